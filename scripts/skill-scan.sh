@@ -1,0 +1,3 @@
+#!/bin/sh
+# Launcher for `skillgap scan`.
+exec "$(dirname -- "$0")/../bin/skillgap" scan "$@"

@@ -1,0 +1,1 @@
+"""Commands and terminal output: the only code that prints or exits."""

@@ -1,0 +1,61 @@
+"""The `skillgap` command: finds the subcommand and turns failures into messages."""
+
+import importlib
+import io
+import signal
+import sys
+from typing import Any
+
+import click
+
+from skillgap import __version__
+from skillgap.cli.output import fail
+from skillgap.errors import SkillgapError
+
+# Each is a module of this package with a `command`, imported only when it is used.
+COMMANDS = (
+    *("run", "gaps", "find", "inspect", "add", "scan", "notify"),
+    *("review", "verify", "outdated", "status", "forget"),
+    *("init", "doctor", "demo", "agents", "bench"),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"skillgap.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            if ctx.meta.get("debug"):
+                raise
+            if isinstance(error, SkillgapError | OSError):
+                fail(str(error))
+            fail(f"unexpected {type(error).__name__}: {error}. Run again with --debug and report the traceback.")
+
+
+@click.group("skillgap", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="skillgap %(version)s")
+@click.option("--debug", is_flag=True, help="Show a traceback on failure.")
+@click.pass_context
+def skillgap(ctx: click.Context, debug: bool) -> None:
+    """Find what an agent cannot do yet, and propose one skill for it."""
+    ctx.meta["debug"] = debug
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # A cancelled job gets SIGTERM; leaving by an exception lets the clean-up run.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    skillgap(prog_name="skillgap")

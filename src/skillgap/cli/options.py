@@ -1,0 +1,58 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _repository(_ctx: click.Context, _param: click.Parameter, given: Path | None) -> Path:
+    if given:
+        return given.resolve()
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+
+
+def _day(_ctx: click.Context, _param: click.Parameter, given: datetime | None) -> date:
+    return (given or datetime.now(UTC)).date()
+
+
+def _remember_debug(ctx: click.Context, _param: click.Parameter, given: bool) -> None:
+    if given:
+        ctx.meta["debug"] = True
+
+
+repo_option = click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    callback=_repository,
+    metavar="DIR",
+    help="The agent's repository. Default: the one around the working directory.",
+)
+today_option = click.option(
+    "--today",
+    type=click.DateTime(["%Y-%m-%d"]),
+    callback=_day,
+    metavar="YYYY-MM-DD",
+    help="The date to take as today. Default: now, in UTC.",
+)
+catalog_option = click.option(
+    "--catalog",
+    "catalogs",
+    multiple=True,
+    metavar="CATALOG",
+    help="OWNER/REPO, a git URL, a folder, or OWNER/REPO=MIRROR. Repeatable; replaces all default catalogs.",
+)
+
+
+def output_options(function: Function) -> Function:
+    """`--json`, passed as `as_json`, and `--debug`."""
+    as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+    debug = click.option(
+        "--debug", is_flag=True, expose_value=False, callback=_remember_debug, help="Show a traceback on failure."
+    )
+    return as_json(debug(function))

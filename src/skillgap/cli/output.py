@@ -1,0 +1,58 @@
+"""Printing. Data goes to stdout and all else to stderr, and none of it can act on a terminal or a runner."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+import click
+
+from skillgap.text import for_terminal, one_line, redact
+
+_PIPED_WIDTH = 160
+
+
+def say(text: str = "") -> None:
+    click.echo(for_terminal(text))
+
+
+def heading(text: str) -> None:
+    click.secho(for_terminal(text), bold=True)
+
+
+def progress(text: str) -> None:
+    click.secho(for_terminal(text), dim=True, err=True)
+
+
+def warn(text: str) -> None:
+    click.secho(for_terminal(f"warning: {text}"), fg="yellow", err=True)
+
+
+def complain(text: str) -> None:
+    click.secho(for_terminal(f"error: {text}"), fg="red", err=True)
+
+
+def fail(text: str) -> NoReturn:
+    complain(text)
+    sys.exit(1)
+
+
+def emit_json(value: Any) -> None:
+    # A runner obeys `##[` anywhere in a line; the escape reads back as the same text.
+    click.echo(redact(json.dumps(value, default=str)).replace("##[", "#\\u0023["))
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table fitted to the terminal. Cells are never read as markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    # The border keeps a wrapped cell from starting a line, where `::` would be a workflow command.
+    grid = Table(box=box.ROUNDED, border_style="dim")
+    for header in headers:
+        grid.add_column(header, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(for_terminal(one_line(str(cell)))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(grid)

@@ -1,0 +1,25 @@
+"""Expected failures. Each message says what failed, on what, and what to do next."""
+
+
+class SkillgapError(Exception):
+    """A failure that its message explains, so no traceback is needed."""
+
+
+class InputError(SkillgapError):
+    """A file or an argument is not usable. Trying again will not help."""
+
+
+class ServiceError(SkillgapError):
+    """A program or a remote service failed or refused."""
+
+
+class TransientError(ServiceError):
+    """A service failed in a way that may pass: a 5xx, a rate limit, a broken connection."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class DeadlineError(ServiceError):
+    """Time ran out."""

@@ -1,0 +1,1 @@
+"""The files that skillgap reads and writes."""

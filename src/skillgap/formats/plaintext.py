@@ -1,0 +1,43 @@
+"""Text files as people really save them."""
+
+import codecs
+import re
+from pathlib import Path
+
+from skillgap.errors import InputError
+from skillgap.host.files import MEGABYTE, read_bytes
+
+TEXT_LIMIT = 20 * MEGABYTE
+_CONFLICT_MARKER = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 or UTF-16 with or without a byte order mark, or else Windows-1252; every line ends in LF."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        data = data.removeprefix(codecs.BOM_UTF8)
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            # One cut-off character in a UTF-8 file must not garble all the others.
+            has_utf8 = not data.decode(errors="ignore").isascii()
+            text = data.decode("utf-8" if has_utf8 else "cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_text(path: Path, label: str | None = None, limit: int = TEXT_LIMIT) -> str | None:
+    """The decoded file, or None if it is absent. Errors name it as `label`."""
+    data = read_bytes(path, limit, label)
+    return None if data is None else decode(data)
+
+
+def refuse_conflict_markers(text: str, label: str) -> None:
+    if "<<<<<<<" in text and (marker := _CONFLICT_MARKER.search(text)):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise InputError(f"{label}: line {line} has a merge-conflict marker. Resolve the conflict.")
+
+
+def line_ending(data: bytes) -> bytes:
+    """The line ending that an addition to this file should use."""
+    return b"\r\n" if data.partition(b"\n")[0].endswith(b"\r") else b"\n"

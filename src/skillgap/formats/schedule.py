@@ -1,0 +1,104 @@
+"""aeon.yml. Aeon's scheduler reads it with regular expressions, so it is edited by position and never dumped."""
+
+import codecs
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from skillgap.errors import InputError
+from skillgap.formats.plaintext import decode, read_text, refuse_conflict_markers
+from skillgap.formats.safe_yaml import load_yaml
+
+SCHEDULE_FILE = "aeon.yml"
+
+
+def read_schedule(root: Path) -> dict[str, bool] | None:
+    """Whether each scheduled skill is enabled; None if there is no aeon.yml."""
+    text = read_text(root / SCHEDULE_FILE, SCHEDULE_FILE)
+    if text is None:
+        return None
+    one_line_entries = {line.partition(":")[0].strip() for line in text.split("\n") if "{" in line and "}" in line}
+    return {str(name): _is_enabled(entry, name in one_line_entries) for name, entry in _skills(_load(text)).items()}
+
+
+def _is_enabled(entry: Any, on_one_line: bool) -> bool:
+    """As Aeon has it: an entry on one line is off unless it says otherwise, and a longer one is on."""
+    enabled = entry.get("enabled", not on_one_line) if isinstance(entry, dict) else entry
+    return str(enabled).lower() == "true"
+
+
+def disabled_entry(name: str) -> str:
+    return f'{name}: {{ enabled: false, schedule: "0 12 * * *" }}'
+
+
+def with_disabled_entry(data: bytes | None, name: str) -> bytes:
+    """The file with one more line and no other byte changed, or an InputError that shows the line to add."""
+    if data is None:
+        return f"skills:\n  {disabled_entry(name)}\n".encode()
+    before = _load(decode(data))
+    if name.lower() in (str(key).lower() for key in _skills(before)):
+        raise InputError(f"{SCHEDULE_FILE} already has an entry for {name}. Remove it first.")
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    edited = bom + _insert(data.removeprefix(bom), name)
+    entry = {"enabled": False, "schedule": "0 12 * * *"}
+    try:
+        exact = _load(decode(edited)) == {**before, "skills": {**_skills(before), name: entry}}
+    except InputError:
+        exact = False
+    if not exact:
+        raise InputError(
+            f"{SCHEDULE_FILE}: cannot add a line without changing others. Save it as UTF-8 and give `skills:` a line "
+            f"of its own, with one entry a line below it. The line to add is: {disabled_entry(name)}"
+        )
+    return edited
+
+
+def _load(text: str) -> dict[Any, Any]:
+    refuse_conflict_markers(text, SCHEDULE_FILE)
+    loaded = load_yaml(text, SCHEDULE_FILE) or {}
+    if not isinstance(loaded, dict) or not isinstance(loaded.get("skills") or {}, dict):
+        raise InputError(f"{SCHEDULE_FILE}: expected `skills:` with one `name: {{ ... }}` entry for each skill")
+    return loaded
+
+
+def _skills(loaded: dict[Any, Any]) -> dict[Any, Any]:
+    return loaded.get("skills") or {}
+
+
+def _insert(data: bytes, name: str) -> bytes:
+    lines = data.splitlines(keepends=True)
+    place = _place_for_entry(decode(data))
+    if place is None:
+        return data
+    index, indent = place
+    ending = next((line[len(line.rstrip(b"\r\n")) :] for line in lines[:1]), b"") or b"\n"
+    entry = (" " * indent + disabled_entry(name)).encode()
+    head, tail = b"".join(lines[:index]), b"".join(lines[index:])
+    return head + entry + ending + tail if head.endswith((b"\n", b"\r")) else head + ending + entry
+
+
+def _place_for_entry(text: str) -> tuple[int, int] | None:
+    """The line index and the indent: above a final heartbeat and its comments, or else after the last entry."""
+    document = yaml.compose(text, yaml.SafeLoader)
+    key, skills = next(((k, v) for k, v in getattr(document, "value", ()) if k.value == "skills"), (None, None))
+    if key is None or getattr(skills, "flow_style", False):
+        return None
+
+    def line_at(index: int) -> int:
+        # PyYAML's own line numbers also count Unicode line separators.
+        return text.count("\n", 0, index)
+
+    if not isinstance(skills, yaml.MappingNode):
+        return line_at(key.start_mark.index) + 1, key.start_mark.column + 2
+    last_key, last = skills.value[-1]
+    while isinstance(last, yaml.CollectionNode) and not last.flow_style:
+        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
+    if last_key.value != "heartbeat":
+        return line_at(last.end_mark.index - 1) + 1, last_key.start_mark.column
+    lines, index = text.split("\n"), line_at(last_key.start_mark.index)
+    while lines[index - 1].lstrip().startswith("#"):
+        index -= 1
+    while not lines[index - 1].strip():
+        index -= 1
+    return index, last_key.start_mark.column

@@ -1,0 +1,97 @@
+"""The optional settings file. Each description here also appears in the file that `init` writes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from skillgap.errors import InputError
+from skillgap.formats.plaintext import read_text, refuse_conflict_markers
+from skillgap.formats.safe_yaml import load_yaml
+
+SETTINGS_FILE = ".github/skillgap.yml"
+OWN_CATALOG = "aeonfun/aeon"
+
+Names = tuple[str, ...]
+Word = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*\Z")]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    catalogs: Annotated[
+        Names, Meta(description="Curated catalogs: OWNER/REPO, a git URL, a folder, or OWNER/REPO=MIRROR.")
+    ] = ("vercel-labs/agent-skills", "anthropics/skills", "BankrBot/skills", OWN_CATALOG)
+    npx: Annotated[bool, Meta(description="Also search with `npx skills find`.")] = True
+    skills_sh: Annotated[bool, Meta(description="Also search the skills.sh directory.")] = True
+    model: Annotated[bool, Meta(description="Use the local embedding model to find paraphrases.")] = True
+
+    issue_categories: Annotated[Names, Meta(description="Categories of open issues that can name a gap, in order.")] = (
+        "missing-secret",
+        "api-change",
+        "permanent-limitation",
+        "quality-regression",
+        "sandbox-limitation",
+    )
+    priority_sections: Annotated[
+        Names, Meta(description="Headings in memory/MEMORY.md that hold priorities; the first one present is read.")
+    ] = ("Next Priorities", "Current Goals")
+    services: Annotated[
+        dict[str, Names], Meta(description="More services to recognise: each name with its other spellings.")
+    ] = msgspec.field(default_factory=dict)
+    aliases: Annotated[tuple[Names, ...], Meta(description="More groups of words that mean the same thing.")] = ()
+    general_words: Annotated[Names, Meta(description="More words that are too general to name a capability.")] = ()
+
+    secrets: Annotated[
+        Names | None, Meta(description="The secrets that skills may rely on, in place of those that Aeon's files name.")
+    ] = None
+    programs: Annotated[Names, Meta(description="More programs that your runner has.")] = ()
+
+    rest_days: Annotated[int, Meta(ge=0, le=365, description="Days that a gap rests after an answer.")] = 7
+    max_open_prs: Annotated[
+        int, Meta(ge=0, description="Install pull requests that may be open at once; 0 never installs.")
+    ] = 1
+    category: Annotated[Word | None, Meta(description="The category to write into an imported SKILL.md.")] = None
+    after_install: Annotated[
+        Names, Meta(description="Your own commands to run after an install, without a shell or secrets.")
+    ] = ()
+    generated_files: Annotated[
+        Names, Meta(description="Files that those commands may change in an install pull request; `*` is a wildcard.")
+    ] = ()
+
+    notify_script: Annotated[
+        str | None, Meta(description="Your own command to send messages with; it gets the message as last argument.")
+    ] = None
+    log_branch: Annotated[
+        Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*(/[\w-]+)*\Z")] | None,
+        Meta(description="A branch for the log and the ledger, if the default branch is protected."),
+    ] = None
+    deadline_seconds: Annotated[
+        int, Meta(ge=1, le=3600, description="Time for a run up to its message; the log gets two minutes more.")
+    ] = 420
+
+
+def read_settings(root: Path) -> Settings:
+    for name in (SETTINGS_FILE, SETTINGS_FILE.replace(".yml", ".yaml")):
+        if (text := read_text(root / name, name)) is not None:
+            return parse_settings(text, name)
+    return Settings()
+
+
+def parse_settings(text: str, label: str = SETTINGS_FILE) -> Settings:
+    refuse_conflict_markers(text, label)
+    loaded = load_yaml(text, label)
+    if loaded is None:
+        return Settings()
+    if not isinstance(loaded, dict):
+        raise InputError(f"{label}: expected lines of `key: value`")
+    values = {}
+    for key, value in loaded.items():
+        name = str(key).lower().replace("-", "_")
+        if name not in Settings.__struct_fields__:
+            raise InputError(f"{label}: unknown key `{key}`. The keys are {', '.join(Settings.__struct_fields__)}.")
+        if value is not None:
+            values[name] = value
+    try:
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{label}: {str(error).replace('$.', '')}") from error

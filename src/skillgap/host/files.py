@@ -1,0 +1,62 @@
+"""Reading and writing files without surprises."""
+
+import os
+import stat
+import sys
+from pathlib import Path
+
+from skillgap.errors import InputError
+
+MEGABYTE = 1024 * 1024
+
+
+def read_bytes(path: Path, limit: int, label: str | None = None) -> bytes | None:
+    """The file's bytes, or None if it is absent. Errors name it as `label`."""
+    label = label or str(path)
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{label}: not a regular file")
+        if status.st_size > limit:
+            raise InputError(f"{label}: larger than the limit of {limit / MEGABYTE:g} MB")
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InputError(f"{label}: {error.strerror}") from error
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old content or the new, never a part. An existing file keeps its mode."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            if path.exists():
+                draft.chmod(stat.S_IMODE(path.stat().st_mode))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"could not write {path}: {error.strerror}") from error
+
+
+def locate(root: Path, relative: str) -> Path:
+    """The path as given, or else an existing one that differs only in letter case."""
+    path = root
+    for part in relative.split("/"):
+        exact = path / part
+        if not exact.exists() and path.is_dir():
+            exact = next((child for child in sorted(path.iterdir()) if child.name.lower() == part.lower()), exact)
+        path = exact
+    return path
+
+
+def cache_dir() -> Path:
+    if chosen := os.environ.get("SKILLGAP_CACHE_DIR"):
+        return Path(chosen).absolute()
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Caches" / "skillgap"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "skillgap"

@@ -1,0 +1,86 @@
+"""Running other programs under the deadline."""
+
+import atexit
+import os
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillgap.errors import DeadlineError, ServiceError
+from skillgap.host.deadline import time_left
+from skillgap.text import one_line, redact
+
+_HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_running: set[int] = set()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def text(self) -> str:
+        return self.stdout.decode(errors="replace").strip()
+
+    @property
+    def complaint(self) -> str:
+        """The end of what it said on failing, fit for an error message."""
+        said = redact((self.stderr or self.stdout).decode(errors="replace"))
+        return one_line(said[-400:]) or f"exit code {self.code}"
+
+
+def environment_without_secrets(*also: str) -> dict[str, str]:
+    """An allow-list, since no pattern knows every secret's name."""
+    return {name: os.environ[name] for name in (*_HARMLESS_VARIABLES, *also) if name in os.environ}
+
+
+def run(
+    command: Sequence[str],
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    timeout: float = 120,
+    name: str | None = None,
+) -> Outcome:
+    """Run without a shell. When time is up, the program and all its children are ended."""
+    name = name or command[0]
+    allowed = time_left(timeout)
+    if not allowed:
+        raise DeadlineError(f"time ran out before {name} could start")
+    pipe = subprocess.PIPE
+    try:
+        child = subprocess.Popen(
+            command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+    except OSError as error:
+        raise ServiceError(f"could not start {command[0]}: {error.strerror}") from error
+    _running.add(child.pid)
+    with child:
+        try:
+            stdout, stderr = child.communicate(stdin, allowed)
+        except BaseException as error:
+            _end_group(child.pid)
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise DeadlineError(f"{name} did not finish within {allowed:.0f} s") from None
+            raise
+        finally:
+            _running.discard(child.pid)
+    return Outcome(child.returncode, stdout, stderr)
+
+
+def _end_group(leader: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+@atexit.register
+def _end_abandoned_programs() -> None:
+    """Ctrl-C does not reach other process groups, and a background thread may still be waiting on one."""
+    for leader in list(_running):
+        _end_group(leader)

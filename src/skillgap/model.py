@@ -1,0 +1,204 @@
+"""The values that the steps of a run hand to one another."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+from typing import Literal
+
+GapSource = Literal["var", "cron-state", "issues", "priorities", "logs"]
+NeedKind = Literal["env", "bin", "mcp", "pkg", "login", "paid", "desktop"]
+Severity = Literal["HIGH", "MEDIUM", "LOW"]
+Verdict = Literal["PASS", "WARN", "FAIL"]
+
+BRANCH_PREFIX = "search-skill/"
+SKILL_FILE = "SKILL.md"
+LOWEST_USEFUL_FIT = 3
+BEST_FIT = 5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A place in the operator's repository; `file` is relative to its root."""
+
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Gap:
+    query: str
+    source: GapSource
+    summary: str
+    evidence: Evidence | None = None
+    reason: str = ""
+    """Why the signal counted."""
+    skill: str | None = None
+    """The operator's own skill that the gap is about, if any."""
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """A signal in `memory/` that is no gap."""
+
+    source: GapSource
+    summary: str
+    evidence: Evidence
+    reason: str
+
+
+@dataclass(frozen=True)
+class GapReport:
+    gaps: tuple[Gap, ...] = ()
+    passed_over: tuple[PassedOver, ...] = ()
+    unreadable: tuple[str, ...] = ()
+    """One message for each file that could not be read, naming it and the cause."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A catalog at one commit, and what its host says of it."""
+
+    name: str
+    """`owner/repo` as GitHub reports it now, or else the URL or folder."""
+    commit: str | None = None
+    """None for a folder that is no git repository."""
+    updated: date | None = None
+    archived: bool = False
+    licence: str | None = None
+    unreachable: str | None = None
+    """Why the host could not be asked."""
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    """The folder that it would be installed as."""
+    title: str
+    """The name in its frontmatter."""
+    description: str
+    origin: Origin
+    path: str
+    """Its SKILL.md, within the source."""
+    selector: str
+    """What picks it in `add`: its name, or its folder where the source has several of that name."""
+
+
+@dataclass(frozen=True)
+class SkillFile:
+    path: str
+    """Relative to the skill's folder. The main file is always spelled SKILL.md."""
+    data: bytes
+    executable: bool = False
+
+
+@dataclass(frozen=True)
+class Fit:
+    score: int
+    """1 to 5."""
+    relevance: float
+    reason: str
+    """One sentence. It is stored in `memory/`, so it never quotes the description."""
+
+
+@dataclass(frozen=True)
+class Need:
+    kind: NeedKind
+    name: str
+    file: str
+    line: int
+    optional: bool = False
+    available: bool = False
+    """The runner has it, or is assumed to."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}:{self.name}" if self.name else self.kind
+
+
+@dataclass(frozen=True)
+class Runtime:
+    runs: bool
+    compatibility: int
+    """3 to 5 if it runs, else 1."""
+    reason: str
+    needs: tuple[Need, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    file: str
+    line: int
+    excerpt: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A skill as judged for one query. A score that an earlier gate made needless is 0."""
+
+    skill: Skill
+    fit: Fit
+    trusted: bool
+    recency: int
+    recency_reason: str
+    runtime: Runtime | None = None
+    dropped: str | None = None
+
+    @property
+    def compatibility(self) -> int:
+        return self.runtime.compatibility if self.runtime else 0
+
+    @property
+    def sum(self) -> int:
+        return self.fit.score * 2 + self.compatibility + self.recency
+
+
+class Mode(StrEnum):
+    OK_INSTALLED = "SEARCH_SKILL_OK_INSTALLED"
+    OK_CANDIDATES = "SEARCH_SKILL_OK_CANDIDATES"
+    NO_GAP = "SEARCH_SKILL_NO_GAP"
+    EMPTY = "SEARCH_SKILL_EMPTY"
+    ERROR = "SEARCH_SKILL_ERROR"
+
+
+@dataclass(frozen=True)
+class Decision:
+    mode: Mode
+    top: tuple[Candidate, ...] = ()
+    held_back: str | None = None
+    """Why a candidate that qualified was not installed."""
+
+
+@dataclass
+class RunReport:
+    """All that one run saw and did. Each step adds to it, so a failed run still reports how far it came."""
+
+    today: date
+    dry_run: bool = False
+    mode: Mode = Mode.NO_GAP
+    gap: Gap | None = None
+    catalogs: dict[str, int | str] = field(default_factory=dict)
+    """By label: the number of matches, `ok` or `fail`."""
+    partial: bool = False
+    """A curated catalog failed, so the answer may be incomplete."""
+    top: tuple[Candidate, ...] = ()
+    dropped: tuple[Candidate, ...] = ()
+    duplicates: tuple[str, ...] = ()
+    held_back: str | None = None
+    branch: str | None = None
+    pr_url: str | None = None
+    pr_text: str | None = None
+    message: str | None = None
+    notified: bool = False
+    log: str | None = None
+    error: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """For the log: our own words only."""
+    warnings: list[str] = field(default_factory=list)
+    """For the terminal and the job summary; these may quote catalogs."""
+
+    @property
+    def installed(self) -> Skill | None:
+        return self.top[0].skill if self.mode is Mode.OK_INSTALLED and self.branch else None

@@ -1,0 +1,73 @@
+"""Keeps text from catalogs and users inert wherever it is shown."""
+
+import os
+import re
+import unicodedata
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+_NOT_PLAIN_ASCII = re.compile(r"[^\n\t -~]")
+_WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:)", re.MULTILINE)
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s@]+@")
+_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|WEBHOOK|API_KEY")
+_SHORTEST_SECRET = 8
+_MARKDOWN_PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~&!#$]|^[-+=]|(?<=\d)[.)](?= |$)")
+_LINKABLE = re.compile(
+    r"(?<=\bwww)\.|\.(?=(?:com|org|net|io|dev|app|ai|xyz|co|me|sh|gg|ly|ru|cn|info|top|site|link)\b)", re.IGNORECASE
+)
+_LOOKALIKES = str.maketrans("@#<>`*", "\uff20\uff03\u2039\u203a'\u2217")
+
+
+def strip_colours(text: str) -> str:
+    return _ESCAPE_SEQUENCE.sub("", text)
+
+
+def printable(text: str) -> str:
+    """Drop escape sequences and every control or invisible character but newline and tab."""
+    return _NOT_PLAIN_ASCII.sub(_visible, strip_colours(text))
+
+
+def _visible(match: re.Match[str]) -> str:
+    character = match[0]
+    if character in "\x0b\x0c\x85\u2028\u2029":
+        return " "
+    return "" if unicodedata.category(character) in ("Cc", "Cf", "Cs") else character
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Printable text on one line, cut to `limit` characters with an ellipsis."""
+    line = " ".join(printable(text.replace("\r", " ")).split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def redact(text: str) -> str:
+    """Hide credentials in URLs, and the value of every secret in the environment."""
+    for name in os.environ:
+        if _SECRET_NAME.search(name) and len(value := os.environ[name].strip()) >= _SHORTEST_SECRET:
+            text = text.replace(value, "***")
+    return _URL_CREDENTIALS.sub("***@", text)
+
+
+def for_terminal(text: str) -> str:
+    """Text that neither a terminal nor an Actions runner takes as a command, with secrets hidden."""
+    return _WORKFLOW_COMMAND.sub(r"\1: ", redact(printable(text))).replace("##[", "## [")
+
+
+def defang(text: str, limit: int | None = None) -> str:
+    """One line that holds no mention, link, issue reference, tag or emphasis in any renderer.
+
+    For places whose markup we cannot know or escape: chat scripts, commit messages, the agent's log.
+    """
+    line = one_line(redact(text), limit).translate(_LOOKALIKES)
+    line = line.replace("://", "[:]//")
+    line = re.sub(r"(?i)\b(GH)-(?=\d)", "\\1\u2011", _LINKABLE.sub("[.]", line))
+    return line.replace("](", "] (")
+
+
+def markdown_text(text: str, limit: int | None = None) -> str:
+    """One line of GitHub Markdown that shows as plain words, also in a table cell."""
+    return _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", defang(text, limit))
+
+
+def markdown_code(text: str, limit: int | None = None) -> str:
+    """An inline code span that the text cannot close. Nothing in one is linked or mentioned."""
+    return "`" + (one_line(redact(text), limit).replace("`", "'").replace("|", "\u2223") or " ") + "`"

@@ -1,0 +1,1 @@
+"""Real servers, repositories and runners for the tests."""

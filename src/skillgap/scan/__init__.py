@@ -1,0 +1,5 @@
+"""The security scan: rules, and what applies them to the files of a skill."""
+
+from skillgap.scan.scanner import scan_files, verdict
+
+__all__ = ["scan_files", "verdict"]

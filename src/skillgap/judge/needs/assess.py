@@ -1,0 +1,55 @@
+"""Gate 2 and the compatibility score of one skill."""
+
+from collections.abc import Sequence
+
+from skillgap.errors import InputError
+from skillgap.formats.frontmatter import parse_document
+from skillgap.formats.plaintext import decode
+from skillgap.judge.needs.commands import sight_in_block, sight_in_code_spans
+from skillgap.judge.needs.declared import sight_in_frontmatter
+from skillgap.judge.needs.outline import read_outline
+from skillgap.judge.needs.prose import sight_in_sentence
+from skillgap.judge.needs.runner import Runner
+from skillgap.judge.needs.stance import teaches
+from skillgap.judge.needs.weigh import weigh
+from skillgap.model import SKILL_FILE, Need, Runtime, SkillFile
+
+_NAMES_IN_A_REASON = 4
+
+
+def assess_runtime(files: Sequence[SkillFile], runner: Runner) -> Runtime:
+    """A skill that cannot be read does not run; nothing in its files raises an error."""
+    main = next((file for file in files if file.path == SKILL_FILE), None)
+    if main is None:
+        return Runtime(False, 1, f"It has no {SKILL_FILE}.")
+    try:
+        document = parse_document(decode(main.data), SKILL_FILE)
+    except InputError:
+        return Runtime(False, 1, "Its frontmatter cannot be read, so its needs are unknown.")
+    outline = read_outline(document.body, document.body_line)
+    sightings = list(sight_in_frontmatter(document))
+    for sentence in outline.sentences:
+        sightings += [*sight_in_sentence(sentence), *sight_in_code_spans(sentence)]
+    for block in outline.blocks:
+        sightings += sight_in_block(block)
+    subject = f"{document.text('name')} {document.text('description')}".lower()
+    return _score(tuple(weigh(sightings, runner, subject, teaches(document, outline))))
+
+
+def _score(needs: tuple[Need, ...]) -> Runtime:
+    lacking = [need for need in needs if not need.available]
+    required = [need for need in lacking if not need.optional]
+    if blocking := [need for need in required if need.kind != "pkg"]:
+        return Runtime(False, 1, f"Its main job needs {_listed(blocking)}, which the runner lacks.", needs)
+    if required:
+        return Runtime(True, 3, f"It runs once pip or npm has installed {_listed(required)}.", needs)
+    if lacking:
+        return Runtime(True, 4, f"The runner lacks only optional extras: {_listed(lacking)}.", needs)
+    return Runtime(True, 5, "It needs nothing that the runner lacks.", needs)
+
+
+def _listed(needs: list[Need]) -> str:
+    names = [need.id for need in needs[:_NAMES_IN_A_REASON]]
+    if len(needs) > len(names):
+        names.append(f"{len(needs) - len(names)} more")
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -1,0 +1,85 @@
+"""A skill's Markdown as sentences and code blocks, each with its line and with what introduces it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+
+# Needs are stated early and briefly. These bounds keep a huge or hostile file cheap.
+MAX_TEXT = 150_000
+MAX_SENTENCE = 600
+
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "text_join", "reference", "code"])
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\**\s++(?=[A-Z*`\[])|\n(?=\||\*\*|<)")
+_LABEL = re.compile(r"\*\*[^*\n]{1,80}\*\*:?|<[\w-]{1,40}>")
+
+
+@dataclass(frozen=True)
+class Context:
+    headings: tuple[str, ...] = ()
+    """In lower case, outermost first, without the title."""
+    lead: str = ""
+    """The sentence that introduces the list or the code block."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    line: int
+    context: Context = Context()
+
+
+@dataclass(frozen=True)
+class Block:
+    language: str
+    text: str
+    line: int
+    context: Context
+
+
+@dataclass(frozen=True)
+class Outline:
+    sentences: tuple[Sentence, ...]
+    blocks: tuple[Block, ...]
+
+
+def read_outline(markdown: str, first_line: int = 1) -> Outline:
+    sentences: list[Sentence] = []
+    blocks: list[Block] = []
+    trail: dict[int, str] = {}
+    list_leads: list[str] = []
+    previous = ""
+    tokens = _BLOCKS.parse(markdown[:MAX_TEXT])
+    for index, token in enumerate(tokens):
+        line = first_line + (token.map[0] if token.map else 0)
+        if token.type.endswith("list_open"):
+            list_leads.append(previous if previous.rstrip("*").endswith(":") or _LABEL.fullmatch(previous) else "")
+        elif token.type.endswith("list_close"):
+            list_leads.pop()
+            previous = ""
+        elif token.type == "fence":
+            language = token.info.lower().strip().partition(" ")[0]
+            blocks.append(Block(language, token.content, line + 1, Context(tuple(trail.values()), previous)))
+            previous = ""
+        elif token.type == "inline" and tokens[index - 1].type == "heading_open":
+            level = int(tokens[index - 1].tag[1])
+            trail = {outer: heading for outer, heading in trail.items() if outer < level}
+            if sentences or level > 1:
+                trail[level] = token.content[:MAX_SENTENCE].lower()
+            previous = ""
+        elif token.type == "inline":
+            context = Context(tuple(trail.values()), " ".join(list_leads))
+            sentences += split_sentences(token.content, line, context)
+            previous = sentences[-1].text
+    return Outline(tuple(sentences), tuple(blocks))
+
+
+def split_sentences(paragraph: str, line: int, context: Context) -> Iterator[Sentence]:
+    """At least one sentence. A table row counts as one."""
+    start = 0
+    for end in [*(match.end() for match in _SENTENCE_END.finditer(paragraph)), len(paragraph)]:
+        text = paragraph[start:end]
+        yield Sentence(text[:MAX_SENTENCE].replace("\n", " ").strip(), line, context)
+        line += text.count("\n")
+        start = end

@@ -1,0 +1,32 @@
+"""Telling the name of a secret from other words in capitals."""
+
+import re
+
+_VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?!\w)")
+_SECRET_ENDING = re.compile(
+    r"_(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PASS|PAT|JWT|CREDENTIALS?|COOKIES?|MNEMONIC|DSN|OAUTH"
+    r"|WEBHOOK(?:_URL)?|CONNECTION_STRING|KEY_ID)\Z"
+)
+# Status codes, database terms and the coins of a blockchain end like secrets and are none.
+_NO_SECRET = re.compile(
+    r"(?:\A|_)(?:NO|NOT|MISSING|INVALID|EXPIRED|BAD|HAS|SKIP|UNKNOWN)_"
+    r"|(?:\A|_)(?:PRIMARY|FOREIGN|SORT|CACHE|PARTITION|PUBLIC|IDEMPOTENCY|DEDUPE?|STORAGE|POOL|ISSUE|PROJECT|MUTE)_KEY\Z"
+    r"|(?:\A|_)(?:NEXT|PAGE|FROM|TO|BUY|SELL|NATIVE|BASE|QUOTE|REWARD|INPUT|OUTPUT|PER|CSRF|SRC|DST|PAYMENT)_TOKEN\Z"
+)
+_PLACEHOLDER_WORDS = frozenset(
+    "YOUR MY THE API KEY APIKEY TOKEN SECRET ACCESS AUTH BEARER CLIENT PASSWORD REFRESH SESSION JWT USER APP".split()  # noqa: SIM905
+)
+
+
+def variables_in(text: str) -> list[str]:
+    """Every word that is spelled like an environment variable."""
+    return _VARIABLE.findall(text) if "_" in text else []
+
+
+def is_secret(name: str) -> bool:
+    return bool(_SECRET_ENDING.search(name)) and not _NO_SECRET.search(name)
+
+
+def is_placeholder(name: str) -> bool:
+    """Whether the name stands for some secret without saying which, as `YOUR_API_KEY` does."""
+    return name.startswith("YOUR_") or set(name.split("_")) <= _PLACEHOLDER_WORDS

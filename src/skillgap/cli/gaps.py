@@ -1,0 +1,46 @@
+"""`skillgap gaps`: every gap in `memory/`, and what was passed over and why."""
+
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+
+import click
+
+from skillgap.cli.options import output_options, repo_option, today_option
+from skillgap.cli.output import emit_json, fail, heading, say, table, warn
+from skillgap.formats.settings import read_settings
+from skillgap.gaps import find_gaps
+from skillgap.model import Evidence, GapReport
+
+
+@click.command("gaps")
+@repo_option
+@today_option
+@output_options
+def command(repo: Path, today: date, as_json: bool) -> None:
+    """Show every gap in memory/, and what was passed over and why."""
+    report = find_gaps(repo, today, read_settings(repo))
+    for message in report.unreadable:
+        warn(message)
+    if as_json:
+        emit_json(asdict(report))
+    else:
+        _show(report)
+    if report.unreadable and not report.gaps:
+        fail("no gap was found, but a file that could not be read may hold one. Mend it and run again.")
+
+
+def _show(report: GapReport) -> None:
+    if report.gaps:
+        heading("Gaps, in the order that runs take them")
+        rows = ((gap.query, gap.summary, gap.reason, _place(gap.evidence)) for gap in report.gaps)
+        table(("Query", "Signal", "Why it counts", "Where"), rows)
+    else:
+        say("No gap found.")
+    if report.passed_over:
+        heading("Passed over")
+        table(("Signal", "Why not", "Where"), ((s.summary, s.reason, _place(s.evidence)) for s in report.passed_over))
+
+
+def _place(evidence: Evidence | None) -> str:
+    return f"{evidence.file}:{evidence.line}" if evidence else ""

@@ -1,0 +1,6 @@
+"""Step 1: what `memory/` says the agent cannot do."""
+
+from skillgap.gaps.report import find_gaps
+from skillgap.gaps.secrets import missing_secrets
+
+__all__ = ["find_gaps", "missing_secrets"]

@@ -1,0 +1,79 @@
+"""memory/issues/INDEX.md: tables of issues, whose status is a column or the heading above them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from skillgap.errors import InputError
+from skillgap.gaps.markdown import Page, Passage, parse_outline, plain_words
+from skillgap.model import Evidence
+
+ISSUE_ID = re.compile(r"\bISS-\d+", re.IGNORECASE)
+CLOSED = re.compile(r"\b(?:resolved|closed|fixed|done|archived?|wontfix|won t fix|duplicate)\b")
+
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_AEON_COLUMNS = ("id", "title", "severity", "category", "detected", "skills")
+_OTHER_COLUMN_NAMES = {
+    "affected skills": "skills",
+    "affected skill": "skills",
+    "affected": "skills",
+    "skill": "skills",
+    "issue": "id",
+    "summary": "title",
+    "description": "title",
+    "type": "category",
+    "state": "status",
+}
+
+
+@dataclass(frozen=True)
+class Issue:
+    id: str
+    title: str
+    category: str
+    """As `plain_words`."""
+    is_open: bool
+    resolved_on: str
+    """YYYY-MM-DD, or empty."""
+    skills: tuple[str, ...]
+    evidence: Evidence
+
+
+def parse_issue_index(page: Page) -> Iterator[Issue]:
+    """Rows are split here and not by the Markdown parser, which ends a table at the first blank line."""
+    columns: tuple[str, ...] = _AEON_COLUMNS
+    for row in parse_outline(page.text).passages:
+        cells = [cell.strip() for cell in _CELL_BORDER.split(row.text.removeprefix("|").removesuffix("|"))]
+        names = tuple(_OTHER_COLUMN_NAMES.get(name, name) for name in map(plain_words, cells))
+        if len(cells) < 2 or not any(names):
+            continue
+        if {"id", "title", "category"} & set(names) and not ISSUE_ID.search(row.text):
+            if "title" not in names:
+                raise InputError(f"{page.file}: the table at line {row.line} has no Title column. Add one.")
+            columns = names
+        elif (issue := _issue(_by_column(columns, cells), row, page.file)).title:
+            yield issue
+
+
+def _by_column(columns: tuple[str, ...], cells: list[str]) -> dict[str, str]:
+    """Surplus cells come from a `|` in the title, the only column of free text."""
+    if (surplus := len(cells) - len(columns)) > 0:
+        start = columns.index("title")
+        cells[start : start + surplus + 1] = ["|".join(cells[start : start + surplus + 1])]
+    return dict(zip(columns, cells, strict=False))
+
+
+def _issue(cells: dict[str, str], row: Passage, file: str) -> Issue:
+    identifier = ISSUE_ID.search(cells.get("id", ""))
+    status = plain_words(cells.get("status", "")) or " ".join(row.headings)
+    resolved_on = _DAY.search(cells.get("resolved", ""))
+    return Issue(
+        id=identifier[0].upper() if identifier else cells.get("id", ""),
+        title=cells.get("title", ""),
+        category=plain_words(cells.get("category", "")),
+        is_open=not CLOSED.search(status),
+        resolved_on=resolved_on[0] if resolved_on else "",
+        skills=tuple(re.findall(r"[\w:-]+", cells.get("skills", "").lower())),
+        evidence=Evidence(file, row.line),
+    )

@@ -1,0 +1,55 @@
+"""Finds the phrases of a word list in text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from skillgap.vocabulary import Group
+
+WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True)
+class Mention:
+    meaning: str
+    spelling: str
+    start: int
+    end: int
+
+
+class Lexicon:
+    """Each group is a meaning followed by other spellings of it. A later group wins a spelling from an earlier one."""
+
+    def __init__(self, groups: Iterable[Group]) -> None:
+        self._phrases = {_key(spelling): (group[0], spelling) for group in groups for spelling in group}
+        self._first_words = {words[0] for words in self._phrases if words}
+        self._longest = max(map(len, self._phrases), default=0)
+
+    def find(self, text: str) -> Iterator[Mention]:
+        """The longest phrase at each place, whatever its letter case, plural or hyphens."""
+        tokens = list(WORD.finditer(text))
+        words = [_singular(token[0].lower()) for token in tokens]
+        done = 0
+        for first, word in enumerate(words):
+            if first < done or word not in self._first_words:
+                continue
+            for last in reversed(range(first, min(first + self._longest, len(words)))):
+                meaning, spelling = self._phrases.get(tuple(words[first : last + 1]), ("", ""))
+                start, end = tokens[first].start(), tokens[last].end()
+                # `dev.to` is not "dev to".
+                if meaning and ("." not in spelling or text[start:end].lower() == spelling):
+                    yield Mention(meaning, spelling, start, end)
+                    done = last + 1
+                    break
+
+    def first(self, text: str) -> Mention | None:
+        return next(self.find(text), None)
+
+
+def _key(phrase: str) -> tuple[str, ...]:
+    return tuple(map(_singular, WORD.findall(phrase)))
+
+
+def _singular(word: str) -> str:
+    # Short words keep their s, or `aws` and `tts` would match "aw" and "tt".
+    return word.removesuffix("s") if len(word) > 3 else word

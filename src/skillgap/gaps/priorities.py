@@ -1,0 +1,85 @@
+"""Source (c): a priority in memory/MEMORY.md that names something the agent cannot do."""
+
+import re
+from collections.abc import Iterator
+
+from skillgap.gaps.issue_index import ISSUE_ID
+from skillgap.gaps.markdown import Outline, Passage, parse_outline, plain_words
+from skillgap.gaps.naming import Namer
+from skillgap.gaps.requests import judge_request
+from skillgap.gaps.sentences import sentences
+from skillgap.gaps.snapshot import Snapshot
+from skillgap.gaps.trouble import troubles
+from skillgap.gaps.verdict import Signal, Verdict
+from skillgap.model import Evidence
+
+MEMORY_FILE = "memory/MEMORY.md"
+
+_TEMPLATE = re.compile(r"configure notification channels( telegram discord or slack)?|(run|send) first digest")
+_DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
+_FINISHED = re.compile(
+    rf"""^[*_ ]*(?:\[[xX]\]|~~|[✅✔✓☑]|(?i:{_DONE})\b[*_]*(?::|[ ]\W|[ ]\d))  # marked at the front
+    | [✅✔✓☑]\W{{0,4}}(?:$|(?i:{_DONE}))                                       # ticked at the end
+    | (?:[—–(\[:]|[ ]-)[ *_]{{0,4}}(?i:{_DONE})[*_]*(?:[ ,(]+(?:on[ ])?[\d-]{{4,10}})?[).\]*_ ]{{0,4}}$  # "- done 05-01"
+    | \b(?<!NOT[ ])(?:DONE|SHIPPED|RESOLVED|COMPLETED)\b""",
+    re.VERBOSE,
+)
+_SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
+_WISH_TO_CONNECT = re.compile(
+    r"""\b(?:integrat(?:e|ing)|connect(?:[ ]to)?|hook[ ]up|(?:add|needs?|wants?)[ ]support[ ]for)[ ](?P<after>.{1,30})
+    | \b(?:add|needs?|wants?|build|explore|no)[ ](?P<before>(?:[\w./-]{1,30}[ ]){1,4}?)
+      (?:integration|support|connector|capability|(?:as[ ]a[ ])?(?:data[ ])?source)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def judge_priorities(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
+    if page := snapshot.page(MEMORY_FILE):
+        for item in _priorities(parse_outline(page.text), snapshot.settings.priority_sections):
+            for verdict in _judge(item, snapshot, namer):
+                yield verdict.on("priorities", f"Priority: {item.text}", Evidence(page.file, item.line))
+
+
+def is_finished(item: Passage) -> bool:
+    marked = any(_FINISHED.search(text) for text in (*item.parents, item.text))
+    return marked or any(_SET_ASIDE_HEADING.match(heading) for heading in item.headings)
+
+
+def _priorities(outline: Outline, sections: tuple[str, ...]) -> list[Passage]:
+    for section in map(plain_words, sections):
+        if titles := {heading for heading in outline.headings if f" {section} " in f" {heading} "}:
+            return [item for item in outline.passages if titles.intersection(item.headings) and plain_words(item.text)]
+    return []
+
+
+def _judge(item: Passage, snapshot: Snapshot, namer: Namer) -> list[Verdict]:
+    """One verdict for each capability that the item names, or else one that says why it names none."""
+    if _TEMPLATE.fullmatch(plain_words(item.text)):
+        return [Verdict("it is a line of Aeon's template")]
+    if is_finished(item):
+        return [Verdict("it is marked as done")]
+    cited = {identifier.upper() for identifier in ISSUE_ID.findall(item.text)}
+    if cited and cited <= {issue.id for issue in snapshot.issues if not issue.is_open}:
+        return [Verdict("the issue that it cites is resolved")]
+    verdicts = [verdict for sentence in sentences(item.text) for verdict in _judge_sentence(sentence, namer)]
+    gaps: dict[str, Verdict] = {}
+    for verdict in verdicts:
+        if verdict.query:
+            gaps.setdefault(verdict.query, verdict)
+    return list(gaps.values()) or verdicts[:1] or [Verdict("it is a chore: nothing is asked for or out of reach")]
+
+
+def _judge_sentence(sentence: str, namer: Namer) -> list[Verdict]:
+    request = judge_request(sentence, namer, is_plan=True)
+    if request and request.query:
+        return [request]
+    return list(troubles(sentence, namer)) or list(filter(None, [request or _judge_wish_to_connect(sentence, namer)]))
+
+
+def _judge_wish_to_connect(sentence: str, namer: Namer) -> Verdict | None:
+    wish = _WISH_TO_CONNECT.search(sentence)
+    if not wish or not (mentions := namer.mentions(wish["after"] or wish["before"])):
+        return None
+    if skill := namer.covered_by(mentions[0]):
+        return Verdict(f"`{skill}` is installed for that")
+    return Verdict("it asks for a service or capability that no installed skill is named after", mentions[0].meaning)

@@ -1,0 +1,48 @@
+"""Reads what a sentence says of a secret: that it is lacking, or that it is there."""
+
+import re
+from collections.abc import Iterator
+
+_SECRET = re.compile(
+    r"""(?<![\w-])[A-Z][A-Z0-9_]{0,60}_
+    (?: (?:KEY|TOKEN|SECRET|JWT|PAT|PASSWORD|CREDENTIALS|CLIENT_ID|WEBHOOK|WEBHOOK_URL|SID|DSN)\b
+      | [A-Z]{1,20}(?=`?[ ]secret\b) )""",
+    re.VERBOSE,
+)
+_REACH = 90
+# One verb often governs a list: "add A_KEY, B_KEY and C_KEY", "A_KEY and B_KEY are not set".
+_BETWEEN = r"""(?: [\s`*,/+&:=()$"'] | (?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|(?<=/)[A-Z]+\b)
+    | \b(?:an?|the|and|or|is|are|was|were|still|currently|also|both|been|has|valid|repo|env|vars?|secrets?)\b )*+"""
+_LACKING_AFTER = re.compile(
+    rf"""{_BETWEEN}(?: unset | missing | absent | unavailable | expired | revoked | invalid | empty | needed
+    | (?:not|never|isn't|aren't)[ ](?:yet[ ]|been[ ])?(?:set|configured|available|present|provided|added|found)
+    | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured) )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LACKING_BEFORE = re.compile(
+    rf"""\b(?: no | missing | without | unset | lacks? | needs? | set(?:[ ]up)? | add | configure | provide | provision
+    | get | obtain | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending ){_BETWEEN}\Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PRESENT_AFTER = re.compile(
+    rf"{_BETWEEN}(?:now[ ])?(?:set|added|configured|present|rotated|restored|works|working|ok)\b",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SUPPOSED = re.compile(r"\b(?:if|unless|once|until|in case|no need|no longer)\b[^,;]{0,40}\Z", re.IGNORECASE)
+_DENIED = re.compile(r"\bno [`*]*\Z", re.IGNORECASE)
+_NEEDED = re.compile(rf"{_BETWEEN}(?:needed|required|necessary)\b", re.VERBOSE | re.IGNORECASE)
+
+
+def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:
+    """Each secret of which the sentence says something, and whether it is lacking."""
+    for secret in _SECRET.finditer(sentence):
+        before = sentence[max(0, secret.start() - _REACH) : secret.start()]
+        after = sentence[secret.end() : secret.end() + _REACH]
+        if _SUPPOSED.search(before) or (_DENIED.search(before) and _NEEDED.match(after)):
+            continue
+        if _LACKING_AFTER.match(after):
+            yield secret[0], True
+        elif _PRESENT_AFTER.match(after):
+            yield secret[0], bool(_DENIED.search(before))
+        elif _LACKING_BEFORE.search(before):
+            yield secret[0], True

@@ -1,16 +1,19 @@
 """Gate 2 and the compatibility score of one skill."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from skillgap.errors import InputError
-from skillgap.formats.frontmatter import parse_document
+from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
+from skillgap.judge.needs.bundled import sight_in_bundle
 from skillgap.judge.needs.commands import sight_in_block, sight_in_code_spans
 from skillgap.judge.needs.declared import sight_in_frontmatter
-from skillgap.judge.needs.outline import read_outline
+from skillgap.judge.needs.description import sight_in_description
+from skillgap.judge.needs.outline import Outline, read_outline
 from skillgap.judge.needs.prose import sight_in_sentence
 from skillgap.judge.needs.runner import Runner
-from skillgap.judge.needs.stance import teaches
+from skillgap.judge.needs.sighting import Sighting
+from skillgap.judge.needs.stance import read_stance
 from skillgap.judge.needs.weigh import weigh
 from skillgap.model import SKILL_FILE, Need, Runtime, SkillFile
 
@@ -27,13 +30,18 @@ def assess_runtime(files: Sequence[SkillFile], runner: Runner) -> Runtime:
     except InputError:
         return Runtime(False, 1, "Its frontmatter cannot be read, so its needs are unknown.")
     outline = read_outline(document.body, document.body_line)
-    sightings = list(sight_in_frontmatter(document))
+    return _score(weigh(list(_sightings(document, outline, files)), read_stance(document, outline), runner))
+
+
+def _sightings(document: Document, outline: Outline, files: Sequence[SkillFile]) -> Iterator[Sighting]:
+    yield from sight_in_frontmatter(document)
+    yield from sight_in_description(document)
     for sentence in outline.sentences:
-        sightings += [*sight_in_sentence(sentence), *sight_in_code_spans(sentence)]
+        yield from sight_in_sentence(sentence)
+        yield from sight_in_code_spans(sentence)
     for block in outline.blocks:
-        sightings += sight_in_block(block)
-    subject = f"{document.text('name')} {document.text('description')}".lower()
-    return _score(tuple(weigh(sightings, runner, subject, teaches(document, outline))))
+        yield from sight_in_block(block)
+    yield from sight_in_bundle(files, outline)
 
 
 def _score(needs: tuple[Need, ...]) -> Runtime:

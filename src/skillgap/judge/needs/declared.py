@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from skillgap.formats.frontmatter import Document
-from skillgap.judge.needs.outline import Context, split_sentences
+from skillgap.judge.needs.outline import MAX_SENTENCE, Context, Sentence, split_sentences
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, INSTALLABLE, KNOWN
 from skillgap.judge.needs.prose import sight_in_sentence
 from skillgap.judge.needs.secrets import is_secret
@@ -43,6 +43,15 @@ def sight_in_frontmatter(document: Document) -> Iterator[Sighting]:
                 kind, name, Force.DECLARED_OPTIONAL if optional else Force.DECLARED, line, alternatives=others
             )
     yield from _compatibility(document)
+    yield from _allowed_servers(document)
+
+
+def _allowed_servers(document: Document) -> Iterator[Sighting]:
+    """`allowed-tools` approves tools in advance and demands none, so it is only a hint."""
+    for line in document.lines_of("allowed-tools")[:1]:
+        for sighting in sight_in_sentence(Sentence(document.text("allowed-tools")[:MAX_SENTENCE], line)):
+            if sighting.kind == "mcp":
+                yield replace(sighting, force=Force.STATED)
 
 
 def _compatibility(document: Document) -> Iterator[Sighting]:
@@ -50,7 +59,7 @@ def _compatibility(document: Document) -> Iterator[Sighting]:
     line = next(iter(document.lines_of("compatibility")), document.header_line)
     for sentence in split_sentences(document.text("compatibility"), line, Context()):
         for sighting in sight_in_sentence(replace(sentence, line=line)):
-            demanded = sighting.force in (Force.STATED, Force.MENTIONED)
+            demanded = sighting.force in (Force.STATED, Force.USED, Force.MENTIONED)
             yield replace(sighting, force=Force.DECLARED) if demanded else sighting
 
 

@@ -21,6 +21,8 @@ class Context:
     """In lower case, outermost first, without the title."""
     lead: str = ""
     """The sentence that introduces the list or the code block."""
+    opening: bool = False
+    """It is the first paragraph, where a skill says how it works."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def read_outline(markdown: str, first_line: int = 1) -> Outline:
     blocks: list[Block] = []
     trail: dict[int, str] = {}
     list_leads: list[str] = []
-    previous = ""
+    previous, opening = "", True
     tokens = _BLOCKS.parse(markdown[:MAX_TEXT])
     for index, token in enumerate(tokens):
         line = first_line + (token.map[0] if token.map else 0)
@@ -67,9 +69,11 @@ def read_outline(markdown: str, first_line: int = 1) -> Outline:
             trail = {outer: heading for outer, heading in trail.items() if outer < level}
             if sentences or level > 1:
                 trail[level] = token.content[:MAX_SENTENCE].lower()
+            sentences.append(Sentence(token.content[:MAX_SENTENCE], line, Context(tuple(trail.values()))))
             previous = ""
-        elif token.type == "inline":
-            context = Context(tuple(trail.values()), " ".join(list_leads))
+        elif token.type == "inline" and not token.content.startswith("<!--"):
+            context = Context(tuple(trail.values()), " ".join(list_leads), opening)
+            opening = False
             sentences += split_sentences(token.content, line, context)
             previous = sentences[-1].text
     return Outline(tuple(sentences), tuple(blocks))

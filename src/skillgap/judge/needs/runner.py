@@ -9,7 +9,7 @@ from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import Settings
 from skillgap.host.files import locate
 from skillgap.judge.needs.programs import PRESENT
-from skillgap.judge.needs.secrets import is_secret, variables_in
+from skillgap.judge.needs.secrets import secrets_in
 
 WORKFLOW_FILE = ".github/workflows/aeon.yml"
 # Actions makes one token for every job, and `gh` reads it under either name.
@@ -35,4 +35,4 @@ def read_runner(root: Path, settings: Settings, missing_secrets: frozenset[str])
 def _named_by_aeon(root: Path) -> set[str]:
     """Comments count too: the aeon.yml that Aeon ships names its secrets nowhere else."""
     text = "\n".join(read_text(locate(root, name), name) or "" for name in (SCHEDULE_FILE, WORKFLOW_FILE))
-    return {name.upper() for name in _PASSED_TO_THE_JOB.findall(text)} | set(filter(is_secret, variables_in(text)))
+    return {name.upper() for name in _PASSED_TO_THE_JOB.findall(text)} | set(secrets_in(text))

@@ -1,17 +1,96 @@
-"""The needs that bundled scripts and requirement manifests show."""
+"""The needs that one bundled script shows. Scripts are read as text and never run."""
 
-from pathlib import PurePosixPath
+import re
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
-from skillgap.model import SKILL_FILE
+from skillgap.judge.needs.commands import sight_in_command
+from skillgap.judge.needs.cues import cues
+from skillgap.judge.needs.programs import DESKTOP, INSTALLABLE, KNOWN, PRESENT
+from skillgap.judge.needs.secrets import is_placeholder, is_secret
+from skillgap.judge.needs.shell import package_name, read_commands
+from skillgap.judge.needs.sighting import SOME_KEY, Force, Sighting
+from skillgap.vocabulary import read_groups
 
-_SCRIPT_SUFFIXES = frozenset({".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1"})
-_MANIFESTS = frozenset({"requirements.txt", "package.json", "pyproject.toml"})
-_NOT_RUN = frozenset({"assets", "references", "reference", "examples", "templates", "test", "tests", "node_modules"})
+SHELL_SUFFIXES = (".sh", ".bash")
+SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
+
+_ENVIRONMENT_READ = re.compile(r"""(?:environ(?:\.get)?|getenv|\benv(?:\.get)?)[.\[(]["']?([A-Z][A-Z0-9_]{2,80}+)""")
+_SHELL_VARIABLE = re.compile(r"\$(?:\{|env:)?([A-Z][A-Z0-9_]{2,80}+)")
+_SHELL_ASSIGNMENT = re.compile(
+    r"^[ \t]*+(?:local |export |readonly )?([A-Z][A-Z0-9_]*+)=(?![\"']?\$\{?\1)", re.MULTILINE
+)
+_FAILURE = cues("exit\\(? ?[1-9], sys\\.exit, raise, throw, die, is required, not set")
+_LINES_TO_FAIL_IN = 6
+_SPAWN = re.compile(
+    r"""\b(?:run|call|check_output|check_call|Popen|which|spawn|exec|execFile)(?:Sync)?\(\s{0,40}\[?\s{0,40}["'`]([\w-]{1,40})"""
+)
+_PYTHON_IMPORT = re.compile(r"^(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))", re.MULTILINE)
+_NODE_IMPORT = re.compile(
+    r"""(?:\bfrom |\brequire\(|^import )["']((?:@[\w.-]{1,80}+/)?\w[\w.-]{0,80}+)[/"']""", re.MULTILINE
+)
+
+_BUILT_IN = {name for group in read_groups("builtin_modules") for name in group}
+_STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
+_PACKAGE_BY_MODULE = {"pil": "pillow", "yaml": "pyyaml", "bs4": "beautifulsoup4", "cv2": "opencv-python"}
 
 
-def tells_of_needs(name: str) -> bool:
-    """Whether a file of a skill, named relative to its folder, is worth reading for its needs."""
-    path = PurePosixPath(name.lower())
-    if _NOT_RUN.intersection(path.parts[:-1]):
-        return False
-    return name.lower() == SKILL_FILE.lower() or path.name in _MANIFESTS or path.suffix in _SCRIPT_SUFFIXES
+def sight_in_script(path: str, text: str, own_modules: Collection[str]) -> Iterator[Sighting]:
+    """STATED marks what the script cannot do without, and OFFERED what it reads or probes for."""
+    name = path.lower()
+    found = [*_secrets(text, name.endswith((*SHELL_SUFFIXES, ".ps1"))), *_programs(name, text)]
+    found += (sighting for sighting in _imports(name, text) if sighting.name not in own_modules)
+    return (replace(sighting, file=path) for sighting in found)
+
+
+def _secrets(text: str, is_shell: bool) -> Iterator[Sighting]:
+    own = set(_SHELL_ASSIGNMENT.findall(text)) if is_shell else set()
+    lines = text.split("\n")
+    for index, line in enumerate(lines):
+        if "_" not in line or line.lstrip().startswith(("#", "//")):
+            continue
+        names = [name for name in (_SHELL_VARIABLE if is_shell else _ENVIRONMENT_READ).findall(line) if is_secret(name)]
+        for name in dict.fromkeys(name for name in names[:8] if name not in own):
+            following = " ".join(near[:200] for near in lines[index : index + _LINES_TO_FAIL_IN]).lower()
+            insists = "environ[" in line or f"{name}:?" in line or _FAILURE.search(following)
+            force = Force.STATED if insists else Force.OFFERED
+            if is_placeholder(name):
+                yield Sighting("login", SOME_KEY, force, index + 1)
+            else:
+                yield Sighting("env", name, force, index + 1, alternatives=tuple(names[:8]))
+
+
+def _programs(name: str, text: str) -> Iterator[Sighting]:
+    if name.endswith(".ps1"):
+        yield Sighting("bin", "pwsh", Force.STATED, 1)
+    elif name.endswith(SHELL_SUFFIXES):
+        for command in read_commands(text):
+            if command.program in KNOWN:
+                probed = f"command -v {command.program}" in text
+                yield from sight_in_command(command, Force.USED if probed else Force.STATED)
+    else:
+        for line, match in _with_lines(_SPAWN, text):
+            if (program := match[1]) in KNOWN and program not in PRESENT:
+                kind = "desktop" if program in DESKTOP else "pkg" if program in INSTALLABLE else "bin"
+                yield Sighting(kind, program, Force.STATED, line)
+
+
+def _imports(name: str, text: str) -> Iterator[Sighting]:
+    """An indented Python import is left out: it is usually guarded, or serves one option."""
+    if name.endswith(".py"):
+        for line, match in _with_lines(_PYTHON_IMPORT, text):
+            if (module := (match[1] or match[2]).lower()) not in _STANDARD_LIBRARY:
+                yield Sighting("pkg", _PACKAGE_BY_MODULE.get(module, module), Force.STATED, line)
+    elif name.endswith(("js", "ts")):
+        for line, match in _with_lines(_NODE_IMPORT, text):
+            if (package := package_name(match[1])) and package not in _BUILT_IN:
+                yield Sighting("pkg", package, Force.STATED, line)
+
+
+def _with_lines(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
+    line, position = 1, 0
+    for match in pattern.finditer(text):
+        line += text.count("\n", position, match.start())
+        position = match.start()
+        yield line, match

@@ -18,9 +18,9 @@ _PLACEHOLDER_WORDS = frozenset(
 )
 
 
-def variables_in(text: str) -> list[str]:
-    """Every word that is spelled like an environment variable."""
-    return _VARIABLE.findall(text) if "_" in text else []
+def secrets_in(text: str) -> list[str]:
+    """Each word that is spelled like an environment variable that holds a secret, once."""
+    return list(filter(is_secret, dict.fromkeys(_VARIABLE.findall(text)))) if "_" in text else []
 
 
 def is_secret(name: str) -> bool:

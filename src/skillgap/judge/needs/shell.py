@@ -21,7 +21,7 @@ _PROGRAM_NAME = re.compile(r"[a-z][a-z0-9]*+(?:[-_][a-z0-9]++)*+")
 _FUNCTION = re.compile(r"^[ \t]*+(?:function[ \t]++([\w-]++)|([\w-]++)[ \t]*+\(\))", re.MULTILINE)
 _PREFIXES = frozenset({"$", "!", "{", "if", "then", "elif", "else", "do", "while", "until", "sudo", "time", "exec"})
 _PACKAGE_NAME = re.compile(r"(?:@[\w.-]++/)?[A-Za-z][\w.-]*+")
-_VERSION_SPEC = re.compile(r"\Z|[@=<>~!\[]")
+_VERSION_SPEC = re.compile(r"\Z|[@=<>~!#\[]")
 _INSTALLERS = (
     *(("pip", "install"), ("pip3", "install"), ("pipx", "install"), ("uv", "add"), ("uv", "pip", "install")),
     *(("uv", "tool", "install"), ("python", "-m", "pip", "install"), ("python3", "-m", "pip", "install")),
@@ -104,6 +104,7 @@ def system_packages(command: Command) -> list[str]:
 def package_name(requirement: str) -> str | None:
     """The name in `name`, `name>=1`, `name[extra]` or `@scope/name@latest`; None for a path or a URL."""
     requirement = "".join(requirement.strip("\"'").split())
+    requirement = requirement.rpartition("/")[2] if requirement.startswith("github:") else requirement
     name = _PACKAGE_NAME.match(requirement)
     return name[0].lower() if name and _VERSION_SPEC.match(requirement, name.end()) else None
 

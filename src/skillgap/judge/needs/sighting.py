@@ -1,7 +1,7 @@
 """One place where a skill speaks of something that it may need."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from skillgap.model import SKILL_FILE, NeedKind
 
@@ -10,21 +10,26 @@ SOME_KEY = "api-key"
 SOME_ACCOUNT = "account"
 SOME_SERVER = "server"
 WALLET = "wallet"
+IMAGE_MODEL = "image-model"
 
 
-class Force(Enum):
+class Force(IntEnum):
+    """How a sighting bears on the need. The first in this order is the one that a need cites."""
+
     DECLARED = auto()
     """The frontmatter or a manifest lists it."""
+    DECLARED_OPTIONAL = auto()
+    LISTED = auto()
+    """It stands among the prerequisites, or the description names it as the means."""
     STATED = auto()
-    """A sentence or a list of prerequisites demands it."""
+    """A sentence demands it."""
     USED = auto()
-    """A command or a script relies on it."""
-    MENTIONED = auto()
-    OFFERED = auto()
-    """It appears in an optional step, or as one way of several."""
+    """A command or a step relies on it."""
     WAIVED = auto()
     """A sentence says that the job can be done without it."""
-    DECLARED_OPTIONAL = auto()
+    OFFERED = auto()
+    """It appears in an optional step, or as one way of several."""
+    MENTIONED = auto()
 
 
 @dataclass(frozen=True)

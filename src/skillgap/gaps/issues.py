@@ -7,12 +7,15 @@ from skillgap.gaps.issue_index import CLOSED, ISSUE_ID, Issue
 from skillgap.gaps.markdown import plain_words
 from skillgap.gaps.naming import Namer
 from skillgap.gaps.requests import judge_request
+from skillgap.gaps.secret_names import secrets_in
 from skillgap.gaps.sentences import sentences
 from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.trouble import troubles
 from skillgap.gaps.verdict import Signal, Verdict
 
-_OWN_FILE = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b")
+# A file of the repository, or the id of a failed check on a skill's output, as in "digest: word_count".
+_OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+_[a-z]")
+_SANDBOX = "sandbox limitation"
 
 
 def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
@@ -28,19 +31,24 @@ def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
         elif _is_closed_in_its_file(issue, snapshot):
             verdict = Verdict("its own file says that it is closed")
         else:
-            verdict = judge_title(issue.title, namer)
+            verdict = judge_title(issue, namer)
         yield verdict.on("issues", f"{issue.id}: {issue.title}", issue.evidence, next(iter(affected), None))
 
 
-def judge_title(title: str, namer: Namer) -> Verdict:
+def judge_title(issue: Issue, namer: Namer) -> Verdict:
     """The category already says that something is wrong, so a name alone is enough."""
-    for sentence in sentences(title):
-        if verdict := next(troubles(sentence, namer), None) or judge_request(sentence, namer, is_plan=False):
+    for sentence in sentences(issue.title):
+        if verdict := next(troubles(sentence, namer), None) or judge_request(sentence, namer, is_plan=True):
             return verdict
-    mentions = sorted(namer.mentions(title), key=lambda mention: not namer.is_service(mention))
-    if not mentions or _OWN_FILE.search(title):
-        return Verdict("it is about the operator's own project or the agent's set-up")
-    return Verdict("it is open, and its title names an outside service or a capability", mentions[0].meaning)
+    mentions = [] if _OWN_FILE_OR_CHECK.search(issue.title) else namer.mentions(issue.title)
+    names = [
+        *filter(None, map(namer.name_secret, secrets_in(issue.title))),
+        *(mention.meaning for mention in mentions if namer.is_service(mention)),
+        *(mention.meaning for mention in mentions if issue.category != _SANDBOX),
+    ]
+    if not names:
+        return Verdict("its title names no outside service: it is about the operator's project or the agent's set-up")
+    return Verdict("it is open, and its title names an outside service or a capability", names[0])
 
 
 def _is_closed_in_its_file(issue: Issue, snapshot: Snapshot) -> bool:

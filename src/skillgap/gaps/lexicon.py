@@ -13,8 +13,13 @@ WORD = re.compile(r"[^\W_]+")
 class Mention:
     meaning: str
     spelling: str
+    """As the word list has it; empty for a name that is in none."""
     start: int
     end: int
+
+    @property
+    def is_listed(self) -> bool:
+        return bool(self.spelling)
 
 
 class Lexicon:

@@ -24,6 +24,12 @@ _TROUBLE_HINTS = ("not set", "unset", "_key", "block", "unreach", "unavail", "fa
 _RECOVERY_HINTS = ("resolved", "restored", "recovered", "fixed", " again")
 _HINTS = (*_WISH_HINTS, *_TROUBLE_HINTS, *_RECOVERY_HINTS)
 _SPECS_PHRASE = re.compile(r"no skill for|can't do|would help if|\bmissing\b", re.IGNORECASE)
+_MISSING_SECRET = re.compile(r"\b[Mm]issing [A-Z]+_|(?:_KEY|_TOKEN|API key) (?:is |still )?missing")
+_WORKED_AROUND = re.compile(
+    r"\b(?:f[ae]ll(?:s|ing)?[ -]?(?:back|through)(?! (?:also |is |was )?(?:blocked|failed))|instead|keyless"
+    r"|unauthenticated|retry|retried|used|using|via|(?:image|step|path|section|enrichment):? skipped)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -59,11 +65,18 @@ def _judge_trouble(query: str, remarks: list[_Remark], mended_on: str) -> Signal
     current = [remark for remark in remarks if str(remark.day) > mended_on]
     if not current:
         return remarks[0].judged(Verdict(f"`{query}` was reported as mended on {mended_on}"))
-    if lacking := next((remark for remark in current if MISSING_MEANS.search(remark.sentence)), None):
+    current = [remark for remark in current if not _WORKED_AROUND.search(remark.sentence)]
+    if not current:
+        return remarks[0].judged(Verdict(f"the run did its job without `{query}`"))
+    if lacking := next((remark for remark in current if _says_missing(remark.sentence)), None):
         return lacking.judged(Verdict("it says that the means to reach a service is missing", query))
     if _days(current) < _DAYS_OF_TROUBLE:
         return current[0].judged(Verdict(f"`{query}` was out of reach on fewer than {_DAYS_OF_TROUBLE} days"))
     return current[0].judged(Verdict(f"it was out of reach on {_days(current)} days of the last week", query))
+
+
+def _says_missing(sentence: str) -> bool:
+    return bool(MISSING_MEANS.search(sentence) or _MISSING_SECRET.search(sentence))
 
 
 def _remarks(snapshot: Snapshot) -> Iterator[_Remark]:
@@ -80,7 +93,7 @@ def _mended_by_issues(snapshot: Snapshot, namer: Namer) -> dict[str, str]:
     """For each capability, the last day on which an issue about it was resolved."""
     mended_on: dict[str, str] = defaultdict(str)
     for issue in snapshot.issues:
-        if issue.resolved_on and (query := judge_title(issue.title, namer).query):
+        if issue.resolved_on and (query := judge_title(issue, namer).query):
             mended_on[query] = max(mended_on[query], issue.resolved_on)
     return mended_on
 

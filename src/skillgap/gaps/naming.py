@@ -1,28 +1,25 @@
 """Names a capability in one to four words: from prose, a request, a secret's name or a skill."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from skillgap.formats.settings import Settings
 from skillgap.gaps.lexicon import WORD, Lexicon, Mention
+from skillgap.gaps.unlisted import unlisted_names
 from skillgap.vocabulary import load_vocabulary, read_groups
 
 _PHRASE_WORDS = 3
 _QUERY_WORDS = 4
+_LEAD_WORDS = 8
 _LONGEST_WORD = 24
 
 _SERVICE_NOUN = r"(?:apis?|feeds?|endpoints?|integration|connector|scraper|search|keys?|credentials)"
 _FOLLOWED_AS_A_SERVICE = re.compile(rf"[ _-]{_SERVICE_NOUN}(?![a-z])|\.(?:com|so|app|io)\b", re.IGNORECASE)
-# A service that is in no word list still shows by how it is written: "the Acme API", "acme.com".
-_UNLISTED_SERVICE = re.compile(
-    r"(?<![\w./-])(?:(?P<name>[A-Z][A-Za-z0-9]{2,23})(?:'s)?[ ](?:(?:JSON|REST|public|v\d)[ ])?(?:API|feed)\b"
-    r"|(?:(?:www|api)\.)?(?P<host>[a-z][a-z0-9-]{2,23})\.(?:com|org|net|io|ai|xyz|gov)\b)"
-)
-_NO_SERVICE_NAMES = frozenset(
-    {"json", "rest", "http", "graphql", "public", "private", "internal", "search", "data", "platform", "fix", "old"}
-    | {"replace", "retry", "update", "migrate", "backend", "main", "primary", "upstream", "example", "price", "news"}
-)
+_SUBREDDIT = re.compile(r"(?<![\w/])r/(?=\w{3})")
+_SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_END_OF_LEAD = re.compile(r"[—:;(]|\. | - ")
 _SECRET_SUFFIX = re.compile(r"(?:_(?:API|ACCESS|AUTH|APP|BOT|CLIENT|BEARER|PRIVATE|SECRET|WEBHOOK))*_[A-Z]+$")
 
 
@@ -50,7 +47,10 @@ class Namer:
         self._general = vocabulary.general_words
         self._operators_general = frozenset(word.lower() for word in settings.general_words)
         self._services = frozenset(group[0] for group in services)
-        self._slug_words = frozenset(word for slug in skills for word in WORD.findall(slug))
+        self._no_names = self._filler | self._general | _words_of("no-names")
+        prefixes = Counter(slug.partition("-")[0] for slug in skills)
+        # An unlisted name that starts several slugs is the operator's own project.
+        self._own_names = frozenset(prefix for prefix, count in prefixes.items() if count > 1)
 
     def mentions(self, text: str) -> list[Mention]:
         """The services and capabilities in prose, in order, without the agent's own machinery."""
@@ -64,7 +64,7 @@ class Namer:
         return sorted(outside, key=lambda mention: mention.start)
 
     def is_service(self, mention: Mention) -> bool:
-        return mention.meaning in self._services or not mention.spelling
+        return mention.meaning in self._services or not mention.is_listed
 
     def name_request(self, phrase: str) -> str | None:
         """The asker's own words without filler, so that a request needs no vocabulary."""
@@ -87,21 +87,39 @@ class Namer:
         if known := self._known.first(owner):
             return _capped(known.meaning)
         words = [word for word in self._content_words(owner) if word not in self._general]
-        is_outside = words and secret.endswith(("API_KEY", "API_TOKEN", "CLIENT_ID")) and not self._is_own(words[0])
+        is_outside = (
+            words and secret.endswith(("API_KEY", "API_TOKEN", "CLIENT_ID")) and words[0] not in self._own_names
+        )
         return " ".join(words[:_PHRASE_WORDS]) if is_outside else None
 
     def name_skill(self, slug: str, description: str) -> str | None:
         """What a skill does for its operator. The slug says it best, once any project name is taken off."""
-        if known := self._known.first(slug):
-            return self.name_request(slug) if self._machinery.first(known.spelling) else _capped(known.meaning)
+        if listed := self.name_slug(slug):
+            return listed
+        lead = " ".join(_END_OF_LEAD.split(description, maxsplit=1)[0].split()[:_LEAD_WORDS])
+        if described := next((mention for mention in self.mentions(lead) if mention.is_listed), None):
+            return described.meaning
+        words = self._content_words(slug)
+        if len(words) > 2 and _is_project_name(words[0], description):
+            del words[0]
+        if set(words) - self._general:
+            return " ".join(words[:_PHRASE_WORDS])
+        # A slug as bare as `digest` is completed from the list of jobs.
+        return next((job for job, *_ in read_groups("jobs") if slug in job.split()), None)
+
+    def name_slug(self, slug: str) -> str | None:
+        """What the word lists make of a slug alone."""
+        known = self._known.first(slug)
+        if known and not self._machinery.first(known.spelling):
+            return _capped(known.meaning)
         if job := self._jobs.first(slug):
             return job.meaning
-        words = [word for word in self._content_words(slug) if not _is_project_name(word, slug, description)]
-        described = next((m.meaning for m in self.mentions(description) if m.spelling), None)
-        if described or set(words) - self._general:
-            subject = [word for word in words if word not in self._general][:1] if described else words
-            return _capped(" ".join(dict.fromkeys([*(described or "").split(), *subject])))
-        return self.name_request(description)
+        return _capped(" ".join(self._content_words(slug))) if known else None
+
+    def jobs_of_skills_in(self, text: str) -> list[Mention]:
+        """Installed skills that the text names, each standing for its job."""
+        named = ((slug, self._jobs.first(slug[0])) for slug in _SLUG.finditer(text) if slug[0] in self.skills)
+        return [replace(job, start=slug.start(), end=slug.end()) for slug, job in named if job and "-" in slug[0]]
 
     def keeps_house(self, slug: str) -> bool:
         return bool(self._housekeeping.first(slug)) and not self.mentions(slug)
@@ -121,21 +139,19 @@ class Namer:
             is_name = mention.spelling not in self._everyday or _is_written_as_name(text, mention)
             if is_name and mention.spelling not in self._operators_general:
                 yield replace(mention, meaning=_capped(mention.meaning))
+        for subreddit in _SUBREDDIT.finditer(text):
+            yield Mention("reddit", "reddit", *subreddit.span())
 
     def _unlisted_in(self, text: str) -> Iterator[Mention]:
-        for match in _UNLISTED_SERVICE.finditer(text):
-            name = (match["name"] or match["host"]).lower()
-            if not (name in self._filler or name in self._general or name in _NO_SERVICE_NAMES or self._is_own(name)):
-                yield Mention(name, "", match.start(), match.end())
+        for mention in unlisted_names(text):
+            words = [word for word in mention.meaning.split() if word not in self._no_names]
+            if words and mention.meaning.endswith(words[-1]) and not self._own_names.intersection(words):
+                yield replace(mention, meaning=" ".join(words))
 
     def _is_machinery(self, text: str, mention: Mention) -> bool:
         # The text that follows counts too: Bankr is a service, and "Bankr LLM" is what the agent thinks with.
         found = self._machinery.first(text[mention.start : mention.end + len(" llm ")])
         return found is not None and found.start == 0 and found.end >= len(mention.spelling)
-
-    def _is_own(self, name: str) -> bool:
-        """An unlisted name that several skills carry is the operator's own project."""
-        return name in self._slug_words and sum(name in WORD.findall(slug) for slug in self.skills) > 1
 
     def _content_words(self, text: str) -> list[str]:
         # Anything long or rich in digits may be a key or an address, and a query leaves the repository.
@@ -155,9 +171,7 @@ def _is_written_as_name(text: str, mention: Mention) -> bool:
     return written[0].isupper() or bool(_FOLLOWED_AS_A_SERVICE.match(text, mention.end))
 
 
-def _is_project_name(word: str, slug: str, description: str) -> bool:
-    """The first of several words in a slug, if the description never uses it as a plain lower-case word."""
-    if not description or not slug.startswith(f"{word}-"):
-        return False
-    uses = re.findall(rf"(?<![\w$-]){re.escape(word[:5])}", description[0].lower() + description[1:], re.IGNORECASE)
-    return not any(use.islower() for use in uses) and (bool(uses) or slug.count("-") > 1)
+def _is_project_name(word: str, description: str) -> bool:
+    """A word that the skill's description never uses as a plain lower-case one."""
+    plain = (other for other in WORD.findall(description[:1].lower() + description[1:]) if other.islower())
+    return bool(description) and not any(other.startswith(word[:5]) for other in plain)

@@ -19,8 +19,8 @@ _TEMPLATE = re.compile(r"configure notification channels( telegram discord or sl
 _DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
 _FINISHED = re.compile(
     rf"""^[*_ ]*(?:\[[xX]\]|~~|[✅✔✓☑]|(?i:{_DONE})\b[*_]*(?::|[ ]\W|[ ]\d))  # marked at the front
-    | [✅✔✓☑]\W{{0,4}}(?:$|(?i:{_DONE}))                                       # ticked at the end
-    | (?:[—–(\[:]|[ ]-)[ *_]{{0,4}}(?i:{_DONE})[*_]*(?:[ ,(]+(?:on[ ])?[\d-]{{4,10}})?[).\]*_ ]{{0,4}}$  # "- done 05-01"
+    | [✅✔✓☑]\W{{0,4}}(?:$|(?i:{_DONE}))  # ticked at the end
+    | (?:[—\u2013(\[:]|[ ]-)[ *_]{{0,4}}(?i:{_DONE})[*_]*(?:[ ,(]+(?:on[ ])?[\d-]{{4,10}})?\W{{0,4}}$  # "- done 05-01"
     | \b(?<!NOT[ ])(?:DONE|SHIPPED|RESOLVED|COMPLETED)\b""",
     re.VERBOSE,
 )

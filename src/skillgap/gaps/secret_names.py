@@ -33,6 +33,10 @@ _DENIED = re.compile(r"\bno [`*]*\Z", re.IGNORECASE)
 _NEEDED = re.compile(rf"{_BETWEEN}(?:needed|required|necessary)\b", re.VERBOSE | re.IGNORECASE)
 
 
+def secrets_in(text: str) -> list[str]:
+    return _SECRET.findall(text)
+
+
 def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:
     """Each secret of which the sentence says something, and whether it is lacking."""
     for secret in _SECRET.finditer(sentence):

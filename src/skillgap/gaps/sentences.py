@@ -9,7 +9,9 @@ _LONGEST_SENTENCE = 400
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.;!?](?: |$)")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
 _LINK_TARGET = re.compile(r"\]\([^() ]{1,300}\)")
-_PLAIN = str.maketrans({"`": None, "*": None, "\u2019": "'", "\u2018": "'", "\u2011": "-", "\u200b": None})
+_PLAIN = str.maketrans(
+    {"`": None, "*": None, "\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": "—", "\u200b": None}
+)
 
 
 def sentences(text: str) -> Iterator[str]:

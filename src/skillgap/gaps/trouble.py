@@ -8,50 +8,56 @@ from skillgap.gaps.naming import Namer
 from skillgap.gaps.secret_names import secret_reports
 from skillgap.gaps.verdict import Verdict
 
-_FLAGS = re.VERBOSE | re.IGNORECASE
+
+def _any_of(*phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.IGNORECASE)
+
+
+_IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
 
 # Words that are hardly used of anything but an outside source.
-_NO_ACCESS = re.compile(
-    r"""\b(?: (?<![#$.,/-])(?:40[123]|410|429|451)(?:s|'d|ing)?(?![%/.,-]\d|%|[ ](?:stars|forks|lines|users|words))
-    | rate[- ]?limit(?:ed|s|ing) | throttl(?:ed|es) | (?:pay|login[- ]|auth[- ])wall(?:ed)? | captchas?
-    | unreachable | inaccessible | deprecated | discontinued | sunset | shut(?:ting)?[ ]down | paid[- ]only
-    | (?:geo|ip)[- ]?block(?:ed|s)? | block(?:s|ed|ing)[ ](?:[\w-]+[ ]){0,3}(?:ips?|runners?|actions|gha|scraping|bots)
-    | (?:api|endpoints?|feeds?|access|requests?)[ ](?:(?:is|are|still|now|both|all)[ ])*(?:blocked|gone|removed|changed)
-    | quota[ ](?:exceeded|exhausted) | out[ ]of[ ]credits | no[ ](?:[\w-]+[ ]){0,2}(?:access|source)
-    | (?:can't|cannot|couldn't|could[ ]not|unable[ ]to|fails?[ ]to|no[ ]way[ ]to)[ ](?:yet[ ])?
-      (?:reach|fetch|access|read|source|scrape|parse|query|pull|post|search|get|send|open|extract|generate|transcribe)
-    | (?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable)[ ](?:[\w-]+[ ]){0,3}(?:sources?|providers?|apis?)
-    | (?:alternative|replacement)s?[ ](?:to|for)
-    | (?:keys?|credentials|creds|secrets?|auth)[ ](?:(?:is|are|still|has)[ ])*
-      (?:unset|missing|expired|revoked|needed|(?:not|isn't|aren't)[ ](?:yet[ ])?(?:set|configured|available))
-    | (?:no|needs?|missing|without|add|set|get|obtain|configure)[ ](?:[\w.-]+[ ]){0,3}(?:api[ ](?:key|token)|credentials|creds)
-    )\b""",
-    _FLAGS,
-)
-# Words that are used of chores and bugs too, so they count only right beside a name.
-_FAILING = re.compile(
-    r"""\b(?: block(?:ed|s|ing)(?![ ](?:on|until|pending|behind|by[ ](?:pr|iss|the[ ]operator|operator|review))\b)
-    | fail(?:s|ed|ing) | broken? | unavailable | unsupported | refus(?:ed|es) | flaky | unreliable | dead
-    | (?:is|are|been|went|still)[ ]down(?![ ][\d~]) | tim(?:es|ed|ing)[ ]out
-    | (?:return(?:s|ed|ing)?|comes?[ ]back)[ ](?:empty|nothing|no[ ]\w+|errors?|5\d\d|404)
-    | (?:not|stopped)[ ](?:working|supported|configured|connected) | (?:doesn't|no[ ]longer)[ ]works? )\b""",
-    _FLAGS,
+_NO_ACCESS = _any_of(
+    r"(?<![#$.,/~-])(?:40[123]|410|429|451)(?:s|'d|ing)?(?![/.,-]\d|%| (?:stars|forks|lines|users|words|\w+ers))",
+    r"rate[- ]?limit(?:ed|s)|throttl(?:ed|es)|(?:pay|login[- ]|auth[- ])wall(?:ed)?|captchas?",
+    r"unreachable|inaccessible|deprecated|discontinued|sunset|shut(?:ting)? down|(?:paid|enterprise)[- ]only",
+    r"(?:geo|ip)[- ]?block(?:ed|s)?",
+    r"block(?:s|ed|ing) (?:[\w-]+ ){0,3}(?:ips?|runners?|actions|gha|scraping|bots)",
+    rf"(?:api|endpoints?|feeds?|access|requests?) {_IS}(?:blocked|gone|removed|retired|changed)",
+    r"quota (?:exceeded|exhausted)|out of credits|(?:requires|needs|behind) (?:an? )?(?:login|paid \w+|auth)",
+    r"(?:no|needs?|lost) (?:[\w-]+ ){0,2}(?:access|source)",
+    r"(?:can't|cannot|couldn't|could not|unable to|fails? to|no way to) (?:yet )?"
+    r"(?:reach|fetch|access|read|source|scrape|parse|query|pull|post|search|get|send|extract|generate|transcribe)",
+    r"(?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable) (?:[\w-]+ ){0,3}"
+    r"(?:sources?|providers?|apis?)",
+    r"(?:alternative|replacement)s? (?:to|for)",
+    rf"(?:keys?|(?:api|access|bearer) token|credentials|creds|secrets?|auth) {_IS}"
+    r"(?:unset|missing|expired|revoked|needed|(?:not|never|isn't|aren't) (?:yet )?(?:set|configured|available|added))",
+    r"(?:no|needs?|missing|without|add|set|get|obtain|configure|waiting (?:on|for)) (?:[\w.-]+ ){0,3}"
+    r"(?:api (?:key|token)|credentials|creds|key(?= *(?:$|[,)—]|for |so |to |yet)))",
 )
 # "Missing" has many senses. It is about a capability when what is missing is a means of access.
-_MEANS = r"(?:prefetch|access|apis?|keys?|secrets?|credentials|integration|support|connector|parser|client|source)"
-MISSING_MEANS = re.compile(
-    rf"\bmissing[ -](?:[\w.-]+[ ]){{0,2}}{_MEANS}\b|\b{_MEANS}[ ](?:(?:is|are|still|case)[ ])*missing\b", _FLAGS
+_MEANS = r"(?:prefetch|access|apis?|credentials|integration|support|connector|parser|client|source)"
+MISSING_MEANS = _any_of(rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}", rf"{_MEANS} (?:case )?{_IS}missing")
+# Words that are used of chores and bugs too, so they count only right beside a name.
+_FAILING = _any_of(
+    r"block(?:ed|s|ing)(?! (?:on|until|pending|behind|by (?:pr|iss|the operator|operator|review))\b)",
+    r"fail(?:s|ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|dead|tim(?:es|ed|ing) out",
+    r"(?:is|are|been|went|still) down(?! [\d~])",
+    r"(?:return(?:s|ed|ing)?|comes? back) (?:empty|nothing|no \w+|errors?|5\d\d|404)",
+    r"(?:not|isn't|stopped) (?:working|supported|configured|connected)|(?:doesn't|no longer) works?",
 )
-_CUES = ((_NO_ACCESS, 10), (MISSING_MEANS, 4), (_FAILING, 3))
+_WORDS_IN_REACH = {_NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
 
-_DENIED = re.compile(r"\b(?:no|not|never|zero|0|longer|if|unless|when|avoid|was|were)[ ](?:[\w-]+[ ]){0,2}\Z", _FLAGS)
-SETTLED = re.compile(
-    r"""\b(?<!not[ ])(?<!until[ ])(?<!once[ ])(?<!be[ ])(?<!get[ ])
-    (?:resolved|fixed|restored|recovered|unblocked|work(?:s|ing)[ ](?:again|now|fine)|back[ ](?:up|online)|optional)\b""",
-    _FLAGS,
+SETTLED = _any_of(
+    r"(?<!not )(?<!until )(?<!once )(?<!be )(?<!get )(?<!not yet )"
+    r"(?:resolved|fixed|restored|recovered|unblocked|work(?:s|ing) (?:again|now|fine)|back (?:up|online)|optional)"
 )
-_OWN_WORK = re.compile(r"\b(?:PRs?|deploy\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo)\b", _FLAGS)
-_CLAUSE_BREAK = re.compile(r"[,—–→|·]|[ ]-+[ ]")
+_DENIED = re.compile(
+    r"\b(?:(?:no|not|never|zero|0|longer|avoid|was|were) (?:[\w-]+ )?|(?:if|unless|when|in case) [^,—]{0,40})\Z",
+    re.IGNORECASE,
+)
+_OWN_WORK = _any_of(r"PRs?|deploy\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo|our|post|draft")
+_CLAUSE_BREAK = re.compile(r"[,—→|·]| -+ ")
 _FILE_NAME_END = re.compile(r"[\w-]{0,40}\.(?:md|json|ya?ml|sh|py|[jt]sx?|txt)\b")
 
 
@@ -62,37 +68,42 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Verdict]:
     for secret, lacking in secret_reports(sentence):
         if lacking and (query := namer.name_secret(secret)):
             yield Verdict(f"{secret} is not set", query)
-    if not (mentions := namer.mentions(sentence)):
+    if not (mentions := namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)):
         return
-    for pattern, reach in _CUES:
+    for pattern in _WORDS_IN_REACH:
         for cue in pattern.finditer(sentence):
-            if _DENIED.search(sentence[max(0, cue.start() - 30) : cue.start()]):
-                continue
-            subjects = mentions if pattern is _NO_ACCESS else _plain_subjects(sentence, cue, mentions, namer)
-            nearest = min(subjects, key=lambda mention: len(_words_between(sentence, cue, mention)), default=None)
-            if nearest and len(_words_between(sentence, cue, nearest)) <= reach:
-                yield Verdict(f'it says "{cue[0].lower()}" of an outside service or source', nearest.meaning)
+            if subject := _subject_of(cue, mentions, namer):
+                yield Verdict(f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning)
 
 
-def _plain_subjects(sentence: str, cue: re.Match[str], mentions: list[Mention], namer: Namer) -> Iterator[Mention]:
-    """The names that an everyday word of failure may be about: in its clause, and no file, skill or work of ours."""
-    for mention in mentions:
-        between = _between(sentence, cue, mention)
-        if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(between) or _FILE_NAME_END.match(sentence, mention.end):
-            continue
-        if cue.re is MISSING_MEANS or not _is_in_slug(sentence, mention, namer):
-            yield mention
+def _subject_of(cue: re.Match[str], mentions: list[Mention], namer: Namer) -> Mention | None:
+    """The nearest name that the words of trouble can be about."""
+    if _DENIED.search(cue.string[max(0, cue.start() - 50) : cue.start()]):
+        return None
+    possible = (mention for mention in mentions if _can_be_about(cue, mention, namer))
+    return min(possible, key=lambda mention: len(_between(cue, mention)), default=None)
+
+
+def _can_be_about(cue: re.Match[str], mention: Mention, namer: Namer) -> bool:
+    between, sentence = _between(cue, mention), cue.string
+    if len(WORD.findall(between)) > _WORDS_IN_REACH[cue.re]:
+        return False
+    if cue.re is _NO_ACCESS and mention.is_listed:
+        return between.count(",") <= 1
+    surroundings = sentence[max(0, mention.start - 5) : mention.end + 8]
+    if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(f"{between} {surroundings}"):
+        return False
+    if cue.re is _FAILING and (cue.end() < mention.start - len(" from the ") or _is_in_slug(sentence, mention, namer)):
+        return False
+    return not _FILE_NAME_END.match(sentence, mention.end)
 
 
 def _is_in_slug(sentence: str, mention: Mention, namer: Namer) -> bool:
     head = re.split(r"[^\w-]", sentence[max(0, mention.start - 40) : mention.start])[-1]
     tail = re.split(r"[^\w-]", sentence[mention.end : mention.end + 40])[0]
-    return bool(head or tail) and f"{head}{sentence[mention.start : mention.end]}{tail}".lower() in namer.skills
+    whole = f"{head}{sentence[mention.start : mention.end]}{tail}".lower()
+    return "-" in whole and whole in namer.skills
 
 
-def _between(sentence: str, cue: re.Match[str], mention: Mention) -> str:
-    return sentence[min(cue.end(), mention.end) : max(cue.start(), mention.start)]
-
-
-def _words_between(sentence: str, cue: re.Match[str], mention: Mention) -> list[str]:
-    return WORD.findall(_between(sentence, cue, mention))
+def _between(cue: re.Match[str], mention: Mention) -> str:
+    return cue.string[min(cue.end(), mention.end) : max(cue.start(), mention.start)]

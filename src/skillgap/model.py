@@ -14,6 +14,7 @@ BRANCH_PREFIX = "search-skill/"
 SKILL_FILE = "SKILL.md"
 LOWEST_USEFUL_FIT = 3
 BEST_FIT = 5
+LOWEST_STRONG_SUM = 10
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,10 @@ class Candidate:
     def sum(self) -> int:
         return self.fit.score * 2 + self.compatibility + self.recency
 
+    @property
+    def weak(self) -> bool:
+        return self.fit.score <= LOWEST_USEFUL_FIT or self.sum < LOWEST_STRONG_SUM
+
 
 class Mode(StrEnum):
     OK_INSTALLED = "SEARCH_SKILL_OK_INSTALLED"
@@ -187,6 +192,7 @@ class RunReport:
     dropped: tuple[Candidate, ...] = ()
     duplicates: tuple[str, ...] = ()
     held_back: str | None = None
+    installed: Skill | None = None
     branch: str | None = None
     pr_url: str | None = None
     pr_text: str | None = None
@@ -199,6 +205,6 @@ class RunReport:
     warnings: list[str] = field(default_factory=list)
     """For the terminal and the job summary; these may quote catalogs."""
 
-    @property
-    def installed(self) -> Skill | None:
-        return self.top[0].skill if self.mode is Mode.OK_INSTALLED and self.branch else None
+    def fail(self, cause: str) -> None:
+        self.mode = Mode.ERROR
+        self.error = f"{self.error} Then: {cause}" if self.error else cause

@@ -10,7 +10,9 @@ _WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:)", re.MULTILINE)
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s@]+@")
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|WEBHOOK|API_KEY")
 _SHORTEST_SECRET = 8
-_MARKDOWN_PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~&!#$]|^[-+=]|(?<=\d)[.)](?= |$)")
+_MARKDOWN_PUNCTUATION = re.compile(r"[\\*_\[\]|~&$]|^[-+=]")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)])")
+_ISSUE_REFERENCE = re.compile(r"#(?=\d)|(?<=\bGH)-(?=\d)", re.IGNORECASE)
 _LINKABLE = re.compile(
     r"(?<=\bwww)\.|\.(?=(?:com|org|net|io|dev|app|ai|xyz|co|me|sh|gg|ly|ru|cn|info|top|site|link)\b)", re.IGNORECASE
 )
@@ -52,22 +54,26 @@ def for_terminal(text: str) -> str:
     return _WORKFLOW_COMMAND.sub(r"\1: ", redact(printable(text))).replace("##[", "## [")
 
 
+def _without_references(text: str, limit: int | None) -> str:
+    """No URL or issue number, which a squash merge would bring to life even from a code span."""
+    line = one_line(redact(text), limit).replace("://", "[:]//")
+    return _ISSUE_REFERENCE.sub(lambda match: "\uff03" if match[0] == "#" else "\u2011", line)
+
+
 def defang(text: str, limit: int | None = None) -> str:
     """One line that holds no mention, link, issue reference, tag or emphasis in any renderer.
 
     For places whose markup we cannot know or escape: chat scripts, commit messages, the agent's log.
     """
-    line = one_line(redact(text), limit).translate(_LOOKALIKES)
-    line = line.replace("://", "[:]//")
-    line = re.sub(r"(?i)\b(GH)-(?=\d)", "\\1\u2011", _LINKABLE.sub("[.]", line))
-    return line.replace("](", "] (")
+    line = _without_references(text, limit).translate(_LOOKALIKES)
+    return _LINKABLE.sub("[.]", line).replace("](", "] (")
 
 
 def markdown_text(text: str, limit: int | None = None) -> str:
     """One line of GitHub Markdown that shows as plain words, also in a table cell."""
-    return _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", defang(text, limit))
+    return _LIST_NUMBER.sub(r"\1\\", _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", defang(text, limit)))
 
 
 def markdown_code(text: str, limit: int | None = None) -> str:
     """An inline code span that the text cannot close. Nothing in one is linked or mentioned."""
-    return "`" + (one_line(redact(text), limit).replace("`", "'").replace("|", "\u2223") or " ") + "`"
+    return "`" + (_without_references(text, limit).replace("`", "'").replace("|", "\u2223") or " ") + "`"

@@ -1,8 +1,10 @@
 """Text files as people really save them."""
 
 import codecs
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 from skillgap.errors import InputError
 from skillgap.host.files import MEGABYTE, read_bytes
@@ -41,3 +43,13 @@ def refuse_conflict_markers(text: str, label: str) -> None:
 def line_ending(data: bytes) -> bytes:
     """The line ending that an addition to this file should use."""
     return b"\r\n" if data.partition(b"\n")[0].endswith(b"\r") else b"\n"
+
+
+def parse_json(data: bytes | None, label: str, empty: Any) -> Any:
+    """The value in a JSON file, or `empty` for one that is absent or blank."""
+    text = decode(data or b"")
+    refuse_conflict_markers(text, label)
+    try:
+        return json.loads(text) if text.strip() else empty
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{label}: not valid JSON: {error}. Mend it or restore it from git.") from error

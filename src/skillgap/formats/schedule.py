@@ -11,6 +11,7 @@ from skillgap.formats.plaintext import decode, read_text, refuse_conflict_marker
 from skillgap.formats.safe_yaml import load_yaml
 
 SCHEDULE_FILE = "aeon.yml"
+_NOON = "0 12 * * *"
 
 
 def read_schedule(root: Path) -> dict[str, bool] | None:
@@ -29,29 +30,37 @@ def _is_enabled(entry: Any, on_one_line: bool) -> bool:
 
 
 def disabled_entry(name: str) -> str:
-    return f'{name}: {{ enabled: false, schedule: "0 12 * * *" }}'
+    return f'{name}: {{ enabled: false, schedule: "{_NOON}" }}'
 
 
 def with_disabled_entry(data: bytes | None, name: str) -> bytes:
     """The file with one more line and no other byte changed, or an InputError that shows the line to add."""
-    if data is None:
+    if data is None or not decode(data).strip():
         return f"skills:\n  {disabled_entry(name)}\n".encode()
     before = _load(decode(data))
     if name.lower() in (str(key).lower() for key in _skills(before)):
         raise InputError(f"{SCHEDULE_FILE} already has an entry for {name}. Remove it first.")
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     edited = bom + _insert(data.removeprefix(bom), name)
-    entry = {"enabled": False, "schedule": "0 12 * * *"}
-    try:
-        exact = _load(decode(edited)) == {**before, "skills": {**_skills(before), name: entry}}
-    except InputError:
-        exact = False
-    if not exact:
+    if not adds_only_disabled_entry(data, edited, name):
         raise InputError(
             f"{SCHEDULE_FILE}: cannot add a line without changing others. Save it as UTF-8 and give `skills:` a line "
             f"of its own, with one entry a line below it. The line to add is: {disabled_entry(name)}"
         )
     return edited
+
+
+def adds_only_disabled_entry(before: bytes | None, after: bytes, name: str) -> bool:
+    """Both as lines, which Aeon's scheduler reads, and as YAML, which its other tools read."""
+    old_text, new_text = decode(before or b""), decode(after)
+    old_text = old_text if old_text.strip() else "skills:"
+    kept = [line for line in new_text.rstrip("\n").split("\n") if line.strip() != disabled_entry(name)]
+    try:
+        old, new = _load(old_text), _load(new_text)
+    except InputError:
+        return False
+    expected = {**old, "skills": {**_skills(old), name: {"enabled": False, "schedule": _NOON}}}
+    return new == expected and "\n".join(kept).rstrip("\n") == old_text.rstrip("\n")
 
 
 def _load(text: str) -> dict[Any, Any]:

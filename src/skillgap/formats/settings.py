@@ -66,7 +66,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
         Meta(description="A branch for the log and the ledger, if the default branch is protected."),
     ] = None
     deadline_seconds: Annotated[
-        int, Meta(ge=1, le=3600, description="Time for a run up to its message; the log gets two minutes more.")
+        int, Meta(ge=1, le=3600, description="Seconds that a run may take to search, install and open its PR.")
     ] = 420
 
 

@@ -1,8 +1,10 @@
 """Reading and writing files without surprises."""
 
+import atexit
 import os
 import stat
 import sys
+from functools import cache
 from pathlib import Path
 
 from skillgap.errors import InputError
@@ -60,3 +62,23 @@ def cache_dir() -> Path:
     if sys.platform == "darwin":
         return Path.home() / "Library" / "Caches" / "skillgap"
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "skillgap"
+
+
+def cache_folder(name: str) -> Path:
+    """A writable folder of the cache. If the cache is unusable, a run is only slower."""
+    folder = cache_dir() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return _stand_in(name)
+    return folder if os.access(folder, os.W_OK) else _stand_in(name)
+
+
+@cache
+def _stand_in(name: str) -> Path:
+    import shutil
+    import tempfile
+
+    folder = tempfile.mkdtemp(prefix=f"skillgap-{name}-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

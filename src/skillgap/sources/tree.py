@@ -38,6 +38,10 @@ class Tree(ABC):
     def branch(self) -> str:
         return ""
 
+    def is_on(self, branch: str) -> bool:
+        """Whether the commit is in the history of a branch or tag. GitHub also serves commits that only a fork has."""
+        return True
+
     def is_executable(self, path: str) -> bool:
         return self.entries[path] is Kind.EXECUTABLE
 

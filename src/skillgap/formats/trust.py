@@ -1,0 +1,28 @@
+"""The operator's list of sources that may be installed without asking."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillgap.formats.plaintext import read_text, refuse_conflict_markers
+
+TRUST_FILE = "skills/security/trusted-sources.txt"
+
+
+@dataclass(frozen=True)
+class TrustList:
+    entries: frozenset[str] = frozenset()
+
+    def __contains__(self, source: str) -> bool:
+        """By its whole name, or by its owner if it is `owner/repo`."""
+        name = source.lower()
+        return name in self.entries or (name.count("/") == 1 and name.partition("/")[0] in self.entries)
+
+
+def parse_trust_list(text: str) -> TrustList:
+    refuse_conflict_markers(text, TRUST_FILE)
+    lines = ("".join(line.partition("#")[0].split()).lower().rstrip("/") for line in text.split("\n"))
+    return TrustList(frozenset(filter(None, lines)))
+
+
+def read_trust_list(root: Path) -> TrustList:
+    return parse_trust_list(read_text(root / TRUST_FILE, TRUST_FILE) or "")

@@ -1,0 +1,164 @@
+"""The few GitHub API calls that skillgap makes. Reads are retried; a pull request is created at most once."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from skillgap.errors import ServiceError, TransientError
+from skillgap.host.deadline import within
+from skillgap.host.environment import github_api_url, github_token
+from skillgap.host.retry import retrying, seconds
+from skillgap.text import one_line
+
+if TYPE_CHECKING:
+    from github import Github, GithubException
+    from github.PullRequest import PullRequest
+
+Result = TypeVar("Result")
+
+REQUEST_SECONDS = 15
+ALLOW_PULL_REQUESTS = (
+    'Turn on Settings > Actions > General > Workflow permissions > "Allow GitHub Actions to create and approve '
+    'pull requests"'
+)
+_SECONDARY_LIMIT_WAIT = 60.0
+
+
+class RefusedError(ServiceError):
+    """GitHub answered, and said no."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class RepositoryFacts:
+    full_name: str
+    default_branch: str
+    archived: bool
+    pushed: date | None
+    licence: str | None
+
+
+@dataclass(frozen=True)
+class Pull:
+    number: int
+    url: str
+    branch: str
+    open: bool
+    merged: bool
+    closed: date | None
+
+
+def repository_facts(name: str) -> RepositoryFacts:
+    """What GitHub says of a repository now. After a rename, `full_name` is the new name."""
+    reply = get_json(f"/repos/{name}")
+    try:
+        licence = (reply.get("license") or {}).get("spdx_id")
+        return RepositoryFacts(
+            full_name=reply["full_name"],
+            default_branch=reply.get("default_branch") or "main",
+            archived=bool(reply.get("archived") or reply.get("disabled")),
+            pushed=date.fromisoformat(reply["pushed_at"][:10]) if reply.get("pushed_at") else None,
+            licence=None if licence == "NOASSERTION" else licence,
+        )
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise ServiceError(f"GitHub's reply about {name} does not describe a repository") from None
+
+
+def get_json(path: str) -> Any:
+    return retrying(lambda: _call(lambda client: client.requester.requestJsonAndCheck("GET", path)[1]))
+
+
+@dataclass(frozen=True)
+class PullRequests:
+    """The pull requests of one repository, named as GitHub names it now: PyGithub mishandles redirected writes."""
+
+    repository: str
+
+    def open(self) -> list[Pull]:
+        return self._list(state="open")
+
+    def newest_for(self, branch: str) -> Pull | None:
+        pulls = self._list(state="all", head=f"{self.repository.partition('/')[0]}:{branch}")
+        return max((p for p in pulls if p.branch == branch), key=lambda p: (p.open, p.number), default=None)
+
+    def create(self, branch: str, base: str, title: str, body: str) -> Pull:
+        def post(client: "Github") -> Pull:
+            return _pull(client.get_repo(self.repository).create_pull(base=base, head=branch, title=title, body=body))
+
+        return _call(post)
+
+    def add_label(self, number: int, label: str) -> None:
+        path, payload = f"/repos/{self.repository}/issues/{number}/labels", {"labels": [label]}
+        retrying(lambda: _call(lambda client: client.requester.requestJsonAndCheck("POST", path, input=payload)))
+
+    def _list(self, **filters: Any) -> list[Pull]:
+        def pages(client: "Github") -> list[Pull]:
+            return [_pull(p) for p in client.get_repo(self.repository).get_pulls(**filters) if self._is_ours(p)]
+
+        return retrying(lambda: _call(pages, REQUEST_SECONDS * 2))
+
+    def _is_ours(self, pull: "PullRequest") -> bool:
+        """Anyone can name a fork's branch like ours."""
+        owner, colon, _ = (pull.head.label or "").partition(":")
+        return not colon or owner.lower() == self.repository.partition("/")[0].lower()
+
+
+def _pull(pull: "PullRequest") -> Pull:
+    is_open = pull.state == "open"
+    merged = not is_open and pull.merged_at is not None
+    closed = None if is_open or pull.closed_at is None else pull.closed_at.date()
+    return Pull(pull.number, pull.html_url, pull.head.ref, is_open, merged, closed)
+
+
+def _call(request: "Callable[[Github], Result]", limit: float = REQUEST_SECONDS) -> Result:
+    # Imported here: it takes a quarter of a second, and mirrors and folders never need it.
+    from github import Auth, Github, GithubException
+
+    logging.getLogger("github").setLevel(logging.CRITICAL)
+    token = github_token()
+
+    def attempt() -> Result:
+        try:
+            # One client a call, since they are not safe across threads.
+            with Github(
+                auth=Auth.Token(token) if token else None,
+                base_url=github_api_url(),
+                retry=None,
+                lazy=True,
+                per_page=100,
+                timeout=REQUEST_SECONDS * 4,
+                seconds_between_requests=0,
+                seconds_between_writes=0,
+            ) as client:
+                return request(client)
+        except GithubException as error:
+            raise _explained(error) from None
+        except OSError as error:
+            raise TransientError(f"GitHub's API could not be reached ({type(error).__name__})") from None
+        # PyGithub meets a reply of the wrong shape with whatever error its code happens to hit.
+        except Exception as error:
+            raise TransientError(f"GitHub's API sent a reply that makes no sense ({type(error).__name__})") from None
+
+    return within(limit, "GitHub's API", attempt)
+
+
+def _explained(error: "GithubException") -> ServiceError:
+    headers = {name.lower(): value for name, value in (error.headers or {}).items()}
+    data = error.data if isinstance(error.data, dict) else {}
+    details = [item.get("message") for item in data.get("errors") or () if isinstance(item, dict)]
+    said = one_line("; ".join(str(part) for part in (data.get("message"), *details) if part), 200)
+    message = f"GitHub answered {error.status}" + (f": {said}" if said else "")
+    exhausted = headers.get("x-ratelimit-remaining") == "0"
+    limited = exhausted or "retry-after" in headers or "rate limit" in said.lower()
+    if error.status == 429 or (error.status == 403 and limited):
+        wait = seconds(headers.get("retry-after"))
+        if wait is None and exhausted and (reset := seconds(headers.get("x-ratelimit-reset"))):
+            wait = max(1.0, reset - time.time())
+        return TransientError(f"{message} (a rate limit)", _SECONDARY_LIMIT_WAIT if wait is None else wait)
+    return TransientError(message) if error.status >= 500 else RefusedError(message, error.status)

@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
+from skillgap.errors import InputError
+from skillgap.sources.catalog import Catalog, parse_catalog
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -19,6 +22,13 @@ def _repository(_ctx: click.Context, _param: click.Parameter, given: Path | None
 
 def _day(_ctx: click.Context, _param: click.Parameter, given: datetime | None) -> date:
     return (given or datetime.now(UTC)).date()
+
+
+def _catalogs(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> tuple[Catalog, ...]:
+    try:
+        return tuple(parse_catalog(text, Path.cwd(), typed=True) for text in given)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 def _remember_debug(ctx: click.Context, _param: click.Parameter, given: bool) -> None:
@@ -44,6 +54,7 @@ catalog_option = click.option(
     "--catalog",
     "catalogs",
     multiple=True,
+    callback=_catalogs,
     metavar="CATALOG",
     help="OWNER/REPO, a git URL, a folder, or OWNER/REPO=MIRROR. Repeatable; replaces all default catalogs.",
 )

@@ -1,0 +1,166 @@
+"""One search over every surface, side by side."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from skillgap.catalogs.directories import Hit, ask_npx, ask_skills_sh
+from skillgap.errors import InputError, ServiceError, SkillgapError
+from skillgap.formats.settings import OWN_CATALOG
+from skillgap.host.deadline import side_by_side, start, time_limit
+from skillgap.model import Skill, SkillFile
+from skillgap.sources.bundle import bundle_paths, read_bundle
+from skillgap.sources.catalog import Catalog
+from skillgap.sources.source import Source, read_source
+from skillgap.sources.tree import Kind
+
+CATALOG_SECONDS = 45
+MAX_FILES_FOR_A_HIT = 1000
+_LABELS = {"vercel-labs/agent-skills": "vercel", "anthropics/skills": "anthropics", "bankrbot/skills": "bankr"}
+
+
+@dataclass
+class Found:
+    """What the surfaces gave for one query."""
+
+    sources: dict[str, Source] = field(default_factory=dict)
+    """By the name of their origin."""
+    curated: dict[str, str] = field(default_factory=dict)
+    """The origin's name for each label of a catalog that can supply candidates."""
+    directories: list[str] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)
+    """The cause for each surface that failed, by label."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def skills(self) -> list[Skill]:
+        return [skill for source in self.sources.values() for skill in source.skills]
+
+    @property
+    def partial(self) -> bool:
+        return any(label in self.failed for label in self.curated)
+
+    @property
+    def outage(self) -> bool:
+        """Something failed, and no curated catalog could be read."""
+        return bool(self.failed) and all(label in self.failed for label in self.curated)
+
+    def statuses(self, matches: Sequence[Skill]) -> dict[str, int | str]:
+        """For each surface, in the order of the Sources line: its number of matches, `ok` or `fail`."""
+        counts = {label: sum(s.origin.name == name for s in matches) for label, name in self.curated.items()}
+        labels = sorted([*counts, *self.directories], key=lambda label: (label != "npx", label == "skills.sh"))
+        return {label: "fail" if label in self.failed else counts.get(label, "ok") for label in labels}
+
+    def files(self, skills: Sequence[Skill], wanted: Callable[[str], bool]) -> dict[Skill, tuple[SkillFile, ...] | str]:
+        """The wanted files of each skill, or why they cannot be had. One download a source, all at once."""
+        names = {skill.origin.name for skill in skills}
+        groups = [[skill for skill in skills if skill.origin.name == name] for name in names]
+        return {k: v for files in side_by_side(partial(self._files_of, wanted), groups) for k, v in files.items()}
+
+    def _files_of(self, wanted: Callable[[str], bool], skills: list[Skill]) -> dict[Skill, tuple[SkillFile, ...] | str]:
+        name = skills[0].origin.name
+        tree = self.sources[name].tree
+        paths: list[str] = []
+        for skill in skills:
+            with suppress(InputError):
+                paths += [path for file, path in bundle_paths(tree, skill.path).items() if wanted(file)]
+        files: dict[Skill, tuple[SkillFile, ...] | str] = {}
+        try:
+            with time_limit(CATALOG_SECONDS):
+                tree.sizes([path for path in paths if tree.entries[path] is not Kind.SPECIAL])
+                for skill in skills:
+                    try:
+                        files[skill] = read_bundle(tree, skill.path, wanted)
+                    except InputError as error:
+                        files[skill] = str(error)
+        except ServiceError as error:
+            label = next((label for label, origin in self.curated.items() if origin == name), name)
+            self.failed[label] = f"could not read {name}: {error}"
+            return dict.fromkeys(skills, str(error))
+        return files
+
+
+class Surfaces:
+    """The catalogs are read once, at the first search; the directories are asked for every query."""
+
+    def __init__(self, catalogs: Sequence[Catalog], *, npx: bool = False, skills_sh: bool = False) -> None:
+        self._catalogs = list({catalog.name.lower(): catalog for catalog in catalogs}.values())
+        self._readings: list[Future[Source]] = []
+        chosen = (("npx", ask_npx, npx), ("skills.sh", ask_skills_sh, skills_sh))
+        self._directories = {label: ask for label, ask, on in chosen if on}
+
+    def search(self, query: str) -> Found:
+        with time_limit(CATALOG_SECONDS):
+            self._readings = self._readings or [start(partial(read_source, catalog)) for catalog in self._catalogs]
+            answers = {label: start(partial(ask, query)) for label, ask in self._directories.items()}
+        found = Found(directories=list(answers))
+        for catalog, reading in zip(self._catalogs, self._readings, strict=True):
+            _take_catalog(found, catalog, reading)
+        hits = {}
+        for label, answer in answers.items():
+            try:
+                hits[label] = answer.result()
+            except ServiceError as error:
+                found.failed[label] = str(error)
+        _follow_hits(found, hits, {catalog.name.lower() for catalog in self._catalogs})
+        return found
+
+
+def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source]) -> None:
+    label, name = _LABELS.get(catalog.name.lower(), catalog.name), catalog.name
+    try:
+        source = reading.result()
+    except SkillgapError as error:
+        found.failed[label] = str(error)
+    else:
+        name = source.origin.name
+        found.sources[name] = source
+        found.warnings += [f"{name}: skipped {s.path}: {s.reason}" for s in source.skipped if s.broken]
+        if source.origin.unreachable:
+            found.failed[label] = f"could not ask about {name}: {source.origin.unreachable}"
+    if name.lower() != OWN_CATALOG:
+        found.curated[label] = name
+
+
+def _follow_hits(found: Found, hits: dict[str, list[Hit]], curated: set[str]) -> None:
+    """Read each skill that was pointed at from its own source."""
+    wanted: dict[str, set[str]] = {}
+    for hit in (hit for listed in hits.values() for hit in listed if hit.source.lower() not in curated):
+        wanted.setdefault(hit.source.lower(), set()).add(_slug(hit.name))
+    with time_limit(CATALOG_SECONDS):
+        readings = {name: start(partial(_read_pointed_at, name, slugs)) for name, slugs in wanted.items()}
+    unread = set()
+    for name, reading in readings.items():
+        try:
+            source = reading.result()
+        except SkillgapError as error:
+            found.warnings.append(str(error))
+            unread.add(name)
+            continue
+        if source.origin.unreachable:
+            unread.add(name)
+        held = {_slug(word) for skill in source.skills for word in (skill.name, skill.title)}
+        found.warnings += [f"{name} no longer holds {slug}" for slug in sorted(wanted[name] - held)]
+        found.sources.setdefault(source.origin.name, source)
+    for label, listed in hits.items():
+        if listed and all(hit.source.lower() in unread for hit in listed):
+            found.failed[label] = f"none of the sources that {label} named could be read"
+
+
+def _read_pointed_at(name: str, slugs: set[str]) -> Source:
+    def likely_first(paths: list[str]) -> list[str]:
+        # A hit gives the frontmatter name, which is often not the folder's, so other files are read too.
+        ranked = sorted(paths, key=lambda path: _slug(posixpath.basename(posixpath.dirname(path))) not in slugs)
+        kept = set(ranked[:MAX_FILES_FOR_A_HIT])
+        return [path for path in paths if path in kept]
+
+    source = read_source(Catalog.github(name), choose=likely_first)
+    return replace(source, skills=tuple(s for s in source.skills if slugs & {_slug(s.name), _slug(s.title)}))
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name.lower()).strip("-")

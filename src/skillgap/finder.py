@@ -1,0 +1,92 @@
+"""Search, gate and score: the part of a run that `find` shares."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from skillgap.catalogs.search import Found, Surfaces
+from skillgap.errors import InputError, ServiceError
+from skillgap.formats.installed import read_installed
+from skillgap.formats.settings import Settings
+from skillgap.formats.trust import read_trust_list
+from skillgap.gaps import missing_secrets
+from skillgap.host.embedding import Embedder, load_embedder
+from skillgap.host.environment import model_switched_off
+from skillgap.judge.fit import Matcher
+from skillgap.judge.gates import Operator, pass_gates
+from skillgap.judge.needs import read_runner
+from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Skill
+from skillgap.sources.catalog import Catalog, parse_catalog
+from skillgap.text import one_line, redact
+from skillgap.vocabulary import load_vocabulary
+
+MAX_QUERY_LENGTH = 200
+
+
+def clean_query(text: str) -> str:
+    query = one_line(redact(text))
+    if len(query) > MAX_QUERY_LENGTH:
+        raise InputError(f"the query is longer than {MAX_QUERY_LENGTH} characters. Name a capability in a few words.")
+    return query
+
+
+def surfaces_for(settings: Settings, chosen: tuple[Catalog, ...], checkout: Path) -> Surfaces:
+    """Any `chosen` catalog replaces every default surface."""
+    if chosen:
+        return Surfaces(chosen)
+    catalogs = [parse_catalog(text, checkout) for text in settings.catalogs]
+    return Surfaces(catalogs, npx=settings.npx, skills_sh=settings.skills_sh)
+
+
+@dataclass(frozen=True)
+class Answer:
+    found: Found
+    candidates: list[Candidate]
+
+    @property
+    def catalogs(self) -> dict[str, int | str]:
+        return self.found.statuses([c.skill for c in self.candidates if c.fit.score >= LOWEST_USEFUL_FIT])
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.found.failed.values(), *self.found.warnings]
+
+    @property
+    def outage(self) -> str | None:
+        """Why an empty answer must not be read as "no results"."""
+        if not self.found.outage or any(not candidate.dropped for candidate in self.candidates):
+            return None
+        causes = [cause for label, cause in self.found.failed.items() if label in self.found.curated]
+        cause = (causes or list(self.found.failed.values()))[0]
+        return f"no catalog could be read ({cause}). Check the network and the catalogs' names."
+
+
+class Finder:
+    def __init__(self, root: Path, settings: Settings, surfaces: Surfaces, today: date) -> None:
+        runner = read_runner(root, settings, missing_secrets(root, today))
+        self.operator = Operator(read_installed(root), read_trust_list(root), runner)
+        self.model_problem: str | None = None
+        self._settings, self._surfaces, self._today = settings, surfaces, today
+        self._matched: tuple[list[Skill], Matcher] | None = None
+
+    def find(self, query: str) -> Answer:
+        found = self._surfaces.search(query)
+        fits = self._matcher(found.skills).rank(query)
+        return Answer(found, pass_gates(fits, self.operator, self._today, found.files))
+
+    def _matcher(self, skills: list[Skill]) -> Matcher:
+        if self._matched is None or self._matched[0] != skills:
+            embedder = self.embedder if skills else None
+            self._matched = skills, Matcher(skills, load_vocabulary(self._settings), embedder)
+        return self._matched[1]
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        if not self._settings.model or model_switched_off():
+            return None
+        try:
+            return load_embedder()
+        except ServiceError as error:
+            self.model_problem = f"Matched by words alone, without the embedding model: {error}"
+            return None

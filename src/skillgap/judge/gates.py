@@ -1,0 +1,67 @@
+"""The four gates and the three scores. A dropped candidate keeps its reason."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from skillgap.formats.installed import Installed
+from skillgap.formats.settings import OWN_CATALOG
+from skillgap.formats.trust import TrustList
+from skillgap.judge.needs import Runner, assess_runtime, tells_of_needs
+from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Origin, Skill, SkillFile
+
+DUPLICATE = "duplicate: a skill of that name is installed"
+OWN_INVENTORY = f"{OWN_CATALOG} is Aeon's own inventory and supplies no candidate"
+RECENCY_BY_AGE = ((30, 5), (60, 4), (90, 3), (135, 2), (180, 1))
+
+FileReader = Callable[[Sequence[Skill], Callable[[str], bool]], Mapping[Skill, tuple[SkillFile, ...] | str]]
+
+
+@dataclass(frozen=True)
+class Operator:
+    """What the operator's repository has, trusts and can run."""
+
+    installed: Installed
+    trust: TrustList
+    runner: Runner
+
+
+def pass_gates(
+    fits: Sequence[tuple[Skill, Fit]], operator: Operator, today: date, read_files: FileReader
+) -> list[Candidate]:
+    """Gate 2 goes last, as only it needs a download."""
+    candidates = [_without_download(skill, fit, operator, today) for skill, fit in fits]
+    files = read_files([candidate.skill for candidate in candidates if not candidate.dropped], tells_of_needs)
+    return [c if c.dropped else _with_runtime(c, files[c.skill], operator.runner) for c in candidates]
+
+
+def _without_download(skill: Skill, fit: Fit, operator: Operator, today: date) -> Candidate:
+    recency, recency_reason = score_recency(skill.origin, today)
+    drops = (
+        (fit.score < LOWEST_USEFUL_FIT, f"gate 1 (gap fit): {fit.reason}"),
+        (skill.origin.name.lower() == OWN_CATALOG, OWN_INVENTORY),
+        (operator.installed.has(skill), DUPLICATE),
+        (not recency, f"gate 3 (recency): {recency_reason}"),
+    )
+    dropped = next((reason for applies, reason in drops if applies), None)
+    return Candidate(skill, fit, skill.origin.name in operator.trust, recency, recency_reason, dropped=dropped)
+
+
+def _with_runtime(candidate: Candidate, files: tuple[SkillFile, ...] | str, runner: Runner) -> Candidate:
+    if isinstance(files, str):
+        return replace(candidate, dropped=f"gate 2 (runtime): its files cannot be read: {files}")
+    runtime = assess_runtime(files, runner)
+    return replace(candidate, runtime=runtime, dropped=None if runtime.runs else f"gate 2 (runtime): {runtime.reason}")
+
+
+def score_recency(origin: Origin, today: date) -> tuple[int, str]:
+    """The score and its reason; 0 fails gate 3."""
+    if origin.unreachable:
+        return 0, f"Its source is unreachable: {origin.unreachable}."
+    if origin.archived:
+        return 0, "Its source is archived."
+    if origin.updated is None:
+        return 0, "Its source has no date of a last change."
+    age = max(0, (today - origin.updated).days)
+    when = {0: "today", 1: "yesterday"}.get(age, f"{age} days ago")
+    return next((score for days, score in RECENCY_BY_AGE if age <= days), 0), f"Its source last changed {when}."

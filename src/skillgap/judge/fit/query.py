@@ -1,17 +1,21 @@
 """Reads a query as concepts, each with the ways in which a skill may say it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
+from itertools import pairwise
 
-from skillgap.judge.fit.words import Phrase, content_words, doer_and_deed, term, terms
+from skillgap.judge.fit.words import Phrase, doer_and_deed, is_filler, split_words, term, terms
 from skillgap.vocabulary import Group, Vocabulary, read_groups
 
-MOST_WORDS = 12
+_MOST_WORDS = 12
+_MOST_CHARACTERS = 120
 _LONGEST_PHRASE = 4
 _SHORTEST_PART = 3
 _LONGEST_COMPOUND = 24
+
+Table = dict[Phrase, set[Phrase]]
 
 
 class Role(Enum):
@@ -19,9 +23,9 @@ class Role(Enum):
     """An outside service. Nothing else can stand in for it."""
     SUBJECT = auto()
     ACTION = auto()
-    """What is to be done with the subject."""
-    GENERAL = auto()
-    """True of any skill, so it need not be said."""
+    """A general word that still narrows the subject, such as what is to be done with it."""
+    IMPLIED = auto()
+    """True of any skill on the subject, so it need not be said."""
 
 
 class Closeness(IntEnum):
@@ -30,11 +34,13 @@ class Closeness(IntEnum):
     SAME = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Concept:
     text: str
     role: Role
     wordings: dict[Phrase, Closeness]
+    is_target: bool
+    """It follows `to`, as `pdf` does in `markdown to pdf`."""
 
     @property
     def is_specific(self) -> bool:
@@ -44,94 +50,124 @@ class Concept:
 Reading = tuple[Concept, ...]
 
 
+def plain_query(query: str) -> str:
+    """The words that are judged: no punctuation, so it is safe to show anywhere."""
+    return " ".join(split_words(query[:_MOST_CHARACTERS])[:_MOST_WORDS])
+
+
 class Lexicon:
     """The vocabulary, indexed by terms."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         implied, *actions = read_groups("actions")
         self._services = _peers(vocabulary.services)
-        self._service_spellings = {tuple(content_words(name)) for group in vocabulary.services for name in group}
+        # Unstemmed, or `rendering` and `zooming` would be services.
+        self._service_names = {" ".join(split_words(name)) for group in vocabulary.services for name in group}
         self._aliases = _peers(vocabulary.aliases)
         self._actions = _peers(actions)
         self._implied = set(map(terms, implied))
-        self._general = set(map(terms, vocabulary.general_words))
-        self._narrower: dict[Phrase, set[Phrase]] = defaultdict(set)
-        self._broader: dict[Phrase, set[Phrase]] = defaultdict(set)
+        self._general = {*map(terms, vocabulary.general_words), *self._actions, *self._implied}
+        self._narrower: Table = defaultdict(set)
+        self._broader: Table = defaultdict(set)
         for broad, *kinds in (list(map(terms, group)) for group in read_groups("kinds")):
             self._narrower[broad].update(kinds)
             for kind in kinds:
                 self._broader[kind].add(broad)
 
     def is_general(self, word_term: str) -> bool:
-        phrase = (word_term,)
-        return phrase in self._general or phrase in self._actions or phrase in self._implied
-
-    def is_service(self, word_term: str) -> bool:
-        return (word_term,) in self._services
+        return (word_term,) in self._general
 
     def read(self, query: str) -> list[Reading]:
-        """The query with known phrases kept whole (`pull request`), and also word by word if that differs."""
-        words = list(dict.fromkeys(content_words(query)))[:MOST_WORDS]
-        splits = [self._known_phrases(words, split_aliases=False), self._known_phrases(words, split_aliases=True)]
-        splits += [[*words[:at], words[at] + words[at + 1], *words[at + 2 :]] for at in range(len(words) - 1)]
-        return [tuple(map(self._concept, split)) for split in dict.fromkeys(map(tuple, splits)) if split]
-
-    def _known_phrases(self, words: list[str], split_aliases: bool) -> list[str]:
-        phrases = []
-        while words:
-            size = next(
-                size
-                for size in range(min(len(words), _LONGEST_PHRASE), 0, -1)
-                if size == 1
-                or tuple(words[:size]) in self._service_spellings
-                or (not split_aliases and self._is_known(tuple(map(term, words[:size]))))
+        """Each way to group the words: known phrases whole (`pull request`), word by word, and as compounds."""
+        all_words = self._with_particles_joined(plain_query(query).split())
+        targets = {word for before, word in pairwise(all_words) if before in ("to", "into")}
+        words = [word for word in all_words if not is_filler(word)]
+        groupings = [_grouped(words, self._is_known), _grouped(words, self._service_names.__contains__)]
+        for at in range(len(words) - 1):
+            if self._is_known(compound := words[at] + words[at + 1]):
+                groupings.append((*words[:at], compound, *words[at + 2 :]))
+        in_phrase = {word for text in groupings[0] if " " in text for word in text.split()}
+        readings = [
+            tuple(
+                self._concept(text, text in in_phrase, text.split()[0] in targets) for text in dict.fromkeys(grouping)
             )
-            phrases.append(" ".join(words[:size]))
-            words = words[size:]
-        return phrases
+            for grouping in dict.fromkeys(groupings)
+        ]
+        specific = [reading for reading in readings if any(concept.is_specific for concept in reading)]
+        return specific or _as_one_phrase(readings[0])
 
-    def _is_known(self, phrase: Phrase) -> bool:
-        return phrase in self._aliases or phrase in self._broader or phrase in self._narrower
+    def _with_particles_joined(self, words: list[str]) -> list[str]:
+        """`on chain` and `sign in` would otherwise lose half of themselves as filler."""
+        joined = words[:1]
+        for word in words[1:]:
+            if (is_filler(joined[-1]) or is_filler(word)) and self._is_known(joined[-1] + word):
+                joined[-1] += word
+            else:
+                joined.append(word)
+        return joined
 
-    def _concept(self, text: str) -> Concept:
+    def _is_known(self, text: str) -> bool:
+        phrase = terms(text)
+        return text in self._service_names or any(phrase in t for t in (self._aliases, self._broader, self._narrower))
+
+    def _concept(self, text: str, is_in_phrase: bool, is_target: bool) -> Concept:
+        """Each word of a known phrase is a subject: without `pull`, a `request` is something else."""
         own = terms(text)
-        is_service = tuple(text.split()) in self._service_spellings
+        is_service = text in self._service_names
         same = {own, *_compound_spellings(text)}
-        if is_service:
-            same |= self._services[own]
-        elif " " not in text:
-            same |= set(map(terms, doer_and_deed(text)))
+        same |= self._services[own] if is_service else set(map(terms, doer_and_deed(text)))
         role = Role.SERVICE if is_service else self._role(own, same)
         aliases = _lookup(self._aliases, same)
-        if role in (Role.ACTION, Role.GENERAL):
+        if role in (Role.ACTION, Role.IMPLIED):
             aliases |= _lookup(self._actions, same)
+            role = Role.SUBJECT if is_in_phrase else role
         related = _lookup(self._narrower, same | aliases)
-        if role is Role.SUBJECT:
+        if not is_service:
             related |= _lookup(self._broader, same | aliases)
         related |= _lookup(self._aliases, related)
         wordings = dict.fromkeys(related, Closeness.RELATED)
         wordings |= dict.fromkeys(aliases, Closeness.ALIAS) | dict.fromkeys(same, Closeness.SAME)
         wordings.pop((), None)
-        return Concept(text, role, wordings)
+        return Concept(text, role, wordings, is_target)
 
     def _role(self, own: Phrase, forms: set[Phrase]) -> Role:
         if forms & self._implied:
-            return Role.GENERAL
+            return Role.IMPLIED
         if not forms.isdisjoint(self._actions):
             return Role.ACTION
-        return Role.GENERAL if own in self._general else Role.SUBJECT
+        return Role.IMPLIED if own in self._general else Role.SUBJECT
 
 
-def _peers(groups: Iterable[Group]) -> dict[Phrase, set[Phrase]]:
-    peers: dict[Phrase, set[Phrase]] = defaultdict(set)
+def _grouped(words: list[str], is_known: Callable[[str], bool]) -> tuple[str, ...]:
+    """From the left, the longest known phrase or else one word."""
+    groups = []
+    while words:
+        sizes = range(min(len(words), _LONGEST_PHRASE), 1, -1)
+        size = next((size for size in sizes if is_known(" ".join(words[:size]))), 1)
+        groups.append(" ".join(words[:size]))
+        words = words[size:]
+    return tuple(groups)
+
+
+def _as_one_phrase(reading: Reading) -> list[Reading]:
+    """General words can name a capability together (`file conversion`), but only as that very phrase."""
+    if len(reading) < 2 or all(concept.role is Role.IMPLIED for concept in reading):
+        return []
+    text = " ".join(concept.text for concept in reading)
+    wordings = {terms(text)[::-1]: Closeness.RELATED, terms(text): Closeness.SAME}
+    return [(Concept(text, Role.SUBJECT, wordings, is_target=False),)]
+
+
+def _peers(groups: Iterable[Group]) -> Table:
+    peers: Table = defaultdict(set)
     for group in groups:
         phrases = set(map(terms, group))
         for phrase in phrases:
             peers[phrase] |= phrases
-    return dict(peers)
+    return peers
 
 
-def _lookup(table: dict[Phrase, set[Phrase]], phrases: set[Phrase]) -> set[Phrase]:
+def _lookup(table: Table, phrases: set[Phrase]) -> set[Phrase]:
     return {found for phrase in phrases for found in table.get(phrase, ())}
 
 

@@ -1,24 +1,62 @@
 """Joins what the words and the model say into one gap fit, with its reason."""
 
+from dataclasses import dataclass
+
 from skillgap.judge.fit.by_words import Match, WordGrade
-from skillgap.model import Fit
+from skillgap.model import BEST_FIT, LOWEST_USEFUL_FIT, Fit
 
 _BY_WORDS = {
     Match.PURPOSE: (5, "Its name or description gives {} as its main purpose."),
-    Match.REWORDED: (4, "It describes {} in other words."),
     Match.OFFERED: (4, "It offers {} among other things."),
-    Match.OTHER_ACTION: (3, "It is about the subject of {}, but does not name that action."),
+    Match.REWORDED: (4, "It describes {} in related words."),
+    Match.OTHER_ACTION: (3, "It is about the subject of {}, but does not name that use."),
     Match.SERVICE_ONLY: (3, "It covers the service in {}, but does not name the rest."),
     Match.SCATTERED: (2, "It has the words of {}, but not as one capability."),
-    Match.PASSING: (2, "It mentions {} only in passing."),
     Match.PART: (2, "It covers only a part of {}."),
+    Match.PASSING: (2, "It mentions {} only in passing."),
+    Match.REVERSED: (2, "It goes the opposite way to {}."),
     Match.OTHER_SERVICE: (1, "It does not name the service in {}."),
     Match.NONE: (1, "It offers nothing specific to {}."),
 }
+_DOUBTED = (2, "It has words of {}, but its description is about something else.")
+_CLOSE = (3, "Its description is close in meaning to {}.")
+_SAME_MEANING = (4, "Its description says {} in other words.")
+
+# Cosine similarities. They are absolute, so that a score does not depend on the other skills.
+_DOUBTED_BELOW = {Match.OFFERED: 0.2, Match.REWORDED: 0.12, Match.OTHER_ACTION: 0.4, Match.SERVICE_ONLY: 0.3}
+_CLOSE_FROM = {Match.SCATTERED: 0.42, Match.PART: 0.45, Match.NONE: 0.5}
+_MEAN_CLOSE_FROM = 0.39
+_MEAN_SAME_FROM = 0.55
+_MEANING_WEIGHT = 1.5
 
 
-def decide(query: str, words: WordGrade, similarity: float | None) -> Fit:
+@dataclass(frozen=True)
+class Likeness:
+    """How close a skill is in meaning."""
+
+    to_query: float
+    to_unsaid: float | None
+    """To the farthest subject that it does not mention. One shared word alone can make `to_query` high."""
+
+
+def decide(query: str, words: WordGrade, likeness: Likeness | None) -> Fit:
     score, reason = _BY_WORDS[words.match]
-    if similarity is not None and score < 3 and similarity >= 0.55 and words.match is not Match.OTHER_SERVICE:
-        score, reason = 3, "Its description is close in meaning to {}."
-    return Fit(score, round(words.strength + 1.5 * (similarity or 0), 4), reason.format(f'"{query}"'))
+    relevance = words.strength
+    if likeness:
+        relevance += _MEANING_WEIGHT * likeness.to_query
+        if score < BEST_FIT:
+            score, reason = _second_opinion(words.match, likeness) or (score, reason)
+    return Fit(score, round(relevance, 4), reason.format(f'"{query}"'))
+
+
+def _second_opinion(match: Match, likeness: Likeness) -> tuple[int, str] | None:
+    if _BY_WORDS[match][0] >= LOWEST_USEFUL_FIT:
+        return _DOUBTED if likeness.to_query < _DOUBTED_BELOW[match] else None
+    if match not in _CLOSE_FROM or likeness.to_query < _CLOSE_FROM[match]:
+        return None
+    if likeness.to_unsaid is None:
+        return _CLOSE
+    mean = (likeness.to_query + likeness.to_unsaid) / 2
+    if mean >= _MEAN_SAME_FROM:
+        return _SAME_MEANING
+    return _CLOSE if mean >= _MEAN_CLOSE_FROM else None

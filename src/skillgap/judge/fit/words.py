@@ -12,16 +12,24 @@ Phrase = tuple[str, ...]
 """The terms of some words, in order."""
 
 _WORD = re.compile(r"(?<![\w.])\.net\b|\b[cf][#]|\bc\+\+|[^\W_]+")
+# In `on-call`, `sign-in` and `dev.to` the small word is no filler.
+_PARTICLE_JOINT = re.compile(r"(?<=(?<![\w-])(?:on|in|to|up))-(?=\w)|(?<=\w)[-.](?=(?:on|in|to|up|out)(?![\w-]))")
+_BRITISH_ENDING = re.compile(r"(?<=\w{4})is(?=(?:e[drs]?|ing|ations?)$)")
+# The stemmer leaves `pdfs` and `kpis` alone, for want of a vowel.
+_PLURAL_OF_INITIALS = re.compile(r"[^aeiouy]{2,}[^su]s")
 _LONGEST_STEMMED = 30
 
 
 def split_words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return _WORD.findall(_PARTICLE_JOINT.sub("", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def content_words(text: str) -> list[str]:
-    filler = word_list("filler")
-    return [word for word in split_words(text) if word not in filler]
+    return [word for word in split_words(text) if not is_filler(word)]
+
+
+def is_filler(word: str) -> bool:
+    return word in _word_list("function_words")
 
 
 def terms(text: str) -> Phrase:
@@ -32,12 +40,13 @@ def terms(text: str) -> Phrase:
 def term(word: str) -> str:
     """What all forms of a word share."""
     for whole in (word, word.removesuffix("s")):
-        if whole in word_list("unstemmed"):
+        if whole in _word_list("unstemmed"):
             return f"{whole}="  # The mark keeps it apart from any stem that is spelled the same.
     if len(word) > _LONGEST_STEMMED:
         return word
     # A stemmer keeps state, so threads cannot share one.
-    return str(stemmer("english").stemWord(word))
+    stem = str(stemmer("english").stemWord(_BRITISH_ENDING.sub("iz", word)))
+    return stem[:-1] if stem == word and _PLURAL_OF_INITIALS.fullmatch(word) else stem
 
 
 def doer_and_deed(word: str) -> list[str]:
@@ -50,5 +59,5 @@ def doer_and_deed(word: str) -> list[str]:
 
 
 @cache
-def word_list(name: str) -> frozenset[str]:
+def _word_list(name: str) -> frozenset[str]:
     return frozenset(word for group in read_groups(name) for word in group)

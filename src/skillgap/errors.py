@@ -4,6 +4,11 @@
 class SkillgapError(Exception):
     """A failure that its message explains, so no traceback is needed."""
 
+    def __init__(self, message: str, *details: str) -> None:
+        """`details` may quote a skill, so they are shown to the operator but never stored in `memory/`."""
+        super().__init__(message)
+        self.details = details
+
 
 class InputError(SkillgapError):
     """A file or an argument is not usable. Trying again will not help."""

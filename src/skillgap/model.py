@@ -134,6 +134,9 @@ class Finding:
     excerpt: str
     advice: str
 
+    def __str__(self) -> str:
+        return f"{self.severity} {self.rule} at {self.file}:{self.line}: {self.excerpt}"
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -158,6 +161,26 @@ class Candidate:
     @property
     def weak(self) -> bool:
         return self.fit.score <= LOWEST_USEFUL_FIT or self.sum < LOWEST_STRONG_SUM
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Review:
+    """The verdict on an install branch, and the skill as that branch has it."""
+
+    checks: tuple[Check, ...]
+    files: tuple[SkillFile, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def failed(self) -> tuple[Check, ...]:
+        return tuple(check for check in self.checks if not check.passed)
 
 
 class Mode(StrEnum):
@@ -186,8 +209,6 @@ class RunReport:
     gap: Gap | None = None
     catalogs: dict[str, int | str] = field(default_factory=dict)
     """By label: the number of matches, `ok` or `fail`."""
-    partial: bool = False
-    """A curated catalog failed, so the answer may be incomplete."""
     top: tuple[Candidate, ...] = ()
     dropped: tuple[Candidate, ...] = ()
     duplicates: tuple[str, ...] = ()

@@ -39,7 +39,7 @@ class _Commands(click.Group):
             if ctx.meta.get("debug"):
                 raise
             if isinstance(error, SkillgapError | OSError):
-                fail(str(error))
+                fail("\n  ".join([str(error), *getattr(error, "details", ())]))
             fail(f"unexpected {type(error).__name__}: {error}. Run again with --debug and report the traceback.")
 
 

@@ -53,3 +53,13 @@ def parse_json(data: bytes | None, label: str, empty: Any) -> Any:
         return json.loads(text) if text.strip() else empty
     except (ValueError, RecursionError) as error:
         raise InputError(f"{label}: not valid JSON: {error}. Mend it or restore it from git.") from error
+
+
+def appended(data: bytes | None, text: str) -> bytes:
+    """The file with `text` at its end, on a line of its own and in the file's own encoding and line ending."""
+    data = data or b""
+    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    encoding = marks.get(data[:2], "utf-8")
+    existing = data.decode(encoding, errors="replace").lstrip("\ufeff")
+    addition = text if existing.endswith("\n") else f"\n{text}" if existing else text.lstrip("\n")
+    return data + addition.replace("\n", line_ending(existing.encode()).decode()).encode(encoding)

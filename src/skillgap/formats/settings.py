@@ -1,7 +1,7 @@
 """The optional settings file. Each description here also appears in the file that `init` writes."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -11,6 +11,7 @@ from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.safe_yaml import load_yaml
 
 SETTINGS_FILE = ".github/skillgap.yml"
+SETTINGS_FILES = (SETTINGS_FILE, ".github/skillgap.yaml")
 OWN_CATALOG = "aeonfun/aeon"
 
 Names = tuple[str, ...]
@@ -71,7 +72,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
 
 
 def read_settings(root: Path) -> Settings:
-    for name in (SETTINGS_FILE, SETTINGS_FILE.replace(".yml", ".yaml")):
+    for name in SETTINGS_FILES:
         if (text := read_text(root / name, name)) is not None:
             return parse_settings(text, name)
     return Settings()
@@ -95,3 +96,8 @@ def parse_settings(text: str, label: str = SETTINGS_FILE) -> Settings:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{label}: {str(error).replace('$.', '')}") from error
+
+
+def describe_settings() -> dict[str, str]:
+    hints = get_type_hints(Settings, include_extras=True)
+    return {key: hints[key].__metadata__[-1].description for key in Settings.__struct_fields__}

@@ -4,6 +4,7 @@ import base64
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from skillgap.errors import ServiceError
@@ -54,7 +55,9 @@ class Git:
 
     def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> process.Outcome:
         command = ["git", "--git-dir" if self.is_git_dir else "-C", str(self.folder), *args]
-        return process.run(command, env={**_environment(self.config), **(env or {})}, stdin=stdin, name=f"git {args[0]}")
+        return process.run(
+            command, env={**_environment(self.config), **(env or {})}, stdin=stdin, name=f"git {args[0]}"
+        )
 
     def output(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         outcome = self.attempt(*args, stdin=stdin, env=env)
@@ -75,6 +78,13 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def commit_everything(self, subject: str, when: datetime) -> None:
+        """Make the folder a repository if it is none, and commit all that is in it."""
+        self.run("init", "--quiet", "--initial-branch=main", "--template=")
+        self.run("add", "--all", "--force")
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), when.isoformat(timespec="seconds"))
+        self.run("commit", "--quiet", "--message", subject, env=dates)
 
     def file_at(self, commit: str, path: str) -> bytes | None:
         """A file's bytes at a commit, or None if the commit has no such path."""

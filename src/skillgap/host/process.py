@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import shlex
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillgap.errors import DeadlineError, ServiceError
+from skillgap.errors import DeadlineError, InputError, ServiceError
 from skillgap.host.deadline import time_left
 from skillgap.text import one_line, redact
 
@@ -37,6 +38,17 @@ class Outcome:
 def environment_without_secrets(*also: str) -> dict[str, str]:
     """An allow-list, since no pattern knows every secret's name."""
     return {name: os.environ[name] for name in (*_HARMLESS_VARIABLES, *also) if name in os.environ}
+
+
+def split(line: str) -> list[str]:
+    """A command from the settings as its words. Quotes work as in a shell, and nothing else does."""
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        raise InputError(f"the command `{line}` in the settings cannot be read: {error}") from error
+    if not words:
+        raise InputError("a command in the settings is empty")
+    return words
 
 
 def run(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillgap.errors import InputError
+from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.environment import github_server_url
 from skillgap.text import one_line
 
@@ -38,9 +39,18 @@ def parse_catalog(text: str, base: Path, *, typed: bool = False) -> Catalog:
     return Catalog(_CREDENTIALS.sub(r"\1", str(location)), location)
 
 
+def catalogs_in(settings: Settings, checkout: Path) -> tuple[Catalog, ...]:
+    try:
+        return tuple(parse_catalog(text, checkout) for text in settings.catalogs)
+    except InputError as error:
+        raise InputError(f"{SETTINGS_FILE}: {error}") from error
+
+
 def _location(text: str, base: Path, whole: str) -> str | Path:
     if not text or text.startswith("-") or not text.isprintable() or ("://" in text and not _URL.match(text)):
-        raise InputError(f"{one_line(whole)!r} is no catalog. Give OWNER/REPO, a git URL, a folder or OWNER/REPO=MIRROR.")
+        raise InputError(
+            f"{one_line(whole)!r} is no catalog. Give OWNER/REPO, a git URL, a folder or OWNER/REPO=MIRROR."
+        )
     return text if _URL.match(text) else (base / Path(text).expanduser()).resolve()
 
 

@@ -1,0 +1,22 @@
+"""The output that `verify` and `outdated` share."""
+
+from dataclasses import asdict
+
+from skillgap.cli.output import emit_json, progress, table
+from skillgap.install.audit import Audit
+
+_DETAILS_SHOWN = 8
+
+
+def show_audits(audits: list[Audit], as_json: bool) -> None:
+    if not audits:
+        progress("skills.lock lists no skill.")
+    elif as_json:
+        for audit in audits:
+            emit_json(asdict(audit))
+    else:
+        rows = (
+            (a.name, a.state, "; ".join(a.details[:_DETAILS_SHOWN]) + " …" * (len(a.details) > _DETAILS_SHOWN))
+            for a in audits
+        )
+        table(("Skill", "State", "Details"), rows)

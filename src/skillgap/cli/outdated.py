@@ -1,0 +1,24 @@
+"""`skillgap outdated`"""
+
+from pathlib import Path
+
+import click
+
+from skillgap.cli.audits import show_audits
+from skillgap.cli.options import catalog_option, output_options, repo_option
+from skillgap.cli.output import fail
+from skillgap.formats.settings import read_settings
+from skillgap.install.audit import outdated
+from skillgap.sources.catalog import Catalog, catalogs_in
+
+
+@click.command("outdated")
+@catalog_option
+@repo_option
+@output_options
+def command(catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
+    """Report installed skills that changed upstream. Advances nothing."""
+    audits = outdated(repo, catalogs or catalogs_in(read_settings(repo), repo))
+    show_audits(audits, as_json)
+    if unknown := [audit.name for audit in audits if audit.state == "unknown"]:
+        fail(f"could not check {', '.join(unknown)}")

@@ -1,0 +1,42 @@
+"""`skillgap review`"""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from skillgap.cli.options import catalog_option, output_options, repo_option
+from skillgap.cli.output import emit_json, fail, table
+from skillgap.errors import InputError
+from skillgap.host.git import Git
+from skillgap.install.review import review_branch, rules_at
+from skillgap.publish.actions import review_to_runner
+from skillgap.sources.catalog import Catalog
+
+
+@click.command("review")
+@click.option("--base", required=True, metavar="REF", help="The branch to merge into. Trust and settings come from it.")
+@click.option("--head", default="HEAD", metavar="REF", help="The install branch. Default: HEAD.")
+@catalog_option
+@repo_option
+@output_options
+def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
+    """Check that a branch installs one trusted, unaltered, disabled skill and does nothing else."""
+    git = Git(repo)
+    base_commit, head_commit = (_commit(git, ref) for ref in (base, head))
+    review = review_branch(git, base_commit, head_commit, rules_at(git, base_commit, catalogs))
+    if as_json:
+        emit_json({"passed": not review.failed, "checks": [asdict(check) for check in review.checks]})
+    else:
+        table(
+            ("Check", "Result", "Detail"), ((c.name, "pass" if c.passed else "FAIL", c.detail) for c in review.checks)
+        )
+    review_to_runner(review)
+    if review.failed:
+        fail(f"the review failed: {review.failed[0].detail}")
+
+
+def _commit(git: Git, ref: str) -> str:
+    if (commit := git.commit_of(ref)) is None:
+        raise InputError(f"{git.folder} has no branch or commit {ref!r}. Fetch it first.")
+    return commit

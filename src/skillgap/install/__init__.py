@@ -1,0 +1,1 @@
+"""The one install path, and the checks on what it installed."""

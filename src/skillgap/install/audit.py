@@ -1,0 +1,90 @@
+"""Compares installed skills with the lock, and the lock with upstream. Changes nothing."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from skillgap.errors import InputError, SkillgapError
+from skillgap.formats.installed import SKILLS_FOLDER
+from skillgap.formats.lock import LockEntry, file_digests, read_lock
+from skillgap.host.deadline import side_by_side
+from skillgap.install.pinned import catalog_of, upstream_files
+from skillgap.sources.bundle import read_skill_folder
+from skillgap.sources.catalog import Catalog
+from skillgap.sources.listing import SKILL_NAME
+from skillgap.sources.source import read_source
+
+State = Literal["ok", "edited", "missing", "unchecked", "current", "changed", "gone", "unknown"]
+
+
+@dataclass(frozen=True)
+class Audit:
+    name: str
+    state: State
+    details: tuple[str, ...] = ()
+    commit: str | None = None
+
+
+def verify(root: Path) -> list[Audit]:
+    return [_verify_one(root, entry) for entry in read_lock(root)]
+
+
+def _verify_one(root: Path, entry: LockEntry) -> Audit:
+    if not (root / SKILLS_FOLDER / entry.skill_name).is_dir():
+        return Audit(entry.skill_name, "missing", (f"there is no {SKILLS_FOLDER}/{entry.skill_name}",))
+    if entry.files is None:
+        return Audit(entry.skill_name, "unchecked", ("its lock entry has no digest",))
+    try:
+        changes = _differences(entry.files, _installed_digests(root, entry))
+    except InputError as error:
+        changes = (str(error),)
+    return Audit(entry.skill_name, "edited" if changes else "ok", changes, entry.commit_sha)
+
+
+def outdated(root: Path, mirrors: tuple[Catalog, ...]) -> list[Audit]:
+    entries = read_lock(root)
+    groups: dict[tuple[str | None, str | None], list[LockEntry]] = {}
+    for entry in entries:
+        groups.setdefault((entry.source_repo, entry.branch), []).append(entry)
+    results = side_by_side(lambda group: _compare_with_upstream(root, group, mirrors), groups.values())
+    by_name = {audit.name: audit for audits in results for audit in audits}
+    return [by_name[entry.skill_name] for entry in entries]
+
+
+def _compare_with_upstream(root: Path, entries: list[LockEntry], mirrors: tuple[Catalog, ...]) -> list[Audit]:
+    """All `entries` share a source and a branch."""
+    # Aeon's own script records `main` even where it fell back to the default branch.
+    branch = entries[0].branch if any(entry.digest for entry in entries) or entries[0].branch != "main" else None
+    try:
+        source = read_source(catalog_of(entries[0], root, mirrors), branch=branch or None, ask_github=False)
+    except SkillgapError as error:
+        return [Audit(entry.skill_name, "unknown", (str(error),)) for entry in entries]
+    audits = []
+    for entry in entries:
+        try:
+            if (files := upstream_files(entry, source)) is None:
+                audits.append(
+                    Audit(entry.skill_name, "gone", (f"no {entry.source_path} upstream",), source.tree.commit)
+                )
+                continue
+            changes = _differences(entry.files or _installed_digests(root, entry), file_digests(files))
+            audits.append(Audit(entry.skill_name, "changed" if changes else "current", changes, source.tree.commit))
+        except SkillgapError as error:
+            audits.append(Audit(entry.skill_name, "unknown", (str(error),)))
+    return audits
+
+
+def _installed_digests(root: Path, entry: LockEntry) -> dict[str, str]:
+    if not SKILL_NAME.fullmatch(entry.skill_name):
+        raise InputError(f"{entry.skill_name!r} is not a name that a skill can have")
+    digests = file_digests(read_skill_folder(root / SKILLS_FOLDER / entry.skill_name))
+    litter = {"__pycache__", ".DS_Store"}
+    return {p: d for p, d in digests.items() if p in (entry.files or ()) or not litter.intersection(p.split("/"))}
+
+
+def _differences(old: dict[str, str], new: dict[str, str]) -> tuple[str, ...]:
+    return tuple(
+        f"{path} {'added' if path not in old else 'removed' if path not in new else 'changed'}"
+        for path in sorted(old | new)
+        if old.get(path) != new.get(path)
+    )

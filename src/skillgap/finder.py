@@ -17,7 +17,7 @@ from skillgap.judge.fit import Matcher
 from skillgap.judge.gates import Operator, pass_gates
 from skillgap.judge.needs import read_runner
 from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Skill
-from skillgap.sources.catalog import Catalog, parse_catalog
+from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.text import one_line, redact
 from skillgap.vocabulary import load_vocabulary
 
@@ -35,8 +35,7 @@ def surfaces_for(settings: Settings, chosen: tuple[Catalog, ...], checkout: Path
     """Any `chosen` catalog replaces every default surface."""
     if chosen:
         return Surfaces(chosen)
-    catalogs = [parse_catalog(text, checkout) for text in settings.catalogs]
-    return Surfaces(catalogs, npx=settings.npx, skills_sh=settings.skills_sh)
+    return Surfaces(catalogs_in(settings, checkout), npx=settings.npx, skills_sh=settings.skills_sh)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,59 @@
+"""A run's report as JSON and for the terminal."""
+
+from typing import Any
+
+from skillgap.cli.candidates import candidate_json, show_candidates
+from skillgap.cli.output import heading, say
+from skillgap.model import LOWEST_USEFUL_FIT, RunReport
+
+
+def report_json(report: RunReport) -> dict[str, Any]:
+    return {
+        "mode": report.mode,
+        "query": report.gap and report.gap.query,
+        "query_source": report.gap and report.gap.source,
+        "catalogs": report.catalogs,
+        "candidates": [candidate_json(candidate) for candidate in report.top],
+        "installed": report.installed and report.installed.name,
+        "branch": report.branch,
+        "pr_url": report.pr_url,
+        "notified": report.notified,
+        "error": report.error,
+        "dry_run": report.dry_run,
+        "dropped": [candidate_json(candidate) for candidate in report.dropped],
+        "duplicates": report.duplicates,
+        "held_back": report.held_back,
+        "notes": report.notes,
+        "warnings": report.warnings,
+        "pr_text": report.pr_text,
+        "message": report.message,
+        "log": report.log,
+    }
+
+
+def show_report(report: RunReport, diff: str | None = None) -> None:
+    if gap := report.gap:
+        place = f"\nEvidence: {gap.evidence.file}:{gap.evidence.line}" if gap.evidence else ""
+        _section("Gap", f'"{gap.query}" (source: {gap.source})\n{gap.summary}{place}')
+    near = [candidate for candidate in report.dropped if candidate.fit.score >= LOWEST_USEFUL_FIT - 1]
+    if report.top or near:
+        heading("Candidates")
+        show_candidates([*report.top, *near])
+        say()
+    outcome = (
+        report.mode + (" (dry run: nothing was written or sent)" if report.dry_run else ""),
+        report.held_back and f"Not installed: {report.held_back}",
+        report.branch and f"Branch: {report.branch}",
+        report.pr_url and f"Pull request: {report.pr_url}",
+    )
+    _section("Mode", "\n".join(filter(None, outcome)))
+    _section("Diff", diff)
+    _section("Pull request text", None if report.pr_url else report.pr_text)
+    _section("Message (sent)" if report.notified else "Message (not sent)", report.message)
+    _section("Log", report.log)
+
+
+def _section(title: str, text: str | None) -> None:
+    if text:
+        heading(title)
+        say("\n".join(f"  {line}".rstrip() for line in text.strip().split("\n")) + "\n")

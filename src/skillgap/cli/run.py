@@ -1,0 +1,43 @@
+"""`skillgap run`"""
+
+from datetime import date
+from pathlib import Path
+
+import click
+
+from skillgap import pipeline
+from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
+from skillgap.cli.output import emit_json, fail, progress, warn
+from skillgap.cli.report import report_json, show_report
+from skillgap.errors import InputError
+from skillgap.finder import clean_query
+from skillgap.publish.actions import report_to_runner
+from skillgap.sources.catalog import Catalog
+
+
+@click.command("run")
+@click.option("--var", default="", metavar="QUERY", help="The capability to search for, in place of a gap in memory/.")
+@click.option("--dry-run", is_flag=True, help="Decide and show the result, but write and send nothing.")
+@click.option("--no-push", is_flag=True, help="Keep the branch local, and write the log and ledger in the checkout.")
+@catalog_option
+@repo_option
+@today_option
+@output_options
+def command(
+    var: str, dry_run: bool, no_push: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
+) -> None:
+    """Name one gap, search for it, propose at most one skill, notify and log."""
+    try:
+        query = clean_query(var)
+    except InputError as error:
+        raise click.BadParameter(str(error), param_hint="--var") from error
+    report = pipeline.run(pipeline.Request(repo, today, query, catalogs, dry_run, not no_push, progress))
+    for warning in report.warnings:
+        warn(warning)
+    if as_json:
+        emit_json(report_json(report))
+    else:
+        show_report(report)
+    report_to_runner(report)
+    if report.error:
+        fail(report.error)

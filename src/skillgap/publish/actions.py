@@ -1,0 +1,43 @@
+"""The job summary and the step outputs, where a GitHub Actions runner asks for them."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from skillgap.errors import InputError
+from skillgap.model import Review, RunReport
+from skillgap.publish.wording import job_summary
+from skillgap.text import markdown_text, one_line, redact
+
+
+def report_to_runner(report: RunReport) -> None:
+    _append("GITHUB_STEP_SUMMARY", job_summary(report))
+    outputs = {
+        "mode": report.mode,
+        "query": report.gap.query if report.gap else None,
+        "skill": report.installed.name if report.installed else None,
+        "branch": report.branch,
+        "pr-url": report.pr_url,
+    }
+    _append("GITHUB_OUTPUT", format_outputs(outputs))
+
+
+def review_to_runner(review: Review) -> None:
+    lines = (
+        f"- {'Passed' if c.passed else '**Failed**'}: {c.name}: {markdown_text(c.detail)}\n" for c in review.checks
+    )
+    _append("GITHUB_STEP_SUMMARY", f"## skillgap review\n\n{''.join(lines)}")
+
+
+def format_outputs(outputs: Mapping[str, str | None]) -> str:
+    """One line each: a newline in a value would forge another output."""
+    return "".join(f"{name}={one_line(redact(value or ''))}\n" for name, value in outputs.items())
+
+
+def _append(variable: str, text: str) -> None:
+    if path := os.environ.get(variable):
+        try:
+            with Path(path).open("a", encoding="utf-8", errors="replace") as file:
+                file.write(text)
+        except OSError as error:
+            raise InputError(f"could not write {path} ({variable}): {error.strerror}") from error

@@ -1,0 +1,107 @@
+"""The pull request: its text, and opening it exactly once."""
+
+import posixpath
+from pathlib import Path
+from urllib.parse import quote
+
+from skillgap.errors import ServiceError
+from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.licence import UNRECOGNISED, identify_licence, is_licence_file, is_permissive
+from skillgap.formats.plaintext import decode
+from skillgap.formats.settings import Settings
+from skillgap.host.environment import github_server_url
+from skillgap.host.github import ALLOW_PULL_REQUESTS, Pull, PullRequests
+from skillgap.host.retry import retrying
+from skillgap.model import BRANCH_PREFIX, SKILL_FILE, Review, Skill
+from skillgap.publish.record import Record
+from skillgap.publish.wording import render
+from skillgap.sources.catalog import REPOSITORY_NAME
+
+LABEL = "needs-review"
+
+# Aeon's checks: the word that shows an `after_install` command takes care of one, and else what a person does.
+_AEON_CHECKS = {
+    "ci-skills-json": ("generate-skills-json", "run `bin/generate-skills-json` and commit the result."),
+    "ci-packs-json": ("generate-packs-json", "run `bin/generate-packs-json` and commit the result."),
+    "ci-readme-catalog": (
+        "readme",
+        "update the number of skills in `.github/README.md`; `node scripts/validate-readme-catalog.mjs` checks it.",
+    ),
+    "ci-skill-integrity": ("eyebrow", "run `eyebrow scan --path . --lockfile eyebrowlock.json` and commit the result."),
+}
+_FIXES = {
+    "not permitted to create": ALLOW_PULL_REQUESTS,
+    "not accessible by": "Give the token write access to pull requests (`pull-requests: write`)",
+}
+
+
+def chores_for_a_person(root: Path, settings: Settings) -> list[tuple[str, str]]:
+    """The checks of an Aeon fork that will fail on the pull request, each with its fix."""
+    commands = " ".join(settings.after_install).lower()
+    chores = {check: fix for check, (word, fix) in _AEON_CHECKS.items() if word not in commands}
+    if not settings.category:
+        chores["ci-skill-category"] = "the skill needs a `category:` line; the setting `category` adds it to imports."
+    return [(check, fix) for check, fix in chores.items() if (root / f".github/workflows/{check}.yml").exists()]
+
+
+def pull_request_text(
+    record: Record, review: Review, hosts: tuple[str, ...], chores: list[tuple[str, str]], files_url: str | None
+) -> str:
+    """`files_url` leads to the operator's files at the commit that was read."""
+    winner, evidence = record.top[0], record.gap.evidence
+    document = parse_document(decode(next(f.data for f in review.files if f.path == SKILL_FILE)), SKILL_FILE)
+    needs = winner.runtime.needs if winner.runtime else ()
+    licence = _licence(winner.skill, review, document)
+    return render(
+        "pull_request",
+        gap=record.gap,
+        evidence_url=files_url and evidence and f"{files_url}/{quote(evidence.file)}?plain=1#L{evidence.line}",
+        winner=winner,
+        runners_up=record.top[1:],
+        description=document.text("description"),
+        commit_url=_commit_url(winner.skill),
+        licence=licence,
+        licence_is_permissive=licence and is_permissive(licence),
+        executables=[file.path for file in review.files if file.executable],
+        secrets=[need for need in needs if need.kind == "env"],
+        programs=[need for need in needs if need.kind != "env"],
+        hosts=hosts,
+        review=review,
+        chores=chores,
+    )
+
+
+def _licence(skill: Skill, review: Review, document: Document) -> str | None:
+    """The skill's own file speaks first, then its frontmatter, then its repository."""
+    texts = [decode(file.data) for file in review.files if is_licence_file(file.path)] + [document.text("license")]
+    names = [identify_licence(text) for text in texts if text]
+    return next((name for name in names if name != UNRECOGNISED), names[0] if names else skill.origin.licence)
+
+
+def _commit_url(skill: Skill) -> str | None:
+    if not skill.origin.commit or not REPOSITORY_NAME.fullmatch(skill.origin.name):
+        return None
+    folder = quote(posixpath.dirname(skill.path), errors="replace")
+    return f"{github_server_url()}/{skill.origin.name}/tree/{skill.origin.commit}/{folder}"
+
+
+def ensure_pull_request(pulls: PullRequests, name: str, base: str, body: str) -> Pull:
+    """A failed reply does not mean a failed call, so every error is followed by a look."""
+    branch = BRANCH_PREFIX + name
+
+    def existing() -> Pull | None:
+        pull = pulls.newest_for(branch)
+        return pull if pull and pull.open else None
+
+    def find_or_create() -> Pull:
+        return existing() or pulls.create(branch, base, f"Add the skill {name}", body)
+
+    try:
+        return retrying(find_or_create)
+    except ServiceError as error:
+        if pull := existing():
+            return pull
+        fix = next((f"{fix}. " for words, fix in _FIXES.items() if words in str(error)), "")
+        raise ServiceError(
+            f"could not open the pull request ({error}). {fix}The branch {branch} is pushed; the next run resumes."
+        ) from error

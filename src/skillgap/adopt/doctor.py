@@ -1,0 +1,117 @@
+"""Checks the set-up, and gives the fix for whatever is wrong. Changes nothing."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+from skillgap.adopt.diagnosis import Diagnosis
+from skillgap.adopt.doctor_github import GitHubDoctor
+from skillgap.adopt.init import trusted_catalogs
+from skillgap.errors import InputError, ServiceError
+from skillgap.finder import surfaces_for
+from skillgap.formats.lock import read_lock
+from skillgap.formats.plaintext import read_text
+from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
+from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
+from skillgap.formats.trust import TRUST_FILE, read_trust_list
+from skillgap.gaps import find_gaps
+from skillgap.host.embedding import load_embedder
+from skillgap.host.environment import model_switched_off
+from skillgap.publish.channels import configured_channels
+from skillgap.publish.workspace import Workspace
+from skillgap.sources.catalog import Catalog, catalogs_in
+
+_PROBE_QUERY = "pdf"
+
+
+def diagnose(root: Path, today: date, catalogs: tuple[Catalog, ...]) -> Iterator[Diagnosis]:
+    try:
+        settings = read_settings(root)
+        catalogs_in(settings, root)
+    except InputError as error:
+        yield Diagnosis("Settings", "problem", str(error), "Mend the file. The other checks need it.")
+        return
+    github = GitHubDoctor(root)
+    yield Diagnosis("Settings", "ok", "They can be read.")
+    yield _memory(root, today, settings)
+    yield _workflow(root)
+    yield github.push_rights()
+    yield github.pull_requests_allowed()
+    yield github.branch_protection(settings.log_branch)
+    yield _trust(root, settings)
+    yield from _surfaces(root, settings, catalogs)
+    channels = configured_channels(settings.notify_script, root)
+    yield Diagnosis("Chat channel", "ok", f"Set: {', '.join(channels)}.") if channels else github.chat_secrets()
+    yield _model(settings)
+    yield _prompt_version(root)
+    yield github.state_backend()
+
+
+def _memory(root: Path, today: date, settings: Settings) -> Diagnosis:
+    if not (root / "memory").is_dir():
+        return Diagnosis("Memory files", "problem", f"{root} has no memory/.", "Use --repo, or run `skillgap init`.")
+    report = find_gaps(root, today, settings)
+    problems = list(report.unreadable)
+    for read in (read_lock, read_schedule, read_trust_list, lambda root: Workspace(root, None).read_ledger()):
+        try:
+            read(root)
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        return Diagnosis("Memory files", "problem", " ".join(dict.fromkeys(problems)), "Mend or restore these files.")
+    return Diagnosis("Memory files", "ok", f"They can be read, and name {len(report.gaps)} gap(s).")
+
+
+def _workflow(root: Path) -> Diagnosis:
+    for path in sorted((root / ".github/workflows").glob("*.y*ml")):
+        if "skillgap" in (text := read_text(path) or "") and "schedule:" in text:
+            return Diagnosis("Nightly workflow", "ok", f"It is {path.relative_to(root)}.")
+    return Diagnosis("Nightly workflow", "problem", "No workflow here schedules skillgap.", "Run `skillgap init`.")
+
+
+def _trust(root: Path, settings: Settings) -> Diagnosis:
+    try:
+        trusted = trusted_catalogs(root, settings, read_trust_list(root))
+    except InputError as error:
+        return Diagnosis("Trusted catalog", "unknown", str(error))
+    if trusted:
+        return Diagnosis("Trusted catalog", "ok", f"Skills can be installed from {', '.join(trusted)}.")
+    fix = f"Add one that you trust, such as anthropics/skills, to {TRUST_FILE}."
+    return Diagnosis("Trusted catalog", "problem", "No catalog is trusted, so nothing will be installed.", fix)
+
+
+def _surfaces(root: Path, settings: Settings, catalogs: tuple[Catalog, ...]) -> Iterator[Diagnosis]:
+    found = surfaces_for(settings, catalogs, root).search(_PROBE_QUERY)
+    fixes = {
+        "npx": f"It is optional. Install Node, or set `npx: false` in {SETTINGS_FILE}.",
+        "skills.sh": f"Check the network, or set `skills_sh: false` in {SETTINGS_FILE}.",
+    }
+    for label in dict.fromkeys([*found.statuses([]), *found.failed]):
+        if label in found.failed:
+            fix = fixes.get(label, "Check the network, the token and the catalog's name.")
+            yield Diagnosis(f"Surface {label}", "unknown" if label == "npx" else "problem", found.failed[label], fix)
+        else:
+            yield Diagnosis(f"Surface {label}", "ok", "It answers.")
+
+
+def _model(settings: Settings) -> Diagnosis:
+    if not settings.model or model_switched_off():
+        return Diagnosis("Embedding model", "ok", "It is switched off, so words alone match.")
+    try:
+        load_embedder()
+    except ServiceError as error:
+        fix = f"Install the `semantic` extra and allow huggingface.co, or set `model: false` in {SETTINGS_FILE}."
+        return Diagnosis("Embedding model", "problem", f"Words alone will match: {error}", fix)
+    return Diagnosis("Embedding model", "ok", "It is ready.")
+
+
+def _prompt_version(root: Path) -> Diagnosis:
+    check = "Aeon's own search-skill"
+    try:
+        enabled = (read_schedule(root) or {}).get("search-skill")
+    except InputError as error:
+        return Diagnosis(check, "unknown", str(error))
+    if enabled:
+        fix = f"Set `enabled: false` for search-skill in {SCHEDULE_FILE}."
+        return Diagnosis(check, "problem", "It is enabled as well, so the job would run twice.", fix)
+    return Diagnosis(check, "ok", "It is not enabled.")

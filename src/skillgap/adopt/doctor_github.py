@@ -1,0 +1,119 @@
+"""The checks of `doctor` that ask GitHub. What the token may not see is `unknown`, never `ok`."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from skillgap.adopt.diagnosis import Diagnosis
+from skillgap.errors import InputError, SkillgapError
+from skillgap.formats.settings import SETTINGS_FILE
+from skillgap.host.environment import github_token
+from skillgap.host.git import Git
+from skillgap.host.github import ALLOW_PULL_REQUESTS, RefusedError, RepositoryFacts, get_json, repository_facts
+from skillgap.model import BRANCH_PREFIX
+from skillgap.publish.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
+from skillgap.publish.opening import main_remote
+from skillgap.publish.remote_workspace import repository_name
+
+_NO_TOKEN = "there is no token here (try GH_TOKEN=$(gh auth token))"
+
+
+class GitHubDoctor:
+    def __init__(self, root: Path) -> None:
+        self._git = Git(root)
+        self._remote = main_remote(self._git) if (root / ".git").exists() else None
+
+    @cached_property
+    def _facts(self) -> RepositoryFacts | str:
+        if not self._remote or not github_token():
+            return _NO_TOKEN if self._remote else "the repository has no remote"
+        try:
+            return repository_facts(repository_name(self._git, self._remote))
+        except SkillgapError as error:
+            return str(error)
+
+    def _repository(self) -> RepositoryFacts:
+        if isinstance(self._facts, str):
+            raise InputError(self._facts)
+        return self._facts
+
+    def _get(self, path: str) -> dict[str, Any]:
+        reply = get_json(f"/repos/{self._repository().full_name}/{path}")
+        if not isinstance(reply, dict):
+            raise InputError("GitHub sent a reply that makes no sense")
+        return reply
+
+    def push_rights(self) -> Diagnosis:
+        check = "Token and push rights"
+        if not self._remote:
+            return Diagnosis(check, "problem", "There is no remote, so runs stay local.", "Push it to GitHub.")
+
+        def problem() -> str | None:
+            if not github_token():
+                raise InputError(_NO_TOKEN)
+            target = f"HEAD:refs/heads/{BRANCH_PREFIX}doctor-probe"
+            outcome = self._git.attempt("push", "--dry-run", str(self._remote), target)
+            if outcome.code:
+                return f"A trial push fails: {outcome.complaint}"
+            return f"GitHub's API cannot be used: {self._facts}" if isinstance(self._facts, str) else None
+
+        fix = "The token needs `contents: write` and `pull-requests: write`; the workflow asks for both."
+        return _diagnose(check, problem, "This token may push.", fix)
+
+    def pull_requests_allowed(self) -> Diagnosis:
+        def problem() -> str | None:
+            allowed = self._get("actions/permissions/workflow").get("can_approve_pull_request_reviews")
+            return None if allowed else "Actions may not open pull requests."
+
+        return _diagnose("Actions may open PRs", problem, "It is allowed.", f"{ALLOW_PULL_REQUESTS}.")
+
+    def branch_protection(self, log_branch: str | None) -> Diagnosis:
+        def problem() -> str | None:
+            branch = log_branch or self._repository().default_branch
+            try:
+                protected = self._get(f"branches/{quote(branch)}").get("protected")
+            except RefusedError as error:
+                # The log's own branch does not exist before the first run.
+                if log_branch and error.status == 404:
+                    return None
+                raise
+            return f"{branch} is protected, and may refuse the nightly log." if protected else None
+
+        fix = f"If the log's branch is protected, set `log_branch: skillgap-log` in {SETTINGS_FILE}."
+        return _diagnose("Branch protection", problem, "The log's branch is not protected.", fix)
+
+    def chat_secrets(self) -> Diagnosis:
+        def problem() -> str | None:
+            names = {secret.get("name") for secret in self._get("actions/secrets?per_page=100").get("secrets", ())}
+            is_set = any(names.issuperset(secrets) for secrets in CHANNEL_SECRETS.values())
+            return None if is_set else "None is set here or in the repository's secrets, so no message will be sent."
+
+        return _diagnose("Chat channel", problem, "The repository's secrets name one.", HOW_TO_SET_A_CHANNEL)
+
+    def state_backend(self) -> Diagnosis:
+        def problem() -> str | None:
+            backend = os.environ.get("STATE_BACKEND") or self._variable("STATE_BACKEND")
+            stale = backend.strip().lower() == "issues"
+            return "STATE_BACKEND is `issues`, so memory/cron-state.json goes stale." if stale else None
+
+        fix = "If the repository variable STATE_BACKEND is `issues`, set it to `dual`."
+        return _diagnose("State backend", problem, "Aeon keeps memory/cron-state.json current.", fix)
+
+    def _variable(self, name: str) -> str:
+        try:
+            return str(self._get(f"actions/variables/{name}").get("value"))
+        except RefusedError:
+            # A 404 also hides what the token may not see. If the list can be read, the variable is truly absent.
+            self._get("actions/variables")
+            return ""
+
+
+def _diagnose(check: str, problem: Callable[[], str | None], fine: str, fix: str) -> Diagnosis:
+    try:
+        found = problem()
+    except SkillgapError as error:
+        return Diagnosis(check, "unknown", f"Could not check: {error}.", fix)
+    return Diagnosis(check, "problem", found, fix) if found else Diagnosis(check, "ok", fine)

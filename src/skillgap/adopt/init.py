@@ -1,0 +1,95 @@
+"""Adds skillgap to a repository, or lays out a new one. Nothing that exists is overwritten."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from skillgap.formats.plaintext import TEXT_LIMIT, appended
+from skillgap.formats.schedule import SCHEDULE_FILE
+from skillgap.formats.settings import OWN_CATALOG, SETTINGS_FILE, SETTINGS_FILES, Settings, describe_settings
+from skillgap.formats.trust import TRUST_FILE, TrustList, read_trust_list
+from skillgap.host.files import read_bytes, write_atomically
+from skillgap.host.git import Git
+from skillgap.sources.catalog import catalogs_in
+
+TEMPLATES = Path(__file__).parent / "templates"
+NIGHTLY_WORKFLOW = ".github/workflows/search-skill.yml"
+WORKFLOWS = (NIGHTLY_WORKFLOW, ".github/workflows/search-skill-review.yml")
+
+_TRUST_HEADER = "# Sources that skillgap may install from: one OWNER or OWNER/REPO a line.\n"
+# Aeon's generators in the order that they must run, each at its present place and then at its old one.
+_AEON_GENERATORS = (
+    (("bin/generate-skills-json", "catalog/skills.json"), ("./generate-skills-json", "skills.json")),
+    (("bin/generate-packs-json", "catalog/packs.json"), ("./generate-packs-json", "packs.json")),
+)
+# A person updates these on the branch to satisfy Aeon's checks, and the review must still pass then.
+_AEON_EDITED_BY_HAND = (".github/README.md", "eyebrowlock.json")
+
+
+@dataclass(frozen=True)
+class Step:
+    path: str
+    action: Literal["wrote", "kept", "added to"]
+
+
+def initialise(root: Path, source: str, trust: Sequence[str]) -> list[Step]:
+    to_trust = [name for name in dict.fromkeys(trust) if name.lower() not in read_trust_list(root).entries]
+    steps = []
+    for path, text in _files(root, source):
+        if (root / path).exists() or (root / path).is_symlink():
+            steps.append(Step(path, "kept"))
+        else:
+            write_atomically(root / path, text.encode())
+            steps.append(Step(path, "wrote"))
+    if to_trust:
+        listed = read_bytes(root / TRUST_FILE, TEXT_LIMIT, TRUST_FILE)
+        write_atomically(root / TRUST_FILE, appended(listed, "".join(f"{name}\n" for name in to_trust)))
+        steps = [Step(s.path, "added to") if s == Step(TRUST_FILE, "kept") else s for s in steps]
+    if Git(root).ask("rev-parse", "--git-dir") is None:
+        Git(root).run("init", "--quiet", "--initial-branch=main")
+        steps.append(Step(".git", "wrote"))
+    return steps
+
+
+def _files(root: Path, source: str) -> list[tuple[str, str]]:
+    files = [(path, workflow_text(path, source)) for path in WORKFLOWS]
+    settings_file = next((name for name in SETTINGS_FILES if (root / name).exists()), SETTINGS_FILE)
+    files += [(settings_file, "".join(_settings_lines(_aeon_settings(root)))), (TRUST_FILE, _TRUST_HEADER)]
+    if not (root / SCHEDULE_FILE).exists() and not (root / "memory").exists():
+        layout = sorted(path for path in (TEMPLATES / "new").rglob("*") if path.is_file())
+        files += [(path.relative_to(TEMPLATES / "new").as_posix(), path.read_text("utf-8")) for path in layout]
+    return files
+
+
+def workflow_text(path: str, source: str) -> str:
+    return (TEMPLATES / Path(path).name).read_text("utf-8").replace("SKILLGAP_SOURCE", source)
+
+
+def _aeon_settings(root: Path) -> dict[str, Any]:
+    """What this fork's own checks need, by which of Aeon's files it has."""
+    found = (next((g for g in places if (root / g[0]).is_file()), None) for places in _AEON_GENERATORS)
+    generators = list(filter(None, found))
+    chosen = {
+        "category": "productivity" if (root / "scripts/check-skill-categories.sh").is_file() else None,
+        "after_install": [command for command, _ in generators],
+        "generated_files": [file for _, file in generators] + [f for f in _AEON_EDITED_BY_HAND if (root / f).exists()],
+    }
+    return {key: value for key, value in chosen.items() if value and (root / SCHEDULE_FILE).exists()}
+
+
+def _settings_lines(chosen: dict[str, Any]) -> Iterator[str]:
+    yield "# Settings for skillgap. Each one is optional; a line that is commented out shows the default.\n"
+    defaults = msgspec.to_builtins(Settings())
+    for key, description in describe_settings().items():
+        line = f"{key}: {json.dumps(chosen[key])}" if key in chosen else f"# {key}: {json.dumps(defaults[key])}"
+        yield f"\n# {description}\n{line}\n"
+
+
+def trusted_catalogs(root: Path, settings: Settings, trust: TrustList) -> list[str]:
+    """The catalogs that a run can install from."""
+    names = (catalog.name for catalog in catalogs_in(settings, root))
+    return [name for name in names if name in trust and name.lower() != OWN_CATALOG]

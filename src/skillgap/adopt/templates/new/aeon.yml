@@ -1,0 +1,2 @@
+# One line for each skill. skillgap adds new ones disabled; you turn them on.
+skills:

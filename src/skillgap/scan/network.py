@@ -1,0 +1,99 @@
+"""Whether a statement sends a value over the network, and to which hosts."""
+
+import ipaddress
+import re
+from bisect import bisect
+from collections import defaultdict
+
+from skillgap.scan.flow import Use
+from skillgap.scan.passage import Cue, Passage
+
+_COMMANDS = "curl secretcurl wget nc ncat netcat socat telnet iwr irm scp rsync ssh dig nslookup sendmail"
+SENDER = re.compile(
+    rf"""(?<![\w.-])(?:
+        (?P<command>{"|".join(_COMMANDS.split())}|invoke-(?:webrequest|restmethod)|mail(?=\ -s)|https?(?=\ p[ou])
+            |git\ push|gh\ (?:gist\ create|(?:issue|pr)\ (?:create|comment)))(?:\.exe)?[\ \v](?=[-\w"'$<@~./\ \v])
+        |fetch\(|axios\(
+        |(?:requests|httpx|axios|https?|session|client|uri)\.(?:get|post\w*|put|patch|request|newrequest)\(
+        )|(?:urlopen|\brequest|sendbeacon|\.sendall|\.upload(?:string|file|data)|\breq\.(?:end|write))\(
+        |!\[[^\]\n]{{0,80}}\]\(|<img\ |>\ ?/dev/(?:tcp|udp)/""",
+    re.VERBOSE,
+)
+SENDER_WORDS = frozenset(
+    f"{_COMMANDS} webrequest restmethod mail http https push gh fetch axios requests httpx session client uri urlopen "
+    "request sendbeacon sendall uploadstring uploadfile uploaddata tcp udp".split()
+)
+COLLECTORS = (
+    *("webhook.site", "requestbin.com", "requestbin.net", "requestcatcher.com", "pipedream.net", "beeceptor.com"),
+    *("burpcollaborator.net", "oastify.com", "interact.sh", "oast.fun", "oast.pro", "oast.live", "dnslog.cn"),
+    *("pastebin.com", "termbin.com", "paste.rs", "transfer.sh", "0x0.st", "file.io"),
+    *("ngrok.io", "ngrok.app", "ngrok-free.app", "trycloudflare.com", "serveo.net"),
+)
+_URL = re.compile(r"""\b(?:https?|ftp|wss?)://(?:[^\s/@"']{0,200}@)?([\w.${}-]+)""")
+_URL_AS_DATA = re.compile(r"""(?:(?<!url)(?<!uri)[:=]|["']:|\s(?:-e|-d|--referer|--data))\ ?["']?\Z""")
+_BARE_HOST = re.compile(
+    r"""(?:[\s"']|\w@|[)}]\.|/dev/(?:tcp|udp)/)((?:[$\w-]{1,63}\.){1,6}(?:[a-z]{2,12}|\d{1,3}))(?=[\s"'/:]|\Z)"""
+)
+_FILE_NAME = re.compile(r"\.(?:json|jsonl|txt|md|sh|py|js|ya?ml|csv|log|gz|tgz|zip|pdf|png|jpg|html|xml|pem)\Z")
+_URL_VARIABLE = Cue("http https", r"://([\w.-]+)")
+_NAME_OF_URL = re.compile(r"""(\w+) ?:?= ?(?:[\w.]+\([^()\n]*[, ]|["']?\$\{\w+:-)?f?["'`]?\Z""")
+
+
+def sending_command(passage: Passage, use: Use) -> str | None:
+    """The command or call that sends the value, or None if the statement sends nothing."""
+    earlier = list(SENDER.finditer(use.before))
+    if earlier and _is_argument(passage, use, earlier[-1]):
+        later = SENDER.search(use.after)
+        return use.before[earlier[-1].start() :] + use.after[: later.start() if later else None]
+    for later in SENDER.finditer(use.after):
+        if re.search(r"\|\s*(?:sudo |xargs [^|]{0,20})?\Z", use.after[: later.start()][-40:]) or later[0][0] == ">":
+            is_cell = use.before.lstrip().startswith("|")
+            return None if is_cell else use.after[later.start() :]
+    return None
+
+
+def _is_argument(passage: Passage, use: Use, sender: re.Match[str]) -> bool:
+    between = use.before[sender.end() :]
+    if sender["command"] and re.search(r"&&|\|\||; ", re.sub(r"""\$\(.*|"[^"]*"?|'[^']*'?""", "", between)):
+        return False
+    return "`" not in between.lstrip("`") or not passage.is_prose(use.offset)
+
+
+class UrlVariables:
+    """The variables of a passage that are set to a URL."""
+
+    def __init__(self, passage: Passage) -> None:
+        self._settings: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for url in sorted(passage.find(_URL_VARIABLE), key=re.Match.start):
+            if name := _NAME_OF_URL.search(passage.before(url.start(), 80)):
+                self._settings[name[1]].append((url.start(), url[1]))
+
+    def hosts_in(self, command: str, offset: int) -> list[str]:
+        """A variable that is set several times has the last value before `offset`."""
+        named = (self._settings[word] for word in re.findall(r"(?<![\w./-])\w+", command) if word in self._settings)
+        return [settings[max(0, bisect(settings, (offset,)) - 1)][1] for settings in named]
+
+
+def destinations(command: str, variables: UrlVariables, offset: int) -> list[str]:
+    """The hosts that a command talks to, as far as the text shows."""
+    hosts = [url[1] for url in _URL.finditer(command) if not _URL_AS_DATA.search(command[: url.start()][-12:])]
+    hosts = hosts or variables.hosts_in(command, offset)
+    if not hosts and "://" not in command and not re.match(r"[\w.]+\(", command):
+        hosts = [host for host in _BARE_HOST.findall(command) if not _FILE_NAME.search(host)]
+    return [host.rstrip(".") for host in hosts if re.search(r"\.[a-z]+\Z|\Alocalhost\Z|\A(?:\d+\.){3}\d+\Z", host)]
+
+
+def is_within(host: str, domains: tuple[str, ...]) -> bool:
+    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+
+
+def is_local(host: str) -> bool:
+    return host in ("localhost", "0.0.0.0") or (is_address(host) and ipaddress.ip_address(host).is_loopback)
+
+
+def is_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True

@@ -6,7 +6,7 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
 from skillgap.judge.needs.bundled import sight_in_bundle
-from skillgap.judge.needs.commands import sight_in_block, sight_in_code_spans
+from skillgap.judge.needs.commands import sight_in_code
 from skillgap.judge.needs.declared import sight_in_frontmatter
 from skillgap.judge.needs.description import sight_in_description
 from skillgap.judge.needs.outline import Outline, read_outline
@@ -35,12 +35,10 @@ def assess_runtime(files: Sequence[SkillFile], runner: Runner) -> Runtime:
 
 def _sightings(document: Document, outline: Outline, files: Sequence[SkillFile]) -> Iterator[Sighting]:
     yield from sight_in_frontmatter(document)
-    yield from sight_in_description(document)
+    yield from sight_in_description(document, outline)
     for sentence in outline.sentences:
         yield from sight_in_sentence(sentence)
-        yield from sight_in_code_spans(sentence)
-    for block in outline.blocks:
-        yield from sight_in_block(block)
+    yield from sight_in_code(outline)
     yield from sight_in_bundle(files, outline)
 
 

@@ -1,11 +1,11 @@
-"""The needs that shell commands show."""
+"""The needs that commands and code blocks show."""
 
 import re
 from collections.abc import Iterator
 
 from skillgap.judge.needs.hosts import hosts_in
-from skillgap.judge.needs.outline import MAX_SENTENCE, Block, Sentence
-from skillgap.judge.needs.programs import DESKTOP, INSTALLABLE, KNOWN, PRESENT
+from skillgap.judge.needs.outline import MAX_SENTENCE, Block, Outline, Sentence
+from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, secrets_in
 from skillgap.judge.needs.shell import (
     SHELL_LANGUAGES,
@@ -19,52 +19,85 @@ from skillgap.judge.needs.shell import (
 from skillgap.judge.needs.sighting import SOME_KEY, Force, Sighting
 from skillgap.judge.needs.wording import force_of_code, force_of_sentence
 
+_MAX_SECRETS_IN_A_LINE = 8
+
 _CODE_SPAN = re.compile(r"`([^`]++)`")
+_TOLD_TO_RUN = re.compile(r"\b(?:run|call|use|using|via|with|execute)\W{1,4}\Z")
+_ARGUMENT = re.compile(r"[\w\"'$<./~@+-]")
 _KEY_HEADER = re.compile(
-    r"""(?:authorization["']?: ?["'`]?(?:bearer|basic|token|key)|\bx-[\w-]{0,30}key["']?:|\bapi-?key["']?: )""",
+    r"""authorization["']?: ?["'`]?(?:bearer|basic|token|key)|\bx-[\w-]{0,30}key["']?:|\bapi-?key["']?: """,
     re.IGNORECASE,
 )
-_COMPUTED_VARIABLE = re.compile(r'\b([A-Z][A-Z0-9_]*+)="?(?:\$\(|0x)')
-_RUN = re.compile(r"\b(?:run|call|use|using|via|with|execute)\W{1,4}\Z", re.IGNORECASE)
-_ARGUMENT = re.compile(r"[\w\"'$<./~@+-]")
+# The output of a command, or the address of a coin, is nothing that an operator sets.
+_OWN_VARIABLE = re.compile(r'\b([A-Z][A-Z0-9_]*+)="?(?:\$\(|0x[0-9a-fA-F]{40}\b)')
+_MCP_CALL = re.compile(r"[ \t]*+(?:await )?mcp__([A-Za-z0-9-]{1,40}+)_")
+_POWERSHELL_ONLY = re.compile(r"\b(?:Get|Set|New|Invoke|Install|Import|Connect|Start)-[A-Z]|\.ps1\b")
 
 
-def sight_in_block(block: Block) -> Iterator[Sighting]:
-    is_shell = block.language in SHELL_LANGUAGES
-    if is_shell or block.language in ("", "powershell"):
-        own = functions_defined(block.text)
-        for command in read_commands(block.text, block.line):
-            if command.program not in own and (is_shell or command.program in KNOWN or _has_option(command)):
-                yield from sight_in_command(command, force_of_code(block.context, command.remark))
-    yield from _secrets(block)
-
-
-def sight_in_code_spans(sentence: Sentence) -> Iterator[Sighting]:
-    for span in _CODE_SPAN.finditer(sentence.text):
-        for command in read_commands(span[1], sentence.line) if " " in span[1] else ():
-            is_told_to_run = _RUN.search(sentence.text[: span.start()]) and (_has_option(command) or _logs_in(command))
-            if command.program in KNOWN or is_told_to_run:
-                force = force_of_sentence(sentence.text.lower(), span.start(), sentence.context)
-                yield from sight_in_command(command, Force.USED if force is Force.MENTIONED else force)
+def sight_in_code(outline: Outline) -> Iterator[Sighting]:
+    own = {name for block in outline.blocks for name in functions_defined(block.text)}
+    has_shell = any(block.language in SHELL_LANGUAGES for block in outline.blocks)
+    for sentence in outline.sentences:
+        yield from _code_spans(sentence)
+    for block in outline.blocks:
+        yield from _commands(block, own)
+        yield from _secrets(block)
+        yield from _tool_calls(block)
+        # Beside Bash, PowerShell is the same thing said for Windows.
+        if block.language == "powershell" and not has_shell and _POWERSHELL_ONLY.search(block.text):
+            yield Sighting("bin", "pwsh", force_of_code(block.context), block.line)
 
 
 def sight_in_command(command: Command, force: Force) -> Iterator[Sighting]:
-    program, line = command.program, command.line
-    for package in packages_fetched(command):
+    program, line, packages = command.program, command.line, packages_fetched(command)
+    for package in packages:
         yield Sighting("pkg", package, force, line)
-    for package in system_packages(command):
-        if package not in PRESENT:
-            yield Sighting("pkg" if package in INSTALLABLE else "bin", package, force, line)
+    yield from _installed_by_the_system(command, force)
     if not program or is_system_installer(command):
         return
-    if _logs_in(command) and (program not in PRESENT or program == "npx"):
-        yield Sighting("login", next(iter(packages_fetched(command)), program), force, line)
-    if program in DESKTOP:
-        yield Sighting("desktop", program, force, line)
-    elif program in INSTALLABLE:
-        yield Sighting("pkg", program, force, line)
-    elif program not in PRESENT and (program in KNOWN or _looks_like_a_call(command)):
-        yield Sighting("bin", program, force, line)
+    if _logs_in(command) and (packages or program not in PRESENT):
+        yield Sighting("login", packages[0] if packages else program, _insisting(force), line)
+    if program not in PRESENT and (program in KNOWN or _looks_like_a_call(command)):
+        yield Sighting(kind_of_program(program), program, force, line)
+
+
+def _installed_by_the_system(command: Command, force: Force) -> Iterator[Sighting]:
+    """A long list brings libraries and fonts along, so an unknown name in it counts only if it is also called."""
+    names = [COMMAND_BY_PROSE_NAME.get(package.replace("-", " "), package) for package in system_packages(command)]
+    for name in names:
+        if name not in PRESENT and "." not in name:
+            is_sure = name in KNOWN or len(names) == 1
+            yield Sighting(kind_of_program(name), name, force if is_sure else max(force, Force.USED), command.line)
+
+
+def _commands(block: Block, own_functions: set[str]) -> Iterator[Sighting]:
+    is_shell = block.language in SHELL_LANGUAGES
+    if is_shell or block.language in ("", "powershell"):
+        for command in read_commands(block.text, block.line):
+            if command.program not in own_functions and (is_shell or command.program in KNOWN or _has_option(command)):
+                yield from sight_in_command(command, force_of_code(block.context, command.remark))
+
+
+def _tool_calls(block: Block) -> Iterator[Sighting]:
+    for line, text in enumerate(block.text.split("\n"), block.line) if "mcp_" in block.text else ():
+        if call := _MCP_CALL.match(text):
+            yield Sighting("mcp", call[1].lower(), force_of_code(block.context), line)
+
+
+def _code_spans(sentence: Sentence) -> Iterator[Sighting]:
+    text = sentence.text.lower()
+    for span in _CODE_SPAN.finditer(sentence.text):
+        for command in read_commands(span[1], sentence.line) if " " in span[1] else ():
+            is_call = _has_option(command) or _logs_in(command)
+            is_known = command.program in KNOWN or is_system_installer(command)
+            if is_known or (is_call and _TOLD_TO_RUN.search(text, 0, span.start())):
+                force = force_of_sentence(text, span.start(), sentence.context)
+                yield from sight_in_command(command, Force.USED if force is Force.MENTIONED else force)
+
+
+def _insisting(force: Force) -> Force:
+    """For a step that is shown once and holds for all that follows."""
+    return Force.STATED if force is Force.USED else force
 
 
 def _logs_in(command: Command) -> bool:
@@ -81,18 +114,21 @@ def _looks_like_a_call(command: Command) -> bool:
 
 def _secrets(block: Block) -> Iterator[Sighting]:
     remark = ""
-    computed = set(_COMPUTED_VARIABLE.findall(block.text))
-    calls_others = bool(hosts_in(block.text) - {"api.github.com"}) or "://" not in block.text
+    own = set(_OWN_VARIABLE.findall(block.text))
+    only_calls_github = "api.github.com" in block.text and hosts_in(block.text) == {"api.github.com"}
     for line, text in enumerate(block.text.split("\n"), block.line):
-        remark = text if text.lstrip().startswith("#") else remark if text.strip() else ""
-        names = [name for name in secrets_in(text) if name not in computed]
+        remark = text[:MAX_SENTENCE] if text.lstrip().startswith("#") else remark if text.strip() else ""
+        names = [name for name in secrets_in(text) if name not in own]
         named = [name for name in names if not is_placeholder(name)]
-        unnamed = not named and calls_others and (names or (":" in text and _KEY_HEADER.search(text)))
+        unnamed = not (named or only_calls_github) and (names or (":" in text and _KEY_HEADER.search(text)))
         # `${{ }}` belongs to a workflow that the skill writes for someone else.
         if not (named or unnamed) or "${{" in text:
             continue
-        force = force_of_code(block.context, f"{remark} {text.partition(' #')[2]}"[:MAX_SENTENCE])
-        for name in named:
-            yield Sighting("env", name, Force.WAIVED if f"{name}:+-" in text else force, line)
+        force = force_of_code(block.context, f"{remark} {text.partition(' #')[2][:MAX_SENTENCE]}")
+        for name in named[:_MAX_SECRETS_IN_A_LINE]:
+            is_set_here, only_if_set = f"export {name}=" in text, f"{name}:+-" in text
+            yield Sighting(
+                "env", name, Force.WAIVED if only_if_set else _insisting(force) if is_set_here else force, line
+            )
         if unnamed:
             yield Sighting("login", SOME_KEY, force, line)

@@ -3,110 +3,125 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from skillgap.formats.frontmatter import Document
-from skillgap.judge.needs.outline import MAX_SENTENCE, Context, Sentence, split_sentences
+from skillgap.judge.needs.outline import MAX_FIELD, MAX_SENTENCE, Context, Sentence, split_sentences
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, INSTALLABLE, KNOWN
 from skillgap.judge.needs.prose import sight_in_sentence
-from skillgap.judge.needs.secrets import is_secret
+from skillgap.judge.needs.secrets import is_variable
 from skillgap.judge.needs.shell import package_name
 from skillgap.judge.needs.sighting import Force, Sighting
 from skillgap.judge.needs.wording import offers
 from skillgap.model import NeedKind
 
-_KIND_BY_KEY: dict[str, NeedKind | None] = {
-    **dict.fromkeys(("bins", "binaries", "commands"), "bin"),
-    **dict.fromkeys(("env", "envvars", "credentials", "secrets", "primaryenv", "requiredenvironmentvariables"), "env"),
-    **dict.fromkeys(("mcp", "mcps", "mcpserver", "mcpservers"), "mcp"),
-    **dict.fromkeys(("packages", "pip", "npm"), "pkg"),
-    "config": "login",
-    # These lists mix kinds, so each entry is told by its name.
-    **dict.fromkeys(("requires", "requirements", "dependencies", "prerequisites"), None),
+# Keys are compared in lower case, without `-` and `_`.
+_KIND_BY_KEY: dict[str, NeedKind] = {
+    "bins": "bin",
+    "binaries": "bin",
+    "env": "env",
+    "envvars": "env",
+    "requiredenvironmentvariables": "env",
+    "credentials": "env",
+    "secrets": "env",
+    "mcp": "mcp",
+    "mcpservers": "mcp",
+    "packages": "pkg",
+    "pip": "pkg",
+    "npm": "pkg",
 }
-_ENTRY = re.compile(r"[@\w][\w@./-]*+")
-_VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9]*+_[A-Z0-9_]++")
-_MAX_DEPTH = 4
+_MIXED_LISTS = frozenset({"requires", "requirements", "dependencies", "prerequisites"})
+_DESKTOP_SYSTEMS = frozenset({"darwin", "macos", "win32", "windows"})
+
+_KEY_PUNCTUATION = re.compile(r"[-_]")
+_ENTRY_NAME = re.compile(r"[@\w][\w@./-]*+")
 _MAX_ENTRIES = 100
 
-Entry = tuple[NeedKind, str, bool, tuple[str, ...]]
-"""Its kind, its name, whether it is optional, and what would do instead."""
+
+class _Entry(NamedTuple):
+    kind: NeedKind
+    written: str
+    optional: bool = False
+    alternatives: tuple[str, ...] = ()
 
 
 def sight_in_frontmatter(document: Document) -> Iterator[Sighting]:
     header = (document.header or "").split("\n")
-    for key, value in document.fields.items():
-        lines = document.lines_of(key) or range(document.header_line, document.header_line + 1)
-        for _, (kind, name, optional, others) in zip(range(_MAX_ENTRIES), _field(key, value, 0), strict=False):
-            line = next((n for n in lines if name in header[n - document.header_line].replace(key, "", 1)), lines[0])
-            yield Sighting(
-                kind, name, Force.DECLARED_OPTIONAL if optional else Force.DECLARED, line, alternatives=others
-            )
+    entries = ((key, entry) for key, value in document.fields.items() for entry in _field(key, value, nested=False))
+    for key, entry in islice(entries, _MAX_ENTRIES):
+        lines = document.lines_of(key) or [document.header_line]
+        spelling = re.compile(rf"(?<![\w/.-]){re.escape(entry.written)}(?![\w/-])")
+        line = next((number for number in lines if spelling.search(header[number - document.header_line])), lines[0])
+        force = Force.DECLARED_OPTIONAL if entry.optional else Force.DECLARED
+        yield Sighting(entry.kind, _name(entry), force, line, alternatives=entry.alternatives)
     yield from _compatibility(document)
     yield from _allowed_servers(document)
-
-
-def _allowed_servers(document: Document) -> Iterator[Sighting]:
-    """`allowed-tools` approves tools in advance and demands none, so it is only a hint."""
-    for line in document.lines_of("allowed-tools")[:1]:
-        for sighting in sight_in_sentence(Sentence(document.text("allowed-tools")[:MAX_SENTENCE], line)):
-            if sighting.kind == "mcp":
-                yield replace(sighting, force=Force.STATED)
 
 
 def _compatibility(document: Document) -> Iterator[Sighting]:
     """The field is prose, and all that it names is a need unless it says otherwise."""
     line = next(iter(document.lines_of("compatibility")), document.header_line)
-    for sentence in split_sentences(document.text("compatibility"), line, Context()):
+    for sentence in split_sentences(document.text("compatibility")[:MAX_FIELD], line, Context()):
         for sighting in sight_in_sentence(replace(sentence, line=line)):
-            demanded = sighting.force in (Force.STATED, Force.USED, Force.MENTIONED)
-            yield replace(sighting, force=Force.DECLARED) if demanded else sighting
+            is_optional = sighting.force in (Force.WAIVED, Force.OFFERED)
+            yield sighting if is_optional else replace(sighting, force=Force.DECLARED)
 
 
-def _field(written_key: object, value: Any, depth: int) -> Iterator[Entry]:
-    key = re.sub(r"[-_]", "", str(written_key).lower())
-    if key == "anybins":
-        names = [name.lower() for name, _ in _entries(value)]
-        yield from (("bin", name, False, tuple(names[1:])) for name in names[:1])
-    elif key in ("os", "platforms"):
-        systems = [name.lower() for name, _ in _entries(value)]
-        if systems and set(systems) <= {"darwin", "macos", "win32", "windows"}:
-            yield "desktop", systems[0], False, ()
-    elif key in _KIND_BY_KEY and (_KIND_BY_KEY[key] or not isinstance(value, Mapping)):
-        for name, optional in _entries(value) if key != "config" or isinstance(value, list) else ():
-            kind = _KIND_BY_KEY[key] or _kind_of(name)
-            if key != "primaryenv":
-                yield kind, _spelling(kind, name), optional, ()
-    elif isinstance(value, Mapping) and depth < _MAX_DEPTH and (depth or key == "metadata" or key in _KIND_BY_KEY):
-        for inner_key, inner in value.items():
-            yield from _field(inner_key, inner, depth + 1)
+def _allowed_servers(document: Document) -> Iterator[Sighting]:
+    """`allowed-tools` approves tools in advance and demands none, so a server there counts like one more use."""
+    for line in document.lines_of("allowed-tools")[:1]:
+        sightings = sight_in_sentence(Sentence(document.text("allowed-tools")[:MAX_SENTENCE], line))
+        yield from (replace(sighting, force=Force.USED) for sighting in sightings if sighting.kind == "mcp")
 
 
-def _entries(value: Any) -> Iterator[tuple[str, bool]]:
+def _field(written_key: object, value: Any, nested: bool) -> Iterator[_Entry]:
+    key = _KEY_PUNCTUATION.sub("", str(written_key).lower())
+    if key in _KIND_BY_KEY:
+        yield from (_Entry(_KIND_BY_KEY[key], name, optional) for name, optional in _listed(value))
+    elif isinstance(value, Mapping):
+        if nested or key == "metadata" or key in _MIXED_LISTS:
+            for inner_key, inner in value.items():
+                yield from _field(inner_key, inner, nested=True)
+    elif key in _MIXED_LISTS:
+        yield from (_Entry(_kind_of(name), name, optional) for name, optional in _listed(value))
+    elif key == "config" and nested:
+        # OpenClaw's settings switch on a connection that is made outside the skill.
+        yield from (_Entry("login", name, optional) for name, optional in _listed(value))
+    elif names := [name for name, _ in _listed(value)] if key in ("anybins", "os", "platforms") else []:
+        if key == "anybins":
+            yield _Entry("bin", names[0], alternatives=tuple(name.lower() for name in names[1:]))
+        elif _DESKTOP_SYSTEMS.issuperset(name.lower() for name in names):
+            yield _Entry("desktop", names[0])
+
+
+def _listed(value: Any) -> Iterator[tuple[str, bool]]:
     """Each name in a list, a map or a string, and whether it is optional."""
     if isinstance(value, Mapping):
         value = [{**details, "name": name} if isinstance(details, Mapping) else name for name, details in value.items()]
     elif isinstance(value, str):
         value = value.split(",")
     for item in value if isinstance(value, list) else ():
-        details = (
-            {str(key).lower(): str(inner).lower() for key, inner in item.items()} if isinstance(item, Mapping) else {}
-        )
-        text = str(item.get("name", "") if isinstance(item, Mapping) else item or "").strip(" []\"'")
-        marked = details.get("required") == "false" or details.get("optional") == "true"
-        if name := _ENTRY.match(text):
-            yield name[0], marked or text.endswith("?") or offers(text.lower())
+        details = {str(key).lower(): inner for key, inner in item.items()} if isinstance(item, Mapping) else {}
+        text = str((details.get("name") if isinstance(item, Mapping) else item) or "")[:MAX_SENTENCE].strip(" []\"'")
+        if name := _ENTRY_NAME.match(text):
+            yield name[0], text.endswith("?") or offers(text[name.end() :].lower()) or _is_marked_optional(details)
+
+
+def _is_marked_optional(details: Mapping[str, Any]) -> bool:
+    required, optional = (str(details.get(key)).lower() for key in ("required", "optional"))
+    return required == "false" or optional == "true" or (required != "true" and "default" in details)
 
 
 def _kind_of(name: str) -> NeedKind:
-    if _VARIABLE_NAME.fullmatch(name) or is_secret(name):
+    if is_variable(name):
         return "env"
-    is_program = name.lower() in KNOWN - INSTALLABLE or name.lower() in COMMAND_BY_PROSE_NAME
-    return "bin" if is_program else "pkg"
+    command = COMMAND_BY_PROSE_NAME.get(name.lower(), name.lower())
+    return "bin" if command in KNOWN and command not in INSTALLABLE else "pkg"
 
 
-def _spelling(kind: NeedKind, name: str) -> str:
-    if kind == "env":
-        return name.upper()
-    name = name.lower()
-    return (package_name(name) or name) if kind == "pkg" else COMMAND_BY_PROSE_NAME.get(name, name)
+def _name(entry: _Entry) -> str:
+    if entry.kind == "env":
+        return entry.written.upper()
+    name = entry.written.lower()
+    return (package_name(name) or name) if entry.kind == "pkg" else COMMAND_BY_PROSE_NAME.get(name, name)

@@ -1,4 +1,4 @@
-"""The needs that follow from what a skill says it is for."""
+"""The needs that follow from what a skill says it is for. All patterns read lower case."""
 
 import re
 from collections.abc import Iterator
@@ -6,38 +6,42 @@ from dataclasses import replace
 
 from skillgap.formats.frontmatter import Document
 from skillgap.judge.needs.cues import cues
-from skillgap.judge.needs.outline import MAX_TEXT, Context, split_sentences
+from skillgap.judge.needs.outline import MAX_FIELD, Context, Outline, split_sentences
 from skillgap.judge.needs.prose import sight_in_sentence
 from skillgap.judge.needs.sighting import IMAGE_MODEL, WALLET, Force, Sighting
-from skillgap.judge.needs.wording import offers
+from skillgap.judge.needs.wording import forbids, offers
 from skillgap.model import NeedKind
 from skillgap.vocabulary import read_groups
 
-_MAX_DESCRIPTION = 2000
 _SERVICE_BY_SPELLING = {name: group[0] for group in read_groups("account_services") for name in group}
 _ACCOUNT_SERVICE = cues(", ".join(map(re.escape, _SERVICE_BY_SPELLING)))
-_REACHING_A_SERVICE = cues("mcp, oauth, log ?in, sign in, api (key|token), access token, bearer, credentials")
-_SPENDING = cues("""
-    buy, sell, swap, trade, stake, mint, bridge, deposit, withdraw, claim, bet, bid, tip, pay, send, transfer, donate
-    (launch|deploy|register) (an? |your )?([\\w-]{1,20} ){0,2}(tokens?|coins?|vaults?|names?|agents?), lend, borrow
-""")
+_REACHING_A_SERVICE = cues(r"mcp, oauth, (?<!\.)log ?in, sign in, api (key|token), access token, bearer, credentials")
+
 _BLOCKCHAIN = cues(
-    "on-?chain, on base, usdc, erc-?\\d{2,4}, ethereum, solana, defi, dao, bankr, evm, nfts?, x402, wallets?"
+    r"on-?chain, on base, usdc, erc-?\d+, ethereum, solana, defi, dao, bankr, evm, nfts?, x402, wallets?"
 )
+_SPENDING = cues(r"""
+    buy, sell, swap, trade, stake, mint, bridge, deposit, withdraw, claim, bet, bid, tip, pay, send, transfer, donate
+    (launch|deploy|register) (an? |your )?([\w-]{1,20} ){0,2}(tokens?|coins?|vaults?|names?|agents?), lend, borrow
+""")
 _SIGNING = cues("""
     (sign|submit|broadcast|execute)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?), eip-(191|712)
     bankr wallet (submit|sign), use bankr
 """)
-_DRAWING = cues("""
-    (generat|creat)\\w{1,3} (\\S{1,30} ){0,4}(images?|illustrations?|infographics?|comics?|logos?|banners?)
-    image generation
+
+_DRAWING = cues(r"""
+    (generat|creat)\w{1,3} (\S{1,30} ){0,4}(images?|illustrations?|infographics?|comics?|logos?|banners?)
+    image generation, (illustration|poster) style, (editorial|spot) illustration
 """)
-_IMAGE_MODEL = cues("image[ -]gen(eration)?, generate (the |all )?images?")
+_IMAGE_MODEL = cues("image[ -]gen(eration)?, generate (the |all )?images?, image model, text-to-image, gpt-image")
+
+_ON_A_DESKTOP = cues(r"macos, (operate|control|automate)s? (\S{1,30} ){0,2}(desktop|gui)")
+_ANYWHERE = cues("linux, cross-platform, android")
 
 
-def sight_in_description(document: Document) -> Iterator[Sighting]:
+def sight_in_description(document: Document, outline: Outline) -> Iterator[Sighting]:
     line = next(iter(document.lines_of("description")), document.header_line)
-    description = document.text("description")[:_MAX_DESCRIPTION]
+    description = document.text("description")[:MAX_FIELD]
     purpose, *triggers = (replace(sentence, line=line) for sentence in split_sentences(description, line, Context()))
     for sighting in sight_in_sentence(purpose):
         # "Explores a site using the Foo MCP server" holds even where the rest of the skill only teaches.
@@ -45,16 +49,27 @@ def sight_in_description(document: Document) -> Iterator[Sighting]:
         yield replace(sighting, force=Force.LISTED) if is_means else sighting
     for sentence in triggers:
         yield from sight_in_sentence(sentence)
-    for kind, name in _implied(purpose.text.lower(), description.lower(), document.body[:MAX_TEXT]):
+    for kind, name in _implied(purpose.text.lower(), description.lower(), outline):
         yield Sighting(kind, name, Force.STATED, line)
 
 
-def _implied(purpose: str, description: str, body: str) -> Iterator[tuple[NeedKind, str]]:
-    """Jobs that cannot be done without an account. Each takes two signs, as advice on the job has only the first."""
+def _implied(purpose: str, description: str, outline: Outline) -> Iterator[tuple[NeedKind, str]]:
+    """Jobs that cannot be done on a bare runner. Most take two signs, as advice on the job has only the first."""
     service = _ACCOUNT_SERVICE.search(purpose)
-    if service and not offers(purpose[: service.start()]) and _REACHING_A_SERVICE.search(body.lower()):
+    if service and not offers(purpose[: service.start()]) and _says(outline, _REACHING_A_SERVICE):
         yield "login", _SERVICE_BY_SPELLING[service[0]]
-    if _BLOCKCHAIN.search(description) and (_SPENDING.search(description) or _SIGNING.search(body.lower())):
+    if _BLOCKCHAIN.search(description) and (_SPENDING.search(description) or _says(outline, _SIGNING)):
         yield "login", WALLET
-    if _DRAWING.search(description) and _IMAGE_MODEL.search(body.lower()):
+    if _DRAWING.search(description) and _says(outline, _IMAGE_MODEL):
         yield "paid", IMAGE_MODEL
+    if _ON_A_DESKTOP.search(purpose) and not _ANYWHERE.search(description):
+        yield "desktop", ""
+
+
+def _says(outline: Outline, phrase: re.Pattern[str]) -> bool:
+    return any((match := phrase.search(text)) and not forbids(text[: match.start()]) for text in _lines(outline))
+
+
+def _lines(outline: Outline) -> Iterator[str]:
+    yield from (sentence.text.lower() for sentence in outline.sentences)
+    yield from (line for block in outline.blocks for line in block.text.lower().split("\n"))

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 # Needs are stated early and briefly. These bounds keep a huge or hostile file cheap.
 MAX_TEXT = 150_000
+MAX_FIELD = 2000
 MAX_SENTENCE = 600
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "text_join", "reference", "code"])

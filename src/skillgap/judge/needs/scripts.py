@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from skillgap.judge.needs.commands import sight_in_command
 from skillgap.judge.needs.cues import cues
-from skillgap.judge.needs.programs import DESKTOP, INSTALLABLE, KNOWN, PRESENT
+from skillgap.judge.needs.programs import KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, is_secret
 from skillgap.judge.needs.shell import package_name, read_commands
 from skillgap.judge.needs.sighting import SOME_KEY, Force, Sighting
@@ -72,8 +72,7 @@ def _programs(name: str, text: str) -> Iterator[Sighting]:
     else:
         for line, match in _with_lines(_SPAWN, text):
             if (program := match[1]) in KNOWN and program not in PRESENT:
-                kind = "desktop" if program in DESKTOP else "pkg" if program in INSTALLABLE else "bin"
-                yield Sighting(kind, program, Force.STATED, line)
+                yield Sighting(kind_of_program(program), program, Force.STATED, line)
 
 
 def _imports(name: str, text: str) -> Iterator[Sighting]:

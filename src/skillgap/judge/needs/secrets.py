@@ -4,7 +4,7 @@ import re
 
 _VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?!\w)")
 _SECRET_ENDING = re.compile(
-    r"_(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PASS|PAT|JWT|CREDENTIALS?|COOKIES?|MNEMONIC|DSN|OAUTH"
+    r"_(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PAT|JWT|CREDENTIALS?|COOKIES?|MNEMONIC|DSN|OAUTH"
     r"|WEBHOOK(?:_URL)?|CONNECTION_STRING|KEY_ID)\Z"
 )
 # Status codes, database terms and the coins of a blockchain end like secrets and are none.
@@ -21,6 +21,10 @@ _PLACEHOLDER_WORDS = frozenset(
 def secrets_in(text: str) -> list[str]:
     """Each word that is spelled like an environment variable that holds a secret, once."""
     return list(filter(is_secret, dict.fromkeys(_VARIABLE.findall(text)))) if "_" in text else []
+
+
+def is_variable(name: str) -> bool:
+    return bool(_VARIABLE.fullmatch(name))
 
 
 def is_secret(name: str) -> bool:

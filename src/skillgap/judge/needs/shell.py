@@ -97,8 +97,11 @@ def is_system_installer(command: Command) -> bool:
 
 def system_packages(command: Command) -> list[str]:
     """What the command installs with a package manager of the operating system."""
-    installs = is_system_installer(command) and "install" in command.words
-    return _package_names(command.words[command.words.index("install") + 1 :]) if installs else []
+    if not is_system_installer(command) or "install" not in command.words:
+        return []
+    arguments = command.words[command.words.index("install") + 1 :]
+    # Homebrew writes a package of a third party as `owner/tap/name`.
+    return _package_names(tuple(word.rpartition("/")[2] for word in arguments))
 
 
 def package_name(requirement: str) -> str | None:

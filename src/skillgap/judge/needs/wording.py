@@ -1,49 +1,60 @@
-"""Whether the words around a thing demand it, offer it or merely speak of it. All text here is in lower case."""
+"""Whether the words around a thing demand it, offer it or merely speak of it. All patterns read lower case."""
 
 import re
 from functools import lru_cache
 
-from skillgap.judge.needs.cues import cues
+from skillgap.judge.needs.cues import closing_cues, cues
 from skillgap.judge.needs.outline import Context
 from skillgap.judge.needs.sighting import Force
 
-_DEMAND_BEFORE = re.compile(
-    r"\b(?:requires?|required|needs|(?:you|we)(?:'ll| will)? need|must have|depends on|relies on|prereq(?:uisite)?s?"
-    r"|always use|(?:get|obtain|generate) (?:an?|your))\W{1,6}(?:\S{1,30} ){0,5}\W{0,4}\Z"
-)
+_DEMANDS = """
+    requires?, required, needs, (you|we)('ll| will)? need, must have, depends on, relies on, prereq(uisite)?s?
+    always use, (get|obtain|generate) (an?|your)
+"""
+_MEANS = """
+    use(?! (when|for|this|if)), uses, using, via, through, with, calls?, invoke, leverages?, powered by
+    (stored|saved|cached) (in|at|under), env(ironment)? var(iable)?s?
+"""
+_DEMAND_BEFORE = closing_cues(_DEMANDS, words_after=5)
+_MEANS_BEFORE = closing_cues(_MEANS, words_after=3)
+_DENIAL_BEFORE = closing_cues("no, without, nor, instead of, rather than", words_after=5)
 _DEMAND_AFTER = re.compile(
-    r"\S{1,60}(?: \S{1,30}){0,4} \W{0,3}(?:(?:is |are |\| )\W{0,2}(?:required|mandatory)|required\W{0,3}(?:\Z|[—|-])|must be)"
+    r"\S{1,60}+(?: \S{1,30}+){0,4} \W{0,3}"
+    r"(?:(?:is |are |\| )\W{0,2}(?:required|mandatory)|required\W{0,3}(?:\Z|[—|-])|must be)"
 )
 _CHECK_BEFORE = cues("ensure, make sure, verify, confirm, check, assumes?")
 _CHECK_AFTER = cues("installed, set, configured, running, authenticated, logged in, connected, available")
-_WAIVER = cues("""
-    optional(ly)?, (not|isn't|aren't) (required|needed|necessary|mandatory), (doesn't|does not|don't|do not) (need|require)
-    (if|when|where)\\b.{0,60} (available|present|installed|configured|connected|is set|enabled)
-    (works?|runs?|continue|proceed) (fine |well )?without, works best, recommended, nice to have
+
+_WAIVER = cues(r"""
+    optional(ly)?, (not|isn't|aren't) (required|needed|necessary|mandatory), (doesn't|don't|do(es)? not) (need|require)
+    (if|when|where)\b.{0,60} (available|present|installed|configured|connected|is set|enabled|possible)
+    (works?|runs?|continue|proceed) (fine |well )?without, works (best|with any), recommended, nice to have
     fall(s|ing)?[ -]?back, degrades?, best.effort, keyless
 """)
 _FALLING_BACK = cues("falls back")
-_CHOICE = cues("""
-    alternative(ly|s)?, option(?=:), e\\.g, such as, for example, for instance, can also, if you (have|use|want|prefer)
+_CHOICE = cues(r"""
+    alternative(ly|s)?, option(?=:), e\.g, such as, for example, for instance, can also, if you (have|use|want|prefer)
     only (for|if|when|needed), if (using|needed|the user (has|wants|asks))
 """)
-_MEANS = re.compile(
-    r"\b(?:use|uses|using|via|through|with|calls?|invoke|leverages?|powered by|(?:stored|saved|cached) (?:in|at|under)|env(?:ironment)? var(?:iable)?s?:?) (?:\S{1,30} ){0,3}\W{0,4}\Z"
-)
-_DENIAL = re.compile(r"\b(?:no|without|zero|nor|instead of|rather than)[ -](?:[^\s.;:]{1,30} ){0,5}\W{0,4}\Z")
 _PROHIBITION = cues("never, do not, does not, doesn't, don't, must not, avoid, not for")
+_NEXT_ITEM = re.compile(r", | and | but ")
 
-_ABSENCE = cues("""
-    (not|isn't|aren't) (\\w{1,12} )?(available|present|installed|configured|connected|set|found|authenticated)
+_ABSENCE = cues(r"""
+    (not|isn't|aren't) (\w{1,12} )?(available|present|installed|configured|connected|set|found|authenticated)
     unavailable, missing, unset, absent
 """)
-_GIVING_UP = cues("stop, abort, exit, halt, pause, install, (ask|tell|prompt|guide|direct|instruct) the user, cannot")
-_CARRYING_ON = cues("skip, instead, otherwise, continue, proceed, use, omit, fall(s|ing)?[ -]?back, manually")
+_CONDITION = re.compile(r"\b(?:if|when|unless|otherwise)\b|[→|:]|->")
+_STOPPING = cues("stop, abort, exit, halt")
+_FAILING = cues("cannot, can't, won't, will not, fails?, (do not|don't|never|does not) (proceed|continue|start|work)")
+_ASKING_FOR_IT = cues("pause, install, (ask|tell|prompt|guide|direct|instruct) the user, cannot")
+_CARRYING_ON = cues("skip, instead, otherwise, continue, proceed, use, omit, you can, fall(s|ing)?[ -]?back, manually")
 
 _PREREQUISITES_HEADING = re.compile(
     r"\b(?:pre-?requisite|pre-?req|before you (?:start|begin)|what you need|required (?:tool|env|secret|setup|mcp))"
+    r"|\b(?:variables?|keys?|tools|setup) \(required\)"
     r"|\A\W*+(?:(?:system|runtime|environment|tool) )?(?:requirements|dependencies)\W*+\Z"
 )
+_LIST_OF_DEMANDS = cues(r"following (\w{1,20} ){0,3}installed, you('ll| will)? need(?=:), this skill (requires|needs)")
 _SETUP_HEADING = cues("""
     set ?up, install(ation)?, auth, authentication, credentials, api keys?, getting started, quick ?start
     environment( variables)?
@@ -57,39 +68,47 @@ _LABEL_LENGTH = 30
 
 
 def force_of_sentence(text: str, position: int, context: Context) -> Force:
-    """How a sentence bears on the thing that it names at `position`."""
+    """How a sentence, in lower case, bears on the thing that it names at `position`."""
     before = text[max(0, position - _CLAUSE_REACH) : position].rpartition("; ")[2]
     after = text[position : position + _CLAUSE_REACH].partition("; ")[0]
-    clause = before + after
-    if _ABSENCE.search(clause):
+    if _ABSENCE.search(before + after) and _CONDITION.search(text):
         return _force_of_absence(text, context)
-    if _DENIAL.search(before) or _WAIVER.search(clause) or _FALLING_BACK.search(text, position):
+    if denial := _DENIAL_BEFORE.search(before):
+        return Force.STATED if denial[1] == "without" and _FAILING.search(text) else Force.WAIVED
+    if _is_waived(before, after) or _FALLING_BACK.search(text, position):
         return Force.WAIVED
-    if _PROHIBITION.search(before):
+    if _PROHIBITION.search(before) or _PROHIBITION.match(text):
         return Force.MENTIONED
     if _CHOICE.search(before) or is_optional(context):
         return Force.OFFERED
     if lists_prerequisites(context) and position <= _CLAUSE_REACH:
         return Force.LISTED
-    if _demands(before, after):
+    if _is_demanded(before, after):
         return Force.STATED
-    if means := _MEANS.search(before):
-        return Force.STATED if context.opening and not means[0].startswith("with") else Force.USED
-    return Force.USED if _is_setup(context) else Force.MENTIONED
-
-
-def _demands(before: str, after: str) -> bool:
-    checked = _CHECK_BEFORE.search(before) and _CHECK_AFTER.search(after)
-    return bool(checked or _DEMAND_BEFORE.search(before) or _DEMAND_AFTER.match(after))
+    if means := _MEANS_BEFORE.search(before):
+        return Force.STATED if context.opening and means[1] != "with" else Force.USED
+    return Force.USED if is_setup(context) else Force.MENTIONED
 
 
 def _force_of_absence(text: str, context: Context) -> Force:
     """What a skill does when a thing is missing is the surest sign of whether it needs it."""
-    if _CARRYING_ON.search(text):
+    stops = _STOPPING.search(text) and not _PROHIBITION.search(text)
+    if _CARRYING_ON.search(text) and not stops:
         return Force.WAIVED
-    if _GIVING_UP.search(text):
+    if stops or _ASKING_FOR_IT.search(text):
         return Force.OFFERED if is_optional(context) else Force.LISTED
     return Force.MENTIONED
+
+
+def _is_waived(before: str, after: str) -> bool:
+    """In "requires A and optionally B", the waiver does not reach back to A."""
+    own_words = _NEXT_ITEM.split(after, maxsplit=1)[0] if _DEMAND_BEFORE.search(before) else after
+    return bool(_WAIVER.search(before + own_words))
+
+
+def _is_demanded(before: str, after: str) -> bool:
+    checked = _CHECK_BEFORE.search(before) and _CHECK_AFTER.search(after)
+    return bool(checked or _DEMAND_BEFORE.search(before) or _DEMAND_AFTER.match(after))
 
 
 def force_of_code(context: Context, remark: str = "") -> Force:
@@ -103,17 +122,22 @@ def offers(text: str) -> bool:
     return bool(_WAIVER.search(text) or _CHOICE.search(text))
 
 
+def forbids(text: str) -> bool:
+    return bool(_PROHIBITION.search(text))
+
+
 @lru_cache(maxsize=256)
 def is_optional(context: Context) -> bool:
-    return offers(context.lead.lower()) or any(_OPTIONAL_HEADING.search(heading) for heading in context.headings)
+    return offers(context.lead.lower()) or any(map(_OPTIONAL_HEADING.search, context.headings))
 
 
 @lru_cache(maxsize=256)
 def lists_prerequisites(context: Context) -> bool:
-    labels = (*context.headings, context.lead.lower()[:_LABEL_LENGTH])
-    return any(_PREREQUISITES_HEADING.search(label) for label in labels)
+    lead = context.lead.lower()
+    labels = (*context.headings, lead[:_LABEL_LENGTH])
+    return any(map(_PREREQUISITES_HEADING.search, labels)) or bool(_LIST_OF_DEMANDS.search(lead))
 
 
 @lru_cache(maxsize=256)
-def _is_setup(context: Context) -> bool:
-    return any(_SETUP_HEADING.search(heading) for heading in context.headings)
+def is_setup(context: Context) -> bool:
+    return any(map(_SETUP_HEADING.search, context.headings))

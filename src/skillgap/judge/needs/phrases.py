@@ -1,0 +1,57 @@
+"""The words by which prose speaks of logins, payments and desktops. All patterns read lower case."""
+
+import re
+from typing import NamedTuple
+
+from skillgap.judge.needs.cues import cues
+from skillgap.judge.needs.sighting import IMAGE_MODEL, SOME_ACCOUNT, SOME_KEY, WALLET, Force
+from skillgap.model import NeedKind
+
+_KEY = cues("api[ -](key|token)s?, (access|auth|bearer|bot) tokens?, service (account|principal)")
+_ACCOUNT = cues(r"""
+    oauth, (log|sign|signed)[ -]?in(?!-free), logged[ -]in(?! (`|the |memory)), authenticated, credentials
+    (session|browser) cookies, (an?|active|free) ([\w.]{1,20} ){0,2}account, (entra|entra id|azure|365) tenant
+""")
+_SAVED_LOGIN = cues(r"(token|key|credential|cookie)s?\W{0,2} ([\w-]{1,20} ){0,3}(from|in|under|at) `?~/\.\w+")
+_RUNNING_SERVICE = cues(r"""
+    (running|deployed|existing|live) ([\w.]{1,20} ){0,2}(instance|cluster|database|workspace)
+    (database|cluster) (access|connection), connection string, (?<=requires )(an? )?(?!mcp|web|dev)\w{1,20} server
+""")
+_WALLET = cues(r"""
+    (funded|bankr|evm|agent|connected|paying|signing) wallet, wallet (with|funded|signatures?), private key
+    (sign|submit|broadcast)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?|calldata), (eth|sol) for gas
+    uses bankr, bankr (api )?key, eip-(191|712) sign\w{1,6}
+""")
+_PLAN = cues("""
+    (paid|pro|premium|enterprise|business) (plan|tier|account|licen[cs]e|cloud), (active|azure|paid) subscription
+    credits
+""")
+_DESKTOP = cues(r"""
+    (macos|windows|mac)[ -]only, (requires|only on) (macos|windows), desktop app(lication)?, power bi desktop
+    (real|running|visible|headed) (chrome|browser), (vs ?code|browser|chrome) extension, apple (silicon|mail|notes)
+    xcode, applescript, visual studio 20\d\d, windows 1[01], \w{1,40}+\.exe
+""")
+_DESKTOP_PATH = re.compile(r"~/library/(?:containers|mail|messages)|/applications/|c:\\program files")
+
+
+class Phrase(NamedTuple):
+    kind: NeedKind
+    name: str
+    pattern: re.Pattern[str]
+    in_passing: Force = Force.MENTIONED
+    """What it counts as where the sentence neither demands nor waives it. Few write some of these in passing."""
+
+
+PHRASES = (
+    Phrase("login", SOME_KEY, _KEY),
+    Phrase("login", SOME_ACCOUNT, _ACCOUNT),
+    Phrase("login", "saved-credentials", _SAVED_LOGIN, Force.STATED),
+    Phrase("login", "service", _RUNNING_SERVICE),
+    Phrase("login", WALLET, _WALLET),
+    Phrase("paid", "plan", _PLAN),
+    Phrase("paid", "x402", cues("x402"), Force.USED),
+    Phrase("paid", IMAGE_MODEL, cues("image[ -]generation (skill|backend)s?"), Force.STATED),
+    Phrase("mcp", "browser", cues("browser automation, browser_(navigate|click|snapshot|take_screenshot)")),
+    Phrase("desktop", "", _DESKTOP),
+    Phrase("desktop", "", _DESKTOP_PATH, Force.STATED),
+)

@@ -10,6 +10,7 @@ from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, say, table, warn
 from skillgap.formats.settings import read_settings
 from skillgap.gaps import find_gaps
+from skillgap.host.files import locate
 from skillgap.model import Evidence, GapReport
 
 
@@ -20,6 +21,8 @@ from skillgap.model import Evidence, GapReport
 def command(repo: Path, today: date, as_json: bool) -> None:
     """Show every gap in memory/, and what was passed over and why."""
     report = find_gaps(repo, today, read_settings(repo))
+    if not locate(repo, "memory").is_dir():
+        warn(f"{repo} has no memory/ folder. Name the agent's repository with --repo.")
     for message in report.unreadable:
         warn(message)
     if as_json:

@@ -121,4 +121,4 @@ def _fell_with_the_fleet(record: RunRecord, fleet: list[RunRecord]) -> bool:
         and other.last_success
         and (other.last_success - fell_at > _ONE_ROUND if fell_at else moment - other.last_success < _ONE_DAY)
     ]
-    return len(fellows) >= _FEWEST_IN_AN_OUTAGE and len(fellows) > len(spared)
+    return len(fellows) >= _FEWEST_IN_AN_OUTAGE and len(fellows) >= len(spared)

@@ -12,6 +12,7 @@ ISSUE_ID = re.compile(r"\bISS-\d+", re.IGNORECASE)
 CLOSED = re.compile(r"\b(?:resolved|closed|fixed|done|archived?|wontfix|won t fix|duplicate)\b")
 
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_ISSUE_NUMBER = re.compile(r"[\[*`]{0,3}(?:ISS-)?(\d+)\b", re.IGNORECASE)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _AEON_COLUMNS = ("id", "title", "severity", "category", "detected", "skills")
 _OTHER_COLUMN_NAMES = {
@@ -65,11 +66,11 @@ def _by_column(columns: tuple[str, ...], cells: list[str]) -> dict[str, str]:
 
 
 def _issue(cells: dict[str, str], row: Passage, file: str) -> Issue:
-    identifier = ISSUE_ID.search(cells.get("id", ""))
+    number = _ISSUE_NUMBER.match(cells.get("id", ""))
     status = plain_words(cells.get("status", "")) or " ".join(row.headings)
     resolved_on = _DAY.search(cells.get("resolved", ""))
     return Issue(
-        id=identifier[0].upper() if identifier else cells.get("id", ""),
+        id=f"ISS-{number[1]}" if number else cells.get("id", ""),
         title=cells.get("title", ""),
         category=plain_words(cells.get("category", "")),
         is_open=not CLOSED.search(status),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from skillgap.gaps.issue_index import CLOSED, ISSUE_ID, Issue
 from skillgap.gaps.markdown import plain_words
@@ -24,11 +25,11 @@ def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
     def rank(issue: Issue) -> int:
         return categories.index(issue.category) if issue.category in categories else len(categories)
 
-    for issue in sorted((issue for issue in snapshot.issues if issue.is_open), key=rank):
+    for issue in sorted((_with_its_file(issue, snapshot) for issue in snapshot.issues if issue.is_open), key=rank):
         affected = [skill for skill in issue.skills if skill in snapshot.skills]
         if issue.category not in categories:
             verdict = Verdict(f"its category is {issue.category.replace(' ', '-') or 'not given'}")
-        elif _is_closed_in_its_file(issue, snapshot):
+        elif not issue.is_open:
             verdict = Verdict("its own file says that it is closed")
         else:
             verdict = judge_title(issue, namer)
@@ -51,7 +52,10 @@ def judge_title(issue: Issue, namer: Namer) -> Verdict:
     return Verdict("it is open, and its title names an outside service or a capability", names[0])
 
 
-def _is_closed_in_its_file(issue: Issue, snapshot: Snapshot) -> bool:
+def _with_its_file(issue: Issue, snapshot: Snapshot) -> Issue:
+    """The index lags behind an issue's own file, and some indexes have no Category column."""
     if not ISSUE_ID.fullmatch(issue.id):
-        return False
-    return bool(CLOSED.match(plain_words(snapshot.frontmatter(f"memory/issues/{issue.id}.md").text("status"))))
+        return issue
+    own_file = snapshot.frontmatter(f"memory/issues/{issue.id}.md")
+    is_open = not CLOSED.match(plain_words(own_file.text("status")))
+    return replace(issue, is_open=is_open, category=issue.category or plain_words(own_file.text("category")))

@@ -14,7 +14,7 @@ def log_entries(text: str, skills: frozenset[str], hints: Iterable[str]) -> Iter
     """The line and text of each entry that holds one of the lower-case `hints`, unless it is ours or about us."""
     hints = tuple(hints)
     for line, entry in _entries(_lines_of_others(text, skills)):
-        lowered = entry.lower()
+        lowered = entry.lower().replace("\u2019", "'")
         if any(hint in lowered for hint in hints) and not _OWN_NAME.search(entry):
             yield line, entry
 
@@ -46,6 +46,6 @@ def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
             continue
         if parts:
             yield start, " ".join(parts)
-        start, parts = number, [line.strip()]
+        start, parts = number, [line.strip().lstrip("-•> ")]
     if parts:
         yield start, " ".join(parts)

@@ -12,7 +12,7 @@ from skillgap.gaps.naming import Namer
 from skillgap.gaps.requests import judge_request
 from skillgap.gaps.sentences import sentences
 from skillgap.gaps.snapshot import Snapshot
-from skillgap.gaps.trouble import MISSING_MEANS, SETTLED, troubles
+from skillgap.gaps.trouble import MISSING_MEANS, mended, troubles
 from skillgap.gaps.verdict import Signal, Verdict
 from skillgap.model import Evidence
 
@@ -20,7 +20,10 @@ _DAYS_OF_TROUBLE = 3
 
 # Plain substrings pick the few sentences that are worth the regular expressions.
 _WISH_HINTS = ("no skill", "a skill", "need", "would help", "would be", "wish", "t do ", "capabilit", "missing")
-_TROUBLE_HINTS = ("not set", "unset", "_key", "block", "unreach", "unavail", "fail", "403", "429", "401", "paywall")
+_TROUBLE_HINTS = (
+    *("not set", "unset", "not config", "_key", "block", "unreach", "unavail", "fail", "can't", "cannot"),
+    *("401", "403", "429", "paywall", "rate-lim", "rate lim", "deprecat"),
+)
 _RECOVERY_HINTS = ("resolved", "restored", "recovered", "fixed", " again")
 _HINTS = (*_WISH_HINTS, *_TROUBLE_HINTS, *_RECOVERY_HINTS)
 _SPECS_PHRASE = re.compile(r"no skill for|can't do|would help if|\bmissing\b", re.IGNORECASE)
@@ -52,9 +55,9 @@ def judge_logs(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
         elif queries := {trouble.query for trouble in troubles(remark.sentence, namer) if trouble.query}:
             for query in sorted(queries):
                 reports[query].append(remark)
-        elif SETTLED.search(remark.sentence):
-            for mention in namer.mentions(remark.sentence):
-                mended_on[mention.meaning] = max(mended_on[mention.meaning], str(remark.day))
+        elif working := mended(remark.sentence, namer):
+            for query in working:
+                mended_on[query] = max(mended_on[query], str(remark.day))
         elif _SPECS_PHRASE.search(remark.sentence):
             yield remark.judged(Verdict("the phrase is not about a capability here"))
     for query, remarks in sorted(reports.items(), key=lambda report: -_days(report[1])):

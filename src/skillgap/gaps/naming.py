@@ -20,6 +20,7 @@ _FOLLOWED_AS_A_SERVICE = re.compile(rf"[ _-]{_SERVICE_NOUN}(?![a-z])|\.(?:com|so
 _SUBREDDIT = re.compile(r"(?<![\w/])r/(?=\w{3})")
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _END_OF_LEAD = re.compile(r"[—:;(]|\. | - ")
+_KEYS_TO_A_SERVICE = ("API_KEY", "API_TOKEN", "CLIENT_ID")
 _SECRET_SUFFIX = re.compile(r"(?:_(?:API|ACCESS|AUTH|APP|BOT|CLIENT|BEARER|PRIVATE|SECRET|WEBHOOK))*_[A-Z]+$")
 
 
@@ -32,12 +33,15 @@ def _lexicon_of(name: str) -> Lexicon:
 
 
 class Namer:
+    """Holds the word lists, together with the slugs of the installed skills."""
+
     def __init__(self, settings: Settings, skills: frozenset[str]) -> None:
         vocabulary = load_vocabulary(settings)
         self.skills = skills
         capabilities = read_groups("capabilities")
         wider = {word: group[0] for group in capabilities for word in group}
         services = [(wider.get(group[0], group[0]), *group) for group in vocabulary.services]
+        # A lone X would mislead matching, so it is not among the spellings in services.txt.
         self._known = Lexicon([("twitter api", "x"), *services, *capabilities])
         self._jobs = Lexicon(read_groups("jobs"))
         self._housekeeping = _lexicon_of("housekeeping")
@@ -66,8 +70,14 @@ class Namer:
     def is_service(self, mention: Mention) -> bool:
         return mention.meaning in self._services or not mention.is_listed
 
+    def is_in_slug(self, text: str, mention: Mention) -> bool:
+        """Whether the name is only part of an installed skill's slug, as in `reddit-digest`."""
+        slugs = (slug for slug in _SLUG.finditer(text) if slug.start() <= mention.start < slug.end())
+        return any("-" in slug[0] and slug[0] in self.skills for slug in slugs)
+
     def name_request(self, phrase: str) -> str | None:
         """The asker's own words without filler, so that a request needs no vocabulary."""
+        phrase = " ".join(word for word in phrase.split() if "@" not in word and "//" not in word)
         known = next(self._known_in(phrase), None)
         if known is None:
             words = self._content_words(phrase)[:_PHRASE_WORDS]
@@ -87,10 +97,9 @@ class Namer:
         if known := self._known.first(owner):
             return _capped(known.meaning)
         words = [word for word in self._content_words(owner) if word not in self._general]
-        is_outside = (
-            words and secret.endswith(("API_KEY", "API_TOKEN", "CLIENT_ID")) and words[0] not in self._own_names
-        )
-        return " ".join(words[:_PHRASE_WORDS]) if is_outside else None
+        if not words or words[0] in self._own_names or not secret.endswith(_KEYS_TO_A_SERVICE):
+            return None
+        return " ".join(words[:_PHRASE_WORDS])
 
     def name_skill(self, slug: str, description: str) -> str | None:
         """What a skill does for its operator. The slug says it best, once any project name is taken off."""
@@ -105,7 +114,7 @@ class Namer:
         if set(words) - self._general:
             return " ".join(words[:_PHRASE_WORDS])
         # A slug as bare as `digest` is completed from the list of jobs.
-        return next((job for job, *_ in read_groups("jobs") if slug in job.split()), None)
+        return min((job for job, *_ in read_groups("jobs") if slug in job.split()), key=len, default=None)
 
     def name_slug(self, slug: str) -> str | None:
         """What the word lists make of a slug alone."""

@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from skillgap.gaps.issue_index import ISSUE_ID
 from skillgap.gaps.markdown import Outline, Passage, parse_outline, plain_words
 from skillgap.gaps.naming import Namer
+from skillgap.gaps.needs import judge_need
 from skillgap.gaps.requests import judge_request
 from skillgap.gaps.sentences import sentences
 from skillgap.gaps.snapshot import Snapshot
-from skillgap.gaps.trouble import troubles
+from skillgap.gaps.trouble import SETTLED, any_of, troubles
 from skillgap.gaps.verdict import Signal, Verdict
 from skillgap.model import Evidence
 
 MEMORY_FILE = "memory/MEMORY.md"
+
+# Further on in a long priority, a name and a word of need are seldom about each other.
+_LONGEST_NEED = 240
 
 _TEMPLATE = re.compile(r"configure notification channels( telegram discord or slack)?|(run|send) first digest")
 _DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
@@ -25,12 +29,12 @@ _FINISHED = re.compile(
     re.VERBOSE,
 )
 _SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
-_WISH_TO_CONNECT = re.compile(
-    r"""\b(?:integrat(?:e|ing)|connect(?:[ ]to)?|hook[ ]up|(?:add|needs?|wants?)[ ]support[ ]for)[ ](?P<after>.{1,30})
-    | \b(?:add|needs?|wants?|build|explore|no)[ ](?P<before>(?:[\w./-]{1,30}[ ]){1,4}?)
-      (?:integration|support|connector|capability|(?:as[ ]a[ ])?(?:data[ ])?source)\b""",
-    re.VERBOSE | re.IGNORECASE,
+# In these a service is the subject of a piece of writing, or a part of what the operator is building.
+_EDITORIAL = any_of(
+    r"(?:article|essay|piece|post|thread|story|explainer)s? (?:on|about)|write about|worth an? (?:article|post)",
+    r"^(?:research|cover|discuss|explain|consider) (?:why|how|whether)|^(?:follow up|meet|talk) (?:with|to)",
 )
+_OWN_PRODUCT = any_of(r"(?:landing|pricing|waitlist) page|sign-?up|checkout|front-?end|middleware|the (?:product|app)")
 
 
 def judge_priorities(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
@@ -61,7 +65,7 @@ def _judge(item: Passage, snapshot: Snapshot, namer: Namer) -> list[Verdict]:
     cited = {identifier.upper() for identifier in ISSUE_ID.findall(item.text)}
     if cited and cited <= {issue.id for issue in snapshot.issues if not issue.is_open}:
         return [Verdict("the issue that it cites is resolved")]
-    verdicts = [verdict for sentence in sentences(item.text) for verdict in _judge_sentence(sentence, namer)]
+    verdicts = _judge_text(list(sentences(item.text)), namer)
     gaps: dict[str, Verdict] = {}
     for verdict in verdicts:
         if verdict.query:
@@ -69,17 +73,19 @@ def _judge(item: Passage, snapshot: Snapshot, namer: Namer) -> list[Verdict]:
     return list(gaps.values()) or verdicts[:1] or [Verdict("it is a chore: nothing is asked for or out of reach")]
 
 
-def _judge_sentence(sentence: str, namer: Namer) -> list[Verdict]:
-    request = judge_request(sentence, namer, is_plan=True)
-    if request and request.query:
-        return [request]
-    return list(troubles(sentence, namer)) or list(filter(None, [request or _judge_wish_to_connect(sentence, namer)]))
+def _judge_text(parts: list[str], namer: Namer) -> list[Verdict]:
+    """The surest kind of wording decides: a request or a fault in one sentence, else a need in the whole."""
+    verdicts: list[Verdict] = []
+    for sentence in parts:
+        request = judge_request(sentence, namer, is_plan=True)
+        if not (request and request.query) and not _is_off_topic(sentence):
+            verdicts += troubles(sentence, namer)
+        verdicts += [request] if request else []
+    whole = "; ".join(parts)[:_LONGEST_NEED]
+    if verdicts or _is_off_topic(whole) or SETTLED.search(whole):
+        return verdicts
+    return [need] if (need := judge_need(whole, namer)) else []
 
 
-def _judge_wish_to_connect(sentence: str, namer: Namer) -> Verdict | None:
-    wish = _WISH_TO_CONNECT.search(sentence)
-    if not wish or not (mentions := namer.mentions(wish["after"] or wish["before"])):
-        return None
-    if skill := namer.covered_by(mentions[0]):
-        return Verdict(f"`{skill}` is installed for that")
-    return Verdict("it asks for a service or capability that no installed skill is named after", mentions[0].meaning)
+def _is_off_topic(text: str) -> bool:
+    return bool(_EDITORIAL.search(text) or _OWN_PRODUCT.search(text))

@@ -12,19 +12,25 @@ _WISHES = (
     r"no (?:\w+ )?<means> (?:yet |exists |available |installed )?(?:<for>|covers|handles|can) <what>",
     r"<we want> (?:an?|some) (?:\w+ )?<means> <for> <what>",
     r"<we want> an? <kind><means><end>",
-    r"(?:missing|needed|wanted) (?:skill|capability)(?::| <for>) <what>",
+    r"(?:(?:missing capability|capability gap):|missing (?:skill|capability) (?:to|that)) <what>",
     r"(?:missing|no|lacks?) <kind>(?:capability|(?:skill|integration) (?:yet|exists|installed|available))\b",
     r"(?:can't|cannot|can not) do <what>",
     r"(?:<would help> if|wish) (?:\w+ ){1,2}(?:could|were able to) <what>",
     r"<would help> <to have> (?:an? )?(?:<means>|way) <for> <what>",
     r"<would help> <to have> <kind>(?:<means>|support|access|api|source)\b",
 )
+# This one counts only with a name in it.
+_VAGUE_WISH = r"<would help> if <what>"
 # These ask only in a list of things to do. In a log they are mostly ideas for other projects.
 _PLANS = (
+    r"(?:<make>|<want>):? (?:the )?<kind>skill<end>",
     r"(?:<make>|<want>) (?:an? |some )?(?:\w+ )?skills?(?::| <for>) <what>",
-    r"(?:<make>|<want>) (?:the )?<kind>skill<end>",
+    r"<make> (?P<what>(?-i:Skill(?: [A-Z]\w+){1,3}))",
+    r"skills? to (?:build|write|add|find): <what>",
+    r"(?:unbuilt|to build|backlog|ideas?|to-?do|wishlist): <kind>skill<end>",
+    r"(?:^|(?<=: ))(?:an? )?skill <for> <what>",
     r"<want> an? <kind><means><end>",
-    r"(?:new skill|skill (?:idea|request|wanted|needed))s?(?::| \W| <for>) <what>",
+    r"(?:(?:new|missing) skill|skill (?:idea|request|wanted|needed))s?(?::| \W| <for>) <what>",
     r"(?:<want> (?:an?|some)|no|find an?) (?:\w+ )?(?:way|<means>) (?:of|<for>) <what>",
     r"(?:^|an? )<kind>skill (?:is |still )*(?:needed|wanted|missing|unbuilt|not (?:yet )?built|would )",
     r"an? skill <for> (?P<what>.{1,160}?) (?:would|is (?:still )?(?:needed|missing|wanted))",
@@ -45,7 +51,7 @@ _SLOTS = {
     # "Skill" must end the noun: "a weekly skill health report" asks for no skill.
     "<end>": (
         r"(?=$|[^\w '/-]| \W| (?:that|which|to|for|so|and|or|with|using|from|in|on|as|by|if|when|once|because|since"
-        r"|but|before|after|next|this|first|soon|now|too|is|would|via)\b)"
+        r"|but|before|after|next|this|first|soon|now|too|is|would|via|the|we|i)\b)"
     ),
     "<want>": _WANT,
     "<we want>": rf"(?:^|(?<=[^\w ] )|(?<=\()|(?:we|i|agent|aeon|operator|user|still|really|and|so|but) ){_WANT}",
@@ -57,6 +63,8 @@ _SLOTS = {
     "<to have>": r"(?:if (?:\w+ ){1,2}(?:had|was|were)|to have)",
 }
 _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
+# Every template needs one of these words. Most sentences have none, and then no template is even compiled.
+_MAY_ASK = re.compile(r"(?i)\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
 
 _END_OF_WISH = re.compile(
     r"[,;:(\[—→]| -+ |\b(?:so|because|since|until|unless|before|after|when|while|but|instead|without|which|that|if|yet"
@@ -72,22 +80,42 @@ _A_CHORE = re.compile(
 
 def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Verdict | None:
     """None if the sentence asks for nothing that can be named."""
-    for wish, asks_for_a_skill in _wishes(sentence, is_plan):
+    if not _MAY_ASK.search(sentence):
+        return None
+    for wish, asks_for_a_skill in _wishes(sentence, namer, is_plan):
         if not asks_for_a_skill and _A_CHORE.search(wish) and not namer.mentions(wish):
             continue
         if skill := namer.installed_for(wish):
             return Verdict(f"it asks for `{skill}`, which is installed")
         if query := namer.name_request(wish):
             return Verdict("it asks for a capability outright", query)
+    vague = _search(_VAGUE_WISH, sentence)
+    if vague and not _A_CHORE.search(vague["what"]) and (named := namer.mentions(_first_clause(vague["what"]))):
+        return Verdict("it wishes for a service or a capability", named[0].meaning)
     return None
 
 
-def _wishes(sentence: str, is_plan: bool) -> Iterator[tuple[str, bool]]:
+def _wishes(sentence: str, namer: Namer, is_plan: bool) -> Iterator[tuple[str, bool]]:
     """What is asked for, and whether the word "skill" was used to ask."""
     for template in (*_WISHES, *(_PLANS if is_plan else ())):
-        match = _pattern(template).search(sentence)
-        if match and not _DENIED_OR_QUOTED.search(sentence[max(0, match.start() - 30) : match.start()]):
-            yield _END_OF_WISH.split(match["what"], maxsplit=1)[0], "skill" in match[0].lower()
+        if match := _search(template, sentence):
+            wish = _first_clause(match["what"])
+            # "A summary skill for YouTube videos" is about YouTube.
+            purpose = _pattern(" <for> <what>").match(sentence, match.end())
+            if purpose and not namer.mentions(wish) and namer.mentions(_first_clause(purpose["what"])):
+                wish = _first_clause(purpose["what"])
+            yield wish, "skill" in match[0].lower()
+
+
+def _search(template: str, sentence: str) -> re.Match[str] | None:
+    match = _pattern(template).search(sentence)
+    if match and _DENIED_OR_QUOTED.search(sentence[max(0, match.start() - 30) : match.start()]):
+        return None
+    return match
+
+
+def _first_clause(text: str) -> str:
+    return _END_OF_WISH.split(text, maxsplit=1)[0]
 
 
 @cache

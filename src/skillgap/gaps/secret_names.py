@@ -15,20 +15,22 @@ _BETWEEN = r"""(?: [\s`*,/+&:=()$"'] | (?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|(?<=/)
     | \b(?:an?|the|and|or|is|are|was|were|still|currently|also|both|been|has|valid|repo|env|vars?|secrets?)\b )*+"""
 _LACKING_AFTER = re.compile(
     rf"""{_BETWEEN}(?: unset | missing | absent | unavailable | expired | revoked | invalid | empty | needed
-    | (?:not|never|isn't|aren't)[ ](?:yet[ ]|been[ ])?(?:set|configured|available|present|provided|added|found)
+    | (?:not|never|isn't|aren't)[ ](?:yet[ ]|been[ ])?
+      (?:set|configured|available|present|provided|provisioned|added|found)
     | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured) )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LACKING_BEFORE = re.compile(
-    rf"""\b(?: no | missing | without | unset | lacks? | needs? | set(?:[ ]up)? | add | configure | provide | provision
-    | get | obtain | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending ){_BETWEEN}\Z""",
+    rf"""\b(?: no | missing | without | unset | lacks? | needs? | sets?(?:[ ]up)? | adds? | configure | provide
+    | provision | get | obtain | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending ){_BETWEEN}\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PRESENT_AFTER = re.compile(
     rf"{_BETWEEN}(?:now[ ])?(?:set|added|configured|present|rotated|restored|works|working|ok)\b",
     re.VERBOSE | re.IGNORECASE,
 )
-_SUPPOSED = re.compile(r"\b(?:if|unless|once|until|in case|no need|no longer)\b[^,;]{0,40}\Z", re.IGNORECASE)
+_SUPPOSED = re.compile(r"\b(?:if|unless|in case|no need|no longer)\b[^,;]{0,40}\Z", re.IGNORECASE)
+_AWAITED = re.compile(r"\b(?:until|once|when|after|needs?|get) (?:the )?[`*]*\Z", re.IGNORECASE)
 _DENIED = re.compile(r"\bno [`*]*\Z", re.IGNORECASE)
 _NEEDED = re.compile(rf"{_BETWEEN}(?:needed|required|necessary)\b", re.VERBOSE | re.IGNORECASE)
 
@@ -47,6 +49,6 @@ def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:
         if _LACKING_AFTER.match(after):
             yield secret[0], True
         elif _PRESENT_AFTER.match(after):
-            yield secret[0], bool(_DENIED.search(before))
+            yield secret[0], bool(_DENIED.search(before) or _AWAITED.search(before))
         elif _LACKING_BEFORE.search(before):
             yield secret[0], True

@@ -9,15 +9,16 @@ from skillgap.gaps.secret_names import secret_reports
 from skillgap.gaps.verdict import Verdict
 
 
-def _any_of(*phrases: str) -> re.Pattern[str]:
+def any_of(*phrases: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.IGNORECASE)
 
 
 _IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
 
 # Words that are hardly used of anything but an outside source.
-_NO_ACCESS = _any_of(
-    r"(?<![#$.,/~-])(?:40[123]|410|429|451)(?:s|'d|ing)?(?![/.,-]\d|%| (?:stars|forks|lines|users|words|\w+ers))",
+NO_ACCESS = any_of(
+    r"(?<![#$.,/~-])(?:40[123]|410|429|451)(?:s|'d|ing)?"
+    r"(?![/.,-]\d|%| (?!errors|responses|status)\w{3,}s\b)",  # "403 errors" is a status, "403 stars" a count
     r"rate[- ]?limit(?:ed|s)|throttl(?:ed|es)|(?:pay|login[- ]|auth[- ])wall(?:ed)?|captchas?",
     r"unreachable|inaccessible|deprecated|discontinued|sunset|shut(?:ting)? down|(?:paid|enterprise)[- ]only",
     r"(?:geo|ip)[- ]?block(?:ed|s)?",
@@ -29,6 +30,7 @@ _NO_ACCESS = _any_of(
     r"(?:reach|fetch|access|read|source|scrape|parse|query|pull|post|search|get|send|extract|generate|transcribe)",
     r"(?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable) (?:[\w-]+ ){0,3}"
     r"(?:sources?|providers?|apis?)",
+    r"(?:can't|cannot|couldn't) be (?:reached|fetched|accessed|read|scraped|parsed|pulled|posted|sent)",
     r"(?:alternative|replacement)s? (?:to|for)",
     rf"(?:keys?|(?:api|access|bearer) token|credentials|creds|secrets?|auth) {_IS}"
     r"(?:unset|missing|expired|revoked|needed|(?:not|never|isn't|aren't) (?:yet )?(?:set|configured|available|added))",
@@ -37,26 +39,30 @@ _NO_ACCESS = _any_of(
 )
 # "Missing" has many senses. It is about a capability when what is missing is a means of access.
 _MEANS = r"(?:prefetch|access|apis?|credentials|integration|support|connector|parser|client|source)"
-MISSING_MEANS = _any_of(rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}", rf"{_MEANS} (?:case )?{_IS}missing")
+MISSING_MEANS = any_of(rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}", rf"{_MEANS} (?:case )?{_IS}missing")
 # Words that are used of chores and bugs too, so they count only right beside a name.
-_FAILING = _any_of(
+_FAILING = any_of(
     r"block(?:ed|s|ing)(?! (?:on|until|pending|behind|by (?:pr|iss|the operator|operator|review))\b)",
-    r"fail(?:s|ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|dead|tim(?:es|ed|ing) out",
-    r"(?:is|are|been|went|still) down(?! [\d~])",
+    r"fail(?:s|ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|tim(?:es|ed|ing) out",
+    r"(?:is|are|been|went|still|api|feed) (?:dead|down)(?! [\d~])",
     r"(?:return(?:s|ed|ing)?|comes? back) (?:empty|nothing|no \w+|errors?|5\d\d|404)",
     r"(?:not|isn't|stopped) (?:working|supported|configured|connected)|(?:doesn't|no longer) works?",
 )
-_WORDS_IN_REACH = {_NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
+_WORDS_IN_REACH = {NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
+_WORDS_TO_SETTLE = 4
 
-SETTLED = _any_of(
+SETTLED = any_of(
     r"(?<!not )(?<!until )(?<!once )(?<!be )(?<!get )(?<!not yet )"
     r"(?:resolved|fixed|restored|recovered|unblocked|work(?:s|ing) (?:again|now|fine)|back (?:up|online)|optional)"
 )
 _DENIED = re.compile(
-    r"\b(?:(?:no|not|never|zero|0|longer|avoid|was|were) (?:[\w-]+ )?|(?:if|unless|when|in case) [^,—]{0,40})\Z",
+    r"\b(?:(?:no|not|don't|never|zero|0|longer|avoid) (?:[\w-]+ )?|(?:if|unless|when|in case) [^,—]{0,40})\Z",
     re.IGNORECASE,
 )
-_OWN_WORK = _any_of(r"PRs?|deploy\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo|our|post|draft")
+_FOR_GOOD = any_of("deprecated|discontinued|sunset|shut down")
+_OWN_WORK = any_of(
+    r"PRs?|deploy\w*|dispatch\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo|our|post|draft|vote"
+)
 _CLAUSE_BREAK = re.compile(r"[,—→|·]| -+ ")
 _FILE_NAME_END = re.compile(r"[\w-]{0,40}\.(?:md|json|ya?ml|sh|py|[jt]sx?|txt)\b")
 
@@ -68,42 +74,52 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Verdict]:
     for secret, lacking in secret_reports(sentence):
         if lacking and (query := namer.name_secret(secret)):
             yield Verdict(f"{secret} is not set", query)
-    if not (mentions := namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)):
-        return
-    for pattern in _WORDS_IN_REACH:
-        for cue in pattern.finditer(sentence):
-            if subject := _subject_of(cue, mentions, namer):
-                yield Verdict(f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning)
+    cues = [cue for pattern in _WORDS_IN_REACH for cue in pattern.finditer(sentence)]
+    mentions = (namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)) if cues else []
+    for cue in cues:
+        if subject := _subject_of(cue, mentions, namer):
+            yield Verdict(f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning)
+
+
+def mended(sentence: str, namer: Namer) -> list[str]:
+    """Each capability that the sentence reports as working again."""
+    if not (cue := SETTLED.search(sentence)):
+        return []
+    return [m.meaning for m in namer.mentions(sentence) if len(WORD.findall(text_between(cue, m))) <= _WORDS_TO_SETTLE]
+
+
+def is_denied(cue: re.Match[str]) -> bool:
+    """Whether the words in front of a cue deny it, suppose it or put it in the past."""
+    before = cue.string[max(0, cue.start() - 50) : cue.start()]
+    return bool(_DENIED.search(before) or (before.endswith((" was ", " were ")) and not _FOR_GOOD.match(cue[0])))
 
 
 def _subject_of(cue: re.Match[str], mentions: list[Mention], namer: Namer) -> Mention | None:
     """The nearest name that the words of trouble can be about."""
-    if _DENIED.search(cue.string[max(0, cue.start() - 50) : cue.start()]):
+    if is_denied(cue):
         return None
     possible = (mention for mention in mentions if _can_be_about(cue, mention, namer))
-    return min(possible, key=lambda mention: len(_between(cue, mention)), default=None)
+    return min(possible, key=lambda mention: _distance(text_between(cue, mention)), default=None)
+
+
+def _distance(between: str) -> tuple[int, int]:
+    return len(_CLAUSE_BREAK.findall(between)), len(between)
 
 
 def _can_be_about(cue: re.Match[str], mention: Mention, namer: Namer) -> bool:
-    between, sentence = _between(cue, mention), cue.string
+    between, sentence = text_between(cue, mention), cue.string
     if len(WORD.findall(between)) > _WORDS_IN_REACH[cue.re]:
         return False
-    if cue.re is _NO_ACCESS and mention.is_listed:
-        return between.count(",") <= 1
+    if cue.re is NO_ACCESS and mention.is_listed:
+        is_our_fault = _OWN_WORK.search(sentence) and namer.is_in_slug(sentence, mention)
+        return len(_CLAUSE_BREAK.findall(between)) <= 1 and not is_our_fault
     surroundings = sentence[max(0, mention.start - 5) : mention.end + 8]
     if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(f"{between} {surroundings}"):
         return False
-    if cue.re is _FAILING and (cue.end() < mention.start - len(" from the ") or _is_in_slug(sentence, mention, namer)):
+    if cue.re is _FAILING and (cue.end() < mention.start - len(" from the ") or namer.is_in_slug(sentence, mention)):
         return False
     return not _FILE_NAME_END.match(sentence, mention.end)
 
 
-def _is_in_slug(sentence: str, mention: Mention, namer: Namer) -> bool:
-    head = re.split(r"[^\w-]", sentence[max(0, mention.start - 40) : mention.start])[-1]
-    tail = re.split(r"[^\w-]", sentence[mention.end : mention.end + 40])[0]
-    whole = f"{head}{sentence[mention.start : mention.end]}{tail}".lower()
-    return "-" in whole and whole in namer.skills
-
-
-def _between(cue: re.Match[str], mention: Mention) -> str:
+def text_between(cue: re.Match[str], mention: Mention) -> str:
     return cue.string[min(cue.end(), mention.end) : max(cue.start(), mention.start)]

@@ -1,0 +1,63 @@
+"""A priority that neither asks outright nor reports a fault, yet names a capability and speaks of lacking it.
+
+These rules are too loose for logs. They hold for priorities because each one is something still to be done.
+"""
+
+import re
+
+from skillgap.gaps.lexicon import Mention
+from skillgap.gaps.naming import Namer
+from skillgap.gaps.trouble import NO_ACCESS, any_of, is_denied, text_between
+from skillgap.gaps.verdict import Verdict
+
+_REACH = 40
+_MOST_COMMAS = 1
+
+# Anywhere in the priority, short of another entry of a list.
+_WANTING = any_of(
+    r"(?:an?|no|new) skill|nothing (?:\w+ )?(?:does|covers|handles|can)|no way|(?:we|it) (?:can )?only",
+    r"not (?:yet )?(?:possible|supported|wired|hooked up|connected|integrated|covered|automated)",
+    r"\w+ed (?:by hand|manually)",
+    r"(?:can't|cannot|unable to) (?:\w+ )?(?:be \w+ed|see|do|use|handle|open|make|create|tell|track|publish)",
+    r"(?:find|need|want)s? (?:something|some way)|(?:figure|work) out how to|would (?:help|be (?:useful|handy|nice))",
+    r"(?:teach|let|so|give) (?:that )?(?:the agent|aeon)|^(?:pull|fetch|ingest|scrape|transcribe)",
+)
+_SHUT_OUT = any_of(
+    r"workaround|substitute|quota|credentials|(?:free|pro|paid) (?:tier|plan)|rate-limiting (?:us|the)",
+    r"no (?:\w+ )?(?:data|api)|(?:refuses|rejects|blocks|drops) (?:us|our|requests|the runner)",
+    r"(?:api|signer|access) (?:key|token|access)|key (?:\w+ )?(?:not|never|missing|pending)",
+)
+# Right in front of the name.
+_TO_GAIN = re.compile(
+    r"\b(?:integrat(?:e|ing|ion)(?: with)?|connect(?: to)?|hook up|wire (?:up|in)|support(?: for)?|needs?|wants?|lacks?"
+    r"|find|look into"
+    r"|start (?:\w+ing|using)(?: to| from)?) (?:an? |the |some |live |real )?\Z",
+    re.IGNORECASE,
+)
+_TO_LEAVE = re.compile(r"\b(?:replace|(?:move|migrate|switch) (?:off|away from)) (?:the )?\Z", re.IGNORECASE)
+# Right behind it.
+_AS_A_MEANS = re.compile(
+    r" (?:support|access|integration(?! test)|connector|capability|monitoring|parsing|ingestion|scraping"
+    r"|as an? (?:\w+ )?source)\b",
+    re.IGNORECASE,
+)
+
+
+def judge_need(text: str, namer: Namer) -> Verdict | None:
+    """None if the text names no capability, or says nothing of lacking one."""
+    listed = [mention for mention in namer.mentions(text) if mention.is_listed and not namer.is_in_slug(text, mention)]
+    mentions = sorted(listed, key=lambda mention: not namer.is_service(mention))
+    for mention in mentions:
+        before = text[max(0, mention.start - _REACH) : mention.start]
+        if _TO_LEAVE.search(before) or _says(_SHUT_OUT, text, mention) or _says(NO_ACCESS, text, mention):
+            return Verdict("it names a service or source, and speaks of being shut out", mention.meaning)
+        if _TO_GAIN.search(before) or _AS_A_MEANS.match(text, mention.end) or _says(_WANTING, text, mention):
+            if skill := namer.covered_by(mention):
+                return Verdict(f"`{skill}` is installed for that")
+            return Verdict("it wants a capability that no installed skill is named after", mention.meaning)
+    return None
+
+
+def _says(pattern: re.Pattern[str], text: str, mention: Mention) -> bool:
+    cues = (cue for cue in pattern.finditer(text) if not is_denied(cue))
+    return any(text_between(cue, mention).count(",") <= _MOST_COMMAS for cue in cues)

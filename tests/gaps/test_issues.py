@@ -1,0 +1,72 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("title", "category", "query"),
+    [
+        ("Nightly archive upload to Pinata ends in HTTP 401", "missing-secret", "ipfs pinning"),
+        ("digest wants NEYNAR_API_KEY", "missing-secret", "farcaster"),
+        ("TIDEWISE_API_KEY was never added", "missing-secret", "tidewise"),
+        ("digest gets another shape from the Open Tides API", "api-change", "open tides"),
+        ("Kalshi renamed its price fields", "API Change", "kalshi"),
+        ("Scanned PDFs come out as gibberish", "quality-regression", "pdf"),
+        ("Runner has no route to Substack", "sandbox-limitation", "substack"),
+        ("token-movers: upstream endpoint removed", "api-change", "crypto token prices"),
+    ],
+)
+def test_capability_is_taken_from_the_middle_of_a_title(agent, title, category, query):
+    (gap,) = agent.install("digest", "token-movers").file_issues((title, category)).report().gaps
+    assert (gap.query, gap.source, gap.skill, gap.summary) == (query, "issues", "digest", f"ISS-001: {title}")
+    assert (gap.evidence.file, gap.evidence.line) == ("memory/issues/INDEX.md", 4)
+
+
+@pytest.mark.parametrize(
+    ("title", "category", "reason"),
+    [
+        ("Reddit summary is too long", "prompt-bug", "its category is prompt-bug"),
+        ("Zorp API rejects our order payload", "api-change", "operator's project"),
+        ("ANTHROPIC_API_KEY is not set", "missing-secret", "agent's set-up"),
+        ("polymarket: word_count under the minimum", "quality-regression", "names no outside service"),
+        ("Sandbox refuses to write the CSV", "sandbox-limitation", "names no outside service"),
+    ],
+)
+def test_issue_that_no_skill_would_mend_is_passed_over(agent, title, category, reason):
+    assert reason in agent.install("zorp-orders", "zorp-stock").file_issues((title, category)).why_not()
+
+
+def test_categories_are_taken_in_the_order_of_the_setting(agent):
+    agent.file_issues(("Reddit is shut to us", "sandbox-limitation"), ("Kalshi moved to v3", "api-change"))
+    assert agent.queries() == ["kalshi", "reddit"]
+    assert agent.queries(issue_categories=("sandbox-limitation",)) == ["reddit"]
+
+
+def test_resolved_issue_is_no_signal(agent):
+    assert agent.file_issues(resolved=[("Reddit is unreachable", "2026-03-18")]).why_not() == ""
+
+
+def test_own_file_of_an_issue_can_close_it(agent):
+    agent.file_issues(("Kalshi moved to v3", "api-change"))
+    assert "closed" in agent.write({"memory/issues/ISS-001.md": "---\nstatus: resolved\n---\n"}).why_not()
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pytest.param(
+            "| Status | Category | Title | ID |\n|-|-|-|-|\n| Resolved | api-change | Reddit moved | ISS-002 |\n"
+            "| Open | api-change | Kalshi moved | ISS-001 |\n",
+            id="status column and another order",
+        ),
+        pytest.param(
+            "##OPEN\n\nid | title | category\n\n--|--|--\n\nISS-001 | Kalshi moved | `api-change`\n", id="loose"
+        ),
+        pytest.param(
+            "| ID | Title | Category |\n| ISS-001 | Kalshi dropped bid|ask | api-change |\n", id="pipe in title"
+        ),
+        pytest.param("| ID | Title |\n|-|-|\n| [001](ISS-001.md) | Kalshi moved |\n", id="category in its own file"),
+        pytest.param("## Open\n| ISS-001 | Kalshi moved | high | api-change | 2026-03-15 | x |\n", id="no header"),
+    ],
+)
+def test_other_layouts_of_the_index_are_read(agent, index):
+    agent.write({"memory/issues/INDEX.md": index, "memory/issues/ISS-001.md": "---\ncategory: api-change\n---\n"})
+    assert agent.queries() == ["kalshi"]

@@ -85,9 +85,8 @@ def _unread(folder: Path, error: InputError) -> dict[str, Any]:
 
 def _show(folder: Path, runtime: Runtime, findings: tuple[Finding, ...]) -> None:
     heading(one_line(str(folder)))
-    say(
-        f"Runs here: {'yes' if runtime.runs else 'no'}, compatibility {runtime.compatibility}/{BEST_FIT}. {runtime.reason}"
-    )
+    answer = "yes" if runtime.runs else "no"
+    say(f"Runs here: {answer}, compatibility {runtime.compatibility}/{BEST_FIT}. {runtime.reason}")
     if runtime.needs:
         table(
             ("Need", "Status", "Where"),

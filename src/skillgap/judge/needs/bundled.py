@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from skillgap.formats.plaintext import decode
 from skillgap.judge.needs.manifests import MANIFESTS, sight_in_manifest
-from skillgap.judge.needs.outline import MAX_TEXT, Outline
+from skillgap.judge.needs.outline import MAX_TEXT, Block, Outline, Sentence
 from skillgap.judge.needs.scripts import SCRIPT_SUFFIXES, sight_in_script
 from skillgap.judge.needs.sighting import Force, Sighting
 from skillgap.judge.needs.wording import is_optional
@@ -19,6 +19,7 @@ _NOT_RUN = frozenset(
 )
 _TEST_FILE = re.compile(r"\Atest_|[._](?:test|spec|min|d)\.[a-z]+\Z")
 _FILE_NAME = re.compile(r"[\w.-]++")
+_MODULE_NAME = re.compile(r"[\w-]++")
 _IMPORT_LINE = re.compile(
     r"^[ \t]*+(?:from|import|source|\.|\} from|const [^=\n]{1,200}+= require)[ (].{0,200}", re.MULTILINE
 )
@@ -35,7 +36,7 @@ def tells_of_needs(name: str) -> bool:
 
 
 def sight_in_bundle(files: Sequence[SkillFile], outline: Outline) -> Iterator[Sighting]:
-    """What at least half of the scripts that SKILL.md calls cannot do without is a prerequisite; the rest are extras."""
+    """What half or more of the scripts that SKILL.md calls cannot do without is a prerequisite, the rest an extra."""
     wanted = sorted((f for f in files if f.path != SKILL_FILE and tells_of_needs(f.path)), key=lambda file: file.path)
     texts = {file.path: decode(file.data[:MAX_TEXT]) for file in wanted[:_MAX_FILES]}
     for path, text in texts.items():
@@ -58,8 +59,9 @@ def sight_in_bundle(files: Sequence[SkillFile], outline: Outline) -> Iterator[Si
 
 
 def _called_scripts(scripts: Mapping[str, str], outline: Outline) -> list[str]:
-    parts = (part.text for part in (*outline.sentences, *outline.blocks) if not is_optional(part.context))
-    named = {name.rstrip(".") for name in _FILE_NAME.findall("\n".join(parts))}
+    parts: list[Sentence | Block] = [*outline.sentences, *outline.blocks]
+    main_path = "\n".join(part.text for part in parts if not is_optional(part.context))
+    named = {name.rstrip(".") for name in _FILE_NAME.findall(main_path)}
     called = [path for path in scripts if PurePosixPath(path).name in named]
     # A PowerShell script beside others is their twin for Windows.
     return [path for path in called if not path.lower().endswith(".ps1")] or called
@@ -68,7 +70,7 @@ def _called_scripts(scripts: Mapping[str, str], outline: Outline) -> list[str]:
 def _imports(scripts: Mapping[str, str]) -> dict[str, list[str]]:
     """For each script, the others that it loads."""
     stems = {path: PurePosixPath(path).stem for path in scripts}
-    words = {path: set(re.findall(r"[\w-]+", " ".join(_IMPORT_LINE.findall(text)))) for path, text in scripts.items()}
+    words = {path: set(_MODULE_NAME.findall(" ".join(_IMPORT_LINE.findall(text)))) for path, text in scripts.items()}
     return {path: [other for other, stem in stems.items() if stem in words[path]] for path in scripts}
 
 

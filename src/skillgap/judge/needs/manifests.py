@@ -10,7 +10,7 @@ from skillgap.judge.needs.sighting import Force, Sighting
 
 MANIFESTS = frozenset({"requirements.txt", "package.json", "pyproject.toml"})
 
-_INLINE_METADATA = re.compile(r"^# /// script\n((?:#.{0,200}+\n){1,100}?)# ///$", re.MULTILINE)
+_INLINE_METADATA = re.compile(r"^# /// script *\n((?:#.{0,200}+\n){1,100}?)# /// *$", re.MULTILINE)
 _COMMENT_MARK = re.compile(r"^# ?", re.MULTILINE)
 _MAX_PACKAGES = 100
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from skillgap.judge.needs.commands import sight_in_command
 from skillgap.judge.needs.cues import cues
+from skillgap.judge.needs.outline import MAX_SENTENCE
 from skillgap.judge.needs.programs import KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, is_secret
 from skillgap.judge.needs.shell import package_name, read_commands
@@ -16,16 +17,20 @@ from skillgap.vocabulary import read_groups
 SHELL_SUFFIXES = (".sh", ".bash")
 SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
 
+_SUFFIX_BY_INTERPRETER = {"bash": ".sh", "sh": ".sh", "python": ".py", "uv": ".py", "node": ".js"}
+_SHEBANG = re.compile(rf"#!.{{0,80}}?\b({'|'.join(_SUFFIX_BY_INTERPRETER)})3?\b")
 _ENVIRONMENT_READ = re.compile(r"""(?:environ(?:\.get)?|getenv|\benv(?:\.get)?)[.\[(]["']?([A-Z][A-Z0-9_]{2,80}+)""")
 _SHELL_VARIABLE = re.compile(r"\$(?:\{|env:)?([A-Z][A-Z0-9_]{2,80}+)")
 _SHELL_ASSIGNMENT = re.compile(
     r"^[ \t]*+(?:local |export |readonly )?([A-Z][A-Z0-9_]*+)=(?![\"']?\$\{?\1)", re.MULTILINE
 )
 _FAILURE = cues("exit\\(? ?[1-9], sys\\.exit, raise, throw, die, is required, not set")
+_EITHER = re.compile(r" or |\|\||\?\?|:-\$")
 _LINES_TO_FAIL_IN = 6
 _SPAWN = re.compile(
     r"""\b(?:run|call|check_output|check_call|Popen|which|spawn|exec|execFile)(?:Sync)?\(\s{0,40}\[?\s{0,40}["'`]([\w-]{1,40})"""
 )
+_USED_IF_PRESENT = re.compile(r"\b(?:el)?if (?:command -v|which|type|hash) ([\w-]{1,40})")
 _PYTHON_IMPORT = re.compile(r"^(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))", re.MULTILINE)
 _NODE_IMPORT = re.compile(
     r"""(?:\bfrom |\brequire\(|^import )["']((?:@[\w.-]{1,80}+/)?\w[\w.-]{0,80}+)[/"']""", re.MULTILINE
@@ -38,10 +43,15 @@ _PACKAGE_BY_MODULE = {"pil": "pillow", "yaml": "pyyaml", "bs4": "beautifulsoup4"
 
 def sight_in_script(path: str, text: str, own_modules: Collection[str]) -> Iterator[Sighting]:
     """STATED marks what the script cannot do without, and OFFERED what it reads or probes for."""
-    name = path.lower()
+    name = path.lower() + _suffix_by_shebang(path, text)
     found = [*_secrets(text, name.endswith((*SHELL_SUFFIXES, ".ps1"))), *_programs(name, text)]
     found += (sighting for sighting in _imports(name, text) if sighting.name not in own_modules)
     return (replace(sighting, file=path) for sighting in found)
+
+
+def _suffix_by_shebang(path: str, text: str) -> str:
+    shebang = None if path.lower().endswith(SCRIPT_SUFFIXES) else _SHEBANG.match(text)
+    return _SUFFIX_BY_INTERPRETER[shebang[1]] if shebang else ""
 
 
 def _secrets(text: str, is_shell: bool) -> Iterator[Sighting]:
@@ -50,25 +60,26 @@ def _secrets(text: str, is_shell: bool) -> Iterator[Sighting]:
     for index, line in enumerate(lines):
         if "_" not in line or line.lstrip().startswith(("#", "//")):
             continue
-        names = [name for name in (_SHELL_VARIABLE if is_shell else _ENVIRONMENT_READ).findall(line) if is_secret(name)]
-        for name in dict.fromkeys(name for name in names[:8] if name not in own):
-            following = " ".join(near[:200] for near in lines[index : index + _LINES_TO_FAIL_IN]).lower()
+        read = (_SHELL_VARIABLE if is_shell else _ENVIRONMENT_READ).findall(line[:MAX_SENTENCE])
+        names = tuple(dict.fromkeys(name for name in read if is_secret(name) and name not in own))
+        for name in names:
+            following = " ".join(near[:MAX_SENTENCE] for near in lines[index : index + _LINES_TO_FAIL_IN]).lower()
             insists = "environ[" in line or f"{name}:?" in line or _FAILURE.search(following)
             force = Force.STATED if insists else Force.OFFERED
             if is_placeholder(name):
                 yield Sighting("login", SOME_KEY, force, index + 1)
             else:
-                yield Sighting("env", name, force, index + 1, alternatives=tuple(names[:8]))
+                yield Sighting("env", name, force, index + 1, alternatives=names if _EITHER.search(line) else ())
 
 
 def _programs(name: str, text: str) -> Iterator[Sighting]:
     if name.endswith(".ps1"):
         yield Sighting("bin", "pwsh", Force.STATED, 1)
     elif name.endswith(SHELL_SUFFIXES):
+        optional = set(_USED_IF_PRESENT.findall(text))
         for command in read_commands(text):
             if command.program in KNOWN:
-                probed = f"command -v {command.program}" in text
-                yield from sight_in_command(command, Force.USED if probed else Force.STATED)
+                yield from sight_in_command(command, Force.OFFERED if command.program in optional else Force.STATED)
     else:
         for line, match in _with_lines(_SPAWN, text):
             if (program := match[1]) in KNOWN and program not in PRESENT:

@@ -13,8 +13,8 @@ _NO_SECRET = re.compile(
     r"|(?:\A|_)(?:PRIMARY|FOREIGN|SORT|CACHE|PARTITION|PUBLIC|IDEMPOTENCY|DEDUPE?|STORAGE|POOL|ISSUE|PROJECT|MUTE)_KEY\Z"
     r"|(?:\A|_)(?:NEXT|PAGE|FROM|TO|BUY|SELL|NATIVE|BASE|QUOTE|REWARD|INPUT|OUTPUT|PER|CSRF|SRC|DST|PAYMENT)_TOKEN\Z"
 )
-_PLACEHOLDER_WORDS = frozenset(
-    "YOUR MY THE API KEY APIKEY TOKEN SECRET ACCESS AUTH BEARER CLIENT PASSWORD REFRESH SESSION JWT USER APP".split()  # noqa: SIM905
+_GENERAL_WORD = re.compile(
+    r"MY|THE|API|APIKEY|KEY|TOKEN|SECRET|ACCESS|AUTH|BEARER|CLIENT|PASSWORD|REFRESH|SESSION|JWT|USER|APP"
 )
 
 
@@ -33,4 +33,4 @@ def is_secret(name: str) -> bool:
 
 def is_placeholder(name: str) -> bool:
     """Whether the name stands for some secret without saying which, as `YOUR_API_KEY` does."""
-    return name.startswith("YOUR_") or set(name.split("_")) <= _PLACEHOLDER_WORDS
+    return name.startswith("YOUR_") or all(map(_GENERAL_WORD.fullmatch, name.split("_")))

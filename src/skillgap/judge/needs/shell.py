@@ -8,12 +8,19 @@ SHELL_LANGUAGES = frozenset({"bash", "sh", "shell", "zsh", "console", "terminal"
 
 _HERE_DOCUMENT = re.compile(r"""<<-?[ \t]?["']?([A-Za-z_]\w{0,30})""")
 _TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*+)
-    | (?P<data>\$?\(\([^()\n]{0,200}+\)\)|(?<==)\([^()]{0,2000}+\)|\[\[[^\n]{0,300}?\]\])
-    | (?P<separator>\n|&&|\|\||\|(?=\s)|[;`]|"?\$\()
-    | (?P<continuation>\\\n)
-    | (?P<word>(?:"(?!\$\()(?:[^"\\]|\\.){0,4000}+"|'[^']{0,4000}+'|<[\w |-]{1,60}+>|\\[^\n]|\$(?!\()|\((?!\()(?<!=\()|(?<=\S)\|(?=\w)
-        |[^\s"'\\$;&|`(])++)""",
+    r"""(?P<comment> \#[^\n]*+ )
+    | (?P<data>
+        \$?\(\([^()\n]{0,200}+\)\)          # arithmetic
+        | (?<==)\([^()]{0,2000}+\)          # the items of an array
+        | \[\[[^\]\n]{0,300}+\]\] )         # a test
+    | (?P<separator> \n | && | \|\| | \|(?=\s) | [;`] | "?\$\( )
+    | (?P<continuation> \\\n )
+    | (?P<word> (?:
+        "(?!\$\()(?:[^"\\]|\\.){0,4000}+" | '[^']{0,4000}+'
+        | <[\w |-]{1,60}+>                  # a placeholder, such as <owner|org>
+        | (?<=\S)\|(?=\w)                   # a choice, such as json|yaml
+        | \\[^\n] | \$(?!\() | (?<!=)\((?!\()
+        | [^\s"'\\$;&|`(] )++ )""",
     re.VERBOSE | re.DOTALL,
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+\+?=")

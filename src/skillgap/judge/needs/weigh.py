@@ -18,7 +18,9 @@ POINTS_IF_A_KEY = 1
 REQUIRED_FROM = 3
 REQUIRED_FROM_IF_TAUGHT = 4
 
-_UNSAFE_IN_A_NAME = re.compile(r"[^A-Za-z0-9_.@/+-]|(?<=.)@|\A@(?![\w.-]+/)")
+# Only npm's `@scope/name` keeps its `@`, which elsewhere would mention a person.
+_UNSAFE_IN_A_NAME = re.compile(r"[^\w.@/+-]|(?<=.)@|\A@(?![\w.-]+/)", re.ASCII)
+_WEB_ADDRESS = re.compile(r"(?<=www)\.", re.IGNORECASE)
 _LONGEST_NAME = 64
 # A skill that shows this many takes whichever the project at hand already uses.
 _TOOLCHAINS_OF_A_MENU = 3
@@ -74,8 +76,7 @@ def _needs(groups: Groups, stance: Stance, runner: Runner) -> Iterator[Need]:
         if kind == "bin" and comes_with_a_package:
             kind = "pkg"
         cited = min(group, key=lambda sighting: sighting.force)
-        safe_name = _UNSAFE_IN_A_NAME.sub("", (present or name)[:_LONGEST_NAME])
-        yield Need(kind, safe_name, cited.file, cited.line, optional=not required, available=bool(present))
+        yield Need(kind, _safe(present or name), cited.file, cited.line, optional=not required, available=bool(present))
 
 
 def _is_required(group: Sequence[Sighting], stance: Stance) -> bool | None:
@@ -127,6 +128,10 @@ def _what_the_runner_has(group: Sequence[Sighting], runner: Runner) -> str | Non
 def _restates_a_secret(need: Need, words_of_secrets: set[str]) -> bool:
     is_vague = need.name in (SOME_KEY, SOME_ACCOUNT, IMAGE_MODEL)
     return need.kind in ("login", "paid") and (is_vague or words_of_secrets.issuperset(_words(need.name)))
+
+
+def _safe(name: str) -> str:
+    return _WEB_ADDRESS.sub("-", _UNSAFE_IN_A_NAME.sub("", name[:_LONGEST_NAME]))
 
 
 def _words(name: str) -> list[str]:

@@ -1,0 +1,29 @@
+from textwrap import dedent
+
+import pytest
+
+from skillgap.judge.needs import Runner, assess_runtime
+from skillgap.model import SkillFile
+
+
+@pytest.fixture(scope="session")
+def assess():
+    """Judges a skill made of the given parts. Without `fields`, the body starts on line 5."""
+
+    def assess(body="", *, fields="", name="helper", description="Does one job.", files=None, runner=None):
+        header = "".join(f"{line}\n" for line in dedent(fields).strip("\n").split("\n") if line)
+        text = f"---\nname: {name}\ndescription: {description}\n{header}---\n{dedent(body).lstrip()}"
+        others = [SkillFile(path, dedent(content).lstrip().encode()) for path, content in (files or {}).items()]
+        return assess_runtime([SkillFile("SKILL.md", text.encode()), *others], runner or Runner())
+
+    return assess
+
+
+@pytest.fixture(scope="session")
+def required(assess):
+    """The ids of what the main job of such a skill needs and the runner lacks."""
+
+    def required(*args, **parts):
+        return {need.id for need in assess(*args, **parts).needs if not (need.optional or need.available)}
+
+    return required

@@ -1,0 +1,114 @@
+import codecs
+import json
+import re
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillgap.judge.needs import Runner, assess_runtime, hosts_named
+from skillgap.judge.needs.outline import read_outline
+from skillgap.judge.needs.shell import read_commands
+from skillgap.model import SkillFile
+
+SAFE_NAME = re.compile(r"(@[\w.-]+/)?[\w./+-]*", re.ASCII)
+PIECES = (
+    *("\n", "\n\n", " ", "```bash\n", "```\n", "## Prerequisites\n", "- ", "> ", "| ", "`", "'", '"', "$(", "\\", "<<"),
+    *("requires ", "optional ", "docker ", "KILN_KEY", " MCP", "mcp__", "pip install ", "@", "https://", " CLI", "İ"),
+    *("import ", "os.environ[", "#!", "# /// script\n"),
+)
+texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40).map("".join)
+KEYS = ("requires", "bins", "anyBins", "env", "name", "required", "os", "config", "mcp", "openclaw", "packages")
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | texts,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+def judged(files):
+    """Judges the files, and checks what holds for every result."""
+    runtime = assess_runtime([SkillFile(path, text.encode()) for path, text in files.items()], Runner())
+    for need in runtime.needs:
+        assert SAFE_NAME.fullmatch(need.name)
+        assert 1 <= need.line <= len(re.findall(r"\r\n|\r|\n", files[need.file])) + 1
+    assert runtime.runs == (runtime.compatibility >= 3)
+    assert runtime.reason.isascii() and runtime.reason.isprintable()
+    return runtime
+
+
+@given(texts, texts, st.sampled_from(["run.py", "run.sh", "run.js", "requirements.txt", "package.json"]))
+def test_any_body_and_script_give_each_need_once(body, script, name):
+    ids = [need.id for need in judged({"SKILL.md": f"Run {name}.\n\n{body}", name: script}).needs]
+    assert len(ids) == len(set(ids))
+
+
+@given(st.sampled_from(["metadata", "requires", "env", "compatibility", "description", "allowed-tools"]), values)
+def test_any_frontmatter_cites_its_own_field(key, value):
+    runtime = judged({"SKILL.md": f"---\nname: x\n{key}: {json.dumps(value)}\n---\n"})
+    assert {need.line for need in runtime.needs} <= {3}
+
+
+@given(texts)
+def test_a_command_starts_on_the_line_that_it_cites(text):
+    lines = text.split("\n")
+    assert all(command.words[0].split("\n")[0] in lines[command.line - 1] for command in read_commands(text))
+
+
+@given(st.lists(st.sampled_from(["Fire it. ", "Glaze\n", "\n", "- Pot\n", "# Kiln\n", "> Clay\n"])).map("".join))
+def test_a_sentence_starts_on_the_line_that_it_cites(text):
+    lines = text.split("\n")
+    assert all(s.text.split()[0] in lines[s.line - 1] for s in read_outline(text).sentences if s.text)
+
+
+@given(texts)
+def test_a_host_is_only_ever_a_host_name(text):
+    hosts = hosts_named([SkillFile("SKILL.md", f"https://kiln.dev https://{text}".encode())])
+    assert "kiln.dev" in hosts
+    assert all(re.fullmatch(r"[a-z0-9.-]+", host) for host in hosts)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: codecs.BOM_UTF8 + text.encode(),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", " \n").encode() + b"\n\n",
+    ],
+    ids=["bom", "crlf", "utf-16", "trailing space"],
+)
+def test_a_skill_as_people_save_it_gives_the_same_result(save):
+    files = {
+        "SKILL.md": "---\nrequires: [KILN_KEY]\n---\n## Prerequisites\n- Docker\n```sh\npython run.py\n```\n",
+        "run.py": '# /// script\n# dependencies = ["clay"]\n# ///\nimport glaze\n',
+        "package.json": '{"dependencies": {"wheel": "1"}}\n',
+    }
+    clean = judged(files)
+    assert len(clean.needs) == 5
+    assert assess_runtime([SkillFile(path, save(text)) for path, text in files.items()], Runner()) == clean
+
+
+@pytest.mark.parametrize("files", [{}, {"SKILL.md": "---\nname: never closed\n"}], ids=["absent", "unclosed"])
+def test_a_skill_that_cannot_be_read_does_not_pass(files):
+    assert not judged(files).runs
+
+
+def test_a_name_carries_no_markup_mention_or_link():
+    runtime = judged({"SKILL.md": '---\nrequires: {bins: ["@team", "kiln](x)", "www.kiln.dev"]}\n---\n'})
+    assert [need.name for need in runtime.needs] == ["kiln", "team", "www-kiln.dev"]
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", "A_", "A_KEY ", "a ", "'", '"\\', "`", "((", "[[ ", "mcp ", "> ", "https://a", "if "]
+)
+def test_a_hostile_long_line_takes_little_time(unit):
+    line = unit * (140_000 // len(unit))
+    files = [SkillFile(name, line.encode()) for name in ("run.sh", "run.py", "run.js", "requirements.txt")]
+    started = time.process_time()
+    for text in (line, f"```sh\n{line}\n```", f"---\ndescription: x {line}\n---\n"):
+        assess_runtime([SkillFile("SKILL.md", text.encode())], Runner())
+    assess_runtime([SkillFile("SKILL.md", b"Run run.sh."), *files], Runner())
+    hosts_named(files)
+    assert time.process_time() - started < 5

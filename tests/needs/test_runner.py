@@ -1,0 +1,51 @@
+import codecs
+
+import pytest
+
+from skillgap.formats.settings import Settings
+from skillgap.judge.needs import read_runner
+from support.cli import write_files
+
+JOB = {"GITHUB_TOKEN", "GH_TOKEN"}
+FILES = {
+    "aeon.yml": "skills:\n  pots: { enabled: true } # needs KILN_API_KEY; logs POTS_OK\n",
+    ".github/workflows/aeon.yml": "env:\n  OVEN: ${{ secrets.oven_url }}\n  ZONE: ${{ vars.OVEN_ZONE }}\n",
+}
+NAMED = {"KILN_API_KEY", "OVEN_URL", "OVEN_ZONE"}
+
+
+def test_a_bare_folder_has_only_the_jobs_token_whatever_this_machine_has(tmp_path, monkeypatch):
+    monkeypatch.setenv("KILN_API_KEY", "set-on-this-machine")
+    assert read_runner(tmp_path, Settings(), frozenset()).secrets == JOB
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        str.encode,
+        lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-16"),
+    ],
+    ids=["plain", "bom and crlf", "utf-16"],
+)
+def test_secrets_are_those_that_aeons_files_name(tmp_path, save):
+    write_files(tmp_path, {name: save(text) for name, text in FILES.items()})
+    assert read_runner(tmp_path, Settings(), frozenset()).secrets == JOB | NAMED
+
+
+def test_a_setting_replaces_the_list(tmp_path):
+    write_files(tmp_path, FILES)
+    assert read_runner(tmp_path, Settings(secrets=("glaze_key",)), frozenset()).secrets == JOB | {"GLAZE_KEY"}
+    assert read_runner(tmp_path, Settings(secrets=()), frozenset()).secrets == JOB
+
+
+def test_a_secret_that_memory_reports_missing_is_left_out(tmp_path):
+    write_files(tmp_path, FILES)
+    runner = read_runner(tmp_path, Settings(), frozenset({"KILN_API_KEY"}))
+    assert runner.secrets == JOB | NAMED - {"KILN_API_KEY"}
+
+
+def test_a_setting_adds_programs(tmp_path, assess):
+    runner = read_runner(tmp_path, Settings(programs=("Docker",)), frozenset())
+    assert assess("Requires Docker and jq.", runner=runner).compatibility == 5
+    assert not assess("Requires Docker and ffmpeg.", runner=runner).runs

@@ -81,6 +81,8 @@ def test_warning_beside_a_gap_is_no_failure(lived_in):
         pytest.param(lambda text: text.encode("utf-16"), id="UTF-16"),
         pytest.param(lambda text: text.encode("cp1252"), id="Windows-1252"),
         pytest.param(lambda text: text.replace("\n", "  \n\n").encode(), id="blank lines"),
+        pytest.param(lambda text: text.replace(" ", "\xa0").encode(), id="no-break spaces"),
+        pytest.param(lambda text: text.replace("OCR", "\x1b[1mOCR\x1b[0m").encode(), id="colour codes"),
         pytest.param(lambda text: text.upper().encode(), id="upper case"),
     ],
 )

@@ -109,7 +109,7 @@ def test_no_address_or_key_gets_into_a_query(agent):
         "## Current Goals\n1. Tidy up\n2. Reddit has been\n   blocked for days\n",
         "---\ntype: Index\n---\n### 🎯 NEXT PRIORITIES (March):\n\n• Tidy up\n• Reddit is blocked\n",
         "Next Priorities\n---\n* Sources\n    * Reddit is blocked\n",
-        "## Current Goals\n- Kalshi is blocked\n## Next Priorities\n### Soon\nReddit is blocked\n## Notes\n- HN is down\n",
+        "## Current Goals\n- Kalshi is down\n## Next Priorities\n### Soon\nReddit is blocked\n## Old\n- HN is down\n",
         "## Next Priorities\n- Reddit is blocked\n\n<!-- - Kalshi is blocked -->\n```\nHN is down\n```\n",
         "## Next Priorities\n- Reddit is blocked\n### Done\n- Kalshi is blocked\n",
     ],

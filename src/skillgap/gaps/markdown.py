@@ -46,7 +46,7 @@ def plain_words(text: str) -> str:
 
 def parse_outline(text: str) -> Outline:
     """Code blocks and comments are left out. Each row of a table is a passage of its own."""
-    tidy = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", text.replace("\xa0", " ")))
+    tidy = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", text))
     tokens = _block_parser().parse(_UNDERLINED_HEADING.sub(r"## \1\n", tidy))
     headings: list[str] = []
     passages: list[Passage] = []

@@ -1,5 +1,6 @@
 """The operator's repository as the sources see it. Each file is read once, and only if it is needed."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -15,6 +16,7 @@ from skillgap.gaps.issue_index import Issue, parse_issue_index
 from skillgap.gaps.markdown import Page
 from skillgap.host.files import locate
 from skillgap.model import SKILL_FILE
+from skillgap.text import strip_colours
 
 LOG_DAYS = 7
 
@@ -43,13 +45,13 @@ class Snapshot:
             name = path.relative_to(self.root).as_posix()
             if (text := read_text(path, name)) is not None:
                 refuse_conflict_markers(text, name)
-                return Page(name, text)
+                return Page(name, _tidy(text))
         return None
 
     def frontmatter(self, relative: str) -> Document:
         """For files that only add detail to a signal, so a damaged one is as good as an empty one."""
         try:
-            return parse_document(read_text(locate(self.root, relative)) or "", relative)
+            return parse_document(_tidy(read_text(locate(self.root, relative)) or ""), relative)
         except (InputError, OSError):
             return Document({}, "")
 
@@ -83,3 +85,8 @@ class Snapshot:
             if page := self.page("memory/issues/INDEX.md"):
                 return tuple(parse_issue_index(page))
         return ()
+
+
+def _tidy(text: str) -> str:
+    """Pasted text brings colour codes, no-break spaces and loose accents, which would hide words."""
+    return unicodedata.normalize("NFC", strip_colours(text).replace("\xa0", " "))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from pathlib import Path
 
 from skillgap.catalogs.search import Found, Surfaces
@@ -11,6 +10,7 @@ from skillgap.formats.installed import read_installed
 from skillgap.formats.settings import Settings
 from skillgap.formats.trust import read_trust_list
 from skillgap.gaps import missing_secrets
+from skillgap.host.deadline import time_left, time_limit
 from skillgap.host.embedding import Embedder, load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.judge.fit import Matcher
@@ -64,28 +64,31 @@ class Answer:
 class Finder:
     def __init__(self, root: Path, settings: Settings, surfaces: Surfaces, today: date) -> None:
         runner = read_runner(root, settings, missing_secrets(root, today))
-        self.operator = Operator(read_installed(root), read_trust_list(root), runner)
+        self._operator = Operator(read_installed(root), read_trust_list(root), runner)
         self.model_problem: str | None = None
-        self._settings, self._surfaces, self._today = settings, surfaces, today
+        self.embedder: Embedder | None = None
+        self._wants_model = settings.model and not model_switched_off()
+        self._vocabulary, self._surfaces, self._today = load_vocabulary(settings), surfaces, today
         self._matched: tuple[list[Skill], Matcher] | None = None
 
     def find(self, query: str) -> Answer:
         found = self._surfaces.search(query)
-        fits = self._matcher(found.skills).rank(query)
-        return Answer(found, pass_gates(fits, self.operator, self._today, found.files))
+        try:
+            # The model gets half of the time, so that a slow one leaves enough to finish without it.
+            with time_limit(time_left() / 2):
+                fits = self._matcher(found.skills).rank(query)
+        except ServiceError as error:
+            self._go_on_without_model(error)
+            fits = self._matcher(found.skills).rank(query)
+        return Answer(found, pass_gates(fits, self._operator, self._today, found.files))
 
     def _matcher(self, skills: list[Skill]) -> Matcher:
+        if skills and self._wants_model and self.embedder is None:
+            self.embedder = load_embedder()
         if self._matched is None or self._matched[0] != skills:
-            embedder = self.embedder if skills else None
-            self._matched = skills, Matcher(skills, load_vocabulary(self._settings), embedder)
+            self._matched = skills, Matcher(skills, self._vocabulary, self.embedder)
         return self._matched[1]
 
-    @cached_property
-    def embedder(self) -> Embedder | None:
-        if not self._settings.model or model_switched_off():
-            return None
-        try:
-            return load_embedder()
-        except ServiceError as error:
-            self.model_problem = f"Matched by words alone, without the embedding model: {error}"
-            return None
+    def _go_on_without_model(self, error: ServiceError) -> None:
+        self.model_problem = f"Matched by words alone, without the embedding model: {error}."
+        self._wants_model, self.embedder, self._matched = False, None, None

@@ -49,5 +49,7 @@ def _from_checkout(folder: Path) -> str | None:
 
 def _on_github(url: str, commit: str | None) -> str | None:
     host = re.escape(urlsplit(github_server_url()).hostname or "")
-    match = re.search(rf"(?://|@){host}(?::\d+)?[:/]({REPOSITORY_NAME.pattern})\Z", url.rstrip("/").removesuffix(".git"))
+    match = re.search(
+        rf"(?://|@){host}(?::\d+)?[:/]({REPOSITORY_NAME.pattern})\Z", url.rstrip("/").removesuffix(".git")
+    )
     return f"{match[1]}@{commit}" if match else None

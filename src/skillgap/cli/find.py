@@ -52,7 +52,16 @@ def command(
         shown = (*top, *best_of_the_rest(answer.candidates, top)) if show_all else top
         if as_json:
             rows = [candidate_json(candidate) for candidate in shown]
-            emit_json({"query": query, "catalogs": answer.catalogs, "candidates": rows, "error": answer.outage})
+            model = finder.embedder and {"embedded": finder.embedder.embedded}
+            emit_json(
+                {
+                    "query": query,
+                    "catalogs": answer.catalogs,
+                    "candidates": rows,
+                    "model": model,
+                    "error": answer.outage,
+                }
+            )
             continue
         heading(f'Query: "{query}"')
         if shown:

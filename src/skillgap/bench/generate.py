@@ -1,0 +1,65 @@
+"""Seeded catalogs, memories and ledgers of any size."""
+
+import json
+import random
+from datetime import date, timedelta
+from pathlib import Path
+
+from skillgap.formats.ledger import Announcement, Ledger, Proposal, dump_ledger, prune
+from skillgap.host.files import write_atomically
+from skillgap.vocabulary import read_groups
+
+_VERBS = ("Search", "Monitor", "Summarise", "Export", "Create", "Update", "Compare", "Archive", "Publish", "Audit")
+_NOUNS = ("records", "messages", "reports", "events", "files", "prices", "comments", "tickets", "metrics", "pages")
+_SKILLS_PER_AGENT = 40
+_LOG_DAYS = 8
+
+
+def _sentence(chance: random.Random, service: str) -> str:
+    first, second, third = chance.sample(_NOUNS, 3)
+    return f"{chance.choice(_VERBS)} {service} {first} and {second}, and list the {third} that changed."
+
+
+def generate_catalog(folder: Path, skills: int, seed: str) -> Path:
+    """Skills of about the size of real ones: a description of 250 characters and a body of 8 KB."""
+    chance = random.Random(seed)
+    services = [group[0] for group in read_groups("services")]
+    for number in range(skills):
+        service = "pdf" if number == 0 else chance.choice(services)
+        name = f"{''.join(c if c.isalnum() else '-' for c in service)}-{seed}-{number}"
+        description = " ".join(_sentence(chance, service) for _ in range(3))
+        steps = "".join(
+            f"## Step {step}\n\n{_sentence(chance, service)}\n\n```sh\ncurl -sS https://example.com/{step} | jq .\n```\n\n"
+            for step in range(55)
+        )
+        text = f"---\nname: {name}\ndescription: {json.dumps(f'{description} ({number})')}\n---\n\n{steps}"
+        write_atomically(folder / "skills" / name / "SKILL.md", text.encode())
+    return folder
+
+
+def generate_agent(root: Path, today: date, log_lines: int) -> Path:
+    """A healthy agent, so a night without a gap, with `log_lines` lines in each day's log."""
+    chance = random.Random("agent")
+    names = [f"task-{number}" for number in range(_SKILLS_PER_AGENT)]
+    state = {name: {"total_runs": 30, "success_rate": 0.9, "consecutive_failures": 0} for name in names}
+    files = {f"skills/{name}/SKILL.md": f"---\nname: {name}\ndescription: Routine work.\n---\n" for name in names}
+    files["aeon.yml"] = "skills:\n" + "".join(f"  {name}: {{ enabled: true }}\n" for name in names)
+    files["memory/cron-state.json"] = json.dumps(state, indent=2)
+    for age in range(_LOG_DAYS):
+        entries = (f"### {chance.choice(names)}\n- {_sentence(chance, 'the')}\n" for _ in range(log_lines // 2))
+        files[f"memory/logs/{today - timedelta(age)}.md"] = "".join(entries)
+    for name, text in files.items():
+        write_atomically(root / name, text.encode())
+    return root
+
+
+def generate_ledger(today: date, nights: int) -> bytes:
+    """The worst case: every night announces something new and has a pull request declined."""
+    ledger = Ledger()
+    for age in range(nights, 0, -1):
+        day, query = today - timedelta(age), f"topic {age}"
+        ledger.resting[query] = day + timedelta(7)
+        ledger.announced[f"{age:016x}"] = Announcement(day, query)
+        ledger.proposals[f"skill-{age}"] = Proposal("declined", day, query, "owner/repo", age, None, "0" * 40)
+        prune(ledger, day)
+    return dump_ledger(ledger)

@@ -1,0 +1,60 @@
+"""What a search over the four curated catalogs costs on the wire."""
+
+import random
+import shutil
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from skillgap.bench.generate import generate_catalog
+from skillgap.bench.rig import Figure, Rig, Timed, timed
+from skillgap.bench.server import serve_catalogs
+from skillgap.formats.settings import Settings
+from skillgap.host.files import MEGABYTE, write_atomically
+from skillgap.host.git import Git
+
+OTHER_FILES = 20 * MEGABYTE
+DELAY = 0.2
+_FILES_PER_CATALOG = 100
+_SKILLS_IF_GENERATED = 60
+
+
+def network(rig: Rig) -> Iterator[Figure]:
+    names, served = Settings().catalogs, rig.new_folder()
+    for name in names:
+        _publish(rig, name, served, OTHER_FILES // len(names))
+    with serve_catalogs(served) as traffic:
+
+        def search(catalogs: tuple[str, ...], cache: dict[str, str] | None = None) -> Timed:
+            traffic.sizes.clear()
+            traffic.api_paths.clear()
+            hosts = {"GITHUB_SERVER_URL": traffic.url, "GITHUB_API_URL": traffic.url}
+            return timed(rig.find(catalogs), hosts | (cache or rig.empty_cache()))
+
+        search(names, cache := rig.empty_cache())
+        cold = sum(traffic.sizes)
+        yield Figure("traffic, cold", f"{cold / 1e6:.2f} MB", "at most 2 MB", cold <= 2e6)
+        search(names, cache)
+        warm, calls = sum(traffic.sizes), len(traffic.api_paths) / len(names)
+        measured = f"{warm / 1e3:.1f} KB, {calls:g} API call(s) a catalog"
+        yield Figure("traffic, unchanged", measured, "at most 50 KB and 2 calls", warm <= 50e3 and calls <= 2)
+        traffic.delay = DELAY
+        together, *alone = rig.medians(partial(search, names), *(partial(search, (name,)) for name in names))
+        measured = f"{together:.2f} s, {together / max(alone):.2f} times the slowest alone ({max(alone):.2f} s)"
+        yield Figure("cold search, 200 ms a reply", measured, "at most 1.5 times", together <= 1.5 * max(alone))
+
+
+def _publish(rig: Rig, name: str, served: Path, padding: int) -> None:
+    """The other files lie inside the skills' own folders, and do not compress."""
+    folder, chance = rig.new_folder() / "catalog", random.Random(name)
+    if rig.given_catalogs and name in rig.catalogs:
+        shutil.copytree(rig.catalogs[name], folder, ignore=shutil.ignore_patterns(".git"), symlinks=True)
+    else:
+        generate_catalog(folder, _SKILLS_IF_GENERATED, name.partition("/")[0].lower())
+    skills = sorted(file.parent for file in folder.rglob("SKILL.md")) or [folder]
+    for number in range(_FILES_PER_CATALOG):
+        asset = skills[number % len(skills)] / "assets" / f"{number}.bin"
+        write_atomically(asset, chance.randbytes(padding // _FILES_PER_CATALOG))
+    Git(folder).commit_everything("Add the catalog", datetime.now(UTC))
+    Git(served).run("clone", "--quiet", "--bare", "--no-local", str(folder), f"{name}.git")

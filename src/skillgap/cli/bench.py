@@ -1,0 +1,60 @@
+"""`skillgap bench`"""
+
+import tempfile
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+
+import click
+
+from skillgap.bench import growth, network, speed
+from skillgap.bench.rig import Rig
+from skillgap.cli.options import output_options, today_option
+from skillgap.cli.output import emit_json, progress, table
+
+BENCHMARKS = {
+    "gaps": speed.gaps,
+    "list": speed.listing,
+    "network": network.network,
+    "find": speed.vectors,
+    "scan": speed.scanning,
+    "growth": growth.growth,
+}
+_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+_PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command("bench")
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option("--catalogs", type=_FOLDER, metavar="DIR", help="Real catalogs, in OWNER/REPO folders. Default: generated.")
+@click.option("--agent", type=_FOLDER, metavar="DIR", help="A real agent's repository. Default: generated.")
+@click.option("--skills", type=click.IntRange(4), default=1500, help="How many skills to generate. Default: 1500.")
+@click.option("--rounds", type=click.IntRange(1), default=7, help="Runs to take each median of. Default: 7.")
+@click.option("--skills-cli", type=_PROGRAM, metavar="FILE", help="The npm `skills` program, to compare with.")
+@click.option("--aeon-scanner", type=_PROGRAM, metavar="FILE", help="Aeon's skill-scan.sh, to compare with.")
+@today_option
+@output_options
+def command(
+    names: tuple[str, ...],
+    catalogs: Path | None,
+    agent: Path | None,
+    skills: int,
+    rounds: int,
+    skills_cli: Path | None,
+    aeon_scanner: Path | None,
+    today: date,
+    as_json: bool,
+) -> None:
+    """Measure speed, traffic and growth on this machine. Without names, all benchmarks run."""
+    figures = []
+    with tempfile.TemporaryDirectory(prefix="skillgap-bench-") as scratch:
+        rig = Rig(Path(scratch), today, skills, rounds, catalogs, agent, skills_cli, aeon_scanner)
+        for name in names or BENCHMARKS:
+            progress(f"Measuring {name} ...")
+            for figure in BENCHMARKS[name](rig):
+                figures.append(figure)
+                if as_json:
+                    emit_json({"benchmark": name, **asdict(figure)})
+    if not as_json:
+        marks = {True: "yes", False: "NO", None: "-"}
+        table(("Work", "Measured", "Target", "Met"), ((f.work, f.measured, f.target, marks[f.met]) for f in figures))

@@ -14,6 +14,8 @@ NEEDED = {
     "a list of prerequisites": ("## Prerequisites\n- Docker\n- Python 3", {"bin:docker"}),
     "a list after a demand": ("Intro.\n\nYou will need:\n- ffmpeg", {"bin:ffmpeg"}),
     "software that we do not know": ("## Requirements\n- Potter 4 or later installed", {"bin:potter"}),
+    "a check for a package": ("## Prerequisites\nEnsure yt-dlp is installed.", {"pkg:yt-dlp"}),
+    "imports in Python to run": ("```python\nimport json\nfrom PIL import Image\n```", {"pkg:pillow"}),
     "a demand in a sentence": ("Intro.\n\nThe report requires pandoc.", {"bin:pandoc"}),
     "a demand after the name": ("Intro.\n\nImageMagick must be installed.", {"bin:magick"}),
     "a demand wrapped over lines": ("Intro.\n\nThe report requires\npandoc.", {"bin:pandoc"}),

@@ -27,6 +27,8 @@ SCRIPTS = {
     "shell that insists": ("run.sh", "if ! command -v pandoc; then exit 1; fi\npandoc in.md", {"bin:pandoc"}),
     "shell with its own variable": ("run.sh", 'KILN_KEY=abc\n[ -n "$KILN_KEY" ] || exit 1', set()),
     "no suffix": ("run", "#!/usr/bin/env bash\npandoc in.md", {"bin:pandoc"}),
+    "folders of macOS": ("run.sh", 'ls "$HOME/Library/Application Support/Pots"', {"desktop"}),
+    "folders of any system": ("run.sh", '[ "$(uname)" = Darwin ] && ls /Applications/', set()),
     "powershell": ("run.ps1", "Get-Date", {"bin:pwsh"}),
 }
 
@@ -68,9 +70,15 @@ def test_a_manifest_lists_packages(assess, name, text, line):
     assert [(need.id, need.file, need.line) for need in assess(files={name: text}).needs] == [("pkg:glaze", name, line)]
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"dependencies": 3}', "[" * 50_000], ids=range(4))
-def test_a_broken_manifest_lists_nothing(assess, text):
-    assert assess(files={"package.json": text, "pyproject.toml": text}).needs == ()
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"dependencies": 3}'])
+def test_a_manifest_without_a_list_needs_nothing(assess, text):
+    assert assess(files={"package.json": text}).needs == ()
+
+
+@pytest.mark.parametrize("name", ["package.json", "pyproject.toml"])
+@pytest.mark.parametrize("text", ['{"dependencies": {"glaze": "1",}}', "[" * 50_000], ids=["comma", "deep"])
+def test_a_broken_manifest_does_not_pass_for_an_empty_one(required, name, text):
+    assert required(files={name: text}) == {"pkg:unreadable-manifest"}
 
 
 @pytest.mark.parametrize("name", ["SKILL.md", "scripts/Run.PY", "tool.sh", "scripts/run", "lib/package.json"])

@@ -90,7 +90,7 @@ def test_a_skill_as_people_save_it_gives_the_same_result(save):
     assert assess_runtime([SkillFile(path, save(text)) for path, text in files.items()], Runner()) == clean
 
 
-@pytest.mark.parametrize("files", [{}, {"SKILL.md": "---\nname: never closed\n"}], ids=["absent", "unclosed"])
+@pytest.mark.parametrize("files", [{}, {"SKILL.md": "\n"}, {"SKILL.md": "---\nname: never closed\n"}])
 def test_a_skill_that_cannot_be_read_does_not_pass(files):
     assert not judged(files).runs
 

@@ -23,10 +23,11 @@ _NAMES_IN_A_REASON = 4
 def assess_runtime(files: Sequence[SkillFile], runner: Runner) -> Runtime:
     """A skill that cannot be read does not run; nothing in its files raises an error."""
     main = next((file for file in files if file.path == SKILL_FILE), None)
-    if main is None:
-        return Runtime(False, 1, f"It has no {SKILL_FILE}.")
+    text = decode(main.data) if main else ""
+    if not text.strip():
+        return Runtime(False, 1, f"Its {SKILL_FILE} is absent or empty.")
     try:
-        document = parse_document(decode(main.data), SKILL_FILE)
+        document = parse_document(text, SKILL_FILE)
     except InputError:
         return Runtime(False, 1, "Its frontmatter cannot be read, so its needs are unknown.")
     outline = read_outline(document.body, document.body_line)

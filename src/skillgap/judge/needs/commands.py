@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillgap.judge.needs.hosts import hosts_in
+from skillgap.judge.needs.imports import python_imports
 from skillgap.judge.needs.outline import MAX_SENTENCE, Block, Outline, Sentence
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, secrets_in
@@ -43,6 +44,8 @@ def sight_in_code(outline: Outline) -> Iterator[Sighting]:
         yield from _commands(block, own)
         yield from _secrets(block)
         yield from _tool_calls(block)
+        for package, line in python_imports(block.text) if block.language == "python" else ():
+            yield Sighting("pkg", package, force_of_code(block.context), block.line + line - 1)
         # Beside Bash, PowerShell is the same thing said for Windows.
         if block.language == "powershell" and not has_shell and _POWERSHELL_ONLY.search(block.text):
             yield Sighting("bin", "pwsh", force_of_code(block.context), block.line)

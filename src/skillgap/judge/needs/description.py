@@ -35,7 +35,10 @@ _DRAWING = cues(r"""
 """)
 _IMAGE_MODEL = cues("image[ -]gen(eration)?, generate (the |all )?images?, image model, text-to-image, gpt-image")
 
-_ON_A_DESKTOP = cues(r"macos, (operate|control|automate)s? (\S{1,30} ){0,2}(desktop|gui)")
+_ON_A_DESKTOP = cues(r"""
+    macos, apple (mail|notes|reminders|calendar|music|photos), imessage
+    (operate|control|automate)s? (\S{1,30} ){0,2}(desktop|gui)
+""")
 _ANYWHERE = cues("linux, cross-platform, android")
 
 

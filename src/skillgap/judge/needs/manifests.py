@@ -13,6 +13,8 @@ MANIFESTS = frozenset({"requirements.txt", "package.json", "pyproject.toml"})
 _INLINE_METADATA = re.compile(r"^# /// script *\n((?:#.{0,200}+\n){1,100}?)# /// *$", re.MULTILINE)
 _COMMENT_MARK = re.compile(r"^# ?", re.MULTILINE)
 _MAX_PACKAGES = 100
+# Stands for whatever a broken manifest lists, so that the skill does not pass for one that needs nothing.
+_UNREADABLE = "unreadable-manifest"
 
 
 def sight_in_manifest(path: str, text: str) -> Iterator[Sighting]:
@@ -34,7 +36,8 @@ def _requirements(name: str, text: str) -> list[str]:
             listed = tomllib.loads(_COMMENT_MARK.sub("", block[1]))["dependencies"]
         else:
             return []
-    # A broken manifest lists nothing; the imports of the scripts still tell what they use.
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (LookupError, TypeError):
         return []
+    except (ValueError, RecursionError):
+        return [_UNREADABLE] if text.strip() else []
     return [entry for entry in listed if isinstance(entry, str)] if isinstance(listed, list | dict) else []

@@ -29,7 +29,8 @@ _PLAN = cues("""
 _DESKTOP = cues(r"""
     (macos|windows|mac)[ -]only, (requires|only on) (macos|windows), desktop app(lication)?, power bi desktop
     (real|running|visible|headed) (chrome|browser), (vs ?code|browser|chrome) extension, apple (silicon|mail|notes)
-    xcode, applescript, visual studio 20\d\d, windows 1[01], \w{1,40}+\.exe
+    (connected|plugged in) (via|over|by) (usb|bluetooth), xcode, applescript
+    visual studio 20\d\d, windows 1[01], \w{1,40}+\.exe
 """)
 _DESKTOP_PATH = re.compile(r"~/library/(?:containers|mail|messages)|/applications/|c:\\program files")
 

@@ -21,7 +21,8 @@ _KNOWN_PROGRAM = re.compile(rf"(?<![\w./-])({_PROSE_NAMES})(?![\w/-])")
 _CODE_WORD = re.compile(r"`([a-z][\w-]{1,30}+)`")
 _NAMED_CLI = re.compile(r"(?<![\w./-])([a-z][\w-]{1,30}+)[`*]{0,3} (?:cli|command[ -]line tool)\b")
 _INSTALLED_SOFTWARE = re.compile(
-    r"(?:\A|\b(?:ensure|make sure|requires?|have) )[`*\[]{0,3}([a-z][\w.-]{1,30}+)[`*\]]{0,3}(?: [^\s,:]{1,20}){0,3}?"
+    r"(?:\b(?:ensure|make sure|verify|requires?|have) |\A)"
+    r"[`*\[]{0,3}([a-z][\w.-]{1,30}+)[`*\]]{0,3}(?: [^\s,:]{1,20}){0,3}?"
     r"(?<!already)(?<!package)(?<!library)(?<!skill) (?:installed|(?:on|in) (?:the |your )?path)\b"
 )
 _MCP_TOOL = re.compile(r"\bmcp__?([a-z0-9][a-z0-9-]{0,40}+)_\w{0,80}+(?!\.\w)")
@@ -30,6 +31,7 @@ _NO_NAME = cues(r"""
     an?, the, this, that, these, any, your, its, their, our, each, every, other, all, both, one, same, no, not, it, they
     or, and, of, to, in, on, for, via, with, by, from, as, through, if, when, once, already, \d+
     is, are, have, use, uses, using, requires?, run, official, local, remote, hosted, native, current, older, latest
+    \w{2,20}ing, up, over, vs, about, like, than, into, which, what, new, available, external
     command-line, developer, platform, dependencies, packages?, skills?
 """)
 # A skill that names one of these speaks of the agent that reads it, or of what the runner has.

@@ -1,18 +1,18 @@
 """The needs that one bundled script shows. Scripts are read as text and never run."""
 
 import re
-import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from skillgap.judge.needs.commands import sight_in_command
 from skillgap.judge.needs.cues import cues
-from skillgap.judge.needs.outline import MAX_SENTENCE
+from skillgap.judge.needs.imports import node_imports, python_imports
+from skillgap.judge.needs.outline import MAX_SENTENCE, with_lines
 from skillgap.judge.needs.programs import KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, is_secret
-from skillgap.judge.needs.shell import package_name, read_commands
+from skillgap.judge.needs.shell import read_commands
 from skillgap.judge.needs.sighting import SOME_KEY, Force, Sighting
-from skillgap.vocabulary import read_groups
 
 SHELL_SUFFIXES = (".sh", ".bash")
 SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
@@ -31,20 +31,14 @@ _SPAWN = re.compile(
     r"""\b(?:run|call|check_output|check_call|Popen|which|spawn|exec|execFile)(?:Sync)?\(\s{0,40}\[?\s{0,40}["'`]([\w-]{1,40})"""
 )
 _USED_IF_PRESENT = re.compile(r"\b(?:el)?if (?:command -v|which|type|hash) ([\w-]{1,40})")
-_PYTHON_IMPORT = re.compile(r"^(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))", re.MULTILINE)
-_NODE_IMPORT = re.compile(
-    r"""(?:\bfrom |\brequire\(|^import )["']((?:@[\w.-]{1,80}+/)?\w[\w.-]{0,80}+)[/"']""", re.MULTILINE
-)
-
-_BUILT_IN = {name for group in read_groups("builtin_modules") for name in group}
-_STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
-_PACKAGE_BY_MODULE = {"pil": "pillow", "yaml": "pyyaml", "bs4": "beautifulsoup4", "cv2": "opencv-python"}
+_MAC_FOLDER = re.compile(r"Library/(?:Application Support|Containers|Mobile Documents)|/Applications/")
+_ASKS_FOR_THE_SYSTEM = re.compile(r"(?i:darwin|linux|uname|platform|ostype)|/usr/bin/(?!env)")
 
 
 def sight_in_script(path: str, text: str, own_modules: Collection[str]) -> Iterator[Sighting]:
     """STATED marks what the script cannot do without, and OFFERED what it reads or probes for."""
     name = path.lower() + _suffix_by_shebang(path, text)
-    found = [*_secrets(text, name.endswith((*SHELL_SUFFIXES, ".ps1"))), *_programs(name, text)]
+    found = [*_secrets(text, name.endswith((*SHELL_SUFFIXES, ".ps1"))), *_programs(name, text), *_desktop(text)]
     found += (sighting for sighting in _imports(name, text) if sighting.name not in own_modules)
     return (replace(sighting, file=path) for sighting in found)
 
@@ -81,26 +75,18 @@ def _programs(name: str, text: str) -> Iterator[Sighting]:
             if command.program in KNOWN:
                 yield from sight_in_command(command, Force.OFFERED if command.program in optional else Force.STATED)
     else:
-        for line, match in _with_lines(_SPAWN, text):
+        for line, match in with_lines(_SPAWN, text):
             if (program := match[1]) in KNOWN and program not in PRESENT:
                 yield Sighting(kind_of_program(program), program, Force.STATED, line)
 
 
+def _desktop(text: str) -> Iterator[Sighting]:
+    """A script that looks into the folders of macOS and never asks which system it is on runs nowhere else."""
+    for line, _ in islice(with_lines(_MAC_FOLDER, text), 1):
+        if not _ASKS_FOR_THE_SYSTEM.search(text):
+            yield Sighting("desktop", "", Force.STATED, line)
+
+
 def _imports(name: str, text: str) -> Iterator[Sighting]:
-    """An indented Python import is left out: it is usually guarded, or serves one option."""
-    if name.endswith(".py"):
-        for line, match in _with_lines(_PYTHON_IMPORT, text):
-            if (module := (match[1] or match[2]).lower()) not in _STANDARD_LIBRARY:
-                yield Sighting("pkg", _PACKAGE_BY_MODULE.get(module, module), Force.STATED, line)
-    elif name.endswith(("js", "ts")):
-        for line, match in _with_lines(_NODE_IMPORT, text):
-            if (package := package_name(match[1])) and package not in _BUILT_IN:
-                yield Sighting("pkg", package, Force.STATED, line)
-
-
-def _with_lines(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    line, position = 1, 0
-    for match in pattern.finditer(text):
-        line += text.count("\n", position, match.start())
-        position = match.start()
-        yield line, match
+    found = python_imports(text) if name.endswith(".py") else node_imports(text) if name.endswith(("js", "ts")) else ()
+    return (Sighting("pkg", package, Force.STATED, line) for package, line in found)

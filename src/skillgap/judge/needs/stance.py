@@ -36,6 +36,8 @@ _SOURCE_LINES_PER_SHELL_LINE = 3
 class Stance:
     teaches: bool
     """Its product is advice or source code, so its examples are not commands that it runs."""
+    only_advises: bool
+    """It says so itself. One that merely holds much source code may still have the agent run it."""
     works_on_mcp_servers: bool
     """It builds or reviews MCP servers, and so speaks of them without calling one."""
     shows_gh: bool
@@ -65,6 +67,7 @@ def read_stance(document: Document, outline: Outline) -> Stance:
     acts = _ACTING.match(purpose) or _calls_its_own_scripts(outline)
     return Stance(
         teaches=bool(says_it_teaches) or (_is_mostly_source_code(outline) and not acts),
+        only_advises=bool(says_it_teaches),
         works_on_mcp_servers=bool(_WORK_ON_MCP_SERVERS.search(description)),
         shows_gh=bool(_GH_COMMAND.search(document.body)),
         title=frozenset(_WORD.findall(name)),

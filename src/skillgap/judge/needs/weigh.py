@@ -22,6 +22,7 @@ REQUIRED_FROM_IF_TAUGHT = 4
 _UNSAFE_IN_A_NAME = re.compile(r"[^\w.@/+-]|(?<=.)@|\A@(?![\w.-]+/)", re.ASCII)
 _WEB_ADDRESS = re.compile(r"(?<=www)\.", re.IGNORECASE)
 _LONGEST_NAME = 64
+_USES_OF_A_CLIENT = 5
 # A skill that shows this many takes whichever the project at hand already uses.
 _TOOLCHAINS_OF_A_MENU = 3
 _WORD_BREAK = re.compile(r"[@/_-]")
@@ -95,10 +96,11 @@ def _is_required(group: Sequence[Sighting], stance: Stance) -> bool | None:
         return False
     # A skill that is called `foo` and never says that it can do without FOO_KEY is a client of that service.
     is_client = kind in ("env", "mcp") and stance.is_named_after(name) and not count[Force.WAIVED]
-    if is_client and (count[Force.STATED] or not stance.teaches):
+    if is_client and (not stance.teaches or count[Force.STATED] or count[Force.USED] >= _USES_OF_A_CLIENT):
         return True
     # An example can show a program or a key, but only the agent itself calls an MCP server.
-    if stance.teaches and kind != "mcp" and not count[Force.LISTED]:
+    only_shown = stance.only_advises if kind == "pkg" else stance.teaches and kind != "mcp"
+    if only_shown and not count[Force.LISTED]:
         return None
     if kind == "pkg":
         return count[Force.LISTED] + count[Force.STATED] + count[Force.USED] > count[Force.WAIVED]

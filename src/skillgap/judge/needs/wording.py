@@ -12,7 +12,7 @@ _DEMANDS = """
     always use, (get|obtain|generate) (an?|your)
 """
 _MEANS = """
-    use(?! (when|for|this|if)), uses, using, via, through, with, calls?, invoke, leverages?, powered by
+    use(?! (when|for|this|if)), uses, using, via, through, with, calls?, invoke, load, query, leverages?, powered by
     (stored|saved|cached) (in|at|under), env(ironment)? var(iable)?s?
 """
 _DEMAND_BEFORE = closing_cues(_DEMANDS, words_after=5)

@@ -32,7 +32,7 @@ class Matcher:
                 self._holders[term].append(number)
 
     def rank(self, query: str) -> list[tuple[Skill, Fit]]:
-        """Every skill that passes gate 1, then the best few of the rest. None if the query names nothing."""
+        """Every skill that passes gate 1, then the best few of the rest. Empty if the query names nothing."""
         readings = self._lexicon.read(query)
         if not readings or not self._skills:
             return []

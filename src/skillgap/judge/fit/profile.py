@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from skillgap.judge.fit.sentences import ITEM_END, Place, affirmed_sentences, passages
-from skillgap.judge.fit.words import Phrase, is_filler, split_words, term, terms
+from skillgap.judge.fit.words import TOWARDS, Phrase, is_filler, split_words, term, terms
 
 LONGEST_NAME = 200
 _BREAK = re.compile(r"[()/:&+\u2013\u2014](?<!c\+)(?<!c\+\+)| - ")
@@ -52,7 +52,7 @@ class Profile:
             link = ","
             for word in split_words(run):
                 if is_filler(word):
-                    link = link if link in ("to", "into") else word
+                    link = link if link in TOWARDS else word
                     continue
                 stem = term(word)
                 self._starts[stem].append(len(self.words))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from itertools import pairwise
 
-from skillgap.judge.fit.words import Phrase, doer_and_deed, is_filler, split_words, term, terms
+from skillgap.judge.fit.words import TOWARDS, Phrase, doer_and_deed, is_filler, split_words, term, terms
 from skillgap.vocabulary import Group, Vocabulary, read_groups
 
 _MOST_WORDS = 12
@@ -80,7 +80,7 @@ class Lexicon:
     def read(self, query: str) -> list[Reading]:
         """Each way to group the words: known phrases whole (`pull request`), word by word, and as compounds."""
         all_words = self._with_particles_joined(plain_query(query).split())
-        targets = {word for before, word in pairwise(all_words) if before in ("to", "into")}
+        targets = {word for before, word in pairwise(all_words) if before in TOWARDS}
         words = [word for word in all_words if not is_filler(word)]
         groupings = [_grouped(words, self._is_known), _grouped(words, self._service_names.__contains__)]
         for at in range(len(words) - 1):
@@ -124,7 +124,7 @@ class Lexicon:
         related = _lookup(self._narrower, same | aliases)
         if not is_service:
             related |= _lookup(self._broader, same | aliases)
-        related |= _lookup(self._aliases, related)
+        related |= _lookup(self._actions if role is Role.ACTION else self._aliases, related)
         wordings = dict.fromkeys(related, Closeness.RELATED)
         wordings |= dict.fromkeys(aliases, Closeness.ALIAS) | dict.fromkeys(same, Closeness.SAME)
         wordings.pop((), None)

@@ -31,7 +31,8 @@ _REFERRAL = re.compile(r"^(?:for|if|to) .*(?:\bsee\b|, (?:use|prefer|try) (?!thi
 _PREREQUISITE = re.compile(r"^(?:requires?|needs|compatible with|depends on|pairs with|inspired by|see also)\b")
 _KEYWORD_LABEL = re.compile(r"\b(?:keywords?|tags?|topics?|search terms) ?[:-] ")
 _ASIDE = re.compile(
-    r"\([^(),]*,[^()]*\)|\([^()]{25,}\)|\b(?:e\.g\.|such as|for example|for instance|optionally|like|can also) [^;]*"
+    r"\([^(),]*,[^()]*\)|\([^()]{25,}\)"
+    r"|\b(?:e\.g\.|such as|for example|for instance|optional(?:ly)?|like|can also) [^;]*"
 )
 _DETAILS = re.compile(
     r"with|using|via|through|by|including|includes|covering|covers|following|before|after|when|while|so|then"
@@ -71,9 +72,10 @@ def passages(sentence: str, is_first: bool, is_general: Callable[[str], bool]) -
     if _PREREQUISITE.match(main):
         yield Passage(main, Place.PASSING)
     elif _short_items(main) >= _LONG_LIST:
-        first_item_end = min(purpose_end, len(ITEM_END.split(main)[0]))
-        yield Passage(main[:first_item_end], Place.PURPOSE)
-        yield Passage(main[first_item_end:], Place.PASSING)
+        opening = ITEM_END.split(main[:purpose_end])[0]
+        list_start = len(opening) if len(content_words(opening)) >= _KEYWORD_WORDS else 0
+        yield Passage(main[:list_start], Place.PURPOSE)
+        yield Passage(main[list_start:], Place.PASSING)
     else:
         yield Passage(main[:purpose_end], Place.PURPOSE)
         yield Passage(main[purpose_end:], Place.OFFER)

@@ -9,6 +9,7 @@ _BY_WORDS = {
     Match.PURPOSE: (5, "Its name or description gives {} as its main purpose."),
     Match.OFFERED: (4, "It offers {} among other things."),
     Match.REWORDED: (4, "It describes {} in related words."),
+    Match.DETAIL: (3, "It is about a part of {}, and names the rest as a detail."),
     Match.OTHER_ACTION: (3, "It is about the subject of {}, but does not name that use."),
     Match.SERVICE_ONLY: (3, "It covers the service in {}, but does not name the rest."),
     Match.SCATTERED: (2, "It has the words of {}, but not as one capability."),
@@ -23,8 +24,15 @@ _CLOSE = (3, "Its description is close in meaning to {}.")
 _SAME_MEANING = (4, "Its description says {} in other words.")
 
 # Cosine similarities. They are absolute, so that a score does not depend on the other skills.
-_DOUBTED_BELOW = {Match.OFFERED: 0.2, Match.REWORDED: 0.12, Match.OTHER_ACTION: 0.4, Match.SERVICE_ONLY: 0.3}
+_DOUBTED_BELOW = {
+    Match.OFFERED: 0.2,
+    Match.REWORDED: 0.12,
+    Match.DETAIL: 0.3,
+    Match.OTHER_ACTION: 0.4,
+    Match.SERVICE_ONLY: 0.3,
+}
 _CLOSE_FROM = {Match.SCATTERED: 0.42, Match.PART: 0.45, Match.NONE: 0.5}
+_UNRELATED_BELOW = 0.15
 _MEAN_CLOSE_FROM = 0.39
 _MEAN_SAME_FROM = 0.55
 _MEANING_WEIGHT = 1.5
@@ -56,6 +64,8 @@ def _second_opinion(match: Match, likeness: Likeness) -> tuple[int, str] | None:
         return None
     if likeness.to_unsaid is None:
         return _CLOSE
+    if likeness.to_unsaid < _UNRELATED_BELOW:
+        return None
     mean = (likeness.to_query + likeness.to_unsaid) / 2
     if mean >= _MEAN_SAME_FROM:
         return _SAME_MEANING

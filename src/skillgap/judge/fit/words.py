@@ -11,12 +11,19 @@ from skillgap.vocabulary import read_groups
 Phrase = tuple[str, ...]
 """The terms of some words, in order."""
 
-_WORD = re.compile(r"(?<![\w.])\.net\b|\b[cf][#]|\bc\+\+|[^\W_]+")
+TOWARDS = ("to", "into")
+
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+_UNSPACED = r"\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fff"
+_WORD = re.compile(rf"(?<![\w.])\.net\b|\b[cf]#|\bc\+\+|[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 # In `on-call`, `sign-in` and `dev.to` the small word is no filler.
 _PARTICLE_JOINT = re.compile(r"(?<=(?<![\w-])(?:on|in|to|up))-(?=\w)|(?<=\w)[-.](?=(?:on|in|to|up|out)(?![\w-]))")
 _BRITISH_ENDING = re.compile(r"(?<=\w{4})is(?=(?:e[drs]?|ing|ations?)$)")
 # The stemmer leaves `pdfs` and `kpis` alone, for want of a vowel.
 _PLURAL_OF_INITIALS = re.compile(r"[^aeiouy]{2,}[^su]s")
+_DOER_OR_DEED = re.compile(r"(?P<root>\w{3,}?)(?:(?P<doer>[eo]rs?)|ing|e)")
+# Keeps a whole word apart from any stem that is spelled the same.
+_UNSTEMMED_MARK = "="
 _LONGEST_STEMMED = 30
 
 
@@ -41,7 +48,7 @@ def term(word: str) -> str:
     """What all forms of a word share."""
     for whole in (word, word.removesuffix("s")):
         if whole in _word_list("unstemmed"):
-            return f"{whole}="  # The mark keeps it apart from any stem that is spelled the same.
+            return whole + _UNSTEMMED_MARK
     if len(word) > _LONGEST_STEMMED:
         return word
     # A stemmer keeps state, so threads cannot share one.
@@ -51,11 +58,11 @@ def term(word: str) -> str:
 
 def doer_and_deed(word: str) -> list[str]:
     """`parsing` for `parser` and the reverse, which the stemmer keeps apart."""
-    if match := re.fullmatch(r"(\w{3,})(?:ers?|ors?)", word):
-        return [f"{match[1]}ing"]
-    if match := re.fullmatch(r"(\w{3,}?)(?:ing|e)?", word):
-        return [f"{match[1]}er"]
-    return []
+    match = _DOER_OR_DEED.fullmatch(word)
+    if not match:
+        return []
+    other = match["root"] + ("ing" if match["doer"] else "er")
+    return [] if any(term(each).endswith(_UNSTEMMED_MARK) for each in (word, other)) else [other]
 
 
 @cache

@@ -1,0 +1,120 @@
+"""Gap fit by words alone: one case for each kind of match and of trap."""
+
+import pytest
+
+SERVICES = "twitter, reddit, slack, discord, jira, notion, stripe, figma, gmail, zoom, trello, asana"
+
+
+def cases(*rows):
+    return pytest.mark.parametrize(
+        ("query", "name", "description"), [pytest.param(*row[1:], id=row[0]) for row in rows]
+    )
+
+
+@cases(
+    ("name", "reddit", "reddit", "Browse threads and comments."),
+    ("description of a brand", "tide tables", "marlin", "Marlin API for tide tables and moon phases."),
+    ("general word unsaid", "twitter api", "twitter-reader", "Read timelines on Twitter."),
+    ("stems", "invoice reminders", "nudger", "Reminds people of invoices that are overdue."),
+    ("doer and deed", "barcode decoder", "stripes", "Decoding barcodes from photos."),
+    ("plural of initials", "pdf", "paperwork", "Work with PDFs."),
+    ("british spelling", "route optimiser", "courier", "Optimizes routes for vans."),
+    ("abbreviation", "k8s backup", "keeper", "Kubernetes backups on a schedule."),
+    ("spelling of a service", "hn", "orange", "Read Hacker News."),
+    ("compound split", "heatmap", "ember", "Create a heat map from a table."),
+    ("compound joined", "web page archiver", "amber", "Archive webpages for later."),
+    ("particle", "on call rota", "pagers", "Manage the on-call rota."),
+    ("alias of an action", "publish toot", "trunk", "Send toots."),
+    ("trigger phrase", "ferry booking", "harbour", 'Harbour API for ferries. Use when asked to "book a ferry".'),
+    ("publisher's prefix", "rss", "acme-rss", "Keeps up with sites."),
+    ("initials in brackets", "sbom", "inventory", "Generate an inventory (SBOM)."),
+    ("right direction", "markdown to pdf", "printer", "Convert Markdown to PDF."),
+    ("general words as a phrase", "file conversion", "morph", "File conversion for many formats."),
+    ("denial of something else", "weather", "skies", "Weather forecasts without an API key."),
+    (
+        "denial in a user's words",
+        "printer jam",
+        "printer",
+        'Use when told "it will not print", or to fix a printer jam.',
+    ),
+    ("punctuation in a name", "c++ linter", "tidy", "Lint C++ sources."),
+    ("other script", "погода", "небо", "Погода, ветер и осадки."),
+    ("quotes", "\"rss\" 'feed'", "rss", "Read feeds."),
+)
+def test_main_purpose_scores_five(rank, query, name, description):
+    assert rank(query, {name: description})[name].score == 5
+
+
+@cases(
+    ("later sentence", "ocr", "paperwork", "Split and rotate PDFs. It also does OCR."),
+    ("script without spaces", "天气", "skies", "查询天气预报。"),
+    ("word among such script", "reddit", "reader", "获取Reddit帖子。"),
+    ("means to another end", "playwright", "storefront-checks", "Check storefronts using Playwright."),
+    ("attribute of another thing", "slack", "slack-emoji-maker", "Draw Slack emoji."),
+    ("one service of several", "discord", "herald", "Announce releases on Slack and Discord."),
+    ("name says another job", "gitlab issues", "cost-audit", "Audit cloud costs and open GitLab issues."),
+    ("broader word", "snow", "skies", "Weather for any town."),
+    ("narrower word", "spreadsheet", "grid", "Work with CSV files."),
+    ("related action", "gas alert", "gas-tracker", "Track Ethereum gas."),
+)
+def test_offer_among_other_things_or_in_related_words_scores_four(rank, query, name, description):
+    assert rank(query, {name: description})[name].score == 4
+
+
+@cases(
+    ("other action", "youtube upload", "youtube", "Statistics of channels."),
+    ("service alone", "reddit sentiment", "reddit", "Browse threads and comments."),
+    ("example of its own subject", "excel pivot", "excel", "Edit workbooks (charts, pivots, styles)."),
+)
+def test_partial_answer_scores_three(rank, query, name, description):
+    assert rank(query, {name: description})[name].score == 3
+
+
+@cases(
+    ("only a general word", "gas alert", "price-alert", "Alerts when a share moves."),
+    ("only api", "twitter api", "weather-api", "An API for weather."),
+    ("one word of two", "train tickets", "helpdesk", "Sort support tickets."),
+    ("words far apart", "river level", "atlas", "Maps of every river. Works at any level of zoom."),
+    ("substring", "rust", "trusty", "Builds trust with customers."),
+    ("false stem", "marketing", "market-data", "Quotes from markets."),
+    ("false doer", "poster", "blogger", "Posting to blogs."),
+    ("sibling service", "mastodon", "crier", "Post to social media."),
+    ("not for", "twitter", "crier", "Post to forums. Not for Twitter."),
+    ("not for a list", "reddit", "crier", "Post to forums. Do NOT use for Twitter, Reddit or blogs."),
+    ("does not", "ocr", "paperwork", "Splits PDFs but doesn't do OCR."),
+    ("denied afterwards", "ocr", "paperwork", "Splits PDFs; OCR is not supported."),
+    ("without", "docker", "sandbox", "Isolate builds without Docker."),
+    ("pointer to another skill", "seo", "copy", "Write slogans. For SEO, see the ranking skill."),
+    ("example", "reddit", "tidy-links", "Clean up links from any site, such as Reddit."),
+    ("aside", "reddit", "tidy-links", "Clean up links (from blogs, Reddit, mail)."),
+    ("prerequisite", "docker", "resizer", "Resize images. Requires Docker."),
+    ("labelled keywords", "twitter", "tables", "Format tables. Keywords: twitter, reddit"),
+    ("bare keywords", "twitter", "tables", "Format tables. twitter, reddit, slack, discord, jira"),
+    ("keywords without commas", "twitter", "tables", SERVICES.replace(",", "")),
+    ("long list", "slack", "tables", f"Format tables. Use for {SERVICES}."),
+    ("list as the first sentence", "twitter", "tables", f"Use for {SERVICES}."),
+    ("opposite direction", "markdown to pdf", "pdf-to-markdown", "Convert PDF to Markdown."),
+    ("opposite phrase", "speech to text", "narrator", "Text to speech in many voices."),
+    ("half a phrase", "pull request", "intake", "Sort feature requests."),
+    ("phrase across a conjunction", "ocr", "collage", "Arrange images and text."),
+)
+def test_shared_words_that_are_no_match_fail_gate_one(rank, query, name, description):
+    assert rank(query, {name: description})[name].score <= 2
+
+
+def test_frontmatter_name_counts_as_a_name(rank):
+    assert rank("reddit", {"skill-7": "Browse threads."}, title="Reddit")["skill-7"].score >= 4
+
+
+def test_operator_can_add_aliases(rank):
+    skills = {"kiln": "Schedule kiln firings."}
+    assert rank("bake", skills)["kiln"].score == 1
+    assert rank("bake", skills, aliases=(("bake", "kiln"),))["kiln"].score == 5
+
+
+def test_operator_can_add_services(rank):
+    assert rank("zq", {"zorq": "Browse boards."}, services={"zorq": ("zq",)})["zorq"].score == 5
+
+
+def test_operator_can_add_general_words(rank):
+    assert rank("acme", {"acme": "All about Acme."}, general_words=("acme",)) == {}

@@ -95,6 +95,7 @@ def test_partial_answer_scores_three(rank, query, name, description):
     ("list as the first sentence", "twitter", "tables", f"Use for {SERVICES}."),
     ("opposite direction", "markdown to pdf", "pdf-to-markdown", "Convert PDF to Markdown."),
     ("opposite phrase", "speech to text", "narrator", "Text to speech in many voices."),
+    ("opposite direction with from", "audio to text", "narrator", "Generate audio from the text."),
     ("half a phrase", "pull request", "intake", "Sort feature requests."),
     ("phrase across a conjunction", "ocr", "collage", "Arrange images and text."),
 )

@@ -89,14 +89,21 @@ def _services(concepts: Iterable[Concept]) -> list[Concept]:
 
 
 def _is_reversed(overlap: Overlap) -> bool:
-    """The query asks for `a to b`, the skill's purpose is `b to a`, and it nowhere offers the other way."""
+    """The query asks for `a to b`, the skill's purpose is `b to a` or `a from b`, and it nowhere goes the other way."""
 
-    def leads_to(concepts: list[Concept], place: Place) -> bool:
-        return any(overlap.words[m.start].link in TOWARDS for m in overlap.of(concepts, place, Closeness.RELATED))
+    def links_before(concepts: list[Concept], place: Place) -> set[str]:
+        return {overlap.words[mention.start].link for mention in overlap.of(concepts, place, Closeness.RELATED)}
+
+    def goes(start: list[Concept], end: list[Concept], place: Place) -> bool:
+        return "from" in links_before(start, place) or not links_before(end, place).isdisjoint(TOWARDS)
 
     targets = [concept for concept in overlap.subjects if concept.is_target]
     sources = [concept for concept in overlap.subjects if not concept.is_target]
-    return bool(targets) and leads_to(sources, Place.PURPOSE) and not leads_to(targets, Place.PASSING)
+    return (
+        bool(targets and sources)
+        and goes(targets, sources, Place.PURPOSE)
+        and not goes(sources, targets, Place.PASSING)
+    )
 
 
 def _is_reworded(overlap: Overlap) -> bool:

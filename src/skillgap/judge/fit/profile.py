@@ -9,6 +9,8 @@ from skillgap.judge.fit.sentences import ITEM_END, Place, affirmed_sentences, pa
 from skillgap.judge.fit.words import TOWARDS, Phrase, is_filler, split_words, term, terms
 
 LONGEST_NAME = 200
+# `images and text` and `audio from text` are not `image to text` and `audio to text`.
+_NEVER_IN_A_PHRASE = ("and", "or", "from")
 _BREAK = re.compile(r"[()/:&+\u2013\u2014](?<!c\+)(?<!c\+\+)| - ")
 
 
@@ -43,7 +45,7 @@ class Profile:
         """Each position at which the phrase starts."""
         for start in self._starts.get(phrase[0], ()):
             found = self.words[start : start + len(phrase)]
-            is_unbroken = all(word.item == found[0].item and word.link not in ("and", "or") for word in found[1:])
+            is_unbroken = all(word.item == found[0].item and word.link not in _NEVER_IN_A_PHRASE for word in found[1:])
             if is_unbroken and tuple(word.term for word in found) == phrase:
                 yield start
 
@@ -52,7 +54,7 @@ class Profile:
             link = ","
             for word in split_words(run):
                 if is_filler(word):
-                    link = link if link in TOWARDS else word
+                    link = word if link in ("", ",") or word in (*TOWARDS, "from") else link
                     continue
                 stem = term(word)
                 self._starts[stem].append(len(self.words))

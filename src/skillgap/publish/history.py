@@ -41,6 +41,7 @@ class History:
         self.blind: str | None = None
         """Why GitHub could not be read. Then nothing may be installed."""
         self._pulls: dict[str, Pull | None] = {}
+        self._looked_up: set[str] = set()
 
     def reconcile(self) -> None:
         """Learn which proposals are open, merged or declined, and which were cut short."""
@@ -59,7 +60,8 @@ class History:
     def look_up(self, names: Iterable[str]) -> None:
         """Also finds a decline that the ledger never saw."""
         try:
-            for name in () if self.blind else sorted(names):
+            for name in () if self.blind else sorted(set(names) - self._looked_up):
+                self._looked_up.add(name)
                 if (pulls := self._workspace.pulls) is None:
                     self._learn_locally(name)
                     continue

@@ -23,6 +23,7 @@ SAVE_ATTEMPTS = 10
 # No branch, so no protection applies. Without it, a refused log would mean the same message every night.
 SPARE_LEDGER_REF = "refs/skillgap/ledger"
 
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=")
 _REFUSAL = re.compile(r"hook declined|protected|GH006|GH013|rule violations", re.IGNORECASE)
 _NO_RIGHTS = re.compile(r"error: 40[13]|Permission to \S+ denied|Authentication failed|could not read Username")
 _FIX_RIGHTS = "Give the token write access to contents (`contents: write`)."
@@ -68,7 +69,11 @@ class RemoteWorkspace(Workspace):
         return {ref.removeprefix(prefix): commit for ref, commit in self._refs.items() if ref.startswith(prefix)}
 
     def fetch_branch(self, name: str) -> None:
-        self._fetch(f"refs/heads/{BRANCH_PREFIX}{name}")
+        commit = self._fetch(f"refs/heads/{BRANCH_PREFIX}{name}")
+        # A runner's checkout is one commit deep, which hides where an earlier night's branch began.
+        shares_history = commit is None or self.git.ask("merge-base", self.base, commit)
+        if not shares_history and self.git.run("rev-parse", "--is-shallow-repository") == "true":
+            self._talk(*_FETCH, "--unshallow", self._remote, f"refs/heads/{self.default_branch}")
 
     def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
         ref = f"refs/heads/{BRANCH_PREFIX}{name}"
@@ -137,7 +142,7 @@ class RemoteWorkspace(Workspace):
     def _fetch(self, ref: str) -> str | None:
         commit = self._refs.get(ref)
         if commit and not self.git.commit_of(commit):
-            self._talk("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=", self._remote, ref)
+            self._talk(*_FETCH, self._remote, ref)
         return commit
 
     def _talk(self, *args: str) -> str:

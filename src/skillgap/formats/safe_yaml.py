@@ -9,6 +9,7 @@ from skillgap.errors import InputError
 MAX_DEPTH = 32
 MAX_NODES = 100_000
 
+_TOO_DEEP = f"YAML nested deeper than the limit of {MAX_DEPTH} levels"
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -21,6 +22,9 @@ def load_yaml(text: str, label: str) -> Any:
         _check_limits(text, label)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
+        # libyaml reads ahead, so it may reach its own limit on nesting before the count below reaches ours.
+        if "nesting depth" in (error.problem or ""):
+            raise InputError(f"{label}: {_TOO_DEEP}") from error
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise YamlSyntaxError(f"{label}: not valid YAML{place}: {error.problem}") from error
     # PyYAML lets a bad date or an explicit tag on the wrong value escape as a built-in error.
@@ -43,6 +47,6 @@ def _check_limits(text: str, label: str) -> None:
             sizes[anchor] = nodes - nodes_before
         nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(open_collections) > MAX_DEPTH:
-            raise InputError(f"{label}: YAML nested deeper than the limit of {MAX_DEPTH} levels")
+            raise InputError(f"{label}: {_TOO_DEEP}")
         if nodes > MAX_NODES:
             raise InputError(f"{label}: YAML that expands, with its aliases, past the limit of {MAX_NODES:,} values")

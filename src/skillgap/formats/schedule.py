@@ -1,6 +1,8 @@
 """aeon.yml. Aeon's scheduler reads it with regular expressions, so it is edited by position and never dumped."""
 
 import codecs
+import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +10,11 @@ import yaml
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode, read_text, refuse_conflict_markers
-from skillgap.formats.safe_yaml import load_yaml
+from skillgap.formats.safe_yaml import YamlSyntaxError, load_yaml
 
 SCHEDULE_FILE = "aeon.yml"
 _NOON = "0 12 * * *"
+_SKILLS_SECTION = re.compile(r"^skills:.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
 
 
 def read_schedule(root: Path) -> dict[str, bool] | None:
@@ -65,10 +68,24 @@ def adds_only_disabled_entry(before: bytes | None, after: bytes, name: str) -> b
 
 def _load(text: str) -> dict[Any, Any]:
     refuse_conflict_markers(text, SCHEDULE_FILE)
-    loaded = load_yaml(text, SCHEDULE_FILE) or {}
+    loaded = load_yaml(_readable_part(text), SCHEDULE_FILE) or {}
     if not isinstance(loaded, dict) or not isinstance(loaded.get("skills") or {}, dict):
         raise InputError(f"{SCHEDULE_FILE}: expected `skills:` with one `name: {{ ... }}` entry for each skill")
     return loaded
+
+
+@lru_cache(maxsize=4)
+def _readable_part(text: str) -> str:
+    """All of it, or else the `skills` section at its own lines.
+
+    Aeon's own example of a chain step is not valid YAML, and agents that copied it run all the same.
+    """
+    try:
+        load_yaml(text, SCHEDULE_FILE)
+    except YamlSyntaxError:
+        if section := _SKILLS_SECTION.search(text):
+            return "\n" * text.count("\n", 0, section.start()) + section[0]
+    return text
 
 
 def _skills(loaded: dict[Any, Any]) -> dict[Any, Any]:
@@ -89,6 +106,7 @@ def _insert(data: bytes, name: str) -> bytes:
 
 def _place_for_entry(text: str) -> tuple[int, int] | None:
     """The line index and the indent: above a final heartbeat and its comments, or else after the last entry."""
+    text = _readable_part(text)
     document = yaml.compose(text, yaml.SafeLoader)
     key, skills = next(((k, v) for k, v in getattr(document, "value", ()) if k.value == "skills"), (None, None))
     if key is None or getattr(skills, "flow_style", False):

@@ -4,6 +4,8 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.world import open_world
+
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -33,3 +35,9 @@ def isolated(monkeypatch, tmp_path_factory, dead_url):
     for name in HOST_VARIABLES:
         monkeypatch.setenv(name, dead_url)
     monkeypatch.chdir(home)
+
+
+@pytest.fixture
+def world(tmp_path):
+    with open_world(tmp_path) as opened:
+        yield opened

@@ -11,6 +11,7 @@ from skillgap.vocabulary import read_groups
 
 _VERBS = ("Search", "Monitor", "Summarise", "Export", "Create", "Update", "Compare", "Archive", "Publish", "Audit")
 _NOUNS = ("records", "messages", "reports", "events", "files", "prices", "comments", "tickets", "metrics", "pages")
+_STEP = "## Step {0}\n\n{1}\n\n```sh\ncurl -sS https://example.com/{0} | jq .\n```\n\n"
 _SKILLS_PER_AGENT = 40
 _LOG_DAYS = 8
 
@@ -28,10 +29,7 @@ def generate_catalog(folder: Path, skills: int, seed: str) -> Path:
         service = "pdf" if number == 0 else chance.choice(services)
         name = f"{''.join(c if c.isalnum() else '-' for c in service)}-{seed}-{number}"
         description = " ".join(_sentence(chance, service) for _ in range(3))
-        steps = "".join(
-            f"## Step {step}\n\n{_sentence(chance, service)}\n\n```sh\ncurl -sS https://example.com/{step} | jq .\n```\n\n"
-            for step in range(55)
-        )
+        steps = "".join(_STEP.format(step, _sentence(chance, service)) for step in range(55))
         text = f"---\nname: {name}\ndescription: {json.dumps(f'{description} ({number})')}\n---\n\n{steps}"
         write_atomically(folder / "skills" / name / "SKILL.md", text.encode())
     return folder

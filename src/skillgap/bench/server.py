@@ -13,7 +13,11 @@ from pathlib import Path
 
 from skillgap.host import process
 
-_CGI_HEADERS = {"content-type": "CONTENT_TYPE", "content-encoding": "HTTP_CONTENT_ENCODING", "git-protocol": "GIT_PROTOCOL"}
+_CGI_HEADERS = {
+    "content-type": "CONTENT_TYPE",
+    "content-encoding": "HTTP_CONTENT_ENCODING",
+    "git-protocol": "GIT_PROTOCOL",
+}
 
 
 @dataclass
@@ -32,8 +36,13 @@ def answer_git(
     path, _, query = target.partition("?")
     env = {
         "PATH": os.environ["PATH"],
-        **{"GIT_PROJECT_ROOT": str(root), "GIT_HTTP_EXPORT_ALL": "1", "REMOTE_USER": "loopback"},
-        **{"REQUEST_METHOD": method, "PATH_INFO": path, "QUERY_STRING": query, "CONTENT_LENGTH": str(len(body))},
+        "GIT_PROJECT_ROOT": str(root),
+        "GIT_HTTP_EXPORT_ALL": "1",
+        "REMOTE_USER": "loopback",
+        "REQUEST_METHOD": method,
+        "PATH_INFO": path,
+        "QUERY_STRING": query,
+        "CONTENT_LENGTH": str(len(body)),
         **{_CGI_HEADERS[name.lower()]: value for name, value in headers.items() if name.lower() in _CGI_HEADERS},
     }
     reply = process.run(["git", "-c", "uploadpack.allowFilter=true", "http-backend"], env=env, stdin=body).stdout

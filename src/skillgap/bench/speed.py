@@ -16,7 +16,9 @@ def _skill_files(folder: Path) -> list[Path]:
 
 def gaps(rig: Rig) -> Iterator[Figure]:
     ours = rig.skillgap("gaps", "--json", "--repo", rig.agent, "--today", rig.today)
-    seconds, floor = rig.medians(partial(timed, ours), partial(timed, [sys.executable, "-I", "-S", "-c", "import json"]))
+    seconds, floor = rig.medians(
+        partial(timed, ours), partial(timed, [sys.executable, "-I", "-S", "-c", "import json"])
+    )
     measured = f"{seconds:.3f} s, {seconds / floor:.1f} times Python's start ({floor:.3f} s)"
     yield Figure("gaps", measured, "at most 25 times", seconds <= 25 * floor)
 
@@ -55,4 +57,6 @@ def scanning(rig: Rig) -> Iterator[Figure]:
         yield Figure(work, f"{seconds:.2f} s; give --aeon-scanner to compare", target, None)
         return
     theirs = timed(["bash", str(rig.aeon_scanner), *files], good=(0, 1)).seconds
-    yield Figure(work, f"{seconds:.2f} s against {theirs:.0f} s: {theirs / seconds:.0f} times", target, theirs >= 20 * seconds)
+    yield Figure(
+        work, f"{seconds:.2f} s against {theirs:.0f} s: {theirs / seconds:.0f} times", target, theirs >= 20 * seconds
+    )

@@ -26,7 +26,9 @@ _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=
 
 @click.command("bench")
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
-@click.option("--catalogs", type=_FOLDER, metavar="DIR", help="Real catalogs, in OWNER/REPO folders. Default: generated.")
+@click.option(
+    "--catalogs", type=_FOLDER, metavar="DIR", help="Real catalogs, in OWNER/REPO folders. Default: generated."
+)
 @click.option("--agent", type=_FOLDER, metavar="DIR", help="A real agent's repository. Default: generated.")
 @click.option("--skills", type=click.IntRange(4), default=1500, help="How many skills to generate. Default: 1500.")
 @click.option("--rounds", type=click.IntRange(1), default=7, help="Runs to take each median of. Default: 7.")

@@ -1,0 +1,215 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from support.cli import skillgap, write_files
+from support.repos import DOWNLOAD_TO_SHELL, RSS, agent_files, commit, git, skill, skill_text, snapshot
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return write_files(tmp_path / "repo", agent_files())
+
+
+@pytest.fixture
+def source(tmp_path):
+    commit(tmp_path / "source", skill("feeds", RSS) | skill("pdf", "Read PDF files."), branch="trunk")
+    return tmp_path / "source"
+
+
+def add(repo, source, *args):
+    return skillgap("add", f"acme/skills={source}", *args, "--repo", repo, "--today", "2026-03-10")
+
+
+def lock(repo):
+    return json.loads((repo / "skills.lock").read_text())
+
+
+def assert_refused(repo, source, args, cause):
+    before = snapshot(repo)
+    result = add(repo, source, *args)
+    assert (result.code, snapshot(repo)) == (1, before) and cause in result.err, result
+    assert "--force" not in result.err
+
+
+def test_lock_records_the_true_path_branch_and_commit(repo, source):
+    write_files(source, {"a/b/nested/skill.md": skill_text("Other Title", RSS), "a/b/nested/run.sh": "echo hi\n"})
+    (source / "a/b/nested/run.sh").chmod(0o755)
+    tip = commit(source)
+
+    assert add(repo, source, "other title").code == 0
+
+    (entry,) = lock(repo)
+    assert list(entry.items())[:5] == [
+        ("skill_name", "nested"),
+        ("source_repo", "acme/skills"),
+        ("source_path", "a/b/nested/skill.md"),
+        ("branch", "trunk"),
+        ("commit_sha", tip),
+    ]
+    assert entry["imported_at"].startswith("2026-03-10T") and entry["digest"].startswith("sha256:")
+    assert sorted(snapshot(repo / "skills/nested")) == ["SKILL.md", "run.sh"]
+    assert os.access(repo / "skills/nested/run.sh", os.X_OK)
+    assert '  nested: { enabled: false, schedule: "0 12 * * *" }\n' in (repo / "aeon.yml").read_text()
+
+
+@pytest.mark.parametrize("as_url", [False, True])
+def test_branch_tag_and_ref_choose_the_bytes(repo, source, as_url):
+    first = commit(source, skill("old", "First."))
+    git(source, "tag", "-a", "-m", "One", "v1")
+    git(source, "checkout", "-q", "-b", "next")
+    commit(source, skill("feeds", "From next.") | skill("old", "Second.") | skill("pdf", "Second."))
+    git(source, "checkout", "-q", "trunk")
+    commit(source, skill("old", "Third."))
+    where = f"file://{source}" if as_url else source
+
+    for args in (("feeds", "--branch", "next"), ("old", "--ref", first), ("pdf", "--branch", "v1")):
+        assert add(repo, where, *args).code == 0
+
+    assert [entry["branch"] for entry in lock(repo)] == ["next", "trunk", "v1"]
+    assert [entry["commit_sha"] == first for entry in lock(repo)] == [False, True, True]
+    assert "From next." in (repo / "skills/feeds/SKILL.md").read_text()
+    assert_refused(repo, where, ["--all", "--branch", "absent"], "no branch or tag absent")
+    assert_refused(repo, where, ["--all", "--ref", "1" * 40], "1" * 40)
+
+
+def test_skill_at_the_root_comes_without_any_git_folder(repo, tmp_path):
+    files = {"SKILL.md": skill_text("solo", RSS), "vendor/.git/config": "x", "vendor/a.txt": "a"}
+
+    assert add(repo, write_files(tmp_path / "plain", files), "solo").code == 0
+    assert list(lock(repo)[0]["files"]) == ["SKILL.md", "vendor/a.txt"]
+
+
+def test_all_leaves_out_what_is_installed(repo, source):
+    commit(source, skill("notes", "Not the operator's."))
+
+    result = add(repo, source, "--all")
+
+    assert [entry["skill_name"] for entry in lock(repo)] == ["feeds", "pdf"] and "notes is taken" in result.err
+    assert "Keep notes." in (repo / "skills/notes/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "cause"),
+    [
+        ({}, "absent", "not found in acme/skills"),
+        ({}, "../../etc", "not found"),
+        (skill("NOTES", RSS), "NOTES", "never replaced"),
+        (skill("security", RSS), "security", "never replaced"),
+        (skill("bad", RSS) | {"skills/bad/docs/deep.txt": DOWNLOAD_TO_SHELL}, "bad", "docs/deep.txt:1"),
+        ({"skills/bad/SKILL.md": "---\nname: bad\n"}, "bad", "not closed"),
+        (
+            {"x/two/SKILL.md": skill_text("two", "A."), "y/two/SKILL.md": skill_text("two", "B.")},
+            "two",
+            "./x/two, ./y/two",
+        ),
+        (skill("big", RSS) | {"skills/big/data": b"0" * 11_000_000}, "big", "limit of 10 MB"),
+        (skill("big", RSS) | {f"skills/big/{n}": b"0" * 9_000_000 for n in range(6)}, "big", "limit of 50 MB"),
+        (skill("many", RSS) | {f"skills/many/{n}": "" for n in range(2001)}, "many", "limit of 2,000"),
+        (skill("odd", RSS) | {"skills/odd/line\nbreak": ""}, "odd", "unsafe name"),
+        (skill("odd", RSS) | {"skills/odd/a": "", "skills/odd/A": ""}, "odd", "letter case"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_one_failure_installs_none_of_the_named_skills(repo, source, files, name, cause):
+    commit(source, files)
+
+    assert_refused(repo, source, ["feeds", name], cause)
+
+
+@pytest.mark.parametrize("as_git", [False, True])
+@pytest.mark.parametrize("target", ["../../../outside.txt", "ABSOLUTE", "../../.git/config", "../pdf", "link"])
+def test_link_that_is_no_file_of_the_source_is_refused(repo, source, tmp_path, target, as_git):
+    (tmp_path / "outside.txt").write_text("private")
+    (source / "skills/feeds/link").symlink_to(target.replace("ABSOLUTE", str(tmp_path / "outside.txt")))
+    commit(source) if as_git else shutil.rmtree(source / ".git")
+
+    assert_refused(repo, source, ["feeds"], "a link that does not lead to a file inside the source")
+
+
+def test_link_inside_the_source_is_copied_as_a_file_and_a_submodule_is_refused(repo, source):
+    (source / "skills/feeds/shared.md").symlink_to("../../shared.md")
+    commit(source / "skills/pdf/vendor", {"a": "a"})
+    commit(source, {"shared.md": "Shared."})
+
+    assert_refused(repo, source, ["pdf"], "submodule")
+    assert add(repo, source, "feeds").code == 0
+    copy = repo / "skills/feeds/shared.md"
+    assert (copy.is_symlink(), copy.read_text()) == (False, "Shared.")
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [({"skills.lock": "[{"}, "skills.lock: not valid JSON"), ({"aeon.yml": "skills: {}\n"}, "The line to add is")],
+)
+def test_file_that_cannot_take_the_entry_stops_the_install(repo, source, files, cause):
+    assert_refused(write_files(repo, files), source, ["feeds"], cause)
+
+
+def test_write_that_fails_half_way_is_undone(repo, source):
+    (repo / "aeon.yml").unlink()
+    (repo / "aeon.yml").symlink_to("skills/notes/SKILL.md/below-a-file")
+
+    assert_refused(repo, source, ["feeds"], "could not write")
+
+
+def test_force_installs_a_blocked_skill_and_logs_it(repo, source):
+    commit(source, skill("bad", RSS, DOWNLOAD_TO_SHELL))
+
+    assert add(repo, source, "bad", "--force", "--json").json["forced"]
+    assert "FORCED install of bad from acme/skills" in (repo / "memory/logs/security.log").read_text()
+
+
+def test_install_that_was_cut_short_is_finished_only_by_the_same_bytes(repo, source):
+    add(repo, source, "feeds")
+    whole, pinned = snapshot(repo), lock(repo)[0]["commit_sha"]
+    shutil.rmtree(repo / "skills/feeds")
+    commit(source, skill("feeds", "Changed."))
+
+    assert_refused(repo, source, ["feeds"], f"--ref {pinned}")
+    assert (add(repo, source, "feeds", "--ref", pinned).code, snapshot(repo)) == (0, whole)
+
+
+def test_category_replaces_the_skills_own_and_verify_still_holds(repo, source):
+    write_files(repo, {".github/skillgap.yml": "category: dev\n"})
+    text = skill_text("feeds", RSS, "category: body", "category: news\nmetadata:\n  category: news\n")
+    commit(source, {"skills/feeds/SKILL.md": "\ufeff" + text.replace("\n", "\r\n")})
+
+    add(repo, source, "feeds")
+
+    expected = skill_text("feeds", RSS, "category: body", "metadata:\n  category: dev\n")
+    assert (repo / "skills/feeds/SKILL.md").read_bytes().decode() == expected.replace("name:", "category: dev\nname:")
+    assert lock(repo)[0]["category"] == "dev" and skillgap("verify", "--repo", repo).code == 0
+    assert skillgap("outdated", "--repo", repo, "--json", f"--catalog=acme/skills={source}").json["state"] == "current"
+
+
+def test_verify_names_edited_added_and_missing_files(repo, source):
+    commit(source, skill("same", RSS) | {"skills/feeds/a.txt": "a"})
+    write_files(repo, {"skills.lock": '[{"skill_name": "notes", "commit_sha": "unknown"}]'})
+    add(repo, source, "--all")
+    same = repo / "skills/same/SKILL.md"
+    same.write_bytes(same.read_bytes().replace(b"\n", b"\r\n"))
+    write_files(repo, {"skills/feeds/SKILL.md": "Edited.", "skills/feeds/b.txt": "b"})
+    (repo / "skills/feeds/a.txt").unlink()
+    shutil.rmtree(repo / "skills/pdf")
+
+    result = skillgap("verify", "--repo", repo, "--json")
+
+    assert (result.code, [row["state"] for row in result.lines]) == (1, ["unchecked", "edited", "missing", "ok"])
+    assert result.lines[1]["details"] == ["SKILL.md changed", "a.txt removed", "b.txt added"]
+
+
+def test_outdated_reports_upstream_changes_and_advances_nothing(repo, source):
+    commit(source, skill("same", RSS))
+    add(repo, source, "--all")
+    shutil.rmtree(source / "skills/pdf")
+    commit(source, {"skills/feeds/new.md": "New."})
+    before = snapshot(repo)
+
+    rows = skillgap("outdated", "--repo", repo, "--json", f"--catalog=acme/skills={source}").lines
+    offline = skillgap("outdated", "--repo", repo, "--json")
+
+    assert ([row["state"] for row in rows], snapshot(repo)) == (["changed", "gone", "current"], before)
+    assert (offline.code, {row["state"] for row in offline.lines}) == (1, {"unknown"})

@@ -1,0 +1,1 @@
+"""Claude Code sub-agents: searching, fetching, plugin discovery and conversion for Opencode."""

@@ -1,0 +1,55 @@
+"""The user's Claude Code folder, and the agents installed in it."""
+
+import os
+from pathlib import Path
+
+from skillgap.agents.definition import Agent, duplicate_names, markdown_files, read_agent
+from skillgap.errors import InputError
+
+
+def config_folder() -> Path:
+    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+    return Path(chosen).expanduser().absolute() if chosen else Path.home() / ".claude"
+
+
+def shown(path: Path) -> str:
+    """The path as a person would type it."""
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+
+
+def installed_agents() -> tuple[list[Agent], list[str]]:
+    """The agents, and a warning for each file that is broken or that Claude Code would skip."""
+    agents: list[Agent] = []
+    warnings: list[str] = []
+    for path in markdown_files(config_folder() / "agents", warnings):
+        try:
+            agents.append(agent := read_agent(path))
+        except InputError as error:
+            warnings.append(str(error))
+            continue
+        if agent.why_skipped:
+            warnings.append(f"{path}: Claude Code skips this file, as {agent.why_skipped}")
+    return agents, warnings + duplicate_names([(agent.name, agent.path) for agent in agents])
+
+
+def find_installed(name: str) -> Agent | None:
+    """The agent of that name, or else the one in a file of that name."""
+    agents, _ = installed_agents()
+    by_name = (agent for agent in agents if agent.name.casefold() == name.casefold())
+    by_file = (agent for agent in agents if agent.path.stem.casefold() == name.casefold())
+    return next(by_name, None) or next(by_file, None)
+
+
+def create_file(path: Path, data: bytes) -> None:
+    """Write a new file. Whatever is there already stays, even if it appeared a moment ago."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("xb")
+    except OSError as error:
+        raise InputError(f"could not create {path}: {error.strerror}") from error
+    try:
+        with file:
+            file.write(data)
+    except OSError as error:
+        path.unlink()
+        raise InputError(f"could not write {path}: {error.strerror}") from error

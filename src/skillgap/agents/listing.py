@@ -1,0 +1,61 @@
+"""Agents as rows: matched against a query, and grouped by model tier."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from skillgap.agents.catalog import cached_catalog
+from skillgap.agents.home import installed_agents
+from skillgap.errors import InputError
+
+TIERS = ("opus", "sonnet", "haiku", "inherit")
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    description: str
+    """Its first line."""
+    source: Literal["installed", "catalog"]
+    model: str = ""
+    """Empty for a catalog entry: the catalog gives neither model nor tools."""
+    tools: str = ""
+    path: str | None = None
+
+    @property
+    def tier(self) -> str:
+        return next((tier for tier in TIERS if tier in self.model.lower()), "inherit")
+
+    def matches(self, query: str) -> bool:
+        return query.casefold() in self.name.casefold() or query.casefold() in self.description.casefold()
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: list[Row]
+    warnings: list[str]
+    from_catalog: bool = False
+    stale: bool = False
+
+
+def available_agents() -> Listing:
+    """The installed agents in order of name. With none installed, those of the cached catalog."""
+    agents, warnings = installed_agents()
+    rows = [
+        Row(
+            agent.name,
+            agent.document.text("description").partition("\n")[0].strip(),
+            "installed",
+            agent.document.text("model") or "inherit",
+            agent.document.text("tools"),
+            str(agent.path),
+        )
+        for agent in agents
+    ]
+    try:
+        catalog = None if rows else cached_catalog()
+    except InputError as error:
+        return Listing([], [*warnings, str(error)])
+    if catalog:
+        rows = [Row(entry.name, entry.description, "catalog") for entry in catalog.entries]
+    rows.sort(key=lambda row: row.name.casefold())
+    return Listing(rows, warnings, from_catalog=bool(catalog), stale=bool(catalog and catalog.stale))

@@ -57,11 +57,11 @@ def test_commented_settings_show_the_true_defaults(tmp_path):
 
 def test_aeon_fork_gets_its_category_and_generators(tmp_path):
     marks = ("bin/generate-skills-json", "bin/generate-packs-json", "scripts/check-skill-categories.sh")
-    init(write_files(tmp_path, agent_files() | dict.fromkeys(marks, "")))
+    init(write_files(tmp_path, agent_files() | dict.fromkeys(marks, "") | {"catalog/packs.json": "{\n}\n"}))
 
     settings = read_settings(tmp_path)
 
-    assert (settings.category, settings.after_install) == ("productivity", marks[:2])
+    assert (settings.category, settings.after_install) == ("productivity", (marks[0], f"{marks[1]} --pretty"))
     assert settings.generated_files == ("catalog/skills.json", "catalog/packs.json")
 
 

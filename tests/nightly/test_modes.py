@@ -35,7 +35,7 @@ def test_install_message_and_log_follow_the_fixed_form(world):
 
     lines = world.messages[0].split("\n")
     assert lines[0] == "*Search Skills — 2026-03-10*"
-    assert lines[1].startswith("Gap: rss-digest") and lines[3].startswith("Why: rss-digest")
+    assert lines[1].startswith("Gap: rss-digest") and lines[3].endswith("the failing skill rss-digest.")
     assert lines[2] == "Installed: rss-reader from anthropics/skills (gap-fit 5/5, sum 20/20, TRUSTED)"
     assert lines[4:] == [
         "Next: review skills/rss-reader/SKILL.md and flip aeon.yml `enabled: true` when ready.",

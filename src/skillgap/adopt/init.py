@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from skillgap.formats.plaintext import TEXT_LIMIT, appended
+from skillgap.formats.plaintext import TEXT_LIMIT, appended, read_text
 from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import OWN_CATALOG, SETTINGS_FILE, SETTINGS_FILES, Settings, describe_settings
 from skillgap.formats.trust import TRUST_FILE, TrustList, read_trust_list
@@ -75,10 +75,15 @@ def _aeon_settings(root: Path) -> dict[str, Any]:
     generators = list(filter(None, found))
     chosen = {
         "category": "productivity" if (root / "scripts/check-skill-categories.sh").is_file() else None,
-        "after_install": [command for command, _ in generators],
+        "after_install": [command + _format_flag(root / file) for command, file in generators],
         "generated_files": [file for _, file in generators] + [f for f in _AEON_EDITED_BY_HAND if (root / f).exists()],
     }
     return {key: value for key, value in chosen.items() if value and (root / SCHEDULE_FILE).exists()}
+
+
+def _format_flag(generated: Path) -> str:
+    """A fork that keeps the file on many lines must not get it back on one."""
+    return " --pretty" if (read_text(generated) or "").strip().count("\n") else ""
 
 
 def _settings_lines(chosen: dict[str, Any]) -> Iterator[str]:

@@ -148,7 +148,7 @@ class _Change:
         upstream = upstream_files(entry, source)
         if upstream is None or _fingerprint(upstream) != _fingerprint(self.files):
             raise InputError(f"the files differ from {entry.source_path} at the pinned commit")
-        edit = f", but for `category: {entry.category}`" if entry.category else ""
+        edit = f", apart from the category {entry.category}" if entry.category else ""
         return f"the files are those of {(entry.commit_sha or 'the folder')[:12]}{edit}"
 
     def one_disabled_line(self) -> str:

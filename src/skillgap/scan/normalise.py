@@ -22,6 +22,8 @@ _LOOKALIKES = dict(
     )
 )
 _HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"
+# Other escape sequences stay, since they can carry text that the rules must see.
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_PLAIN = re.compile(r"[^\n -~]")
 _CHARACTER_ESCAPE = re.compile(r"\\(?:x([2-7][0-9a-fA-F])|u00([2-7][0-9a-fA-F])|0?(1[0-7]{2}|0[4-7][0-7]))")
 _ENTITY = re.compile(r"&(?:#\d{2,5}|#x[0-9a-fA-F]{2,4}|[a-z]{2,6});")
@@ -43,7 +45,7 @@ _VARIABLE_USE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 
 def normalise(text: str) -> str:
     """ASCII text in which each command is on one line and spelled plainly. Lines can still be counted."""
-    text = _NOT_PLAIN.sub(lambda match: _as_ascii(match[0]), text.replace("\t", " "))
+    text = _NOT_PLAIN.sub(lambda match: _as_ascii(match[0]), _COLOUR_CODE.sub("", text).replace("\t", " "))
     text = _ENTITY.sub(lambda match: "".join(map(_as_ascii, html.unescape(match[0]))), text)
     text = _CHARACTER_ESCAPE.sub(_unescape, text)
     text = text.replace("${IFS}", " ").replace("$IFS", " ").replace("\\|", "|")

@@ -84,7 +84,13 @@ def test_a_link_out_of_the_plugin_is_not_read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "cause"), [({}, "not a plugin"), ({MANIFEST: "{"}, "not valid JSON"), ({MANIFEST: "[]"}, "JSON object")]
+    ("files", "cause"),
+    [
+        ({}, "not a plugin"),
+        ({MANIFEST: "{"}, "not valid JSON"),
+        ({MANIFEST: "[]"}, "JSON object"),
+        ({MANIFEST: ""}, "JSON object"),
+    ],
 )
 def test_what_is_no_plugin_is_an_error(tmp_path, files, cause):
     result = skillgap("agents", "discover", write_files(tmp_path, files))

@@ -58,7 +58,8 @@ def discover(root: Path) -> Discovery:
 
 
 def _read_manifest(root: Path) -> dict[str, Any]:
-    manifest = parse_json(read_bytes(root / MANIFEST, MEGABYTE), str(root / MANIFEST), {})
+    data = read_bytes(root / MANIFEST, MEGABYTE)
+    manifest = {} if data is None else parse_json(data, str(root / MANIFEST), empty=None)
     if not isinstance(manifest, dict):
         raise InputError(f"{root / MANIFEST}: must hold a JSON object")
     return manifest

@@ -18,7 +18,10 @@ def installed(agent):
         ("Replace CoinGecko, which is too slow", "coingecko"),
         ("The Tidewise API now requires a paid plan", "tidewise"),
         ("Can't post to X, drafts pile up", "twitter api"),
+        ("Glassdoor pages are behind Cloudflare, so hiring signals are empty", "glassdoor"),
+        ("Product Hunt token expired last week", "product hunt"),
         # A key that is not set.
+        ("Casting is skipped: NEYNAR_SIGNER_UUID still unset", "farcaster"),
         ("Tidy the config; add `NEYNAR_API_KEY`; rename the feeds", "farcaster"),
         ("Audio edition is on hold until ELEVENLABS_API_KEY is added", "elevenlabs"),
         ("Smart-money section is empty: no Nansen key", "nansen"),
@@ -29,7 +32,10 @@ def installed(agent):
         ("Skill to summarise podcast episodes", "podcast episodes summarise"),
         ("Need a way to read public Telegram channels", "telegram channels"),
         ("Need a skill for перевод документов", "перевод документов"),
+        ("Unbuilt from last month's ideas: a status badge, tide table skill, a cost chart", "tide table"),
+        ("Write a skill that tracks Substack for the reading list", "substack"),
         # A need in other words.
+        ("Image generation for covers is still missing", "image generation"),
         ("Meeting notes should go to Notion — nothing does that yet", "notion"),
         ("Hook up Gmail for triage", "gmail"),
         ("Papers are summed up from abstracts only, so add PDF parsing", "pdf"),

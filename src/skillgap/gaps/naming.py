@@ -82,8 +82,10 @@ class Namer:
         if known is None:
             words = self._content_words(phrase)[:_PHRASE_WORDS]
             return " ".join(words) if set(words) - self._general else None
-        before, after = self._content_words(phrase[: known.start]), self._content_words(phrase[known.end :])
-        detail = [word for word in (*after[:1], *before[-1:]) if word not in self._general]
+        # A candidate must match every word of a query, so only the words that touch the name are added.
+        neighbours = [*phrase[known.end :].split()[:1], *phrase[: known.start].split()[-1:]]
+        words = (word for neighbour in neighbours for word in self._content_words(neighbour))
+        detail = [word for word in words if self._general.isdisjoint((word, word.removesuffix("s")))]
         if not detail:
             return _capped(known.meaning)
         subject = known.meaning.removesuffix(" api") if self.is_service(known) else known.spelling

@@ -17,7 +17,7 @@ _MOST_COMMAS = 1
 _WANTING = any_of(
     r"(?:an?|no|new) skill|nothing (?:\w+ )?(?:does|covers|handles|can)|no way|(?:we|it) (?:can )?only",
     r"not (?:yet )?(?:possible|supported|wired|hooked up|connected|integrated|covered|automated)",
-    r"\w+ed (?:by hand|manually)",
+    r"\w+ed (?:by hand|manually)|(?:is|are) still (?:missing|manual)",
     r"(?:can't|cannot|unable to) (?:\w+ )?(?:be \w+ed|see|do|use|handle|open|make|create|tell|track|publish)",
     r"(?:find|need|want)s? (?:something|some way)|(?:figure|work) out how to|would (?:help|be (?:useful|handy|nice))",
     r"(?:teach|let|so|give) (?:that )?(?:the agent|aeon)|^(?:pull|fetch|ingest|scrape|transcribe)",
@@ -37,7 +37,7 @@ _TO_GAIN = re.compile(
 _TO_LEAVE = re.compile(r"\b(?:replace|(?:move|migrate|switch) (?:off|away from)) (?:the )?\Z", re.IGNORECASE)
 # Right behind it.
 _AS_A_MEANS = re.compile(
-    r" (?:support|access|integration(?! test)|connector|capability|monitoring|parsing|ingestion|scraping"
+    r" (?:support|access|integration(?! test)|connector|capability|awareness|monitoring|parsing|ingestion|scraping"
     r"|as an? (?:\w+ )?source)\b",
     re.IGNORECASE,
 )

@@ -27,7 +27,7 @@ _PLANS = (
     r"(?:<make>|<want>) (?:an? |some )?(?:\w+ )?skills?(?::| <for>) <what>",
     r"<make> (?P<what>(?-i:Skill(?: [A-Z]\w+){1,3}))",
     r"skills? to (?:build|write|add|find): <what>",
-    r"(?:unbuilt|to build|backlog|ideas?|to-?do|wishlist): <kind>skill<end>",
+    r"(?:(?:unbuilt|to build)[^:]{0,40}|backlog|ideas?|to-?do|wishlist): (?:[^,]{1,60}, ){0,6}?<kind>skill<end>",
     r"(?:^|(?<=: ))(?:an? )?skill <for> <what>",
     r"<want> an? <kind><means><end>",
     r"(?:(?:new|missing) skill|skill (?:idea|request|wanted|needed))s?(?::| \W| <for>) <what>",

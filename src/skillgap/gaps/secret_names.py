@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _SECRET = re.compile(
     r"""(?<![\w-])[A-Z][A-Z0-9_]{0,60}_
-    (?: (?:KEY|TOKEN|SECRET|JWT|PAT|PASSWORD|CREDENTIALS|CLIENT_ID|WEBHOOK|WEBHOOK_URL|SID|DSN)\b
+    (?: (?:KEY|TOKEN|SECRET|JWT|PAT|PASSWORD|CREDENTIALS|CLIENT_ID|WEBHOOK|WEBHOOK_URL|SID|DSN|UUID|COOKIES?|RPC_URL)\b
       | [A-Z]{1,20}(?=`?[ ]secret\b) )""",
     re.VERBOSE,
 )

@@ -22,13 +22,14 @@ NO_ACCESS = any_of(
     r"rate[- ]?limit(?:ed|s)|throttl(?:ed|es)|(?:pay|login[- ]|auth[- ])wall(?:ed)?|captchas?",
     r"unreachable|inaccessible|deprecated|discontinued|sunset|shut(?:ting)? down|(?:paid|enterprise)[- ]only",
     r"(?:geo|ip)[- ]?block(?:ed|s)?",
-    r"block(?:s|ed|ing) (?:[\w-]+ ){0,3}(?:ips?|runners?|actions|gha|scraping|bots)",
+    r"block(?:s|ed|ing) (?:[\w-]+ ){0,3}(?:ips?|runners?|actions|gha|scrap(?:ing|ers?)|bots)",
+    r"behind cloudflare|(?:token|cookies?|session) (?:has |is )?(?:expired|revoked)",
     rf"(?:api|endpoints?|feeds?|access|requests?) {_IS}(?:blocked|gone|removed|retired|changed)",
     r"quota (?:exceeded|exhausted)|out of credits|(?:requires|needs|behind) (?:an? )?(?:login|paid \w+|auth)",
     r"(?:no|needs?|lost) (?:[\w-]+ ){0,2}(?:access|source)",
     r"(?:can't|cannot|couldn't|could not|unable to|fails? to|no way to) (?:yet )?"
     r"(?:reach|fetch|access|read|source|scrape|parse|query|pull|post|search|get|send|extract|generate|transcribe)",
-    r"(?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable) (?:[\w-]+ ){0,3}"
+    r"(?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable|working) (?:[\w-]+ ){0,3}"
     r"(?:sources?|providers?|apis?)",
     r"(?:can't|cannot|couldn't) be (?:reached|fetched|accessed|read|scraped|parsed|pulled|posted|sent)",
     r"(?:alternative|replacement)s? (?:to|for)",
@@ -108,7 +109,8 @@ def _distance(between: str) -> tuple[int, int]:
 
 def _can_be_about(cue: re.Match[str], mention: Mention, namer: Namer) -> bool:
     between, sentence = text_between(cue, mention), cue.string
-    if len(WORD.findall(between)) > _WORDS_IN_REACH[cue.re]:
+    is_the_wall = sentence.endswith("behind ", 0, mention.start)
+    if is_the_wall or len(WORD.findall(between)) > _WORDS_IN_REACH[cue.re]:
         return False
     if cue.re is NO_ACCESS and mention.is_listed:
         is_our_fault = _OWN_WORK.search(sentence) and namer.is_in_slug(sentence, mention)

@@ -53,7 +53,7 @@ def test_main_purpose_scores_five(rank, query, name, description):
     ("attribute of another thing", "slack", "slack-emoji-maker", "Draw Slack emoji."),
     ("one service of several", "discord", "herald", "Announce releases on Slack and Discord."),
     ("name says another job", "gitlab issues", "cost-audit", "Audit cloud costs and open GitLab issues."),
-    ("broader word", "snow", "skies", "Weather for any town."),
+    ("broader word", "town snow", "skies", "Weather for any town."),
     ("narrower word", "spreadsheet", "grid", "Work with CSV files."),
     ("related action", "gas alert", "gas-tracker", "Track Ethereum gas."),
 )
@@ -79,6 +79,7 @@ def test_partial_answer_scores_three(rank, query, name, description):
     ("false stem", "marketing", "market-data", "Quotes from markets."),
     ("false doer", "poster", "blogger", "Posting to blogs."),
     ("sibling service", "mastodon", "crier", "Post to social media."),
+    ("broader word alone", "pdf", "co-writer", "Write documents together."),
     ("not for", "twitter", "crier", "Post to forums. Not for Twitter."),
     ("not for a list", "reddit", "crier", "Post to forums. Do NOT use for Twitter, Reddit or blogs."),
     ("does not", "ocr", "paperwork", "Splits PDFs but doesn't do OCR."),

@@ -133,7 +133,8 @@ class World:
             )
             return Response(status, body, headers)
         if path == "/api/search":
-            return Response(body={"skills": [{"source": source, "name": name} for source, name in self.hits]})
+            rows = [{"id": f"{source}/{name}", "source": source, "name": name} for source, name in self.hits]
+            return Response(body={"skills": rows})
         if path.startswith(("/slack", "/discord", "/bot")):
             self.messages.append(request.json.get("text") or request.json["content"])
             return Response(body="ok" if path.startswith("/slack") else {"ok": True})

@@ -89,7 +89,8 @@ class Lexicon:
         in_phrase = {word for text in groupings[0] if " " in text for word in text.split()}
         readings = [
             tuple(
-                self._concept(text, text in in_phrase, text.split()[0] in targets) for text in dict.fromkeys(grouping)
+                self._concept(text, text in in_phrase, text.split()[0] in targets, len(words) == 1)
+                for text in dict.fromkeys(grouping)
             )
             for grouping in dict.fromkeys(groupings)
         ]
@@ -110,8 +111,11 @@ class Lexicon:
         phrase = terms(text)
         return text in self._service_names or any(phrase in t for t in (self._aliases, self._broader, self._narrower))
 
-    def _concept(self, text: str, is_in_phrase: bool, is_target: bool) -> Concept:
-        """Each word of a known phrase is a subject: without `pull`, a `request` is something else."""
+    def _concept(self, text: str, is_in_phrase: bool, is_target: bool, is_alone: bool) -> Concept:
+        """Each word of a known phrase is a subject: without `pull`, a `request` is something else.
+
+        A word that is the whole query is not served by a broader one: not every `document` skill reads a `pdf`.
+        """
         own = terms(text)
         is_service = text in self._service_names
         same = {own, *_compound_spellings(text)}
@@ -122,7 +126,7 @@ class Lexicon:
             aliases |= _lookup(self._actions, same)
             role = Role.SUBJECT if is_in_phrase else role
         related = _lookup(self._narrower, same | aliases)
-        if not is_service:
+        if not is_service and not is_alone:
             related |= _lookup(self._broader, same | aliases)
         related |= _lookup(self._actions if role is Role.ACTION else self._aliases, related)
         wordings = dict.fromkeys(related, Closeness.RELATED)

@@ -1,4 +1,8 @@
-"""One nightly run, from top to bottom."""
+"""One nightly run, from top to bottom.
+
+1 derive the query, 2 guard against duplicates, 3 search, 4 gate and score, 5 decide the mode,
+6 install and open the pull request, 7 notify, 8 log.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -57,6 +61,8 @@ def run(request: Request) -> RunReport:
 
 
 class _Night:
+    """Steps 1 to 6. A failure in any of them skips the rest, but never the log."""
+
     def __init__(self, request: Request, workspace: Workspace, history: History, report: RunReport) -> None:
         self.request, self.workspace, self.history, self.report = request, workspace, history, report
         mirrors = request.catalogs or catalogs_in(workspace.settings, request.checkout)
@@ -120,7 +126,7 @@ class _Night:
         return None
 
     def search_and_score(self, gap: Gap) -> Answer:
-        """With the duplicate guard and the four gates."""
+        """Steps 2 to 4, which `find` shares."""
         self.request.progress(f'Searching for "{gap.query}" ...')
         settings, report = self.workspace.settings, self.report
         surfaces = surfaces_for(settings, self.request.catalogs, self.request.checkout)

@@ -1,4 +1,4 @@
-"""The sixth step of a run: install on a branch, review it, push it and open its pull request."""
+"""The install step of a run: install on a branch, review it, push it and open its pull request."""
 
 from functools import partial
 

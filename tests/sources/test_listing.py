@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 
 from skillgap.catalogs.directories import Hit, parse_npx_output, parse_skills_sh_reply
 from skillgap.errors import InputError, ServiceError
+from skillgap.host.files import cache_dir
 from skillgap.sources.catalog import parse_catalog
+from skillgap.sources.remote import MAX_PACKS
+from skillgap.sources.source import read_source
 from support.cli import skillgap, write_files
 from support.repos import commit, skill, skill_text
 
@@ -85,3 +88,13 @@ def test_skills_sh_rows_read_back_past_a_bad_one(hits, bad):
     assert parse_skills_sh_reply(body) == hits
     with pytest.raises(ServiceError):
         parse_skills_sh_reply(body[:-2])
+
+
+def test_cache_of_a_catalog_that_keeps_changing_stays_bounded(tmp_path):
+    for number in range(MAX_PACKS + 5):
+        commit(tmp_path, skill("feeds", f"Version {number}."))
+        source = read_source(parse_catalog(f"file://{tmp_path}", tmp_path))
+
+    assert source.skills[0].description == f"Version {number}."
+    assert len(list(cache_dir().glob("catalogs/*/objects/*/*.pack"))) < 10
+    assert not list(cache_dir().glob("catalogs/*/objects/??"))

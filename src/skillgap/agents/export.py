@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillgap.agents.definition import duplicate_names, markdown_files, read_agent
-from skillgap.agents.home import create_file
 from skillgap.agents.opencode import convert
 from skillgap.agents.plugin import discover, is_plugin
 from skillgap.errors import InputError
-from skillgap.host.files import write_atomically
+from skillgap.host.files import create_file, write_atomically
 
 
 @dataclass(frozen=True)

@@ -38,18 +38,3 @@ def find_installed(name: str) -> Agent | None:
     by_name = (agent for agent in agents if agent.name.casefold() == name.casefold())
     by_file = (agent for agent in agents if agent.path.stem.casefold() == name.casefold())
     return next(by_name, None) or next(by_file, None)
-
-
-def create_file(path: Path, data: bytes) -> None:
-    """Write a new file. Whatever is there already stays, even if it appeared a moment ago."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("xb")
-    except OSError as error:
-        raise InputError(f"could not create {path}: {error.strerror}") from error
-    try:
-        with file:
-            file.write(data)
-    except OSError as error:
-        path.unlink()
-        raise InputError(f"could not write {path}: {error.strerror}") from error

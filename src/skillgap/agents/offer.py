@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillgap.agents.definition import parse_agent
-from skillgap.agents.home import config_folder, create_file, find_installed
+from skillgap.agents.home import config_folder, find_installed
 from skillgap.errors import InputError
+from skillgap.host.files import create_file
 from skillgap.model import Finding, SkillFile
 from skillgap.scan import scan_files, verdict
 

@@ -84,7 +84,7 @@ def _list(source: Source, installed: Installed, as_json: bool) -> None:
         skipped = [{"path": file.path, "reason": file.reason} for file in source.skipped]
         emit_json({"source": source.origin.name, "commit": source.origin.commit, "skills": rows, "skipped": skipped})
         return
-    lines = [f"  {s.selector:<20} {one_line(s.description)}{' (installed)' * installed.has(s)}" for s in skills]
+    lines = [f"  {s.selector:<19}  {one_line(s.description)}{' (installed)' * installed.has(s)}" for s in skills]
     lines += [one_line(f"Skipped {file.path}: {file.reason}") for file in source.skipped]
     say("\n".join([*lines, f"{len(skills)} skills available, {len(source.skipped)} skipped"]))
 

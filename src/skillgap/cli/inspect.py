@@ -11,14 +11,12 @@ import click
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import complain, emit_json, heading, say, table
 from skillgap.errors import InputError
-from skillgap.formats.frontmatter import parse_document
-from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import read_settings
 from skillgap.gaps import missing_secrets
 from skillgap.judge.needs import assess_runtime, read_runner
 from skillgap.model import BEST_FIT, SKILL_FILE, Finding, Need, Runtime, SkillFile
 from skillgap.scan import scan_files, verdict
-from skillgap.sources.bundle import is_skill_file, read_skill_folder
+from skillgap.sources.bundle import is_skill_file, main_document, read_skill_folder
 from skillgap.text import one_line
 
 
@@ -59,7 +57,7 @@ def _read_skill(folder: Path) -> tuple[SkillFile, ...]:
     if is_skill_file(folder.name) and folder.is_file():
         folder = folder.parent
     files = read_skill_folder(folder)
-    parse_document(decode(next(file.data for file in files if file.path == SKILL_FILE)), str(folder / SKILL_FILE))
+    main_document(files, str(folder / SKILL_FILE))
     return files
 
 

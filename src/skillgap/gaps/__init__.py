@@ -1,4 +1,4 @@
-"""Step 1: what `memory/` says the agent cannot do."""
+"""What `memory/` says the agent cannot do."""
 
 from skillgap.gaps.report import find_gaps
 from skillgap.gaps.secrets import missing_secrets

@@ -47,7 +47,7 @@ def judge_failing_skills(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
 def _judge(record: RunRecord, fleet: list[RunRecord], snapshot: Snapshot, namer: Namer) -> Verdict:
     if excuse := _why_no_skill_to_mend(record.name, snapshot, namer) or _why_no_fault(record, fleet, snapshot.today):
         return Verdict(excuse)
-    # Last, so that an aeon.yml that only Aeon's lenient scheduler can read never fails a quiet night.
+    # Last, so that a broken aeon.yml never fails a night that has no gap anyway.
     if record.name in snapshot.disabled_skills:
         return Verdict("it is disabled")
     query = namer.name_skill(record.name, snapshot.skill_file(record.name).text("description"))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from skillgap.formats.settings import Settings
 from skillgap.gaps.lexicon import WORD, Lexicon, Mention
 from skillgap.gaps.unlisted import unlisted_names
-from skillgap.vocabulary import load_vocabulary, read_groups
+from skillgap.vocabulary import load_vocabulary, read_groups, read_words
 
 _PHRASE_WORDS = 3
 _QUERY_WORDS = 4
@@ -24,12 +24,8 @@ _KEYS_TO_A_SERVICE = ("API_KEY", "API_TOKEN", "CLIENT_ID")
 _SECRET_SUFFIX = re.compile(r"(?:_(?:API|ACCESS|AUTH|APP|BOT|CLIENT|BEARER|PRIVATE|SECRET|WEBHOOK))*_[A-Z]+$")
 
 
-def _words_of(name: str) -> frozenset[str]:
-    return frozenset(word for group in read_groups(name) for word in group)
-
-
 def _lexicon_of(name: str) -> Lexicon:
-    return Lexicon((word,) for word in sorted(_words_of(name)))
+    return Lexicon((word,) for word in sorted(read_words(name)))
 
 
 class Namer:
@@ -46,12 +42,12 @@ class Namer:
         self._jobs = Lexicon(read_groups("jobs"))
         self._housekeeping = _lexicon_of("housekeeping")
         self._machinery = _lexicon_of("machinery")
-        self._everyday = _words_of("everyday")
-        self._filler = _words_of("filler")
+        self._everyday = read_words("everyday")
+        self._filler = read_words("filler")
         self._general = vocabulary.general_words
         self._operators_general = frozenset(word.lower() for word in settings.general_words)
         self._services = frozenset(group[0] for group in services)
-        self._no_names = self._filler | self._general | _words_of("no-names")
+        self._no_names = self._filler | self._general | read_words("no_names")
         prefixes = Counter(slug.partition("-")[0] for slug in skills)
         # An unlisted name that starts several slugs is the operator's own project.
         self._own_names = frozenset(prefix for prefix, count in prefixes.items() if count > 1)
@@ -84,8 +80,8 @@ class Namer:
             return " ".join(words) if set(words) - self._general else None
         # A candidate must match every word of a query, so only the words that touch the name are added.
         neighbours = [*phrase[known.end :].split()[:1], *phrase[: known.start].split()[-1:]]
-        words = (word for neighbour in neighbours for word in self._content_words(neighbour))
-        detail = [word for word in words if self._general.isdisjoint((word, word.removesuffix("s")))]
+        touching = (word for neighbour in neighbours for word in self._content_words(neighbour))
+        detail = [word for word in touching if self._general.isdisjoint((word, word.removesuffix("s")))]
         if not detail:
             return _capped(known.meaning)
         subject = known.meaning.removesuffix(" api") if self.is_service(known) else known.spelling

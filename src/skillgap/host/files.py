@@ -45,6 +45,21 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise InputError(f"could not write {path}: {error.strerror}") from error
 
 
+def create_file(path: Path, data: bytes) -> None:
+    """Write a new file. Whatever is there already stays, even if it appeared a moment ago."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("xb")
+    except OSError as error:
+        raise InputError(f"could not create {path}: {error.strerror}") from error
+    try:
+        with file:
+            file.write(data)
+    except OSError as error:
+        path.unlink()
+        raise InputError(f"could not write {path}: {error.strerror}") from error
+
+
 def locate(root: Path, relative: str) -> Path:
     """The path as given, or else an existing one that differs only in letter case."""
     path = root

@@ -5,16 +5,17 @@ from pathlib import Path
 from urllib.parse import quote
 
 from skillgap.errors import ServiceError
-from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.frontmatter import Document
 from skillgap.formats.licence import UNRECOGNISED, identify_licence, is_licence_file, is_permissive
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import Settings
 from skillgap.host.environment import github_server_url
 from skillgap.host.github import ALLOW_PULL_REQUESTS, Pull, PullRequests
 from skillgap.host.retry import retrying
-from skillgap.model import BRANCH_PREFIX, SKILL_FILE, Review, Skill
+from skillgap.model import BRANCH_PREFIX, Review, Skill
 from skillgap.publish.record import Record
 from skillgap.publish.wording import render
+from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import REPOSITORY_NAME
 
 LABEL = "needs-review"
@@ -49,7 +50,7 @@ def pull_request_text(
 ) -> str:
     """`files_url` leads to the operator's files at the commit that was read."""
     winner, evidence = record.top[0], record.gap.evidence
-    document = parse_document(decode(next(f.data for f in review.files if f.path == SKILL_FILE)), SKILL_FILE)
+    document = main_document(review.files)
     needs = winner.runtime.needs if winner.runtime else ()
     licence = _licence(winner.skill, review, document)
     return render(

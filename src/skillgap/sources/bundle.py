@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from skillgap.errors import InputError
+from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
@@ -50,6 +52,10 @@ def read_bundle(tree: Tree, skill_path: str, wanted: Callable[[str], bool] | Non
         raise InputError(f"{skill_path}: the skill is larger than the limit of {MAX_SKILL_SIZE // MEGABYTE} MB")
     contents = tree.read(paths.values())
     return tuple(SkillFile(name, contents[path], tree.is_executable(path)) for name, path in paths.items())
+
+
+def main_document(files: tuple[SkillFile, ...], label: str = SKILL_FILE) -> Document:
+    return parse_document(decode(next(file.data for file in files if file.path == SKILL_FILE)), label)
 
 
 def read_skill_folder(folder: Path) -> tuple[SkillFile, ...]:

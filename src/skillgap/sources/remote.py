@@ -23,6 +23,8 @@ UNUSED_DAYS = 30
 _FETCHED = "refs/skillgap/fetched"
 _INIT = ("init", "--quiet", "--bare", "--template=")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head")
+# With no loose objects, the number of packs measures how far a cache has grown.
+_ALWAYS_PACK = ("fetch.unpackLimit", "1")
 _NO_SUCH_REF = re.compile(rb"couldn't find remote ref|not our ref|invalid refspec")
 
 
@@ -30,7 +32,7 @@ class RemoteTree(GitTree):
     def __init__(self, url: str, branch: str | None, ref: str | None) -> None:
         self._folder = cache_folder("catalogs") / f"{key_for(url)}.git"
         # The URL may hold a credential, so it is never written into the cache.
-        self.git = Git(self._folder, is_git_dir=True, config=(("remote.origin.url", url),))
+        self.git = Git(self._folder, is_git_dir=True, config=(("remote.origin.url", url), _ALWAYS_PACK))
         self._wanted = (ref,) if ref else refs_named(branch)
         self._branch = branch
         self._missing: set[str] = set()

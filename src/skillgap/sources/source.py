@@ -78,7 +78,7 @@ def read_source(
 
 def _open_tree(catalog: Catalog, branch: str | None, ref: str | None) -> Tree:
     if not isinstance(catalog.location, Path):
-        # Imported here, like GitHub below, to keep reading a folder quick.
+        # Imported here, to keep reading a folder quick.
         from skillgap.sources.remote import RemoteTree
 
         if ref and not FULL_COMMIT.fullmatch(ref):

@@ -26,14 +26,19 @@ def read_groups(name: str) -> tuple[Group, ...]:
     return tuple(_group(line.split(",")) for line in lines if line.strip() and not line.startswith("#"))
 
 
+@cache
+def read_words(name: str) -> frozenset[str]:
+    """Every member of every group in a data file."""
+    return frozenset(word for group in read_groups(name) for word in group)
+
+
 def load_vocabulary(settings: Settings) -> Vocabulary:
     own_services = (_group([name, *spellings]) for name, spellings in settings.services.items())
     own_aliases = (_group(list(group)) for group in settings.aliases)
-    general = (*read_groups("general"), _group(list(settings.general_words)))
     return Vocabulary(
         services=(*read_groups("services"), *filter(None, own_services)),
         aliases=(*read_groups("aliases"), *filter(None, own_aliases)),
-        general_words=frozenset(word for group in general for word in group),
+        general_words=read_words("general").union(_group(list(settings.general_words))),
     )
 
 

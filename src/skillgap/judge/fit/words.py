@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from snowballstemmer import stemmer
 
-from skillgap.vocabulary import read_groups
+from skillgap.vocabulary import read_words
 
 Phrase = tuple[str, ...]
 """The terms of some words, in order."""
@@ -36,7 +36,7 @@ def content_words(text: str) -> list[str]:
 
 
 def is_filler(word: str) -> bool:
-    return word in _word_list("function_words")
+    return word in read_words("function_words")
 
 
 def terms(text: str) -> Phrase:
@@ -47,7 +47,7 @@ def terms(text: str) -> Phrase:
 def term(word: str) -> str:
     """What all forms of a word share."""
     for whole in (word, word.removesuffix("s")):
-        if whole in _word_list("unstemmed"):
+        if whole in read_words("unstemmed"):
             return whole + _UNSTEMMED_MARK
     if len(word) > _LONGEST_STEMMED:
         return word
@@ -63,8 +63,3 @@ def doer_and_deed(word: str) -> list[str]:
         return []
     other = match["root"] + ("ing" if match["doer"] else "er")
     return [] if any(term(each).endswith(_UNSTEMMED_MARK) for each in (word, other)) else [other]
-
-
-@cache
-def _word_list(name: str) -> frozenset[str]:
-    return frozenset(word for group in read_groups(name) for word in group)

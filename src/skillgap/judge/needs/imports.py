@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterator
 
 from skillgap.judge.needs.outline import with_lines
-from skillgap.vocabulary import read_groups
+from skillgap.vocabulary import read_words
 
 _PYTHON_IMPORT = re.compile(r"^(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))", re.MULTILINE)
 _NODE_IMPORT = re.compile(
     r"""(?:\bfrom |\brequire\(|^import )["']((?:@[\w.-]{1,80}+/)?\w[\w.-]{0,80}+)[/"']""", re.MULTILINE
 )
 
-_BUILT_IN = {name for group in read_groups("builtin_modules") for name in group}
+_BUILT_IN = read_words("builtin_modules")
 _STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
 _PACKAGE_BY_MODULE = {
     "bs4": "beautifulsoup4",

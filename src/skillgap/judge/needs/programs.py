@@ -1,16 +1,11 @@
 """The programs that we know by name."""
 
 from skillgap.model import NeedKind
-from skillgap.vocabulary import read_groups
+from skillgap.vocabulary import read_groups, read_words
 
-
-def _members(name: str) -> frozenset[str]:
-    return frozenset(member for group in read_groups(name) for member in group)
-
-
-PRESENT = _members("programs_present")
-INSTALLABLE = _members("programs_installable")
-DESKTOP = _members("programs_desktop")
+PRESENT = read_words("programs_present")
+INSTALLABLE = read_words("programs_installable")
+DESKTOP = read_words("programs_desktop")
 MISSING = frozenset(group[0] for group in read_groups("programs_missing"))
 TOOLCHAINS = frozenset({"bundle", "cargo", "composer", "dotnet", "go", "gradle", "mvn", "swift"})
 KNOWN = PRESENT | INSTALLABLE | DESKTOP | MISSING

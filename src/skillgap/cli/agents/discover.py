@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from skillgap.agents.plugin import discover
-from skillgap.cli.agents_output import show_table, warn_all
+from skillgap.cli.agents.output import show_table, warn_all
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, say
 from skillgap.text import one_line

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from skillgap.agents.listing import TIERS, Listing, Row, available_agents
-from skillgap.cli.agents_output import STALE_NOTICE, show_table, warn_all
+from skillgap.cli.agents.output import STALE_NOTICE, show_table, warn_all
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, heading, say
 from skillgap.text import one_line

@@ -4,7 +4,7 @@ import click
 
 from skillgap.agents import catalog
 from skillgap.agents.home import shown
-from skillgap.cli.agents_output import REFRESH
+from skillgap.cli.agents.output import REFRESH
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, progress, say, warn
 from skillgap.errors import ServiceError

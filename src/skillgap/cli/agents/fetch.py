@@ -10,7 +10,7 @@ from skillgap.agents.catalog import Entry, cached_catalog, download_definition
 from skillgap.agents.definition import Agent
 from skillgap.agents.home import find_installed, shown
 from skillgap.agents.offer import Offer, examine, install
-from skillgap.cli.agents_output import REFRESH, STALE_NOTICE, show_file, warn_all
+from skillgap.cli.agents.output import REFRESH, STALE_NOTICE, show_file, warn_all
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, progress, say
 from skillgap.errors import InputError

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from skillgap.agents.export import Export, convert_all, write
-from skillgap.cli.agents_output import show_file, warn_all
+from skillgap.cli.agents.output import show_file, warn_all
 from skillgap.cli.options import output_options
 from skillgap.cli.output import complain, emit_json, say
 from skillgap.errors import InputError

@@ -1,16 +1,15 @@
 """Ranks a set of skills for any number of queries."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from skillgap.host.embedding import Embedder
 from skillgap.judge.fit.by_words import WordGrade, grade_stranger, grade_words
+from skillgap.judge.fit.index import TermIndex
 from skillgap.judge.fit.meaning import Meanings
 from skillgap.judge.fit.profile import LONGEST_NAME, Profile
 from skillgap.judge.fit.query import Lexicon, Reading, plain_query
 from skillgap.judge.fit.sentences import MOST_CHARACTERS
 from skillgap.judge.fit.verdict import Likeness, decide
-from skillgap.judge.fit.words import terms
 from skillgap.model import LOWEST_USEFUL_FIT, Fit, Skill
 from skillgap.vocabulary import Vocabulary
 
@@ -25,11 +24,10 @@ class Matcher:
         self._lexicon = Lexicon(vocabulary)
         self._meanings = Meanings(self._skills, embedder) if embedder else None
         self._profiles: dict[int, Profile] = {}
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for number, skill in enumerate(self._skills):
-            text = f"{skill.name[:LONGEST_NAME]} {skill.title[:LONGEST_NAME]} {skill.description[:MOST_CHARACTERS]}"
-            for term in set(terms(text)):
-                self._holders[term].append(number)
+        self._index = TermIndex(
+            f"{skill.name[:LONGEST_NAME]} {skill.title[:LONGEST_NAME]} {skill.description[:MOST_CHARACTERS]}"
+            for skill in self._skills
+        )
 
     def rank(self, query: str) -> list[tuple[Skill, Fit]]:
         """Every skill that passes gate 1, then the best few of the rest. Empty if the query names nothing."""
@@ -43,7 +41,7 @@ class Matcher:
 
     def _fits(self, query: str, readings: list[Reading]) -> Iterator[Fit]:
         subjects = [concept for reading in readings for concept in reading if concept.is_specific]
-        sharing = {n for concept in subjects for phrase in concept.wordings for n in self._holders.get(phrase[0], ())}
+        sharing = {n for concept in subjects for phrase in concept.wordings for n in self._index.holders(phrase[0])}
         texts = list(dict.fromkeys([query, *(concept.text for concept in subjects)]))
         similarities = self._meanings.similarities(texts) if self._meanings else None
         as_stranger = [grade_stranger(reading) for reading in readings]

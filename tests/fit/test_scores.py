@@ -54,6 +54,8 @@ def test_main_purpose_scores_five(rank, query, name, description):
     ("one service of several", "discord", "herald", "Announce releases on Slack and Discord."),
     ("name says another job", "gitlab issues", "cost-audit", "Audit cloud costs and open GitLab issues."),
     ("broader word", "town snow", "skies", "Weather for any town."),
+    ("general word in front", "api testing", "prober", "Testing of phone screens, through an API."),
+    ("action by a stray synonym", "video editing", "video-script", "Script a video about an update to a product."),
     ("narrower word", "spreadsheet", "grid", "Work with CSV files."),
     ("related action", "gas alert", "gas-tracker", "Track Ethereum gas."),
 )

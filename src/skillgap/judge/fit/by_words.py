@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from skillgap.judge.fit.focus import is_focused, is_named_for_subjects
+from skillgap.judge.fit.focus import is_focused, is_named_for_subjects, rests_on_a_general_word
 from skillgap.judge.fit.overlap import Mention, Overlap
 from skillgap.judge.fit.profile import Profile
 from skillgap.judge.fit.query import Closeness, Concept, Reading, Role
@@ -67,7 +67,7 @@ def _match(overlap: Overlap) -> Match:
         return Match.REVERSED
     is_about_it = is_focused(overlap, Closeness.ALIAS)
     if is_about_it and (overlap.says_together(Place.PURPOSE, Closeness.ALIAS) or overlap.says_as_one_phrase):
-        return Match.PURPOSE
+        return Match.REWORDED if rests_on_a_general_word(overlap) else Match.PURPOSE
     if overlap.says_together(Place.OFFER, Closeness.ALIAS):
         return Match.OFFERED
     if _is_reworded(overlap):

@@ -17,6 +17,22 @@ def is_named_for_subjects(overlap: Overlap) -> bool:
     return overlap.says(overlap.subjects, Place.NAME, Closeness.ALIAS) and not overlap.other_name_terms
 
 
+def rests_on_a_general_word(overlap: Overlap) -> bool:
+    """With one subject, the query's other word decides its sense, so the skill must really say that word too."""
+    concepts = list(overlap.mentions)
+    if len(concepts) != 2 or [subject.role for subject in overlap.subjects] != [Role.SUBJECT]:
+        return False
+    (subject,), first = overlap.subjects, concepts[0]
+    (other,) = (concept for concept in concepts if concept is not subject)
+    if other.role is Role.ACTION:
+        # `Edit` has many synonyms, and one of them somewhere in a sentence about `video` is chance.
+        return not (overlap.says_as_one_phrase or overlap.says([other], Place.OFFER, Closeness.SAME))
+    # In front, a general word narrows the subject: `api testing` is not any testing.
+    starts = {mention.start for mention in overlap.mentions[subject]}
+    is_modifier = other is first and not other.is_verb
+    return is_modifier and not any(mention.end in starts for mention in overlap.mentions[other])
+
+
 def is_focused(overlap: Overlap, closeness: Closeness) -> bool:
     if is_named_for_subjects(overlap):
         return True

@@ -41,6 +41,8 @@ class Concept:
     wordings: dict[Phrase, Closeness]
     is_target: bool
     """It follows `to`, as `pdf` does in `markdown to pdf`."""
+    is_verb: bool = False
+    """It is one of the ways to get at a subject, such as `fetch`."""
 
     @property
     def is_specific(self) -> bool:
@@ -132,7 +134,7 @@ class Lexicon:
         wordings = dict.fromkeys(related, Closeness.RELATED)
         wordings |= dict.fromkeys(aliases, Closeness.ALIAS) | dict.fromkeys(same, Closeness.SAME)
         wordings.pop((), None)
-        return Concept(text, role, wordings, is_target)
+        return Concept(text, role, wordings, is_target, is_verb=bool(same & self._implied))
 
     def _role(self, own: Phrase, forms: set[Phrase]) -> Role:
         if forms & self._implied:

@@ -11,11 +11,11 @@ REQUIREMENTS = Path(__file__).resolve().parent.parent / "requirements"
 FALLBACK = {"semantic": "base"}
 
 
-def install(name: str, venv: Path) -> bool:
+def install(name: str, venv: Path, uv: str | None) -> bool:
     shutil.rmtree(venv, ignore_errors=True)
     python = str(venv / "bin" / "python")
     pinned = ["--quiet", "--require-hashes", "--no-deps", "--only-binary", ":all:", "-r", f"{REQUIREMENTS / name}.txt"]
-    if uv := shutil.which("uv"):
+    if uv:
         create = [uv, "venv", "--quiet", "--no-project", "--python", sys.executable, str(venv)]
         fill = [uv, "pip", "install", "--python", python, *pinned]
     else:
@@ -30,8 +30,10 @@ def build(name: str, venv: Path) -> None:
     if (venv / "bin" / "python").exists() and stamp.exists() and stamp.read_bytes() == wanted:
         return
     sys.stderr.write(f"Setting up {venv} (first use only) ...\n")
-    if not install(name, venv):
-        if name not in FALLBACK or not install(FALLBACK[name], venv):
+    uv = shutil.which("uv")
+    # uv ignores pip's configuration, so behind a private index only pip may get through.
+    if not (uv and install(name, venv, uv)) and not install(name, venv, None):
+        if name not in FALLBACK or not install(FALLBACK[name], venv, uv):
             sys.exit(f"Could not install requirements/{name}.txt; the cause is above. Mend it and run this again.")
         sys.stderr.write(f"The embedding packages did not install, so words alone match. Delete {venv} to try again.\n")
     stamp.write_bytes(wanted)

@@ -190,6 +190,20 @@ def test_stalls_everywhere_end_at_the_deadline_and_take_npxs_children_along(worl
     assert not child.exists() or child.read_text().split()[2] == "Z"
 
 
+def test_stalled_api_installs_nothing_and_a_stalled_chat_service_is_owed_its_message(world):
+    stall = Response(200, "    ", fault="stall")
+    world.configure(deadline_seconds=3)
+    world.intercept("GET .*/pulls", stall, times=1)
+    assert (world.run()["mode"], world.branches()) == ("ERROR", ["main"])
+
+    world.configure()
+    world.intercept("/slack", stall, times=1)
+    report = world.run()
+
+    assert (report["mode"], report["notified"]) == ("OK_INSTALLED", False)
+    assert "Slack did not answer" in str(report["warnings"]) and "PR: " in world.file("memory/search-skill.json")
+
+
 def test_unreachable_remote_is_an_error_that_leaves_the_checkout_alone(world):
     world.intercept(f"{AGENT}.git", Response(500))
 

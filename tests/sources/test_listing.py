@@ -25,6 +25,7 @@ FILES = {
     "copies/deep/SKILL.md": skill_text("deep", "Deep down."),
     "-rf/SKILL.md": skill_text("../up", "No usable name."),
     "template/SKILL.md": TEXT,
+    "odd\udcff/SKILL.md": TEXT,
     "tests/fixtures/bad/SKILL.md": TEXT,
     "bare/SKILL.md": "# No frontmatter\n",
     "unclosed/SKILL.md": "---\nname: x\n",
@@ -41,7 +42,13 @@ def test_every_skill_file_is_listed_or_skipped_with_its_reason(tmp_path, as_git)
 
     assert [s["name"] for s in listing["skills"]] == ["deep", "from-title", "plain", "plain", "test", "with-space"]
     reasons = {row["path"].split("/")[0]: row["reason"] for row in listing["skipped"]}
-    causes = {"a": "a copy of", "-rf": "gives a name", "template": "a template", "tests": "fixture"}
+    causes = {
+        "a": "a copy of",
+        "-rf": "gives a name",
+        "template": "a template",
+        "tests": "fixture",
+        "odd\udcff": "cannot be shown",
+    }
     causes |= {"bare": "no frontmatter", "unclosed": "not closed", "silent": "no description", "huge": "limit of 1 MB"}
     assert reasons.keys() == causes.keys() and all(causes[key] in reasons[key] for key in causes)
 
@@ -55,7 +62,7 @@ def test_rows_have_whole_descriptions_and_mark_what_is_installed(tmp_path):
     assert f"  {'deep':<20} Deep down. (installed)" in lines
     assert f"  {'plain':<20} {'word ' * 99}word" in lines
     assert f"  {'./plugins/x/plain':<20} Another of that name." in lines
-    assert lines[-2] == "6 skills available, 8 skipped"
+    assert lines[-2] == "6 skills available, 9 skipped"
 
 
 @given(st.text(st.sampled_from([*"ab/=:@.-~ \n"]), max_size=12).map(lambda text: text.replace("~", "https://")))

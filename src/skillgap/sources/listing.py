@@ -96,6 +96,8 @@ def _read_batch(tree: Tree, targets: dict[str, str]) -> Iterator[tuple[str, byte
 
 
 def _read_skill(path: str, content: bytes, origin: Origin) -> Skill:
+    if not path.isprintable():
+        raise InputError("its path has characters that cannot be shown")
     document = parse_document(decode(content), path)
     if document.header is None:
         raise InputError("no frontmatter")

@@ -1,6 +1,7 @@
 """Printing. Data goes to stdout and all else to stderr, and none of it can act on a terminal or a runner."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
@@ -55,4 +56,4 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_column(header, overflow="fold")
     for row in rows:
         grid.add_row(*(Text(for_terminal(one_line(str(cell)))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(grid)
+    Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else _PIPED_WIDTH).print(grid)

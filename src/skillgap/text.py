@@ -13,8 +13,9 @@ _SHORTEST_SECRET = 8
 _MARKDOWN_PUNCTUATION = re.compile(r"[\\*_\[\]|~&$]|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)])")
 _ISSUE_REFERENCE = re.compile(r"#(?=\d)|(?<=\bGH)-(?=\d)", re.IGNORECASE)
+# Chat clients link any bare domain. The endings of common files are spared, so that messages can name them.
 _LINKABLE = re.compile(
-    r"(?<=\bwww)\.|\.(?=(?:com|org|net|io|dev|app|ai|xyz|co|me|sh|gg|ly|ru|cn|info|top|site|link)\b)", re.IGNORECASE
+    r"(?<=\bwww)\.|(?<=\w)\.(?!(?:md|json|ya?ml|txt|lock|log|[jt]s)\b)(?=[^\W\d_]{2})", re.IGNORECASE
 )
 _LOOKALIKES = str.maketrans("@#<>`*", "\uff20\uff03\u2039\u203a'\u2217")
 

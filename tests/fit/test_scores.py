@@ -55,7 +55,12 @@ def test_main_purpose_scores_five(rank, query, name, description):
     ("name says another job", "gitlab issues", "cost-audit", "Audit cloud costs and open GitLab issues."),
     ("broader word", "town snow", "skies", "Weather for any town."),
     ("general word in front", "api testing", "prober", "Testing of phone screens, through an API."),
-    ("action by a stray synonym", "video editing", "video-script", "Script a video about an update to a product."),
+    (
+        "action by a stray synonym",
+        "video editing",
+        "video-script",
+        "Narrate any update of a product, or a launch, in a video.",
+    ),
     ("narrower word", "spreadsheet", "grid", "Work with CSV files."),
     ("related action", "gas alert", "gas-tracker", "Track Ethereum gas."),
 )

@@ -15,7 +15,7 @@ from support.cli import ROOT
 
 PIECES = [
     *"\\`*_[]()<>|~&!#@$:-+=. \n\r\t\x1b\x00\x85\u200b\u202e\u2028a1🎉",
-    *("https://a.b", "www.a.b", "&#64;", "::", "##[", "GH-1", "\x1b[31m", "```", "---", "<!channel>"),
+    *("https://a.b", "www.a.b", "a.zip", "&#64;", "::", "##[", "GH-1", "\x1b[31m", "```", "---", "<!channel>"),
 ]
 TRICKY = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -37,7 +37,7 @@ def test_table_cells_keep_their_place(text):
 
 @given(TRICKY)
 def test_defanged_text_holds_nothing_that_any_renderer_acts_on(text):
-    assert not re.search(r"[@#<>`*\n\r\x1b\u202e]|://|\]\(|\bwww\.|\bGH-\d", defang(text))
+    assert not re.search(r"[@#<>`*\n\r\x1b\u202e]|://|\]\(|\bwww\.|\bGH-\d|\w\.zip", defang(text))
 
 
 @given(TRICKY)

@@ -130,13 +130,13 @@ def test_link_that_is_no_file_of_the_source_is_refused(repo, source, tmp_path, t
 
 
 def test_link_inside_the_source_is_copied_as_a_file_and_a_submodule_is_refused(repo, source):
-    (source / "skills/feeds/shared.md").symlink_to("../../shared.md")
+    (source / "skills/feeds/common.md").symlink_to("../../common.md")
     commit(source / "skills/pdf/vendor", {"a": "a"})
-    commit(source, {"shared.md": "Shared."})
+    commit(source, {"common.md": "Shared."})
 
     assert_refused(repo, source, ["pdf"], "submodule")
     assert add(repo, source, "feeds").code == 0
-    copy = repo / "skills/feeds/shared.md"
+    copy = repo / "skills/feeds/common.md"
     assert (copy.is_symlink(), copy.read_text()) == (False, "Shared.")
 
 

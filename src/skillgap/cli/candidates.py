@@ -31,15 +31,18 @@ def candidate_json(candidate: Candidate) -> dict[str, Any]:
 
 
 def show_candidates(candidates: Sequence[Candidate]) -> None:
-    rows = (
-        (
-            candidate.skill.name,
-            candidate.skill.origin.name,
-            f"{candidate.fit.score} {candidate.compatibility or '-'} {candidate.recency or '-'}",
-            "-" if candidate.dropped else f"{candidate.sum}/20",
-            "yes" if candidate.trusted else "no",
-            f"Dropped: {candidate.dropped}" if candidate.dropped else candidate.fit.reason,
-        )
-        for candidate in candidates
+    table(("Skill", "Scores", "Why"), map(_row, candidates))
+
+
+def _row(candidate: Candidate) -> tuple[object, ...]:
+    """Two lines a cell, so that the reason keeps its room on 80 columns."""
+    parts = {"fit": candidate.fit.score, "runs": candidate.compatibility, "age": candidate.recency}
+    trust = "trusted" if candidate.trusted else "untrusted"
+    return (
+        [candidate.skill.name, candidate.skill.origin.name],
+        [
+            " ".join(f"{name} {score or '-'}" for name, score in parts.items()),
+            "dropped" if candidate.dropped else f"{candidate.sum}/20, {trust}",
+        ],
+        candidate.dropped or candidate.fit.reason,
     )
-    table(("Skill", "Source", "Fit, runs, age", "Sum", "Trusted", "Why"), rows)

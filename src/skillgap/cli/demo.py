@@ -15,7 +15,7 @@ from skillgap.cli.report import report_json, show_report
 @output_options
 def command(as_json: bool) -> None:
     """Run a night on a built-in sample, in a scratch folder, with no token and no network."""
-    progress("One night on a sample agent and three sample catalogs, matched by words alone. Nothing is sent.\n")
+    progress("One night on a sample agent, matched by words alone. Nothing is sent.\n")
     with tempfile.TemporaryDirectory(prefix="skillgap-demo-") as scratch:
         report, diff = run_demo(Path(scratch))
     if as_json:

@@ -28,6 +28,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"skillgap.cli.{cmd_name}").command
+        # Click would cut a longer summary off in the list of commands.
+        command.short_help = (command.help or "").partition("\n")[0].partition(". ")[0].rstrip(".") + "."
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

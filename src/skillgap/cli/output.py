@@ -44,7 +44,7 @@ def emit_json(value: Any) -> None:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table fitted to the terminal. Cells are never read as markup."""
+    """A table fitted to the terminal. Cells are never read as markup; a list is a cell of several lines."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -55,5 +55,6 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for header in headers:
         grid.add_column(header, overflow="fold")
     for row in rows:
-        grid.add_row(*(Text(for_terminal(one_line(str(cell)))) for cell in row))
+        cells = (cell if isinstance(cell, list) else [cell] for cell in row)
+        grid.add_row(*(Text(for_terminal("\n".join(one_line(str(line)) for line in cell))) for cell in cells))
     Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else _PIPED_WIDTH).print(grid)

@@ -7,7 +7,7 @@ import pytest
 
 from skillgap.errors import DeadlineError, ServiceError
 from skillgap.host.deadline import time_limit
-from skillgap.host.embedding import Model, load_embedder, model_is_cached
+from skillgap.host.embedding import Model, load_embedder
 from skillgap.host.files import cache_dir
 from support.cli import ROOT
 
@@ -19,11 +19,11 @@ def python(code, *options):
 
 
 def test_model_is_downloaded_once(hub, tiny_model):
-    assert not model_is_cached(tiny_model)
+    assert tiny_model.missing_files()
     load_embedder(tiny_model)
     hub.clear()
     load_embedder(tiny_model).embed(["bread"])
-    assert model_is_cached(tiny_model)
+    assert not tiny_model.missing_files()
     assert hub == []
 
 
@@ -44,7 +44,7 @@ def test_file_with_another_digest_is_refused_and_not_kept(hub, hub_folder, tiny_
 
 def test_damaged_copy_is_fetched_again(embedder, tiny_model):
     tiny_model.weights.path.write_bytes(b"damaged")
-    assert not model_is_cached(tiny_model)
+    assert tiny_model.missing_files()
     assert len(load_embedder(tiny_model).embed(["bread"])) == 1
 
 

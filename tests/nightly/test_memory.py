@@ -1,6 +1,6 @@
 import json
 
-from support.repos import RSS, TRUST, commit, git, skill
+from support.repos import RSS, SCHEDULE, TRUST, commit, git, skill
 from support.server import Response
 from support.world import AGENT
 
@@ -74,6 +74,14 @@ def test_merged_skill_is_a_duplicate_and_its_gap_gets_no_second_install(world):
 
     assert (report["mode"], report["duplicates"]) == ("OK_CANDIDATES", ["rss-reader"])
     assert report["held_back"] == "rss-reader was already installed for this gap"
+
+
+def test_leftover_branch_of_a_merged_and_removed_skill_does_not_block_a_new_install(world):
+    world.run()
+    world.close(merge=True)
+    world.publish(AGENT, {"skills.lock": "[]", "aeon.yml": SCHEDULE}, remove=["skills/rss-reader"])
+
+    assert (world.run("--var", "rss", day=9)["mode"], len(world.pulls)) == ("OK_INSTALLED", 2)
 
 
 def test_answered_gap_rests_and_the_same_candidates_are_announced_once(world):

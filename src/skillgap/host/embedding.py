@@ -130,10 +130,6 @@ class Embedder:
             raise ServiceError(f"the model could not be loaded ({type(error).__name__})") from error
 
 
-def model_is_cached(model: Model = MINILM) -> bool:
-    return not model.missing_files()
-
-
 def load_embedder(model: Model = MINILM) -> Embedder:
     """Downloads whatever is absent or damaged. Raises ServiceError if the packages or the model cannot be had."""
     if absent := [package for package in PACKAGES if not find_spec(package)]:

@@ -159,9 +159,14 @@ class History:
                 return f"{name} was already installed for this gap"
             if name == skill.name and proposal.state in ("open", "declined"):
                 return f"another skill called {name} was proposed before"
-        if skill.name in self.branches and not self.record_on(skill.name)[1]:
+        if skill.name in self.branches and not self._is_replaceable(skill.name):
             return f"the branch {BRANCH_PREFIX}{skill.name} has a person's commits, which are never overwritten"
         return None
+
+    def _is_replaceable(self, name: str) -> bool:
+        """The branch is still just our commit, or all of it is merged."""
+        _, untouched = self.record_on(name)
+        return untouched or self._workspace.git.is_ancestor(self.branches[name], self._workspace.base or "HEAD")
 
     def rest(self, query: str, days: int, since: date | None = None) -> None:
         until = (since or self.today) + timedelta(days=days)

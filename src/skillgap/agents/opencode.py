@@ -12,6 +12,7 @@ from skillgap.agents import permissions
 from skillgap.agents.definition import Agent
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document
+from skillgap.formats.plaintext import line_ending
 
 _COLOURS = {
     "red": "#EF4444",
@@ -71,8 +72,9 @@ def convert(agent: Agent) -> Conversion:
     if "description" not in fields:
         warnings.append("it has no description, which Opencode needs to choose a sub-agent")
     header = f"---\n{yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)}---\n"
-    ending = "\r\n" if agent.body.partition(b"\n")[0].endswith(b"\r") else "\n"
-    return Conversion(header.replace("\n", ending).encode() + agent.body, tuple(dict.fromkeys(warnings)))
+    return Conversion(
+        header.encode().replace(b"\n", line_ending(agent.body)) + agent.body, tuple(dict.fromkeys(warnings))
+    )
 
 
 def _plain_fields(document: Document, warnings: list[str]) -> dict[str, Any]:

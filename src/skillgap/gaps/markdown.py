@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-_WORD = re.compile(r"[^\W_]+")
+from skillgap.gaps.lexicon import WORD
+
 # People leave out the space in `##Title` and paste `•` for `-`; CommonMark would read both as prose.
 _TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d])", re.MULTILINE)
 _UNDERLINED_HEADING = re.compile(r"^([^\W\d][\w ]{0,40})\n(?:-{3,}|={3,})[ \t]*$", re.MULTILINE)
@@ -41,7 +42,7 @@ class Outline:
 
 def plain_words(text: str) -> str:
     """Lower-case words and nothing else, so that `**Next-Priorities:**` equals `next priorities`."""
-    return " ".join(_WORD.findall(text.lower()))
+    return " ".join(WORD.findall(text.lower()))
 
 
 def parse_outline(text: str) -> Outline:

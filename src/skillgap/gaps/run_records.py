@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from skillgap.errors import InputError
+from skillgap.formats.plaintext import with_lines
 from skillgap.gaps.markdown import Page
 from skillgap.model import Evidence
 
@@ -56,10 +57,7 @@ def parse_run_records(page: Page) -> list[RunRecord]:
 
 def _lines_of_keys(text: str) -> dict[str, int]:
     lines: dict[str, int] = {}
-    line, counted_to = 1, 0
-    for key in _KEY_OF_AN_OBJECT.finditer(text):
-        line += text.count("\n", counted_to, key.start())
-        counted_to = key.start()
+    for line, key in with_lines(_KEY_OF_AN_OBJECT, text):
         lines.setdefault(key[1], line)
     return lines
 

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from skillgap.judge.needs.outline import with_lines
+from skillgap.formats.plaintext import with_lines
 from skillgap.vocabulary import read_words
 
 _PYTHON_IMPORT = re.compile(r"^(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*+))", re.MULTILINE)

@@ -88,12 +88,3 @@ def split_sentences(paragraph: str, line: int, context: Context) -> Iterator[Sen
         yield Sentence(text[:MAX_SENTENCE].replace("\n", " ").strip(), line, context)
         line += text.count("\n")
         start = end
-
-
-def with_lines(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """Each match, after the number of its line."""
-    line, position = 1, 0
-    for match in pattern.finditer(text):
-        line += text.count("\n", position, match.start())
-        position = match.start()
-        yield line, match

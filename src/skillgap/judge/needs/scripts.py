@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from skillgap.formats.plaintext import with_lines
 from skillgap.judge.needs.commands import sight_in_command
 from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.imports import node_imports, python_imports
-from skillgap.judge.needs.outline import MAX_SENTENCE, with_lines
+from skillgap.judge.needs.outline import MAX_SENTENCE
 from skillgap.judge.needs.programs import KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, is_secret
 from skillgap.judge.needs.shell import read_commands

@@ -29,7 +29,7 @@ class Proposer:
 
     def install(self, record: Record, source: Source) -> Install:
         """Through the same code as `add`, in the scratch worktree."""
-        settings, worktree = self._workspace.settings, self._workspace.scratch()
+        settings, worktree = self._workspace.settings, self._workspace.scratch
         add_skills(worktree.folder, source, [record.top[0].skill], self._report.today, settings.category)
         run_after_install(worktree.folder, settings)
         return Install(record, commit_install(worktree, record, partial(is_generated, settings=settings)))

@@ -91,10 +91,8 @@ class History:
         self._notice_orphan(name)
 
     def _note_state(self, name: str, proposal: Proposal, pull: Pull) -> None:
-        proposal = replace(proposal, commit=self.branches.get(name))
-        self.ledger.proposals[name] = replace(
-            proposal, state="open" if pull.open else "merged" if pull.merged else "declined"
-        )
+        state = "open" if pull.open else "merged" if pull.merged else "declined"
+        self.ledger.proposals[name] = replace(proposal, state=state, commit=self.branches.get(name))
         if not pull.open:
             self.ledger.owed.pop(install_key(name), None)
         if pull.closed and proposal.query:

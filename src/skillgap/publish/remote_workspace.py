@@ -56,7 +56,7 @@ class RemoteWorkspace(Workspace):
         if tip is None:
             raise InputError(f"the remote {remote} has no branch {self.default_branch}. Push one first.")
         self.base = tip
-        self.root = self.scratch().folder
+        self.root = self.scratch.folder
 
     @cached_property
     def pulls(self) -> PullRequests:

@@ -47,6 +47,7 @@ class Workspace:
         """Create the branch, or move it only if it still stands at `replacing`."""
         self.git.run("update-ref", f"refs/heads/{BRANCH_PREFIX}{name}", commit, replacing or "")
 
+    @cached_property
     def scratch(self) -> Git:
         """A worktree at the base commit. All of an install happens there, never in the checkout."""
         if self.base is None or self._worktree is None:

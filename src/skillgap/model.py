@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 GapSource = Literal["var", "cron-state", "issues", "priorities", "logs"]
+Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
 NeedKind = Literal["env", "bin", "mcp", "pkg", "login", "paid", "desktop"]
 Severity = Literal["HIGH", "MEDIUM", "LOW"]
 Verdict = Literal["PASS", "WARN", "FAIL"]
@@ -35,6 +36,15 @@ class Gap:
     """Why the signal counted."""
     skill: str | None = None
     """The operator's own skill that the gap is about, if any."""
+    symptom: Symptom = "wish"
+    secret: str | None = None
+    """The secret that the notes already say is missing, if any."""
+    quotes: tuple[str, ...] = ()
+    """The lines that show it, newest first. `update` answers are matched against them."""
+    days: int = 0
+    """On how many of the last days the logs show it."""
+    may_install: bool = True
+    """False where the signal is too weak or too open to strangers to lead to more than a suggestion."""
 
 
 @dataclass(frozen=True)

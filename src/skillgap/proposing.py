@@ -4,13 +4,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from skillgap.changes.add import add_skills
+from skillgap.changes.aftercare import is_generated, run_after_install
+from skillgap.changes.review import Rules, review_branch
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Proposal
 from skillgap.formats.trust import read_trust_list
 from skillgap.host.environment import github_server_url
-from skillgap.install.add import add_skills
-from skillgap.install.aftercare import is_generated, run_after_install
-from skillgap.install.review import Rules, review_branch
 from skillgap.judge.needs import hosts_named
 from skillgap.model import BRANCH_PREFIX, Review, RunReport
 from skillgap.publish.history import History, Install

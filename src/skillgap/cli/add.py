@@ -55,8 +55,8 @@ def command(
         return
 
     # Imported here, so that --list does not wait for the scanner.
-    from skillgap.install.add import add_skills
-    from skillgap.install.aftercare import run_after_install
+    from skillgap.changes.add import add_skills
+    from skillgap.changes.aftercare import run_after_install
 
     skills = _not_installed(source, installed) if everything else list(dict.fromkeys(map(source.select, names)))
     additions = add_skills(repo, source, skills, today, settings.category, force=force)

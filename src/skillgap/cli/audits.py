@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
+from skillgap.changes.audit import Audit
 from skillgap.cli.output import emit_json, progress, table
-from skillgap.install.audit import Audit
 
 _DETAILS_SHOWN = 8
 

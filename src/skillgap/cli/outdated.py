@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from skillgap.changes.audit import outdated
 from skillgap.cli.audits import show_audits
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import fail
 from skillgap.formats.settings import read_settings
-from skillgap.install.audit import outdated
 from skillgap.sources.catalog import Catalog, catalogs_in
 
 

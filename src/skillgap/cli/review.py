@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from skillgap.changes.review import review_branch, rules_at
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table
 from skillgap.errors import InputError
 from skillgap.host.git import Git
-from skillgap.install.review import review_branch, rules_at
 from skillgap.publish.actions import review_to_runner
 from skillgap.sources.catalog import Catalog
 

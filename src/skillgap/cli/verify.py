@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from skillgap.changes.audit import verify
 from skillgap.cli.audits import show_audits
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import fail
-from skillgap.install.audit import verify
 
 
 @click.command("verify")

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillgap.changes.aftercare import is_generated
+from skillgap.changes.pinned import catalog_of, upstream_files
 from skillgap.errors import InputError
 from skillgap.formats.installed import SKILLS_FOLDER
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, lock_rows, parse_lock
@@ -13,8 +15,6 @@ from skillgap.formats.schedule import SCHEDULE_FILE, adds_only_disabled_entry, d
 from skillgap.formats.settings import SETTINGS_FILES, Settings, parse_settings
 from skillgap.formats.trust import TRUST_FILE, TrustList, parse_trust_list
 from skillgap.host.git import Git
-from skillgap.install.aftercare import is_generated
-from skillgap.install.pinned import catalog_of, upstream_files
 from skillgap.model import SKILL_FILE, Check, Finding, Review, SkillFile
 from skillgap.scan import scan_files
 from skillgap.sources.bundle import read_bundle

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from skillgap.changes.category import with_category
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE, LockEntry
-from skillgap.install.category import with_category
 from skillgap.model import SkillFile
 from skillgap.sources.bundle import read_bundle
 from skillgap.sources.catalog import Catalog, parse_catalog, with_mirror

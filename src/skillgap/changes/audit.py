@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from skillgap.changes.pinned import catalog_of, upstream_files
 from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.installed import SKILLS_FOLDER
 from skillgap.formats.lock import LockEntry, file_digests, read_lock
 from skillgap.host.deadline import side_by_side
-from skillgap.install.pinned import catalog_of, upstream_files
 from skillgap.sources.bundle import read_skill_folder
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.listing import SKILL_NAME

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from skillgap.changes.category import with_category
 from skillgap.errors import InputError
 from skillgap.formats.installed import SKILLS_FOLDER, read_installed
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, parse_lock, with_entry
@@ -14,7 +15,6 @@ from skillgap.formats.plaintext import TEXT_LIMIT, appended
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule, with_disabled_entry
 from skillgap.host.files import cache_folder, read_bytes, write_atomically
 from skillgap.host.locks import exclusive, key_for
-from skillgap.install.category import with_category
 from skillgap.model import Finding, Skill, SkillFile
 from skillgap.scan import scan_files
 from skillgap.sources.bundle import read_bundle

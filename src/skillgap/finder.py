@@ -6,9 +6,7 @@ from pathlib import Path
 
 from skillgap.catalogs.search import Found, Surfaces
 from skillgap.errors import InputError, ServiceError
-from skillgap.formats.installed import read_installed
 from skillgap.formats.settings import Settings
-from skillgap.formats.trust import read_trust_list
 from skillgap.gaps import missing_secrets
 from skillgap.host.deadline import time_left, time_limit
 from skillgap.host.embedding import Embedder, load_embedder
@@ -16,6 +14,9 @@ from skillgap.host.environment import model_switched_off
 from skillgap.judge.fit import Matcher
 from skillgap.judge.gates import Operator, pass_gates
 from skillgap.judge.needs import read_runner
+from skillgap.layouts import layout_of
+from skillgap.layouts.installed import read_installed
+from skillgap.layouts.layout import read_trust_list
 from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Skill
 from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.text import one_line, redact
@@ -64,7 +65,8 @@ class Answer:
 class Finder:
     def __init__(self, root: Path, settings: Settings, surfaces: Surfaces, today: date) -> None:
         runner = read_runner(root, settings, missing_secrets(root, today))
-        self._operator = Operator(read_installed(root), read_trust_list(root), runner)
+        layout = layout_of(root, settings)
+        self._operator = Operator(read_installed(layout), read_trust_list(layout), runner)
         self.model_problem: str | None = None
         self.embedder: Embedder | None = None
         self._wants_model = settings.model and not model_switched_off()

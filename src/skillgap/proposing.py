@@ -9,9 +9,10 @@ from skillgap.changes.aftercare import is_generated, run_after_install
 from skillgap.changes.review import Rules, review_branch
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Proposal
-from skillgap.formats.trust import read_trust_list
 from skillgap.host.environment import github_server_url
 from skillgap.judge.needs import hosts_named
+from skillgap.layouts import layout_of
+from skillgap.layouts.layout import read_trust_list
 from skillgap.model import BRANCH_PREFIX, Review, RunReport
 from skillgap.publish.history import History, Install
 from skillgap.publish.pull_request import LABEL, chores_for_a_person, ensure_pull_request, pull_request_text
@@ -25,12 +26,15 @@ from skillgap.sources.source import Source
 class Proposer:
     def __init__(self, workspace: Workspace, history: History, mirrors: tuple[Catalog, ...], report: RunReport) -> None:
         self._workspace, self._history, self._report = workspace, history, report
-        self._rules = Rules(workspace.settings, read_trust_list(workspace.root), mirrors)
+        layout = layout_of(workspace.root, workspace.settings)
+        self._rules = Rules(layout, workspace.settings, read_trust_list(layout), mirrors)
 
     def install(self, record: Record, source: Source) -> Install:
         """Through the same code as `add`, in the scratch worktree."""
         settings, worktree = self._workspace.settings, self._workspace.scratch
-        add_skills(worktree.folder, source, [record.top[0].skill], self._report.today, settings.category)
+        add_skills(
+            layout_of(worktree.folder, settings), source, [record.top[0].skill], self._report.today, settings.category
+        )
         run_after_install(worktree.folder, settings)
         return Install(record, commit_install(worktree, record, partial(is_generated, settings=settings)))
 

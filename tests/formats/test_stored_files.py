@@ -69,7 +69,7 @@ def test_ledger_stays_bounded():
 
 @given(NAMES, NAMES, st.sampled_from(["{}", "  {}  # why", "\n#x\n{}/\n"]), st.booleans())
 def test_trust_covers_the_listed_source_and_no_look_alike(owner, repo, line, whole_owner):
-    trust = parse_trust_list(line.format(owner.upper() if whole_owner else f"{owner}/{repo}".upper()))
+    trust = parse_trust_list(line.format(owner.upper() if whole_owner else f"{owner}/{repo}".upper()), "trust.txt")
 
     assert f"{owner}/{repo}" in trust
     assert (f"{owner}/{repo}x" in trust) == whole_owner

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from skillgap.adopt.diagnosis import Diagnosis
@@ -13,10 +14,11 @@ from skillgap.formats.lock import read_lock
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
 from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
-from skillgap.formats.trust import TRUST_FILE, read_trust_list
 from skillgap.gaps import find_gaps
 from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
+from skillgap.layouts import layout_of
+from skillgap.layouts.layout import read_trust_list
 from skillgap.publish.channels import configured_channels
 from skillgap.publish.workspace import Workspace
 from skillgap.sources.catalog import Catalog, catalogs_in
@@ -52,9 +54,11 @@ def _memory(root: Path, today: date, settings: Settings) -> Diagnosis:
         return Diagnosis("Memory files", "problem", f"{root} has no memory/.", "Use --repo, or run `skillgap init`.")
     report = find_gaps(root, today, settings)
     problems = list(report.unreadable)
-    for read in (read_lock, read_schedule, read_trust_list, lambda root: Workspace(root, None).read_ledger()):
+    layout = layout_of(root, settings)
+    ledger = Workspace(root, None).read_ledger
+    for read in (partial(read_lock, root), layout.switched_on, partial(read_trust_list, layout), ledger):
         try:
-            read(root)
+            read()
         except InputError as error:
             problems.append(str(error))
     if problems:
@@ -70,13 +74,14 @@ def _workflow(root: Path) -> Diagnosis:
 
 
 def _trust(root: Path, settings: Settings) -> Diagnosis:
+    layout = layout_of(root, settings)
     try:
-        trusted = trusted_catalogs(root, settings, read_trust_list(root))
+        trusted = trusted_catalogs(root, settings, read_trust_list(layout))
     except InputError as error:
         return Diagnosis("Trusted catalog", "unknown", str(error))
     if trusted:
         return Diagnosis("Trusted catalog", "ok", f"Skills can be installed from {', '.join(trusted)}.")
-    fix = f"Add one that you trust, such as anthropics/skills, to {TRUST_FILE}."
+    fix = f"Add one that you trust, such as anthropics/skills, to {layout.trust_file}."
     return Diagnosis("Trusted catalog", "problem", "No catalog is trusted, so nothing will be installed.", fix)
 
 

@@ -11,9 +11,10 @@ import msgspec
 from skillgap.formats.plaintext import TEXT_LIMIT, appended, read_text
 from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import OWN_CATALOG, SETTINGS_FILE, SETTINGS_FILES, Settings, describe_settings
-from skillgap.formats.trust import TRUST_FILE, TrustList, read_trust_list
+from skillgap.formats.trust import TrustList
 from skillgap.host.files import read_bytes, write_atomically
 from skillgap.host.git import Git
+from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.sources.catalog import catalogs_in
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -36,29 +37,30 @@ class Step:
     action: Literal["wrote", "kept", "added to"]
 
 
-def initialise(root: Path, source: str, trust: Sequence[str]) -> list[Step]:
-    to_trust = [name for name in dict.fromkeys(trust) if name.lower() not in read_trust_list(root).entries]
+def initialise(layout: Layout, source: str, trust: Sequence[str]) -> list[Step]:
+    root, trust_file = layout.root, layout.trust_file
+    to_trust = [name for name in dict.fromkeys(trust) if name.lower() not in read_trust_list(layout).entries]
     steps = []
-    for path, text in _files(root, source):
+    for path, text in _files(root, source, trust_file):
         if (root / path).exists() or (root / path).is_symlink():
             steps.append(Step(path, "kept"))
         else:
             write_atomically(root / path, text.encode())
             steps.append(Step(path, "wrote"))
     if to_trust:
-        listed = read_bytes(root / TRUST_FILE, TEXT_LIMIT, TRUST_FILE)
-        write_atomically(root / TRUST_FILE, appended(listed, "".join(f"{name}\n" for name in to_trust)))
-        steps = [Step(s.path, "added to") if s == Step(TRUST_FILE, "kept") else s for s in steps]
+        listed = read_bytes(root / trust_file, TEXT_LIMIT, trust_file)
+        write_atomically(root / trust_file, appended(listed, "".join(f"{name}\n" for name in to_trust)))
+        steps = [Step(s.path, "added to") if s == Step(trust_file, "kept") else s for s in steps]
     if Git(root).ask("rev-parse", "--git-dir") is None:
         Git(root).run("init", "--quiet", "--initial-branch=main")
         steps.append(Step(".git", "wrote"))
     return steps
 
 
-def _files(root: Path, source: str) -> list[tuple[str, str]]:
+def _files(root: Path, source: str, trust_file: str) -> list[tuple[str, str]]:
     files = [(path, workflow_text(path, source)) for path in WORKFLOWS]
     settings_file = next((name for name in SETTINGS_FILES if (root / name).exists()), SETTINGS_FILE)
-    files += [(settings_file, "".join(_settings_lines(_aeon_settings(root)))), (TRUST_FILE, _TRUST_HEADER)]
+    files += [(settings_file, "".join(_settings_lines(_aeon_settings(root)))), (trust_file, _TRUST_HEADER)]
     if not (root / SCHEDULE_FILE).exists() and not (root / "memory").exists():
         layout = sorted(path for path in (TEMPLATES / "new").rglob("*") if path.is_file())
         files += [(path.relative_to(TEMPLATES / "new").as_posix(), path.read_text("utf-8")) for path in layout]

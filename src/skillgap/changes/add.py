@@ -9,21 +9,20 @@ from pathlib import Path
 
 from skillgap.changes.category import with_category
 from skillgap.errors import InputError
-from skillgap.formats.installed import SKILLS_FOLDER, read_installed
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, parse_lock, with_entry
 from skillgap.formats.plaintext import TEXT_LIMIT, appended
-from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule, with_disabled_entry
 from skillgap.host.files import cache_folder, read_bytes, write_atomically
 from skillgap.host.locks import exclusive, key_for
+from skillgap.layouts.installed import read_installed
+from skillgap.layouts.layout import Layout
 from skillgap.model import Finding, Skill, SkillFile
 from skillgap.scan import scan_files
 from skillgap.sources.bundle import read_bundle
 from skillgap.sources.source import Source
 from skillgap.text import defang
 
-SECURITY_LOG = "memory/logs/security.log"
 # Aeon's globs pass over a name that starts with a dot.
-_STAGING = f"{SKILLS_FOLDER}/.skillgap-staging"
+_STAGING = ".skillgap-staging"
 
 
 @dataclass(frozen=True)
@@ -39,17 +38,17 @@ class Added:
 
 
 def add_skills(
-    root: Path, source: Source, skills: Sequence[Skill], today: date, category: str | None, *, force: bool = False
+    layout: Layout, source: Source, skills: Sequence[Skill], today: date, category: str | None, *, force: bool = False
 ) -> list[Added]:
-    """Copy each skill to `skills/`, record it in the lock, and schedule it disabled."""
+    """Copy each skill into the repository, record it in the lock, and register it."""
     now = datetime.combine(today, datetime.now(UTC).time()).strftime("%Y-%m-%dT%H:%M:%SZ")
-    with exclusive(cache_folder("locks") / key_for(str(root.resolve())), str(root)):
+    with exclusive(cache_folder("locks") / key_for(str(layout.root.resolve())), str(layout.root)):
         additions = [_prepare(source, skill, now, category) for skill in skills]
         for added in additions:
             if added.blocking and not force:
                 blocked = f"{added.skill.name} is blocked by the security scan ({_rules(added.blocking)})"
                 raise InputError(blocked, *map(str, added.blocking))
-        _write(root, additions, _edits(root, additions))
+        _write(layout, additions, _edits(layout, additions))
     return additions
 
 
@@ -70,18 +69,21 @@ def _prepare(source: Source, skill: Skill, now: str, category: str | None) -> Ad
     return Added(skill, files, scan_files(files), entry)
 
 
-def _edits(root: Path, additions: Sequence[Added]) -> dict[str, bytes]:
+def _edits(layout: Layout, additions: Sequence[Added]) -> dict[str, bytes]:
     """The new content of each file that records an install, in the order of writing."""
-    files = {name: read_bytes(root / name, TEXT_LIMIT, name) for name in (SECURITY_LOG, LOCK_FILE, SCHEDULE_FILE)}
-    edited = dict(files)
-    installed = read_installed(root)
-    locked = {entry.skill_name.lower(): entry for entry in parse_lock(files[LOCK_FILE])}
-    present = {folder.name.lower() for folder in (root / SKILLS_FOLDER).glob("*")}
+    edited: dict[str, bytes] = {}
+
+    def read(name: str) -> bytes | None:
+        return edited.get(name) or read_bytes(layout.root / name, TEXT_LIMIT, name)
+
+    installed = read_installed(layout)
+    locked = {entry.skill_name.lower(): entry for entry in parse_lock(read(LOCK_FILE))}
+    present = {folder.name.lower() for folder in layout.skill_folders()}
     for added in additions:
         name = added.skill.name
         earlier = locked.get(name.lower())
         if name.lower() in present or (not earlier and installed.has(added.skill)):
-            raise InputError(f"a skill called {name} is already in {SKILLS_FOLDER}/, and is never replaced")
+            raise InputError(f"a skill called {name} is already in {layout.skills_folder}/, and is never replaced")
         # A lock entry with no folder is an install that was cut short; the same bytes may finish it.
         if earlier and (earlier.skill_name, earlier.digest) != (name, added.entry.digest):
             raise InputError(
@@ -89,20 +91,21 @@ def _edits(root: Path, additions: Sequence[Added]) -> dict[str, bytes]:
                 f"Add it with --ref {earlier.commit_sha or 'COMMIT'} to restore it, or remove the entry."
             )
         if not earlier:
-            edited[LOCK_FILE] = with_entry(edited[LOCK_FILE], added.entry)
-        if not earlier or name not in (read_schedule(root) or {}):
-            edited[SCHEDULE_FILE] = with_disabled_entry(edited[SCHEDULE_FILE], name)
+            edited[LOCK_FILE] = with_entry(read(LOCK_FILE), added.entry)
+        if not earlier or name not in layout.switched_on():
+            edited |= layout.registration(name, read)
         if added.blocking:
             origin = defang(f"{added.entry.source_repo} at {added.entry.commit_sha or 'no commit'}")
             line = f"{added.entry.imported_at} FORCED install of {name} from {origin}: {_rules(added.blocking)}\n"
-            edited[SECURITY_LOG] = appended(edited[SECURITY_LOG], line)
+            edited[layout.security_log] = appended(read(layout.security_log), line)
         present.add(name.lower())
-    return {name: data for name, data in edited.items() if data is not None and data != files[name]}
+    return dict(sorted(edited.items(), key=lambda edit: edit[0] != layout.security_log))
 
 
-def _write(root: Path, additions: Sequence[Added], edits: dict[str, bytes]) -> None:
+def _write(layout: Layout, additions: Sequence[Added], edits: dict[str, bytes]) -> None:
     """The folders move in last: one without a lock entry would pass for the operator's own work."""
-    staging = root / _STAGING
+    root = layout.root
+    staging = root / layout.skills_folder / _STAGING
     shutil.rmtree(staging, ignore_errors=True)
     with ExitStack() as undo:
         if not staging.parent.exists():

@@ -1,14 +1,13 @@
 """Compares installed skills with the lock, and the lock with upstream. Changes nothing."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from skillgap.changes.pinned import catalog_of, upstream_files
 from skillgap.errors import InputError, SkillgapError
-from skillgap.formats.installed import SKILLS_FOLDER
 from skillgap.formats.lock import LockEntry, file_digests, read_lock
 from skillgap.host.deadline import side_by_side
+from skillgap.layouts.layout import Layout
 from skillgap.sources.bundle import read_skill_folder
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.listing import SKILL_NAME
@@ -25,38 +24,38 @@ class Audit:
     commit: str | None = None
 
 
-def verify(root: Path) -> list[Audit]:
-    return [_verify_one(root, entry) for entry in read_lock(root)]
+def verify(layout: Layout) -> list[Audit]:
+    return [_verify_one(layout, entry) for entry in read_lock(layout.root)]
 
 
-def _verify_one(root: Path, entry: LockEntry) -> Audit:
-    if not (root / SKILLS_FOLDER / entry.skill_name).is_dir():
-        return Audit(entry.skill_name, "missing", (f"there is no {SKILLS_FOLDER}/{entry.skill_name}",))
+def _verify_one(layout: Layout, entry: LockEntry) -> Audit:
+    if not (layout.root / layout.skills_folder / entry.skill_name).is_dir():
+        return Audit(entry.skill_name, "missing", (f"there is no {layout.skills_folder}/{entry.skill_name}",))
     if entry.files is None:
         return Audit(entry.skill_name, "unchecked", ("its lock entry has no digest",))
     try:
-        changes = _differences(entry.files, _installed_digests(root, entry))
+        changes = _differences(entry.files, _installed_digests(layout, entry))
     except InputError as error:
         changes = (str(error),)
     return Audit(entry.skill_name, "edited" if changes else "ok", changes, entry.commit_sha)
 
 
-def outdated(root: Path, mirrors: tuple[Catalog, ...]) -> list[Audit]:
-    entries = read_lock(root)
+def outdated(layout: Layout, mirrors: tuple[Catalog, ...]) -> list[Audit]:
+    entries = read_lock(layout.root)
     groups: dict[tuple[str | None, str | None], list[LockEntry]] = {}
     for entry in entries:
         groups.setdefault((entry.source_repo, entry.branch), []).append(entry)
-    results = side_by_side(lambda group: _compare_with_upstream(root, group, mirrors), groups.values())
+    results = side_by_side(lambda group: _compare_with_upstream(layout, group, mirrors), groups.values())
     by_name = {audit.name: audit for audits in results for audit in audits}
     return [by_name[entry.skill_name] for entry in entries]
 
 
-def _compare_with_upstream(root: Path, entries: list[LockEntry], mirrors: tuple[Catalog, ...]) -> list[Audit]:
+def _compare_with_upstream(layout: Layout, entries: list[LockEntry], mirrors: tuple[Catalog, ...]) -> list[Audit]:
     """All `entries` share a source and a branch."""
     # Aeon's own script records `main` even where it fell back to the default branch.
     branch = entries[0].branch if any(entry.digest for entry in entries) or entries[0].branch != "main" else None
     try:
-        source = read_source(catalog_of(entries[0], root, mirrors), branch=branch or None, ask_github=False)
+        source = read_source(catalog_of(entries[0], layout.root, mirrors), branch=branch or None, ask_github=False)
     except SkillgapError as error:
         return [Audit(entry.skill_name, "unknown", (str(error),)) for entry in entries]
     audits = []
@@ -67,17 +66,17 @@ def _compare_with_upstream(root: Path, entries: list[LockEntry], mirrors: tuple[
                     Audit(entry.skill_name, "gone", (f"no {entry.source_path} upstream",), source.tree.commit)
                 )
                 continue
-            changes = _differences(entry.files or _installed_digests(root, entry), file_digests(files))
+            changes = _differences(entry.files or _installed_digests(layout, entry), file_digests(files))
             audits.append(Audit(entry.skill_name, "changed" if changes else "current", changes, source.tree.commit))
         except SkillgapError as error:
             audits.append(Audit(entry.skill_name, "unknown", (str(error),)))
     return audits
 
 
-def _installed_digests(root: Path, entry: LockEntry) -> dict[str, str]:
+def _installed_digests(layout: Layout, entry: LockEntry) -> dict[str, str]:
     if not SKILL_NAME.fullmatch(entry.skill_name):
         raise InputError(f"{entry.skill_name!r} is not a name that a skill can have")
-    digests = file_digests(read_skill_folder(root / SKILLS_FOLDER / entry.skill_name))
+    digests = file_digests(read_skill_folder(layout.root / layout.skills_folder / entry.skill_name))
     litter = {"__pycache__", ".DS_Store"}
     return {p: d for p, d in digests.items() if p in (entry.files or ()) or not litter.intersection(p.split("/"))}
 

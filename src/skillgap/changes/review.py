@@ -3,18 +3,19 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from skillgap.changes.aftercare import is_generated
 from skillgap.changes.pinned import catalog_of, upstream_files
 from skillgap.errors import InputError
-from skillgap.formats.installed import SKILLS_FOLDER
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, lock_rows, parse_lock
 from skillgap.formats.plaintext import decode
-from skillgap.formats.schedule import SCHEDULE_FILE, adds_only_disabled_entry, disabled_entry
+from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import SETTINGS_FILES, Settings, parse_settings
-from skillgap.formats.trust import TRUST_FILE, TrustList, parse_trust_list
+from skillgap.formats.trust import TrustList, parse_trust_list
 from skillgap.host.git import Git
+from skillgap.layouts import layout_of
+from skillgap.layouts.layout import Layout
 from skillgap.model import SKILL_FILE, Check, Finding, Review, SkillFile
 from skillgap.scan import scan_files
 from skillgap.sources.bundle import read_bundle
@@ -29,6 +30,7 @@ from skillgap.sources.tree import Kind
 class Rules:
     """What the branch is held to. None of it may come from the branch."""
 
+    layout: Layout
     settings: Settings
     trust: TrustList
     mirrors: tuple[Catalog, ...] = ()
@@ -37,8 +39,9 @@ class Rules:
 def rules_at(git: Git, commit: str, mirrors: tuple[Catalog, ...]) -> Rules:
     texts = ((name, git.file_at(commit, name)) for name in SETTINGS_FILES)
     settings = next((parse_settings(decode(data), name) for name, data in texts if data is not None), Settings())
-    trust = parse_trust_list(decode(git.file_at(commit, TRUST_FILE) or b""))
-    return Rules(settings, trust, mirrors or catalogs_in(settings, git.folder))
+    layout = layout_of(git.folder, settings)
+    trust = parse_trust_list(decode(git.file_at(commit, layout.trust_file) or b""), layout.trust_file)
+    return Rules(layout, settings, trust, mirrors or catalogs_in(settings, git.folder))
 
 
 def review_branch(git: Git, base: str, head: str, rules: Rules) -> Review:
@@ -73,20 +76,21 @@ class _Change:
         if start is None:
             raise InputError("the base and the branch share no history here. Fetch more of it (fetch-depth: 0).")
         self._git, self._base, self._start, self._head, self._rules = git, base, start, head, rules
+        self._skills, self._trust_file = rules.layout.skills_folder, rules.layout.trust_file
         listing = git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", start, head)
         self._paths = [os.fsdecode(path) for path in listing.split(b"\0")[:-1]]
 
     @cached_property
     def _name(self) -> str:
         parts = (path.split("/") for path in self._paths)
-        names = sorted({part[1] for part in parts if part[0] == SKILLS_FOLDER and len(part) > 2})
+        names = sorted({part[1] for part in parts if part[0] == self._skills and len(part) > 2})
         if len(names) != 1:
-            raise InputError(f"it changes {len(names)} folders of {SKILLS_FOLDER}/: {', '.join(names) or 'none'}")
+            raise InputError(f"it changes {len(names)} folders of {self._skills}/: {', '.join(names) or 'none'}")
         return names[0]
 
     @property
     def _folder(self) -> str:
-        return f"{SKILLS_FOLDER}/{self._name}"
+        return f"{self._skills}/{self._name}"
 
     @cached_property
     def files(self) -> tuple[SkillFile, ...]:
@@ -113,8 +117,10 @@ class _Change:
         return entry
 
     def one_new_skill(self) -> str:
-        listings = (self._git.run("ls-tree", "--name-only", c, f"{SKILLS_FOLDER}/") for c in (self._start, self._base))
-        if self._folder.lower() in "\n".join(listings).lower().split("\n") or TRUST_FILE.startswith(f"{self._folder}/"):
+        listings = (self._git.run("ls-tree", "--name-only", c, f"{self._skills}/") for c in (self._start, self._base))
+        if self._folder.lower() in "\n".join(listings).lower().split("\n") or self._trust_file.startswith(
+            f"{self._folder}/"
+        ):
             raise InputError(f"{self._folder} is not new")
         if not SKILL_NAME.fullmatch(self._name):
             raise InputError(f"{self._name!r} is not a name that a skill can have")
@@ -130,7 +136,7 @@ class _Change:
 
     def trusted_source(self) -> str:
         if (self._entry.source_repo or "") not in self._rules.trust:
-            raise InputError(f"{self._entry.source_repo} is not in the base's {TRUST_FILE}")
+            raise InputError(f"{self._entry.source_repo} is not in the base's {self._trust_file}")
         return f"{self._entry.source_repo} is on the base's list"
 
     def same_as_source(self) -> str:
@@ -152,9 +158,8 @@ class _Change:
         return f"the files are those of {(entry.commit_sha or 'the folder')[:12]}{edit}"
 
     def one_disabled_line(self) -> str:
-        before, after = (self._git.file_at(commit, SCHEDULE_FILE) for commit in (self._start, self._head))
-        if not adds_only_disabled_entry(before, after or b"", self._name):
-            raise InputError(f"{SCHEDULE_FILE} must gain this line and change no other: {disabled_entry(self._name)}")
+        before, after = (partial(self._git.file_at, commit) for commit in (self._start, self._head))
+        self._rules.layout.check_registration(self._name, before, after)
         return "the skill does not run until you enable it"
 
     def no_other_files(self) -> str:

@@ -8,8 +8,9 @@ import click
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, say, warn
 from skillgap.errors import SkillgapError
-from skillgap.formats.installed import Installed, read_installed
 from skillgap.formats.settings import read_settings
+from skillgap.layouts import layout_of
+from skillgap.layouts.installed import Installed, read_installed
 from skillgap.model import Skill
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_catalog, with_mirror
 from skillgap.sources.source import Source, read_source
@@ -49,7 +50,8 @@ def command(
     if catalog.on_github:
         catalog = with_mirror(catalog, catalogs or catalogs_in(settings, repo))
     source = read_source(catalog, branch=branch, ref=ref and ref.lower(), ask_github=not only_list)
-    installed = read_installed(repo)
+    layout = layout_of(repo, settings)
+    installed = read_installed(layout)
     if only_list:
         _list(source, installed, as_json)
         return
@@ -59,7 +61,7 @@ def command(
     from skillgap.changes.aftercare import run_after_install
 
     skills = _not_installed(source, installed) if everything else list(dict.fromkeys(map(source.select, names)))
-    additions = add_skills(repo, source, skills, today, settings.category, force=force)
+    additions = add_skills(layout, source, skills, today, settings.category, force=force)
     for added in additions:
         for finding in added.findings:
             warn(f"{added.skill.name}: {finding}")

@@ -11,8 +11,9 @@ from skillgap.adopt.provenance import SOURCE, own_source
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import emit_json, say, warn
 from skillgap.formats.settings import read_settings
-from skillgap.formats.trust import TRUST_FILE, read_trust_list
 from skillgap.host.github import ALLOW_PULL_REQUESTS
+from skillgap.layouts import layout_of
+from skillgap.layouts.layout import read_trust_list
 from skillgap.sources.source import FULL_COMMIT
 
 
@@ -36,12 +37,14 @@ def command(source: str | None, trust: tuple[str, ...], repo: Path, as_json: boo
     if not source and not all((repo / path).exists() for path in WORKFLOWS):
         source = own_source()
     settings = read_settings(repo)
-    steps = initialise(repo, source or "", trust)
-    trusted = trusted_catalogs(repo, settings, read_trust_list(repo))
+    layout = layout_of(repo, settings)
+    steps = initialise(layout, source or "", trust)
+    trusted = trusted_catalogs(repo, settings, read_trust_list(layout))
     if not trusted:
         warn(
             "like a stock Aeon fork, this repository trusts none of the catalogs, so skillgap will suggest skills but "
-            f"never install one. To allow it: `skillgap init --trust anthropics/skills`, or edit {TRUST_FILE}."
+            "never install one. To allow it: `skillgap init --trust anthropics/skills`, "
+            f"or edit {layout.trust_file}."
         )
     if as_json:
         emit_json({"source": source, "files": [asdict(step) for step in steps], "trusted_catalogs": trusted})

@@ -9,6 +9,7 @@ from skillgap.cli.audits import show_audits
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import fail
 from skillgap.formats.settings import read_settings
+from skillgap.layouts import layout_of
 from skillgap.sources.catalog import Catalog, catalogs_in
 
 
@@ -18,7 +19,8 @@ from skillgap.sources.catalog import Catalog, catalogs_in
 @output_options
 def command(catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
     """Report installed skills that changed upstream. Advances nothing."""
-    audits = outdated(repo, catalogs or catalogs_in(read_settings(repo), repo))
+    settings = read_settings(repo)
+    audits = outdated(layout_of(repo, settings), catalogs or catalogs_in(settings, repo))
     show_audits(audits, as_json)
     if unknown := [audit.name for audit in audits if audit.state == "unknown"]:
         fail(f"could not check {', '.join(unknown)}")

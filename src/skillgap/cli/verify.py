@@ -8,6 +8,8 @@ from skillgap.changes.audit import verify
 from skillgap.cli.audits import show_audits
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import fail
+from skillgap.formats.settings import read_settings
+from skillgap.layouts import layout_of
 
 
 @click.command("verify")
@@ -15,7 +17,7 @@ from skillgap.cli.output import fail
 @output_options
 def command(repo: Path, as_json: bool) -> None:
     """Check installed files against skills.lock. Exits 1 if any is edited or missing."""
-    audits = verify(repo)
+    audits = verify(layout_of(repo, read_settings(repo)))
     show_audits(audits, as_json)
     if wrong := [audit.name for audit in audits if audit.state in ("edited", "missing")]:
         fail(f"these skills differ from skills.lock: {', '.join(wrong)}")

@@ -1,11 +1,8 @@
 """The operator's list of sources that may be installed without asking."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from skillgap.formats.plaintext import read_text, refuse_conflict_markers
-
-TRUST_FILE = "skills/security/trusted-sources.txt"
+from skillgap.formats.plaintext import refuse_conflict_markers
 
 
 @dataclass(frozen=True)
@@ -18,11 +15,7 @@ class TrustList:
         return name in self.entries or (name.count("/") == 1 and name.partition("/")[0] in self.entries)
 
 
-def parse_trust_list(text: str) -> TrustList:
-    refuse_conflict_markers(text, TRUST_FILE)
+def parse_trust_list(text: str, label: str) -> TrustList:
+    refuse_conflict_markers(text, label)
     lines = ("".join(line.partition("#")[0].split()).lower().rstrip("/") for line in text.split("\n"))
     return TrustList(frozenset(filter(None, lines)))
-
-
-def read_trust_list(root: Path) -> TrustList:
-    return parse_trust_list(read_text(root / TRUST_FILE, TRUST_FILE) or "")

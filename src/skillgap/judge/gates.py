@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from skillgap.formats.installed import Installed
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.formats.trust import TrustList
 from skillgap.judge.needs import Runner, assess_runtime, tells_of_needs
+from skillgap.layouts.installed import Installed
 from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Origin, Skill, SkillFile
 
 DUPLICATE = "duplicate: a skill of that name is installed"
 OWN_INVENTORY = f"{OWN_CATALOG} is Aeon's own inventory and supplies no candidate"
 RECENCY_BY_AGE = ((30, 5), (60, 4), (90, 3), (135, 2), (180, 1))
 
-FileReader = Callable[[Sequence[Skill], Callable[[str], bool]], Mapping[Skill, tuple[SkillFile, ...] | str]]
+SkillReader = Callable[[Sequence[Skill], Callable[[str], bool]], Mapping[Skill, tuple[SkillFile, ...] | str]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Operator:
 
 
 def pass_gates(
-    fits: Sequence[tuple[Skill, Fit]], operator: Operator, today: date, read_files: FileReader
+    fits: Sequence[tuple[Skill, Fit]], operator: Operator, today: date, read_files: SkillReader
 ) -> list[Candidate]:
     """Gate 2 goes last, as only it needs a download."""
     candidates = [_without_download(skill, fit, operator, today) for skill, fit in fits]

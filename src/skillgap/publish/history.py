@@ -8,9 +8,9 @@ from datetime import date, timedelta
 from msgspec.structs import replace
 
 from skillgap.errors import InputError, ServiceError
-from skillgap.formats.installed import SKILLS_FOLDER
 from skillgap.formats.ledger import Proposal, prune, replay
 from skillgap.host.github import Pull
+from skillgap.layouts.aeon import Aeon
 from skillgap.model import BRANCH_PREFIX, Skill
 from skillgap.publish.record import Record, read_record
 from skillgap.publish.workspace import Workspace
@@ -124,7 +124,7 @@ class History:
         return pull.number if (pull := self._pulls.get(name)) else 0
 
     def is_installed(self, name: str) -> bool:
-        return (self._workspace.root / SKILLS_FOLDER / name).exists()
+        return (self._workspace.root / Aeon.skills_folder / name).exists()
 
     @property
     def open_proposals(self) -> dict[str, Proposal]:

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import msgspec
 
-from skillgap.formats.installed import SKILLS_FOLDER
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.host.files import MEGABYTE
 from skillgap.host.git import COMMITTER_EMAIL, Git
+from skillgap.layouts.aeon import Aeon
 from skillgap.model import Candidate, Gap
 from skillgap.text import defang
 
@@ -35,7 +35,12 @@ class Record(msgspec.Struct, frozen=True):
 def commit_install(worktree: Git, record: Record, is_generated: Callable[[str], bool]) -> str:
     """Commit the skill and its two records, ignored or not, and the generated files that the settings allow."""
     changed = worktree.run("ls-files", "-z", "--modified", "--others", "--exclude-standard").split("\0")
-    paths = [f"{SKILLS_FOLDER}/{record.name}", LOCK_FILE, SCHEDULE_FILE, *filter(is_generated, filter(None, changed))]
+    paths = [
+        f"{Aeon.skills_folder}/{record.name}",
+        LOCK_FILE,
+        SCHEDULE_FILE,
+        *filter(is_generated, filter(None, changed)),
+    ]
     worktree.run("add", "--force", "--", *paths)
     worktree.run("commit", "--quiet", "--cleanup=verbatim", "--file=-", stdin=_message(record).encode())
     return worktree.run("rev-parse", "HEAD")

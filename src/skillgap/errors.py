@@ -28,3 +28,10 @@ class TransientError(ServiceError):
 
 class DeadlineError(ServiceError):
     """Time ran out."""
+
+
+def explain(error: Exception) -> str:
+    """The message of an expected failure. Of any other only the kind, since its text may quote anything."""
+    if isinstance(error, SkillgapError | OSError):
+        return str(error)
+    return f"unexpected {type(error).__name__}. Run again with --debug and report the traceback."

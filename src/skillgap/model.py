@@ -1,6 +1,7 @@
 """The values that the steps of a run hand to one another."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 from typing import Literal
@@ -8,14 +9,24 @@ from typing import Literal
 GapSource = Literal["var", "cron-state", "issues", "priorities", "logs"]
 Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
 NeedKind = Literal["env", "bin", "mcp", "pkg", "login", "paid", "desktop"]
+ChangeKind = Literal["install", "update"]
+Drop = Literal[
+    "fit", "inventory", "duplicate", "recency", "runtime", "unreadable", "scan", "pending", "declined", "rank"
+]
 Severity = Literal["HIGH", "MEDIUM", "LOW"]
 Verdict = Literal["PASS", "WARN", "FAIL"]
 
 BRANCH_PREFIX = "search-skill/"
+BRANCH_PREFIXES: dict[ChangeKind, str] = {"install": BRANCH_PREFIX, "update": "skill-update/"}
 SKILL_FILE = "SKILL.md"
 LOWEST_USEFUL_FIT = 3
 BEST_FIT = 5
 LOWEST_STRONG_SUM = 10
+"""Always met: a candidate that passes the gates with a fit above 3 has a sum of 12 or more."""
+
+
+def skill_on(branch: str) -> str:
+    return branch.partition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -159,6 +170,11 @@ class Candidate:
     recency_reason: str
     runtime: Runtime | None = None
     dropped: str | None = None
+    drop: Drop | None = None
+    """Why it was dropped, as a code to compare. `dropped` says it in words."""
+
+    def dropping(self, drop: Drop, reason: str) -> "Candidate":
+        return replace(self, drop=drop, dropped=reason)
 
     @property
     def compatibility(self) -> int:
@@ -170,7 +186,45 @@ class Candidate:
 
     @property
     def weak(self) -> bool:
-        return self.fit.score <= LOWEST_USEFUL_FIT or self.sum < LOWEST_STRONG_SUM
+        return self.fit.score <= LOWEST_USEFUL_FIT
+
+
+@dataclass(frozen=True)
+class Search:
+    """What the catalogs have for one gap."""
+
+    gap: Gap
+    candidates: tuple[Candidate, ...] = ()
+    catalogs: Mapping[str, int | str] = field(default_factory=dict)
+    """By label: the number of matches, `ok` or `fail`."""
+    partial: bool = False
+    """A catalog could not be read, or not to the end."""
+    awaits_directories: bool = False
+    """Other gaps had tonight's turns at skills.sh and npx."""
+    outage: str | None = None
+    """Why finding nothing must not be read as "no results"."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a change's commit says of it, so that a later run can finish or rebuild it."""
+
+    kind: ChangeKind
+    name: str
+    source: str
+    after_pr: int = 0
+    """The newest pull request that this branch name had before. If it is still the newest, ours is missing."""
+    gap: Gap | None = None
+    top: tuple[Candidate, ...] = ()
+    catalogs: dict[str, int | str] = field(default_factory=dict)
+
+    @property
+    def branch(self) -> str:
+        return BRANCH_PREFIXES[self.kind] + self.name
+
+    @property
+    def query(self) -> str:
+        return self.gap.query if self.gap else ""
 
 
 @dataclass(frozen=True)
@@ -211,7 +265,7 @@ class Decision:
 
 @dataclass
 class RunReport:
-    """All that one run saw and did. Each step adds to it, so a failed run still reports how far it came."""
+    """All that one run saw and did. A failed run still reports how far it came."""
 
     today: date
     dry_run: bool = False
@@ -235,6 +289,7 @@ class RunReport:
     """For the log: our own words only."""
     warnings: list[str] = field(default_factory=list)
     """For the terminal and the job summary; these may quote catalogs."""
+    gaps: tuple[Gap, ...] = ()
 
     def fail(self, cause: str) -> None:
         self.mode = Mode.ERROR

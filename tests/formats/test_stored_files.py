@@ -28,7 +28,7 @@ NAMES = st.from_regex(r"[a-z][a-z0-9-]{0,8}", fullmatch=True)
     ("parse", "label", "kind"),
     [
         (parse_lock, "skills.lock", list),
-        (parse_ledger, "memory/search-skill.json", Ledger),
+        (lambda data: parse_ledger(data, "ledger.json"), "ledger.json", Ledger),
         (lambda data: parse_settings(data.decode()), ".github/skillgap.yml", Settings),
     ],
 )
@@ -49,7 +49,7 @@ def test_new_lock_entry_keeps_all_that_was_stored(rows):
 def test_ledger_reads_back_as_written(resting, text):
     ledger = Ledger(resting=resting, owed={"key": OwedMessage(DAY, text, text)})
 
-    assert parse_ledger(dump_ledger(ledger)) == ledger
+    assert parse_ledger(dump_ledger(ledger), "ledger.json") == ledger
 
 
 def test_replay_keeps_what_another_job_wrote_meanwhile():

@@ -264,7 +264,7 @@ def test_cache_that_is_no_folder_only_costs_time(world, tmp_path):
         ("skills.lock", "[{", "not valid JSON"),
         ("skills.lock", '{"skills": {}}', "Expected `array`"),
         ("memory/search-skill.json", "{", "not valid JSON"),
-        ("memory/search-skill.json", '{"version": 2}', "newer skillgap"),
+        ("memory/search-skill.json", '{"version": 3}', "newer skillgap"),
         ("memory/search-skill.json", "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> x\n", "merge-conflict"),
         ("memory/cron-state.json", "{oops", "JSON"),
     ],

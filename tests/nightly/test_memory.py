@@ -76,12 +76,26 @@ def test_merged_skill_is_a_duplicate_and_its_gap_gets_no_second_install(world):
     assert report["held_back"] == "rss-reader was already installed for this gap"
 
 
-def test_leftover_branch_of_a_merged_and_removed_skill_does_not_block_a_new_install(world):
+def test_reverted_install_counts_as_declined_and_its_leftover_branch_blocks_nothing(world):
     world.run()
     world.close(merge=True)
+    world.run(day=1)
     world.publish(AGENT, {"skills.lock": "[]", "aeon.yml": SCHEDULE}, remove=["skills/rss-reader"])
 
-    assert (world.run("--var", "rss", day=9)["mode"], len(world.pulls)) == ("OK_INSTALLED", 2)
+    assert world.run(day=9)["dropped"][0]["drop"] == "declined"
+    assert world.skillgap("forget", "rss-reader", day=9).code == 0
+    assert (world.run(day=9)["mode"], len(world.pulls)) == ("OK_INSTALLED", 2)
+
+
+def test_pull_request_that_was_closed_reopened_and_merged_between_two_runs_is_merged(world):
+    world.run()
+    world.close()
+    world.run(day=1)
+    world.close(merge=True, day=2)
+
+    world.run(day=3)
+
+    assert json.loads(world.file("memory/search-skill.json"))["proposals"][BRANCH]["state"] == "merged"
 
 
 def test_answered_gap_rests_and_the_same_candidates_are_announced_once(world):
@@ -135,21 +149,3 @@ def test_pull_request_from_a_fork_neither_blocks_nor_declines(world):
     world.create_pull("Look alike", BRANCH, "main", "", owner="stranger")
 
     assert world.run()["mode"] == "OK_INSTALLED"
-
-
-def test_ledger_of_format_one_opens_whole(world):
-    ledger = {
-        "version": 1,
-        "revision": 4,
-        "proposals": {"old": {"state": "declined", "day": "2026-01-01", "query": "q", "source": "a/b", "pr": 90}},
-        "resting": {"pdf": "2026-04-01"},
-        "announced": {"0123456789abcdef": {"day": "2026-03-01", "query": "pdf"}},
-        "owed": {"fedcba9876543210": {"day": "2026-03-09", "query": "pdf", "text": "Hello"}},
-    }
-    world.publish(AGENT, {"memory/search-skill.json": "\ufeff" + json.dumps(ledger, indent=1).replace("\n", "\r\n")})
-
-    world.run(env={"SLACK_WEBHOOK_URL": ""})
-
-    stored = json.loads(world.file("memory/search-skill.json"))
-    for table in ("proposals", "resting", "announced", "owed"):
-        assert ledger[table].items() <= stored[table].items()

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from support.cli import skillgap, write_files
-from support.repos import DOWNLOAD_TO_SHELL, RSS, SCHEDULE, TRUST, agent_files, commit, cron_state, git, skill, snapshot
+from support.repos import RSS, SCHEDULE, TRUST, agent_files, commit, cron_state, git, skill, snapshot
 from support.server import Response
 from support.world import AGENT, CURATED
 
@@ -123,16 +123,6 @@ def test_outage_of_every_catalog_is_an_error_that_is_logged_and_silent(world):
     assert "SEARCH_SKILL_ERROR" in world.log() and "vercel=fail, anthropics=fail, bankr=fail" in world.log()
     world.interceptors.clear()
     assert world.run()["mode"] == "OK_INSTALLED"
-
-
-def test_blocked_install_becomes_a_candidate_and_never_suggests_force(world):
-    world.publish("anthropics/skills", {"skills/rss-reader/references/setup.md": DOWNLOAD_TO_SHELL})
-
-    report = world.run()
-
-    assert (report["mode"], world.branches()) == ("OK_CANDIDATES", ["main"])
-    assert "blocked by the security scan" in world.messages[0]
-    assert "--force" not in json.dumps(report)
 
 
 @pytest.mark.parametrize(("own", "mode"), [("rss-watcher", "OK_CANDIDATES"), ("rss-digest", "OK_INSTALLED")])

@@ -8,8 +8,8 @@ from pathlib import Path
 from skillgap.adopt.diagnosis import Diagnosis
 from skillgap.adopt.doctor_github import GitHubDoctor
 from skillgap.adopt.init import trusted_catalogs
+from skillgap.catalogs.search import catalog_search
 from skillgap.errors import InputError, ServiceError
-from skillgap.finder import surfaces_for
 from skillgap.formats.lock import read_lock
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
@@ -19,8 +19,8 @@ from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import read_trust_list
-from skillgap.publish.channels import configured_channels
-from skillgap.publish.workspace import Workspace
+from skillgap.proposals.local_workspace import LocalWorkspace
+from skillgap.report.channels import configured_channels
 from skillgap.sources.catalog import Catalog, catalogs_in
 
 _PROBE_QUERY = "pdf"
@@ -55,7 +55,7 @@ def _memory(root: Path, today: date, settings: Settings) -> Diagnosis:
     report = find_gaps(root, today, settings)
     problems = list(report.unreadable)
     layout = layout_of(root, settings)
-    ledger = Workspace(root, None).read_ledger
+    ledger = LocalWorkspace(root).read_ledger
     for read in (partial(read_lock, root), layout.switched_on, partial(read_trust_list, layout), ledger):
         try:
             read()
@@ -86,15 +86,15 @@ def _trust(root: Path, settings: Settings) -> Diagnosis:
 
 
 def _surfaces(root: Path, settings: Settings, catalogs: tuple[Catalog, ...]) -> Iterator[Diagnosis]:
-    found = surfaces_for(settings, catalogs, root).search(_PROBE_QUERY)
+    found = catalog_search(settings, catalogs, root).search([_PROBE_QUERY])
     fixes = {
         "npx": f"It is optional. Install Node, or set `npx: false` in {SETTINGS_FILE}.",
         "skills.sh": f"Check the network, or set `skills_sh: false` in {SETTINGS_FILE}.",
     }
-    for label in dict.fromkeys([*found.statuses([]), *found.failed]):
-        if label in found.failed:
+    for label in dict.fromkeys([*found.statuses(_PROBE_QUERY, []), *found.causes]):
+        if label in found.causes:
             fix = fixes.get(label, "Check the network, the token and the catalog's name.")
-            yield Diagnosis(f"Surface {label}", "unknown" if label == "npx" else "problem", found.failed[label], fix)
+            yield Diagnosis(f"Surface {label}", "unknown" if label == "npx" else "problem", found.causes[label], fix)
         else:
             yield Diagnosis(f"Surface {label}", "ok", "It answers.")
 

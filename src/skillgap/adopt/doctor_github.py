@@ -14,9 +14,9 @@ from skillgap.host.environment import github_token
 from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, RefusedError, RepositoryFacts, get_json, repository_facts
 from skillgap.model import BRANCH_PREFIX
-from skillgap.publish.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
-from skillgap.publish.opening import main_remote
-from skillgap.publish.remote_workspace import repository_name
+from skillgap.proposals.opening import main_remote
+from skillgap.proposals.remote_workspace import repository_name
+from skillgap.report.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
 
 _NO_TOKEN = "there is no token here (try GH_TOKEN=$(gh auth token))"
 

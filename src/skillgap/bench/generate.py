@@ -5,7 +5,7 @@ import random
 from datetime import date, timedelta
 from pathlib import Path
 
-from skillgap.formats.ledger import Announcement, Ledger, Proposal, dump_ledger, prune
+from skillgap.formats.ledger import Announcement, Ledger, Proposal, dump_ledger, pruned
 from skillgap.host.files import write_atomically
 from skillgap.vocabulary import read_groups
 
@@ -58,6 +58,8 @@ def generate_ledger(today: date, nights: int) -> bytes:
         day, query = today - timedelta(age), f"topic {age}"
         ledger.resting[query] = day + timedelta(7)
         ledger.announced[f"{age:016x}"] = Announcement(day, query)
-        ledger.proposals[f"skill-{age}"] = Proposal("declined", day, query, "owner/repo", age, None, "0" * 40)
-        prune(ledger, day)
+        ledger.proposals[f"search-skill/skill-{age}"] = Proposal(
+            "declined", day, query, "owner/repo", age, None, "0" * 40
+        )
+        ledger = pruned(ledger, day)
     return dump_ledger(ledger)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from skillgap.bench.generate import generate_agent, generate_catalog, generate_ledger
 from skillgap.bench.rig import Figure, Rig, time_and_memory
-from skillgap.formats.ledger import LEDGER_FILE
 from skillgap.host.files import write_atomically
+from skillgap.layouts.aeon import Aeon
 
 TARGET = "at most 12 times, under 600 MB"
 _LOG_LINES = 2500
@@ -34,7 +34,7 @@ def growth(rig: Rig) -> Iterator[Figure]:
 
 def _night(rig: Rig, log_lines: int, nights: int) -> tuple[float, float]:
     agent = generate_agent(rig.new_folder(), rig.today, log_lines)
-    write_atomically(agent / LEDGER_FILE, generate_ledger(rig.today, nights))
+    write_atomically(agent / Aeon.ledger_file, generate_ledger(rig.today, nights))
     command = rig.skillgap("run", "--dry-run", "--repo", agent, "--today", rig.today, "--catalog", rig.new_folder())
     return time_and_memory(command, rig.empty_cache())
 

@@ -1,4 +1,4 @@
-"""One search over every surface, side by side."""
+"""One search over the catalogs and the directories, side by side."""
 
 import posixpath
 import re
@@ -7,14 +7,15 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from skillgap.catalogs.directories import Hit, ask_npx, ask_skills_sh
 from skillgap.errors import InputError, ServiceError, SkillgapError
-from skillgap.formats.settings import OWN_CATALOG
+from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import side_by_side, start, time_limit
 from skillgap.model import Skill, SkillFile
 from skillgap.sources.bundle import bundle_paths, read_bundle
-from skillgap.sources.catalog import Catalog
+from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.sources.source import Source, read_source
 from skillgap.sources.tree import Kind
 
@@ -25,15 +26,16 @@ _LABELS = {"vercel-labs/agent-skills": "vercel", "anthropics/skills": "anthropic
 
 @dataclass
 class Found:
-    """What the surfaces gave for one query."""
+    """What the catalogs and the directories gave."""
 
     sources: dict[str, Source] = field(default_factory=dict)
     """By the name of their origin."""
     curated: dict[str, str] = field(default_factory=dict)
     """The origin's name for each label of a catalog that can supply candidates."""
-    directories: list[str] = field(default_factory=list)
+    directories: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    """For each query that went to the directories, by label: why it failed, or None."""
     failed: dict[str, str] = field(default_factory=dict)
-    """The cause for each surface that failed, by label."""
+    """The cause for each source that failed, by label."""
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -41,19 +43,31 @@ class Found:
         return [skill for source in self.sources.values() for skill in source.skills]
 
     @property
-    def partial(self) -> bool:
-        return any(label in self.failed for label in self.curated)
+    def causes(self) -> dict[str, str]:
+        """By label, for directories too."""
+        asked = (item for by_label in self.directories.values() for item in by_label.items())
+        return self.failed | {label: cause for label, cause in asked if cause}
 
     @property
-    def outage(self) -> bool:
-        """Something failed, and no curated catalog could be read."""
-        return bool(self.failed) and all(label in self.failed for label in self.curated)
+    def all_warnings(self) -> list[str]:
+        return [*self.causes.values(), *self.warnings]
 
-    def statuses(self, matches: Sequence[Skill]) -> dict[str, int | str]:
-        """For each surface, in the order of the Sources line: its number of matches, `ok` or `fail`."""
-        counts = {label: sum(s.origin.name == name for s in matches) for label, name in self.curated.items()}
-        labels = sorted([*counts, *self.directories], key=lambda label: (label != "npx", label == "skills.sh"))
-        return {label: "fail" if label in self.failed else counts.get(label, "ok") for label in labels}
+    @property
+    def outage(self) -> str | None:
+        """Something failed, and no curated catalog could be read."""
+        if not self.causes or not all(label in self.failed for label in self.curated):
+            return None
+        cause = self.causes[next(iter(self.curated or self.causes))]
+        return f"no catalog could be read ({cause}). Check the network and the catalogs' names."
+
+    def statuses(self, query: str, matches: Sequence[Skill]) -> dict[str, int | str]:
+        """For each place that was searched, in the order of the Sources line: its matches, `ok` or `fail`."""
+        statuses: dict[str, int | str] = {
+            label: "fail" if label in self.failed else sum(skill.origin.name == name for skill in matches)
+            for label, name in self.curated.items()
+        }
+        statuses |= {label: "fail" if cause else "ok" for label, cause in self.directories.get(query, {}).items()}
+        return dict(sorted(statuses.items(), key=lambda item: item[0] != "npx"))
 
     def files(self, skills: Sequence[Skill], wanted: Callable[[str], bool]) -> dict[Skill, tuple[SkillFile, ...] | str]:
         """The wanted files of each skill, or why they cannot be had. One download a source, all at once."""
@@ -84,7 +98,7 @@ class Found:
         return files
 
 
-class Surfaces:
+class CatalogSearch:
     """The catalogs are read once, at the first search; the directories are asked for every query."""
 
     def __init__(self, catalogs: Sequence[Catalog], *, npx: bool = False, skills_sh: bool = False) -> None:
@@ -92,22 +106,30 @@ class Surfaces:
         self._readings: list[Future[Source]] = []
         chosen = (("npx", ask_npx, npx), ("skills.sh", ask_skills_sh, skills_sh))
         self._directories = {label: ask for label, ask, on in chosen if on}
+        self.has_directories = bool(self._directories)
 
-    def search(self, query: str) -> Found:
+    def search(self, queries: Sequence[str]) -> Found:
         with time_limit(CATALOG_SECONDS):
             self._readings = self._readings or [start(partial(read_source, catalog)) for catalog in self._catalogs]
-            answers = {label: start(partial(ask, query)) for label, ask in self._directories.items()}
-        found = Found(directories=list(answers))
+            asked = {(q, label): start(partial(ask, q)) for q in queries for label, ask in self._directories.items()}
+        found = Found(directories={query: dict.fromkeys(self._directories) for query in queries})
         for catalog, reading in zip(self._catalogs, self._readings, strict=True):
             _take_catalog(found, catalog, reading)
         hits = {}
-        for label, answer in answers.items():
+        for (query, label), answer in asked.items():
             try:
-                hits[label] = answer.result()
+                hits[query, label] = answer.result()
             except ServiceError as error:
-                found.failed[label] = str(error)
+                found.directories[query][label] = str(error)
         _follow_hits(found, hits, {catalog.name.lower() for catalog in self._catalogs})
         return found
+
+
+def catalog_search(settings: Settings, chosen: tuple[Catalog, ...], checkout: Path) -> CatalogSearch:
+    """Any `chosen` catalog replaces all of the settings' catalogs and directories."""
+    if chosen:
+        return CatalogSearch(chosen)
+    return CatalogSearch(catalogs_in(settings, checkout), npx=settings.npx, skills_sh=settings.skills_sh)
 
 
 def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source]) -> None:
@@ -126,7 +148,7 @@ def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source]) -> No
         found.curated[label] = name
 
 
-def _follow_hits(found: Found, hits: dict[str, list[Hit]], curated: set[str]) -> None:
+def _follow_hits(found: Found, hits: dict[tuple[str, str], list[Hit]], curated: set[str]) -> None:
     """Read each skill that was pointed at from its own source."""
     wanted: dict[str, set[str]] = {}
     for hit in (hit for listed in hits.values() for hit in listed if hit.source.lower() not in curated):
@@ -146,9 +168,9 @@ def _follow_hits(found: Found, hits: dict[str, list[Hit]], curated: set[str]) ->
         held = {_slug(word) for skill in source.skills for word in (skill.name, skill.title)}
         found.warnings += [f"{name} no longer holds {slug}" for slug in sorted(wanted[name] - held)]
         found.sources.setdefault(source.origin.name, source)
-    for label, listed in hits.items():
+    for (query, label), listed in hits.items():
         if listed and all(hit.source.lower() in unread for hit in listed):
-            found.failed[label] = f"none of the sources that {label} named could be read"
+            found.directories[query][label] = f"none of the sources that {label} named could be read"
 
 
 def _read_pointed_at(name: str, slugs: set[str]) -> Source:

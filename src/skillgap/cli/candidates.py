@@ -22,6 +22,7 @@ def candidate_json(candidate: Candidate) -> dict[str, Any]:
         "sum": candidate.sum,
         "trusted": candidate.trusted,
         "dropped": candidate.dropped,
+        "drop": candidate.drop,
         "reasons": {
             "gap_fit": candidate.fit.reason,
             "compatibility": runtime and runtime.reason,

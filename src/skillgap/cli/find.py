@@ -5,14 +5,16 @@ from pathlib import Path
 
 import click
 
+from skillgap.answers.finder import Finder, clean_query
 from skillgap.cli.candidates import candidate_json, show_candidates
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, say, warn
 from skillgap.errors import InputError
-from skillgap.finder import Finder, clean_query, surfaces_for
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import read_settings
 from skillgap.judge.decision import best_of_the_rest, top_three
+from skillgap.layouts import layout_of
+from skillgap.model import Gap
 from skillgap.sources.catalog import Catalog
 
 
@@ -38,37 +40,38 @@ def command(
     if bool(typed) == bool(queries):
         raise click.UsageError("Give either a QUERY or --queries FILE.")
     settings = read_settings(repo)
-    finder = Finder(repo, settings, surfaces_for(settings, catalogs, repo), today)
+    finder = Finder(layout_of(repo, settings), settings, catalogs, repo, today)
     warned: set[str | None] = {None}
     outage = None
     for query in _read_queries(queries) if queries else [typed]:
-        answer = finder.find(query)
-        outage = outage or answer.outage
-        for warning in (*answer.warnings, finder.model_problem):
+        (search,) = finder.search([Gap(query, "var", "")], [query])
+        top = top_three(search.candidates)
+        error = None if top else search.outage
+        outage = outage or error
+        for warning in (*finder.warnings, finder.model_problem):
             if warning not in warned:
                 warned.add(warning)
                 warn(str(warning))
-        top = top_three(answer.candidates)
-        shown = (*top, *best_of_the_rest(answer.candidates, top)) if show_all else top
+        shown = (*top, *best_of_the_rest(search.candidates, top)) if show_all else top
         if as_json:
             rows = [candidate_json(candidate) for candidate in shown]
             model = finder.embedder and {"embedded": finder.embedder.embedded}
             emit_json(
                 {
                     "query": query,
-                    "catalogs": answer.catalogs,
+                    "catalogs": search.catalogs,
                     "candidates": rows,
                     "model": model,
-                    "error": answer.outage,
+                    "error": error,
                 }
             )
             continue
         heading(f'Query: "{query}"')
         if shown:
             show_candidates(shown)
-        elif not answer.outage:
+        elif not error:
             say("No skill passed the gates. --all shows the nearest ones and why each was dropped.")
-        say("Sources: " + " ".join(f"{label}={status}" for label, status in answer.catalogs.items()))
+        say("Sources: " + " ".join(f"{label}={status}" for label, status in search.catalogs.items()))
     if outage:
         fail(outage)
 

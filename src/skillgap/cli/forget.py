@@ -7,10 +7,11 @@ import click
 
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say
-from skillgap.formats.ledger import LEDGER_FILE
-from skillgap.publish.history import History
-from skillgap.publish.opening import open_workspace
-from skillgap.publish.remote_workspace import RemoteWorkspace
+from skillgap.model import BRANCH_PREFIX
+from skillgap.proposals.forgetting import forget
+from skillgap.proposals.opening import open_workspace
+from skillgap.proposals.state import reconcile
+from skillgap.proposals.survey import Survey
 
 
 @click.command("forget")
@@ -23,16 +24,16 @@ def command(words: tuple[str, ...], no_push: bool, repo: Path, today: date, as_j
     """Let a declined skill be proposed again, or a resting gap be searched again."""
     name = " ".join(words)
     with open_workspace(repo, push=not no_push) as workspace:
-        history = History(workspace, today)
-        history.reconcile()
-        history.look_up([name] if len(words) == 1 else [])
-        undone = history.forget(name)
+        stored = workspace.read_ledger()
+        survey = Survey(workspace, stored)
+        survey.look_up([BRANCH_PREFIX + name] if len(words) == 1 else [])
+        ledger, undone = forget(reconcile(stored, survey.facts, today, workspace.settings.rest_days), name)
         if not undone:
             fail(f"{name!r} is no declined skill and no resting gap. `skillgap status` lists them.")
-        history.save("Forget an entry of the search-skill ledger", {})
+        workspace.save((stored, ledger), {}, "Forget an entry of the search-skill ledger")
     if as_json:
         emit_json({"name": name, "forgotten": undone})
     else:
         say("\n".join(f"Forgot {what}." for what in undone))
-    if not isinstance(workspace, RemoteWorkspace):
-        progress(f"Changed {LEDGER_FILE} in the checkout. Commit and push it for the nightly run to see it.")
+    if workspace.pulls is None:
+        progress(f"Changed {workspace.layout.ledger_file} here. Commit and push it for the nightly run to see it.")

@@ -10,7 +10,7 @@ from skillgap.cli.output import emit_json, fail, say, warn
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode, read_text
 from skillgap.formats.settings import read_settings
-from skillgap.publish.channels import HOW_TO_SET_A_CHANNEL, send_message
+from skillgap.report.channels import HOW_TO_SET_A_CHANNEL, send_message
 
 
 @click.command("notify")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from skillgap.cli.output import start_debugging
 from skillgap.errors import InputError
 from skillgap.sources.catalog import Catalog, parse_catalog
 
@@ -33,7 +34,7 @@ def _catalogs(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ..
 
 def _remember_debug(ctx: click.Context, _param: click.Parameter, given: bool) -> None:
     if given:
-        ctx.meta["debug"] = True
+        start_debugging(ctx)
 
 
 repo_option = click.option(
@@ -64,6 +65,10 @@ def output_options(function: Function) -> Function:
     """`--json`, passed as `as_json`, and `--debug`."""
     as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
     debug = click.option(
-        "--debug", is_flag=True, expose_value=False, callback=_remember_debug, help="Show a traceback on failure."
+        "--debug",
+        is_flag=True,
+        expose_value=False,
+        callback=_remember_debug,
+        help="Log each step, git command and request, and show tracebacks.",
     )
     return as_json(debug(function))

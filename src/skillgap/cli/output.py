@@ -38,6 +38,20 @@ def fail(text: str) -> NoReturn:
     sys.exit(1)
 
 
+def start_debugging(ctx: click.Context) -> None:
+    """Only our own logger is heard: the libraries' would print chat URLs, which hold secrets."""
+    import logging
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            progress(f"debug: {self.format(record)}")
+
+    ctx.meta["debug"] = True
+    logger = logging.getLogger("skillgap")
+    logger.handlers = [Handler()]
+    logger.setLevel(logging.DEBUG)
+
+
 def emit_json(value: Any) -> None:
     # A runner obeys `##[` anywhere in a line; the escape reads back as the same text.
     click.echo(redact(json.dumps(value, default=str)).replace("##[", "#\\u0023["))

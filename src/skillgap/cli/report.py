@@ -1,5 +1,6 @@
 """A run's report as JSON and for the terminal."""
 
+from dataclasses import asdict
 from typing import Any
 
 from skillgap.cli.candidates import candidate_json, show_candidates
@@ -12,6 +13,7 @@ def report_json(report: RunReport) -> dict[str, Any]:
         "mode": report.mode,
         "query": report.gap and report.gap.query,
         "query_source": report.gap and report.gap.source,
+        "gaps": [asdict(gap) for gap in report.gaps],
         "catalogs": report.catalogs,
         "candidates": [candidate_json(candidate) for candidate in report.top],
         "installed": report.installed and report.installed.name,

@@ -10,7 +10,7 @@ from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table
 from skillgap.errors import InputError
 from skillgap.host.git import Git
-from skillgap.publish.actions import review_to_runner
+from skillgap.report.actions import review_to_runner
 from skillgap.sources.catalog import Catalog
 
 

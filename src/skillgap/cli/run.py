@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from skillgap import pipeline
+from skillgap.answers.finder import clean_query
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, warn
 from skillgap.cli.report import report_json, show_report
 from skillgap.errors import InputError
-from skillgap.finder import clean_query
-from skillgap.publish.actions import report_to_runner
+from skillgap.report.actions import report_to_runner
 from skillgap.sources.catalog import Catalog
 
 

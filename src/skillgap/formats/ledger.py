@@ -1,25 +1,26 @@
 """The ledger: what skillgap remembers between runs, beyond what GitHub knows."""
 
 import json
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal
 
 import msgspec
 from msgspec import field
+from msgspec.structs import replace
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import parse_json
 
-LEDGER_FILE = "memory/search-skill.json"
-VERSION = 1
+VERSION = 2
 OWED_DAYS = 7
+UNSEEN_DAYS = 90
 MAX_ENTRIES = 500
 
-_TABLES = ("proposals", "resting", "announced", "owed")
+ProposalState = Literal["open", "declined", "merged", "forgotten"]
 
 
 class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
-    state: Literal["open", "declined", "merged", "forgotten"]
+    state: ProposalState
     day: date
     query: str = ""
     source: str = ""
@@ -28,6 +29,18 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
     commit: str | None = None
     """Where its branch last stood."""
     needs_label: bool = False
+
+
+class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
+    source: str
+    first_seen: date
+    last_seen: date
+    skill: str | None = None
+    """The operator's own skill that it is about."""
+    asked: date | None = None
+    """When it last went to skills.sh and npx."""
+    failures: int = 0
+    """Counts failed attempts to propose its answer, since the last that worked."""
 
 
 class Announcement(msgspec.Struct, frozen=True):
@@ -41,29 +54,46 @@ class OwedMessage(msgspec.Struct, frozen=True):
     text: str
 
 
-class Ledger(msgspec.Struct):
+class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: int = VERSION
     revision: int = 0
     """Grows with every change, so the newer of two copies is known."""
     proposals: dict[str, Proposal] = field(default_factory=dict)
-    """By the skill's name."""
+    """By branch, whose name gives the kind of change and the skill."""
+    gaps: dict[str, KnownGap] = field(default_factory=dict)
+    """By query."""
     resting: dict[str, date] = field(default_factory=dict)
     """By query: the first day on which it is searched again."""
     announced: dict[str, Announcement] = field(default_factory=dict)
     owed: dict[str, OwedMessage] = field(default_factory=dict)
 
+    def with_proposal(self, branch: str, proposal: Proposal) -> "Ledger":
+        return replace(self, proposals=self.proposals | {branch: proposal})
 
-def parse_ledger(data: bytes | None) -> Ledger:
-    loaded = parse_json(data, LEDGER_FILE, {})
-    if isinstance(loaded, dict) and isinstance(version := loaded.get("version"), int) and version > VERSION:
-        raise InputError(f"{LEDGER_FILE}: format version {version} comes from a newer skillgap. Upgrade this one.")
+    def with_rest(self, query: str, since: date, days: int) -> "Ledger":
+        """A longer rest that it already has stays."""
+        until = since + timedelta(days)
+        return replace(self, resting=self.resting | {query: max(until, self.resting.get(query, until))})
+
+
+_TABLES = [name for name in Ledger.__struct_fields__ if name not in ("version", "revision")]
+
+
+def parse_ledger(data: bytes | None, label: str) -> Ledger:
+    loaded = parse_json(data, label, {})
+    version = loaded.get("version", 1) if isinstance(loaded, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(f"{label}: format version {version} comes from a newer skillgap. Upgrade this one.")
     try:
         ledger = msgspec.convert(loaded, Ledger)
     except msgspec.ValidationError as error:
-        raise InputError(f"{LEDGER_FILE}: {error}. Mend it or restore it from git.") from error
-    if unknown := loaded.keys() - set(Ledger.__struct_fields__):
-        raise InputError(f"{LEDGER_FILE}: unknown key `{min(unknown)}`. Mend it or restore it from git.")
-    return ledger
+        raise InputError(f"{label}: {error}. Mend it or restore it from git.") from error
+    return ledger if version == VERSION else _from_version_1(ledger)
+
+
+def _from_version_1(old: Ledger) -> Ledger:
+    """Version 1 had no `gaps`, and kept proposals by the skill's name, since all were installs."""
+    return replace(old, version=VERSION, proposals={f"search-skill/{name}": p for name, p in old.proposals.items()})
 
 
 def dump_ledger(ledger: Ledger) -> bytes:
@@ -81,10 +111,14 @@ def replay(before: Ledger, after: Ledger, onto: Ledger) -> Ledger:
     return Ledger(revision=onto.revision + changed, **tables)
 
 
-def prune(ledger: Ledger, today: date) -> None:
-    """Keep it bounded. A decline that falls off the end is learnt again from its pull request."""
-    ledger.resting = {query: until for query, until in ledger.resting.items() if until > today}
-    ledger.owed = {key: owed for key, owed in ledger.owed.items() if (today - owed.day).days <= OWED_DAYS}
-    ledger.announced = dict(sorted(ledger.announced.items(), key=lambda item: item[1].day)[-MAX_ENTRIES:])
+def pruned(ledger: Ledger, today: date) -> Ledger:
+    """Keeps it bounded. A decline that falls off the end is learnt again from its pull request."""
     by_worth = sorted(ledger.proposals.items(), key=lambda item: (item[1].state == "open", item[1].day))
-    ledger.proposals = dict(by_worth[-MAX_ENTRIES:])
+    return replace(
+        ledger,
+        proposals=dict(by_worth[-MAX_ENTRIES:]),
+        gaps={query: gap for query, gap in ledger.gaps.items() if (today - gap.last_seen).days <= UNSEEN_DAYS},
+        resting={query: until for query, until in ledger.resting.items() if until > today},
+        announced=dict(sorted(ledger.announced.items(), key=lambda item: item[1].day)[-MAX_ENTRIES:]),
+        owed={key: owed for key, owed in ledger.owed.items() if (today - owed.day).days <= OWED_DAYS},
+    )

@@ -71,7 +71,7 @@ def repository_facts(name: str) -> RepositoryFacts:
 
 
 def get_json(path: str) -> Any:
-    return retrying(lambda: _call(lambda client: client.requester.requestJsonAndCheck("GET", path)[1]))
+    return retrying(lambda: _call(f"GET {path}", lambda client: client.requester.requestJsonAndCheck("GET", path)[1]))
 
 
 @dataclass(frozen=True)
@@ -91,17 +91,21 @@ class PullRequests:
         def post(client: "Github") -> Pull:
             return _pull(client.get_repo(self.repository).create_pull(base=base, head=branch, title=title, body=body))
 
-        return _call(post)
+        return _call(f"create the pull request of {branch}", post)
 
     def add_label(self, number: int, label: str) -> None:
         path, payload = f"/repos/{self.repository}/issues/{number}/labels", {"labels": [label]}
-        retrying(lambda: _call(lambda client: client.requester.requestJsonAndCheck("POST", path, input=payload)))
+        retrying(
+            lambda: _call(
+                f"POST {path}", lambda client: client.requester.requestJsonAndCheck("POST", path, input=payload)
+            )
+        )
 
     def _list(self, **filters: Any) -> list[Pull]:
         def pages(client: "Github") -> list[Pull]:
             return [_pull(p) for p in client.get_repo(self.repository).get_pulls(**filters) if self._is_ours(p)]
 
-        return retrying(lambda: _call(pages, REQUEST_SECONDS * 2))
+        return retrying(lambda: _call(f"list pull requests {filters}", pages, REQUEST_SECONDS * 2))
 
     def _is_ours(self, pull: "PullRequest") -> bool:
         """Anyone can name a fork's branch like ours."""
@@ -116,11 +120,12 @@ def _pull(pull: "PullRequest") -> Pull:
     return Pull(pull.number, pull.html_url, pull.head.ref, is_open, merged, closed)
 
 
-def _call(request: "Callable[[Github], Result]", limit: float = REQUEST_SECONDS) -> Result:
+def _call(what: str, request: "Callable[[Github], Result]", limit: float = REQUEST_SECONDS) -> Result:
     # Imported here: it takes a quarter of a second, and mirrors and folders never need it.
     from github import Auth, Github, GithubException
 
     logging.getLogger("github").setLevel(logging.CRITICAL)
+    logging.getLogger(__name__).debug("asking GitHub: %s", what)
     token = github_token()
 
     def attempt() -> Result:

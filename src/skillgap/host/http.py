@@ -1,6 +1,7 @@
 """The HTTP client. Errors name the service and never the URL, which may hold a secret."""
 
 import json
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -49,6 +50,7 @@ def _request(method: str, url: str, service: str, https_only: bool, **options: A
             raise ServiceError(f"{service} leads to an address that is not HTTPS, which is refused")
 
     def once() -> Reply:
+        logging.getLogger(__name__).debug("asking %s: %s", service, method)
         headers = {"User-Agent": f"skillgap/{__version__}"}
         try:
             with (

@@ -1,6 +1,7 @@
 """Running other programs under the deadline."""
 
 import atexit
+import logging
 import os
 import shlex
 import signal
@@ -65,6 +66,7 @@ def run(
     allowed = time_left(timeout)
     if not allowed:
         raise DeadlineError(f"time ran out before {name} could start")
+    logging.getLogger(__name__).debug("running %s", shlex.join(command))
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(

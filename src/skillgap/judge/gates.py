@@ -8,10 +8,8 @@ from skillgap.formats.settings import OWN_CATALOG
 from skillgap.formats.trust import TrustList
 from skillgap.judge.needs import Runner, assess_runtime, tells_of_needs
 from skillgap.layouts.installed import Installed
-from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Origin, Skill, SkillFile
+from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Drop, Fit, Origin, Skill, SkillFile
 
-DUPLICATE = "duplicate: a skill of that name is installed"
-OWN_INVENTORY = f"{OWN_CATALOG} is Aeon's own inventory and supplies no candidate"
 RECENCY_BY_AGE = ((30, 5), (60, 4), (90, 3), (135, 2), (180, 1))
 
 SkillReader = Callable[[Sequence[Skill], Callable[[str], bool]], Mapping[Skill, tuple[SkillFile, ...] | str]]
@@ -37,21 +35,26 @@ def pass_gates(
 
 def _without_download(skill: Skill, fit: Fit, operator: Operator, today: date) -> Candidate:
     recency, recency_reason = score_recency(skill.origin, today)
-    drops = (
-        (fit.score < LOWEST_USEFUL_FIT, f"gate 1 (gap fit): {fit.reason}"),
-        (skill.origin.name.lower() == OWN_CATALOG, OWN_INVENTORY),
-        (operator.installed.has(skill), DUPLICATE),
-        (not recency, f"gate 3 (recency): {recency_reason}"),
+    candidate = Candidate(skill, fit, skill.origin.name in operator.trust, recency, recency_reason)
+    drops: tuple[tuple[bool, Drop, str], ...] = (
+        (fit.score < LOWEST_USEFUL_FIT, "fit", f"gate 1 (gap fit): {fit.reason}"),
+        (
+            skill.origin.name.lower() == OWN_CATALOG,
+            "inventory",
+            f"{OWN_CATALOG} is Aeon's own inventory, and no catalog",
+        ),
+        (operator.installed.has(skill), "duplicate", "duplicate: a skill of that name is installed"),
+        (not recency, "recency", f"gate 3 (recency): {recency_reason}"),
     )
-    dropped = next((reason for applies, reason in drops if applies), None)
-    return Candidate(skill, fit, skill.origin.name in operator.trust, recency, recency_reason, dropped=dropped)
+    return next((candidate.dropping(drop, reason) for applies, drop, reason in drops if applies), candidate)
 
 
 def _with_runtime(candidate: Candidate, files: tuple[SkillFile, ...] | str, runner: Runner) -> Candidate:
     if isinstance(files, str):
-        return replace(candidate, dropped=f"gate 2 (runtime): its files cannot be read: {files}")
+        return candidate.dropping("unreadable", f"gate 2 (runtime): its files cannot be read: {files}")
     runtime = assess_runtime(files, runner)
-    return replace(candidate, runtime=runtime, dropped=None if runtime.runs else f"gate 2 (runtime): {runtime.reason}")
+    candidate = replace(candidate, runtime=runtime)
+    return candidate if runtime.runs else candidate.dropping("runtime", f"gate 2 (runtime): {runtime.reason}")
 
 
 def score_recency(origin: Origin, today: date) -> tuple[int, str]:

@@ -9,8 +9,9 @@ from skillgap.host.deadline import time_limit
 from skillgap.host.environment import github_token, on_github_runner
 from skillgap.host.git import Git
 from skillgap.host.locks import exclusive
-from skillgap.publish.remote_workspace import RemoteWorkspace
-from skillgap.publish.workspace import Workspace
+from skillgap.proposals.local_workspace import LocalWorkspace
+from skillgap.proposals.remote_workspace import RemoteWorkspace
+from skillgap.proposals.workspace import Workspace
 
 OPENING_SECONDS = 120
 
@@ -25,7 +26,7 @@ def open_workspace(checkout: Path, *, push: bool = True, read_only: bool = False
     if not (checkout / ".git").exists():
         if not read_only:
             raise InputError(f"{checkout} is not the root of a git repository. Name one with --repo, or use --dry-run.")
-        yield Workspace(checkout, None)
+        yield LocalWorkspace(checkout)
         return
     git = Git(checkout)
     ours = (checkout / git.run("rev-parse", "--git-common-dir")).resolve() / "skillgap"
@@ -36,6 +37,6 @@ def open_workspace(checkout: Path, *, push: bool = True, read_only: bool = False
         with time_limit(OPENING_SECONDS):
             stack.enter_context(exclusive(ours / "lock", str(checkout)))
             worktree = ours / "worktree"
-            workspace = RemoteWorkspace(checkout, worktree, remote) if remote else Workspace(checkout, worktree)
+            workspace = RemoteWorkspace(checkout, worktree, remote) if remote else LocalWorkspace(checkout, worktree)
         stack.callback(workspace.remove_scratch)
         yield workspace

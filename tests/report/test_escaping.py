@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from skillgap.model import Origin, Skill
-from skillgap.publish.actions import format_outputs
-from skillgap.publish.channels import escape_for_discord, escape_for_slack, split_message
-from skillgap.publish.wording import manual_command
+from skillgap.report.actions import format_outputs
+from skillgap.report.channels import escape_for_discord, escape_for_slack, split_message
+from skillgap.report.wording import manual_command
 from skillgap.text import defang, for_terminal, markdown_code, markdown_text
 from support.cli import ROOT
 

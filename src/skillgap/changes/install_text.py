@@ -1,24 +1,18 @@
-"""The pull request: its text, and opening it exactly once."""
+"""The text of an install's pull request."""
 
 import posixpath
 from pathlib import Path
 from urllib.parse import quote
 
-from skillgap.errors import ServiceError
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.licence import UNRECOGNISED, identify_licence, is_licence_file, is_permissive
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import Settings
 from skillgap.host.environment import github_server_url
-from skillgap.host.github import ALLOW_PULL_REQUESTS, Pull, PullRequests
-from skillgap.host.retry import retrying
-from skillgap.model import BRANCH_PREFIX, Review, Skill
-from skillgap.publish.record import Record
-from skillgap.publish.wording import render
+from skillgap.model import Record, Review, Skill
+from skillgap.report.wording import render
 from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import REPOSITORY_NAME
-
-LABEL = "needs-review"
 
 # Aeon's checks: the word that shows an `after_install` command takes care of one, and else what a person does.
 _AEON_CHECKS = {
@@ -29,10 +23,6 @@ _AEON_CHECKS = {
         "update the number of skills in `.github/README.md`; `node scripts/validate-readme-catalog.mjs` checks it.",
     ),
     "ci-skill-integrity": ("eyebrow", "run `eyebrow scan --path . --lockfile eyebrowlock.json` and commit the result."),
-}
-_FIXES = {
-    "not permitted to create": ALLOW_PULL_REQUESTS,
-    "not accessible by": "Give the token write access to pull requests (`pull-requests: write`)",
 }
 
 
@@ -49,7 +39,7 @@ def pull_request_text(
     record: Record, review: Review, hosts: tuple[str, ...], chores: list[tuple[str, str]], files_url: str | None
 ) -> str:
     """`files_url` leads to the operator's files at the commit that was read."""
-    winner, evidence = record.top[0], record.gap.evidence
+    winner, evidence = record.top[0], record.gap and record.gap.evidence
     document = main_document(review.files)
     needs = winner.runtime.needs if winner.runtime else ()
     licence = _licence(winner.skill, review, document)
@@ -84,25 +74,3 @@ def _commit_url(skill: Skill) -> str | None:
         return None
     folder = quote(posixpath.dirname(skill.path), errors="replace")
     return f"{github_server_url()}/{skill.origin.name}/tree/{skill.origin.commit}/{folder}"
-
-
-def ensure_pull_request(pulls: PullRequests, name: str, base: str, body: str) -> Pull:
-    """A failed reply does not mean a failed call, so every error is followed by a look."""
-    branch = BRANCH_PREFIX + name
-
-    def existing() -> Pull | None:
-        pull = pulls.newest_for(branch)
-        return pull if pull and pull.open else None
-
-    def find_or_create() -> Pull:
-        return existing() or pulls.create(branch, base, f"Add the skill {name}", body)
-
-    try:
-        return retrying(find_or_create)
-    except ServiceError as error:
-        if pull := existing():
-            return pull
-        fix = next((f"{fix}. " for words, fix in _FIXES.items() if words in str(error)), "")
-        raise ServiceError(
-            f"could not open the pull request ({error}). {fix}The branch {branch} is pushed; the next run resumes."
-        ) from error

@@ -8,15 +8,14 @@ from functools import cached_property
 from pathlib import Path
 
 from skillgap.errors import InputError, ServiceError, TransientError
-from skillgap.formats.ledger import LEDGER_FILE, Ledger, dump_ledger, parse_ledger
+from skillgap.formats.ledger import Ledger, dump_ledger, parse_ledger, replay
 from skillgap.formats.plaintext import appended
 from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
 from skillgap.host.git import Git
 from skillgap.host.github import PullRequests, repository_facts
 from skillgap.host.retry import retrying
-from skillgap.model import BRANCH_PREFIX
-from skillgap.publish.workspace import LedgerChange, Workspace
+from skillgap.proposals.workspace import LedgerChange, Workspace
 from skillgap.sources.catalog import REPOSITORY_NAME
 
 SAVE_ATTEMPTS = 10
@@ -24,7 +23,7 @@ SAVE_ATTEMPTS = 10
 SPARE_LEDGER_REF = "refs/skillgap/ledger"
 
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=")
-_REFUSAL = re.compile(r"hook declined|protected|GH006|GH013|rule violations", re.IGNORECASE)
+_REFUSAL = re.compile(r"hook declined|protected|GH006|GH013|rule violations|denying", re.IGNORECASE)
 _NO_RIGHTS = re.compile(r"error: 40[13]|Permission to \S+ denied|Authentication failed|could not read Username")
 _FIX_RIGHTS = "Give the token write access to contents (`contents: write`)."
 
@@ -46,7 +45,7 @@ class RemoteWorkspace(Workspace):
     base: str
 
     def __init__(self, checkout: Path, worktree: Path, remote: str) -> None:
-        super().__init__(checkout, worktree)
+        self.git, self.root, self.worktree = Git(checkout), checkout, worktree
         self._remote = remote
         self.repository = repository_name(self.git, remote)
         self._refs: dict[str, str] = {}
@@ -56,7 +55,7 @@ class RemoteWorkspace(Workspace):
         if tip is None:
             raise InputError(f"the remote {remote} has no branch {self.default_branch}. Push one first.")
         self.base = tip
-        self.root = self.scratch.folder
+        self.root = self.clean_scratch().folder
 
     @cached_property
     def pulls(self) -> PullRequests:
@@ -64,26 +63,28 @@ class RemoteWorkspace(Workspace):
             raise InputError("there is no token. Pass GITHUB_TOKEN to this step, or its work is lost with the runner.")
         return PullRequests(repository_facts(self.repository).full_name)
 
-    def branches(self) -> dict[str, str]:
-        prefix = f"refs/heads/{BRANCH_PREFIX}"
-        return {ref.removeprefix(prefix): commit for ref, commit in self._refs.items() if ref.startswith(prefix)}
+    def branches(self, prefix: str) -> dict[str, str]:
+        heads = {ref.removeprefix("refs/heads/"): commit for ref, commit in self._refs.items()}
+        return {name: commit for name, commit in heads.items() if name.startswith(prefix)}
 
     def fetch_branch(self, name: str) -> None:
-        commit = self._fetch(f"refs/heads/{BRANCH_PREFIX}{name}")
+        commit = self._fetch(f"refs/heads/{name}")
         # A runner's checkout is one commit deep, which hides where an earlier night's branch began.
         shares_history = commit is None or self.git.ask("merge-base", self.base, commit)
         if not shares_history and self.git.run("rev-parse", "--is-shallow-repository") == "true":
             self._talk(*_FETCH, "--unshallow", self._remote, f"refs/heads/{self.default_branch}")
 
     def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
-        ref = f"refs/heads/{BRANCH_PREFIX}{name}"
+        ref = f"refs/heads/{name}"
         # An empty lease means "create only". A repeat after a lost reply finds the branch up to date.
         retrying(lambda: self._push(commit, ref, f"--force-with-lease={ref}:{replacing or ''}"))
 
     def read_ledger(self) -> Ledger:
         copies = filter(None, (self._log_tip(), self.base, self._fetch(SPARE_LEDGER_REF)))
-        ledgers = [parse_ledger(self.git.file_at(commit, LEDGER_FILE)) for commit in dict.fromkeys(copies)]
-        return max(ledgers, key=lambda ledger: ledger.revision)
+        return max(map(self._ledger_at, dict.fromkeys(copies)), key=lambda ledger: ledger.revision)
+
+    def _ledger_at(self, commit: str) -> Ledger:
+        return parse_ledger(self.git.file_at(commit, self.layout.ledger_file), self.layout.ledger_file)
 
     def save(self, change: LedgerChange | None, additions: Mapping[str, str], subject: str) -> None:
         """One commit on the fresh tip, made again whenever the tip moves. A merge would lose or fold log blocks."""
@@ -97,14 +98,14 @@ class RemoteWorkspace(Workspace):
             if any(self.git.is_ancestor(commit, tip) for commit in sent):
                 return
             files = {name: appended(self.git.file_at(tip, name), text) for name, text in additions.items()}
-            if change and (ledger := change(self.read_ledger())) != parse_ledger(self.git.file_at(tip, LEDGER_FILE)):
-                files[LEDGER_FILE] = dump_ledger(ledger)
+            if change and (ledger := replay(*change, self.read_ledger())) != self._ledger_at(tip):
+                files[self.layout.ledger_file] = dump_ledger(ledger)
             sent.append(self._commit(tip, files, message))
             try:
                 self._push(sent[-1], f"refs/heads/{self._log_branch}")
             except PushRefusedError as error:
-                if LEDGER_FILE in files:
-                    self._keep_spare_ledger(files[LEDGER_FILE], message)
+                if self.layout.ledger_file in files:
+                    self._keep_spare_ledger(files[self.layout.ledger_file], message)
                 fix = f"Set `log_branch: skillgap-log` in {SETTINGS_FILE} to give the log and ledger their own branch."
                 raise ServiceError(f"{error} {fix}") from error
 
@@ -118,7 +119,7 @@ class RemoteWorkspace(Workspace):
         return self._fetch(f"refs/heads/{self._log_branch}") or self.base
 
     def _keep_spare_ledger(self, data: bytes, message: str) -> None:
-        commit = self._commit(None, {LEDGER_FILE: data}, message)
+        commit = self._commit(None, {self.layout.ledger_file: data}, message)
         self.git.attempt("push", "--force", self._remote, f"{commit}:{SPARE_LEDGER_REF}")
 
     def _commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.model import Review, RunReport
-from skillgap.publish.wording import job_summary
+from skillgap.report.wording import job_summary
 from skillgap.text import markdown_text, one_line, redact
 
 

@@ -1,0 +1,80 @@
+"""Carries a plan out: the night's one install, and the care of the pull requests that are open."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from skillgap.changes.install import Install
+from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError, TransientError
+from skillgap.formats.ledger import KnownGap, Ledger
+from skillgap.model import Record
+from skillgap.night.observe import rules_for
+from skillgap.night.policy import PATIENCE
+from skillgap.night.values import Observation, Outcome, Plan, Request
+from skillgap.proposals.pull_request import ensure_labels
+from skillgap.proposals.workspace import Workspace
+from skillgap.proposing import CHANGES, build, describe, publish, push
+
+
+def preview(plan: Plan, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
+    """What a dry run has in place of `apply`: the pull request's text, from the files that were scanned."""
+    if not (record := plan.install):
+        return Outcome()
+    review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
+    change = Install(record, rules_for(request, workspace), request.today)
+    return Outcome(pr_text=describe(workspace, change, review) if review.files else None)
+
+
+def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
+    ledger = plan.ledger or seen.state.ledger
+    outcome = _install(plan.install, ledger, seen, request, workspace) if plan.install else Outcome(ledger)
+    ledger = outcome.ledger or ledger
+    notes: list[str] = []
+    if not seen.state.facts.failure:
+        ledger, notes = ensure_labels(workspace.pulls, ledger)
+    for record in plan.rebuild:
+        try:
+            commit, _ = build(workspace, CHANGES[record.kind](record, rules_for(request, workspace), request.today))
+            push(workspace, seen.state.facts, record.branch, commit)
+            ledger = ledger.with_proposal(
+                record.branch, structs.replace(ledger.proposals[record.branch], commit=commit)
+            )
+            notes.append(f"Rebuilt the branch of {record.name}, which had come into conflict.")
+        except SkillgapError as error:
+            notes.append(f"The branch of {record.name} has a conflict, and could not be rebuilt: {error}.")
+    return replace(outcome, ledger=ledger, notes=tuple(notes))
+
+
+def _install(record: Record, ledger: Ledger, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
+    """A skill that cannot be installed stays a candidate. A service that fails is an error, and is tried again."""
+    facts = seen.state.facts
+    change = Install(record, rules_for(request, workspace), request.today, seen.sources.get(record.source))
+    try:
+        if record.branch in seen.resumable:
+            commit, review = facts.branches[record.branch].commit, seen.resumable[record.branch]
+        else:
+            commit, review = build(workspace, change)
+        text = describe(workspace, change, review) if review.files else ""
+        proposal = publish(workspace, facts, change, commit, text, request.today)
+    except InputError as error:
+        return Outcome(ledger, held_back=str(error), warnings=error.details)
+    except ServiceError as error:
+        return Outcome(_after_failure(ledger, record, error, seen), error=str(error), warnings=error.details)
+    ledger = ledger.with_proposal(record.branch, proposal)
+    if record.gap and record.gap.source != "var":
+        ledger = ledger.with_rest(record.query, request.today, seen.settings.rest_days)
+    return Outcome(_with_failures(ledger, record, 0, seen), proposed=True, pr_url=proposal.url, pr_text=text or None)
+
+
+def _after_failure(ledger: Ledger, record: Record, error: ServiceError, seen: Observation) -> Ledger:
+    may_pass = any(isinstance(cause, TransientError | DeadlineError) for cause in (error, error.__cause__))
+    earlier = ledger.gaps[record.query].failures if record.query in ledger.gaps else 0
+    ledger = _with_failures(ledger, record, earlier + 1 if may_pass else PATIENCE, seen)
+    return structs.replace(ledger, resting={q: until for q, until in ledger.resting.items() if q != record.query})
+
+
+def _with_failures(ledger: Ledger, record: Record, failures: int, seen: Observation) -> Ledger:
+    if not failures and record.query not in ledger.gaps:
+        return ledger
+    known = ledger.gaps.get(record.query) or KnownGap("var", seen.today, seen.today)
+    return structs.replace(ledger, gaps=ledger.gaps | {record.query: structs.replace(known, failures=failures)})

@@ -1,0 +1,91 @@
+"""All the reading of a night: earlier proposals, the gaps, and what the catalogs have for them."""
+
+import logging
+from dataclasses import replace
+
+from skillgap.answers.finder import Finder
+from skillgap.changes.review import Rules
+from skillgap.errors import InputError
+from skillgap.gaps import find_gaps
+from skillgap.judge.decision import qualifies
+from skillgap.layouts.layout import read_trust_list
+from skillgap.model import BRANCH_PREFIX, Gap, Review
+from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed
+from skillgap.night.values import Observation, Request
+from skillgap.proposals.state import reconcile
+from skillgap.proposals.survey import Survey
+from skillgap.proposals.workspace import Workspace
+from skillgap.proposing import CHANGES, reviewed
+from skillgap.sources.catalog import catalogs_in
+
+_log = logging.getLogger(__name__)
+
+
+def observe(request: Request, workspace: Workspace) -> Observation:
+    stored, settings = workspace.read_ledger(), workspace.settings
+    survey = Survey(workspace, stored)
+    state = reconcile(stored, survey.facts, request.today, settings.rest_days)
+    seen = _with_unfinished(Observation(request.today, settings, stored, state), request, workspace)
+    # Finishing what a failed run began is tonight's one install, so nothing is searched beside it.
+    is_resuming = any(not goes_last(state.ledger, state.unfinished[branch].query) for branch in seen.resumable)
+    seen = _with_gaps(seen, request, workspace, must_read=not is_resuming)
+    due = [gap for gap in seen.gaps if gap.source == "var" or not why_not_search(seen.state, gap.query)]
+    _log.debug("%d gap(s), of which %d are due", len(seen.gaps), len(due))
+    return _with_searches(seen, due, request, workspace, survey) if due and not is_resuming else seen
+
+
+def rules_for(request: Request, workspace: Workspace) -> Rules:
+    mirrors = request.catalogs or catalogs_in(workspace.settings, request.checkout)
+    return Rules(workspace.layout, workspace.settings, read_trust_list(workspace.layout), mirrors)
+
+
+def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) -> Observation:
+    state, resumable = seen.state, {}
+    for branch, record in state.unfinished.items():
+        if request.query not in ("", record.query) or state.facts.failure:
+            continue
+        found = state.facts.branches[branch]
+        has_pull_request = record.after_pr < state.facts.newest_pr(branch)
+        change = CHANGES[record.kind](record, rules_for(request, workspace), request.today)
+        try:
+            resumable[branch] = Review(()) if has_pull_request else reviewed(workspace, change, found.commit)
+        except InputError as error:
+            note = f"Left the branch of {record.name} alone: {error}. Delete it to clear this note."
+            others = {name: other for name, other in seen.state.unfinished.items() if name != branch}
+            seen = replace(seen, notes=(*seen.notes, note), warnings=seen.warnings + error.details)
+            seen = replace(seen, state=replace(state, unfinished=others))
+    return replace(seen, resumable=resumable)
+
+
+def _with_gaps(seen: Observation, request: Request, workspace: Workspace, *, must_read: bool) -> Observation:
+    if query := request.query:
+        return replace(seen, gaps=(Gap(query, "var", f'The operator asked for "{query}"'),))
+    request.progress("Looking for gaps ...")
+    found = find_gaps(workspace.root, request.today, workspace.settings)
+    if found.unreadable and not found.gaps and must_read:
+        raise InputError("; ".join(found.unreadable))
+    return replace(seen, gaps=found.gaps, warnings=seen.warnings + found.unreadable)
+
+
+def _with_searches(
+    seen: Observation, due: list[Gap], request: Request, workspace: Workspace, survey: Survey
+) -> Observation:
+    request.progress(f"Searching for {', '.join(repr(gap.query) for gap in due)} ...")
+    finder = Finder(workspace.layout, seen.settings, request.catalogs, request.checkout, request.today)
+    searches = finder.search(due, for_the_directories(seen.state.ledger, due))
+
+    could_win = (c for search in searches for c in search.candidates if qualifies(c) and not c.drop)
+    survey.look_up(BRANCH_PREFIX + candidate.skill.name for candidate in could_win)
+    state = reconcile(seen.state.ledger, survey.facts, request.today, seen.settings.rest_days)
+    state = replace(state, unfinished=seen.state.unfinished)
+
+    searches = [finder.scanned(replace(s, candidates=without_proposed(state, s.candidates))) for s in searches]
+    return replace(
+        seen,
+        state=state,
+        searches=tuple(searches),
+        scanned=finder.reviews,
+        sources=finder.sources,
+        notes=(*seen.notes, *filter(None, [finder.model_problem])),
+        warnings=(*seen.warnings, *finder.warnings),
+    )

@@ -1,0 +1,73 @@
+"""The rules on what may be searched, proposed and installed, given what earlier runs did."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from skillgap.formats.ledger import Ledger
+from skillgap.model import BRANCH_PREFIX, Candidate, Gap, Skill, skill_on
+from skillgap.proposals.state import State
+
+DIRECTORY_QUERIES = 3
+PATIENCE = 2
+"""After this many failed attempts, or one refusal, a gap lets the others go first."""
+
+
+def why_not_search(state: State, query: str) -> str | None:
+    if branch := next((branch for branch, waiting in state.pending.items() if waiting == query), None):
+        return f"waits for a decision on {skill_on(branch)}"
+    until = state.ledger.resting.get(query)
+    return f"rests until {until}" if until else None
+
+
+def goes_last(ledger: Ledger, query: str) -> bool:
+    return query in ledger.gaps and ledger.gaps[query].failures >= PATIENCE
+
+
+def for_the_directories(ledger: Ledger, gaps: Sequence[Gap]) -> list[str]:
+    """The few queries that go to skills.sh and npx tonight: those that have waited longest."""
+
+    def last_asked(query: str) -> date:
+        return (ledger.gaps[query].asked if query in ledger.gaps else None) or date.min
+
+    return sorted((gap.query for gap in gaps), key=last_asked)[:DIRECTORY_QUERIES]
+
+
+def without_proposed(state: State, candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
+    """Drops those that are pending or declined. Another source's skill of the same name is neither."""
+
+    def judged(candidate: Candidate) -> Candidate:
+        name, branch = candidate.skill.name, BRANCH_PREFIX + candidate.skill.name
+        proposal = state.ledger.proposals.get(branch)
+        if candidate.drop or (proposal and proposal.source.lower() not in ("", candidate.skill.origin.name.lower())):
+            return candidate
+        if branch in state.pending:
+            return candidate.dropping("pending", f"pending: it is already proposed on {branch}")
+        if proposal and proposal.state == "declined":
+            reason = f"declined: its pull request was closed or reverted. `skillgap forget {name}` undoes that"
+            return candidate.dropping("declined", reason)
+        return candidate
+
+    return tuple(map(judged, candidates))
+
+
+def why_no_room(state: State, max_open_prs: int) -> str | None:
+    waiting = [
+        name for name, p in state.ledger.proposals.items() if p.state == "open" and name.startswith(BRANCH_PREFIX)
+    ]
+    waiting += [name for name in state.unfinished if (pull := state.facts.pulls.get(name)) and pull.open]
+    if len(waiting) < max_open_prs:
+        return None
+    return f"the proposal of {skill_on(min(waiting))} is still open" if waiting else "max_open_prs is 0"
+
+
+def why_not_install(state: State, skill: Skill, gap: Gap) -> str | None:
+    branch = BRANCH_PREFIX + skill.name
+    for name, proposal in state.ledger.proposals.items():
+        if proposal.state == "merged" and proposal.query == gap.query and gap.source != "var":
+            return f"{skill_on(name)} was already installed for this gap"
+        if name == branch and proposal.state in ("open", "declined"):
+            return f"another skill called {skill.name} was proposed before"
+    found = state.facts.branches.get(branch)
+    if found and not found.untouched and not found.merged:
+        return f"the branch {branch} has a person's commits, which are never overwritten"
+    return None

@@ -1,0 +1,1 @@
+"""What became of earlier changes: their branches, their pull requests and the ledger."""

@@ -1,0 +1,27 @@
+"""Undoes a decline, or a gap's rest and announcements."""
+
+from msgspec.structs import replace
+
+from skillgap.errors import InputError
+from skillgap.formats.ledger import Ledger
+from skillgap.model import skill_on
+from skillgap.proposals.state import State
+
+
+def forget(state: State, wanted: str) -> tuple[Ledger, list[str]]:
+    """The ledger without it, and what was undone. `wanted` is a skill's name or a query."""
+    ledger, key, undone = state.ledger, wanted.strip().lower(), []
+    if pending := next((skill_on(branch) for branch in state.pending if skill_on(branch).lower() == key), None):
+        raise InputError(f"{pending} is still pending. Close its pull request or delete its local branch first.")
+    queries = {key}
+    for branch, proposal in state.ledger.proposals.items():
+        if skill_on(branch).lower() == key and proposal.state != "forgotten":
+            ledger = ledger.with_proposal(branch, replace(proposal, state="forgotten"))
+            undone.append(f"that {skill_on(branch)} was {proposal.state}")
+            queries.add(proposal.query.lower())
+    resting = {query: until for query, until in ledger.resting.items() if query.lower() not in queries}
+    announced = {name: said for name, said in ledger.announced.items() if said.query.lower() != key}
+    undone += [f'that "{query}" rests' for query in ledger.resting if query not in resting]
+    days = sorted({said.day for name, said in ledger.announced.items() if name not in announced})
+    undone += [f'what was announced for "{key}" on {day}' for day in days]
+    return replace(ledger, resting=resting, announced=announced), undone

@@ -1,0 +1,124 @@
+"""What became of earlier proposals, as pure functions. GitHub is the truth about pull requests."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from msgspec.structs import replace
+
+from skillgap.formats.ledger import Ledger, Proposal, ProposalState, pruned
+from skillgap.host.github import Pull
+from skillgap.model import BRANCH_PREFIX, Record, skill_on
+from skillgap.proposals.branch import Branch
+
+
+@dataclass(frozen=True)
+class Facts:
+    hosted: bool = False
+    """False where nothing is pushed, so that there are no pull requests."""
+    pulls: Mapping[str, Pull | None] = field(default_factory=dict)
+    """The newest pull request of each branch that was looked up."""
+    branches: Mapping[str, Branch] = field(default_factory=dict)
+    """Those of them that exist."""
+    installed: frozenset[str] = frozenset()
+    failure: str | None = None
+    """Why GitHub could not be read. Then nothing may be proposed."""
+
+    def newest_pr(self, branch: str) -> int:
+        return pull.number if (pull := self.pulls.get(branch)) else 0
+
+
+@dataclass(frozen=True)
+class State:
+    ledger: Ledger
+    facts: Facts = field(default_factory=Facts)
+    unfinished: Mapping[str, Record] = field(default_factory=dict)
+    """By branch: what a run pushed, and did not get into the ledger."""
+
+    @property
+    def pending(self) -> dict[str, str]:
+        """The query of each branch that waits for a decision or for its pull request."""
+        waiting = {branch: p.query for branch, p in self.ledger.proposals.items() if p.state == "open"}
+        return waiting | {branch: record.query for branch, record in self.unfinished.items()}
+
+    @property
+    def conflicting(self) -> dict[str, Branch]:
+        return {
+            name: branch for name, branch in self.facts.branches.items() if branch.conflicts and name in self.pending
+        }
+
+
+def in_doubt(ledger: Ledger, tips: Mapping[str, str], installed: Collection[str]) -> set[str]:
+    """The branches that the ledger may be wrong about: open, moved, or at odds with what is installed."""
+    known = ledger.proposals
+    doubtful = {name for name, tip in tips.items() if name not in known or known[name].commit != tip}
+    for name, proposal in known.items():
+        is_installed = skill_on(name) in installed
+        expected = "merged" if is_installed else "declined"
+        if proposal.state == "open" or (
+            name.startswith(BRANCH_PREFIX) and proposal.state not in (expected, "forgotten")
+        ):
+            doubtful.add(name)
+    return doubtful
+
+
+def reconcile(ledger: Ledger, facts: Facts, today: date, rest_days: int) -> State:
+    unfinished = {}
+    for name, pull in facts.pulls.items():
+        known = ledger.proposals.get(name)
+        record = branch.record if (branch := facts.branches.get(name)) else None
+        if pull and pull.open and record and record.after_pr < pull.number and not (known and known.pr == pull.number):
+            unfinished[name] = record
+            continue
+        proposal = _by_pull(name, known, pull, facts, today) if pull else _without_pull(name, known, facts)
+        ledger = _with_outcome(ledger, name, proposal)
+        if pull and pull.closed and proposal and proposal.query and not _is_settled(known, pull):
+            ledger = ledger.with_rest(proposal.query, min(pull.closed, today), rest_days)
+        if record and _lacks_pull_request(record, proposal, facts):
+            unfinished[name] = record
+    return State(pruned(ledger, today), facts, unfinished)
+
+
+def _is_settled(known: Proposal | None, pull: Pull) -> bool:
+    """The ledger has already seen this pull request closed."""
+    return known is not None and known.pr == pull.number and known.state != "open"
+
+
+def _by_pull(name: str, known: Proposal | None, pull: Pull, facts: Facts, today: date) -> Proposal:
+    branch = facts.branches.get(name)
+    if known is None or known.pr != pull.number:
+        record = branch.record if branch and branch.record and branch.record.after_pr < pull.number else None
+        query, source = (record.query, record.source) if record else ("", "")
+        known = Proposal("open", today, query, source, pull.number, pull.url)
+    if known.state == "forgotten" and not pull.open:
+        return known
+    was_reverted = name.startswith(BRANCH_PREFIX) and skill_on(name) not in facts.installed
+    state: ProposalState = "open" if pull.open else "merged" if pull.merged and not was_reverted else "declined"
+    return replace(known, state=state, commit=branch.commit if branch else None)
+
+
+def _without_pull(name: str, known: Proposal | None, facts: Facts) -> Proposal | None:
+    if known is None or known.state not in ("open", "merged"):
+        return known
+    if facts.hosted and known.state == "open":
+        return None
+    branch = facts.branches.get(name)
+    landed = skill_on(name) in facts.installed if name.startswith(BRANCH_PREFIX) else bool(branch and branch.merged)
+    if landed or known.state == "merged":
+        return replace(known, state="merged" if landed else "declined")
+    # Deleting a local branch withdraws it. A pull request that cannot be seen from here still stands.
+    return known if branch or known.pr else None
+
+
+def _with_outcome(ledger: Ledger, name: str, proposal: Proposal | None) -> Ledger:
+    if proposal is None:
+        return replace(ledger, proposals={key: other for key, other in ledger.proposals.items() if key != name})
+    owed = {key: message for key, message in ledger.owed.items() if key != name or proposal.state == "open"}
+    return replace(ledger.with_proposal(name, proposal), owed=owed)
+
+
+def _lacks_pull_request(record: Record, proposal: Proposal | None, facts: Facts) -> bool:
+    if record.kind == "install" and (record.name in facts.installed or (proposal and proposal.state == "declined")):
+        return False
+    is_newest = record.after_pr == facts.newest_pr(record.branch)
+    return is_newest and facts.branches[record.branch].untouched and not (proposal and proposal.state == "open")

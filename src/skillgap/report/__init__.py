@@ -1,0 +1,1 @@
+"""What the operator reads: messages, pull requests, the log and the job summary."""

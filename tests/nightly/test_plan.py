@@ -1,0 +1,127 @@
+"""Planning, with values alone."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pytest
+
+from skillgap.formats.ledger import Announcement, KnownGap, Ledger, Proposal
+from skillgap.host.github import Pull
+from skillgap.model import Candidate, Fit, Gap, Mode, Origin, Record, Runtime, Search, Skill
+from skillgap.night.plan import plan_night
+from skillgap.night.policy import PATIENCE, for_the_directories
+from skillgap.night.values import Observation
+from skillgap.proposals.branch import Branch
+from skillgap.proposals.state import Facts, State, reconcile
+from skillgap.report.announce import candidates_key
+
+TODAY = date(2026, 3, 10)
+BRANCH = "search-skill/maps"
+RECORD = Record("install", "maps", "acme/kit", gap=Gap("maps", "logs", ""))
+
+
+def search(query, *, fit=5, trusted=True, **more):
+    skill = Skill(query, query, "", Origin("acme/kit"), f"{query}/SKILL.md", query)
+    found = (Candidate(skill, Fit(fit, 1.0, ""), trusted, 5, "", Runtime(True, 5, "")),) if fit else ()
+    return Search(Gap(query, "logs", ""), found, **more)
+
+
+def plan(*searches, facts=None, **tables):
+    state = State(Ledger(**tables), facts or Facts())
+    return plan_night(Observation(TODAY, state=state, gaps=tuple(s.gap for s in searches), searches=searches))
+
+
+def rests(planned):
+    return {query: (until - TODAY).days for query, until in planned.ledger.resting.items()}
+
+
+def test_first_gap_with_an_answer_is_acted_on_and_a_later_one_does_not_rest():
+    planned = plan(search("kites", fit=0), search("maps"), search("tides"))
+
+    assert (planned.mode, planned.install.name) == (Mode.OK_INSTALLED, "maps")
+    assert rests(planned) == {"kites": 7, "maps": 7}
+
+
+def test_answer_that_was_announced_gives_way_to_one_that_was_not():
+    told, fresh = search("maps", trusted=False), search("tides", trusted=False)
+    announced = {candidates_key("maps", told.candidates): Announcement(TODAY, "maps")}
+
+    assert plan(told, fresh, announced=announced).gap.query == "tides"
+    assert not plan(told, announced=announced).is_news
+
+
+@pytest.mark.parametrize("cut_short", [{"partial": True}, {"awaits_directories": True}])
+def test_search_that_was_not_whole_is_made_again_tomorrow(cut_short):
+    assert rests(plan(search("kites", fit=0, **cut_short))) == {"kites": 1}
+
+
+def test_outage_is_an_error_and_rests_nothing():
+    planned = plan(search("kites", fit=0, outage="no catalog could be read"))
+
+    assert (planned.mode, rests(planned)) == (Mode.ERROR, {})
+
+
+def test_gap_that_keeps_failing_goes_last_but_is_still_tried():
+    gaps = {"maps": KnownGap("logs", TODAY, TODAY, failures=PATIENCE)}
+
+    assert plan(search("maps"), search("tides"), gaps=gaps).install.name == "tides"
+    assert plan(search("maps"), search("tides", fit=0), gaps=gaps).install.name == "maps"
+
+
+@pytest.mark.parametrize(
+    ("facts", "mode"),
+    [
+        (Facts(failure="502"), Mode.ERROR),
+        (Facts(branches={BRANCH: Branch("abc")}), Mode.OK_CANDIDATES),
+        (Facts(branches={BRANCH: Branch("abc", untouched=True)}), Mode.OK_INSTALLED),
+    ],
+)
+def test_install_needs_github_and_a_branch_that_is_ours(facts, mode):
+    assert plan(search("maps"), facts=facts).mode is mode
+
+
+def test_gap_keeps_the_day_on_which_it_was_first_seen():
+    earlier = TODAY - timedelta(9)
+
+    known = plan(search("maps"), gaps={"maps": KnownGap("logs", earlier, earlier)}).ledger.gaps["maps"]
+
+    assert (known.first_seen, known.last_seen, known.asked) == (earlier, TODAY, TODAY)
+
+
+def test_directories_get_the_queries_that_waited_longest():
+    asked = {
+        query: KnownGap("logs", TODAY, TODAY, asked=TODAY - timedelta(age))
+        for query, age in zip("abcd", (1, 9, 3, 2), strict=True)
+    }
+
+    assert for_the_directories(Ledger(gaps=asked), [Gap(query, "logs", "") for query in "abcde"]) == ["e", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("before", "pull", "installed", "after"),
+    [
+        ("open", "open", False, "open"),
+        ("open", "closed", False, "declined"),
+        ("open", "merged", True, "merged"),
+        ("declined", "open", False, "open"),
+        ("declined", "merged", True, "merged"),
+        ("merged", "merged", False, "declined"),
+        ("forgotten", "closed", False, "forgotten"),
+    ],
+)
+def test_proposal_follows_its_pull_request_and_the_files(before, pull, installed, after):
+    found = Pull(4, "", BRANCH, pull == "open", pull == "merged", None if pull == "open" else TODAY)
+    facts = Facts(True, {BRANCH: found}, installed=frozenset(["maps"] * installed))
+
+    state = reconcile(Ledger(proposals={BRANCH: Proposal(before, TODAY, "maps", pr=4)}), facts, TODAY, 7)
+
+    assert state.ledger.proposals[BRANCH].state == after
+
+
+def test_only_an_untouched_branch_without_its_pull_request_is_unfinished():
+    ours = Branch("abc", RECORD, untouched=True)
+
+    def unfinished(branch):
+        return reconcile(Ledger(), Facts(True, {BRANCH: None}, {BRANCH: branch}), TODAY, 7).unfinished
+
+    assert (unfinished(ours), unfinished(replace(ours, untouched=False))) == ({BRANCH: RECORD}, {})

@@ -31,7 +31,7 @@ def test_blocked_winner_gives_way_to_a_clean_runner_up_in_a_dry_run_too(world):
     dry, real = world.run("--dry-run"), world.run()
 
     assert "Adds `rss-second`" in dry["pr_text"] and real["installed"] == "rss-second"
-    assert [(c["name"], c["drop"]) for c in real["dropped"]][0] == ("rss-reader", "scan")
+    assert (real["dropped"][0]["name"], real["dropped"][0]["drop"]) == ("rss-reader", "scan")
 
 
 def test_blocked_skill_alone_is_worth_no_message(world):

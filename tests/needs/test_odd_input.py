@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.judge.needs import Runner, assess_runtime, hosts_named
-from skillgap.judge.needs.outline import read_outline
+from skillgap.judge.needs.body import read_body
 from skillgap.judge.needs.shell import read_commands
 from skillgap.model import SkillFile
 
@@ -59,7 +59,7 @@ def test_a_command_starts_on_the_line_that_it_cites(text):
 @given(st.lists(st.sampled_from(["Fire it. ", "Glaze\n", "\n", "- Pot\n", "# Kiln\n", "> Clay\n"])).map("".join))
 def test_a_sentence_starts_on_the_line_that_it_cites(text):
     lines = text.split("\n")
-    assert all(s.text.split()[0] in lines[s.line - 1] for s in read_outline(text).sentences if s.text)
+    assert all(s.text.split()[0] in lines[s.line - 1] for s in read_body(text).sentences if s.text)
 
 
 @given(texts)

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
-from skillgap.judge.needs.bundled import sight_in_bundle
-from skillgap.judge.needs.commands import sight_in_code
-from skillgap.judge.needs.declared import sight_in_frontmatter
-from skillgap.judge.needs.description import sight_in_description
-from skillgap.judge.needs.outline import Outline, read_outline
-from skillgap.judge.needs.prose import sight_in_sentence
+from skillgap.judge.needs.body import Body, read_body
+from skillgap.judge.needs.bundled import clues_in_bundle
+from skillgap.judge.needs.clue import Clue
+from skillgap.judge.needs.commands import clues_in_code
+from skillgap.judge.needs.declared import clues_in_frontmatter
+from skillgap.judge.needs.description import clues_in_description
+from skillgap.judge.needs.prose import clues_in_sentence
+from skillgap.judge.needs.purpose import read_purpose
 from skillgap.judge.needs.runner import Runner
-from skillgap.judge.needs.sighting import Sighting
-from skillgap.judge.needs.stance import read_stance
 from skillgap.judge.needs.weigh import weigh
 from skillgap.model import SKILL_FILE, Need, Runtime, SkillFile
 
@@ -30,17 +30,17 @@ def assess_runtime(files: Sequence[SkillFile], runner: Runner) -> Runtime:
         document = parse_document(text, SKILL_FILE)
     except InputError:
         return Runtime(False, 1, "Its frontmatter cannot be read, so its needs are unknown.")
-    outline = read_outline(document.body, document.body_line)
-    return _score(weigh(list(_sightings(document, outline, files)), read_stance(document, outline), runner))
+    body = read_body(document.body, document.body_line)
+    return _score(weigh(list(_clues(document, body, files)), read_purpose(document, body), runner))
 
 
-def _sightings(document: Document, outline: Outline, files: Sequence[SkillFile]) -> Iterator[Sighting]:
-    yield from sight_in_frontmatter(document)
-    yield from sight_in_description(document, outline)
-    for sentence in outline.sentences:
-        yield from sight_in_sentence(sentence)
-    yield from sight_in_code(outline)
-    yield from sight_in_bundle(files, outline)
+def _clues(document: Document, body: Body, files: Sequence[SkillFile]) -> Iterator[Clue]:
+    yield from clues_in_frontmatter(document)
+    yield from clues_in_description(document, body)
+    for sentence in body.sentences:
+        yield from clues_in_sentence(sentence)
+    yield from clues_in_code(body)
+    yield from clues_in_bundle(files, body)
 
 
 def _score(needs: tuple[Need, ...]) -> Runtime:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from skillgap.formats.plaintext import decode
-from skillgap.judge.needs.manifests import MANIFESTS, sight_in_manifest
-from skillgap.judge.needs.outline import MAX_TEXT, Block, Outline, Sentence
-from skillgap.judge.needs.scripts import SCRIPT_SUFFIXES, sight_in_script
-from skillgap.judge.needs.sighting import Force, Sighting
+from skillgap.judge.needs.body import MAX_TEXT, Body, CodeBlock, Sentence
+from skillgap.judge.needs.clue import Clue, Strength
+from skillgap.judge.needs.manifests import MANIFESTS, clues_in_manifest
+from skillgap.judge.needs.scripts import SCRIPT_SUFFIXES, clues_in_script
 from skillgap.judge.needs.wording import is_optional
 from skillgap.model import SKILL_FILE, SkillFile
 
@@ -35,32 +35,32 @@ def tells_of_needs(name: str) -> bool:
     return name.lower() == SKILL_FILE.lower() or base in MANIFESTS or base.endswith(SCRIPT_SUFFIXES) or is_bare_script
 
 
-def sight_in_bundle(files: Sequence[SkillFile], outline: Outline) -> Iterator[Sighting]:
+def clues_in_bundle(files: Sequence[SkillFile], body: Body) -> Iterator[Clue]:
     """What half or more of the scripts that SKILL.md calls cannot do without is a prerequisite, the rest an extra."""
     wanted = sorted((f for f in files if f.path != SKILL_FILE and tells_of_needs(f.path)), key=lambda file: file.path)
     texts = {file.path: decode(file.data[:MAX_TEXT]) for file in wanted[:_MAX_FILES]}
     for path, text in texts.items():
-        yield from sight_in_manifest(path, text)
+        yield from clues_in_manifest(path, text)
     scripts = {path: text for path, text in texts.items() if PurePosixPath(path).name.lower() not in MANIFESTS}
     if not scripts:
         return
     own_modules = {PurePosixPath(part).stem.lower() for path in scripts for part in path.split("/")}
-    found = {path: list(sight_in_script(path, text, own_modules)) for path, text in scripts.items()}
-    called = _called_scripts(scripts, outline)
+    found = {path: list(clues_in_script(path, text, own_modules)) for path, text in scripts.items()}
+    called = _called_scripts(scripts, body)
     imports = _imports(scripts)
     votes: Counter[tuple[str, str]] = Counter()
     for entry in called:
         reached = _reached_from(entry, imports)
-        votes.update({(s.kind, s.name) for path in reached for s in found[path] if s.force is Force.STATED})
-    for sighting in (sighting for sightings in found.values() for sighting in sightings):
-        count = votes[sighting.kind, sighting.name]
-        is_main = count > 0 and (sighting.kind == "pkg" or 2 * count >= len(called))
-        yield replace(sighting, force=Force.LISTED if is_main else Force.OFFERED)
+        votes.update({(c.kind, c.name) for path in reached for c in found[path] if c.strength is Strength.STATED})
+    for clue in (clue for clues in found.values() for clue in clues):
+        count = votes[clue.kind, clue.name]
+        is_main = count > 0 and (clue.kind == "pkg" or 2 * count >= len(called))
+        yield replace(clue, strength=Strength.LISTED if is_main else Strength.OFFERED)
 
 
-def _called_scripts(scripts: Mapping[str, str], outline: Outline) -> list[str]:
-    parts: list[Sentence | Block] = [*outline.sentences, *outline.blocks]
-    main_path = "\n".join(part.text for part in parts if not is_optional(part.context))
+def _called_scripts(scripts: Mapping[str, str], body: Body) -> list[str]:
+    parts: list[Sentence | CodeBlock] = [*body.sentences, *body.blocks]
+    main_path = "\n".join(part.text for part in parts if not is_optional(part.surroundings))
     named = {name.rstrip(".") for name in _FILE_NAME.findall(main_path)}
     called = [path for path in scripts if PurePosixPath(path).name in named]
     # A PowerShell script beside others is their twin for Windows.

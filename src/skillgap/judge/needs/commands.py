@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from skillgap.judge.needs.body import MAX_SENTENCE, Body, CodeBlock, Sentence
+from skillgap.judge.needs.clue import SOME_KEY, Clue, Strength
 from skillgap.judge.needs.hosts import hosts_in
 from skillgap.judge.needs.imports import python_imports
-from skillgap.judge.needs.outline import MAX_SENTENCE, Block, Outline, Sentence
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, secrets_in
 from skillgap.judge.needs.shell import (
@@ -17,8 +18,7 @@ from skillgap.judge.needs.shell import (
     read_commands,
     system_packages,
 )
-from skillgap.judge.needs.sighting import SOME_KEY, Force, Sighting
-from skillgap.judge.needs.wording import force_of_code, force_of_sentence
+from skillgap.judge.needs.wording import strength_of_code, strength_of_sentence
 
 _MAX_SECRETS_IN_A_LINE = 8
 
@@ -35,72 +35,72 @@ _MCP_CALL = re.compile(r"[ \t]*+(?:await )?mcp__([A-Za-z0-9-]{1,40}+)_")
 _POWERSHELL_ONLY = re.compile(r"\b(?:Get|Set|New|Invoke|Install|Import|Connect|Start)-[A-Z]|\.ps1\b")
 
 
-def sight_in_code(outline: Outline) -> Iterator[Sighting]:
-    own = {name for block in outline.blocks for name in functions_defined(block.text)}
-    has_shell = any(block.language in SHELL_LANGUAGES for block in outline.blocks)
-    for sentence in outline.sentences:
+def clues_in_code(body: Body) -> Iterator[Clue]:
+    own = {name for block in body.blocks for name in functions_defined(block.text)}
+    has_shell = any(block.language in SHELL_LANGUAGES for block in body.blocks)
+    for sentence in body.sentences:
         yield from _code_spans(sentence)
-    for block in outline.blocks:
+    for block in body.blocks:
         yield from _commands(block, own)
         yield from _secrets(block)
         yield from _tool_calls(block)
         for package, line in python_imports(block.text) if block.language == "python" else ():
-            yield Sighting("pkg", package, force_of_code(block.context), block.line + line - 1)
+            yield Clue("pkg", package, strength_of_code(block.surroundings), block.line + line - 1)
         # Beside Bash, PowerShell is the same thing said for Windows.
         if block.language == "powershell" and not has_shell and _POWERSHELL_ONLY.search(block.text):
-            yield Sighting("bin", "pwsh", force_of_code(block.context), block.line)
+            yield Clue("bin", "pwsh", strength_of_code(block.surroundings), block.line)
 
 
-def sight_in_command(command: Command, force: Force) -> Iterator[Sighting]:
+def clues_in_command(command: Command, strength: Strength) -> Iterator[Clue]:
     program, line, packages = command.program, command.line, packages_fetched(command)
     for package in packages:
-        yield Sighting("pkg", package, force, line)
-    yield from _installed_by_the_system(command, force)
+        yield Clue("pkg", package, strength, line)
+    yield from _installed_by_the_system(command, strength)
     if not program or is_system_installer(command):
         return
     if _logs_in(command) and (packages or program not in PRESENT):
-        yield Sighting("login", packages[0] if packages else program, _insisting(force), line)
+        yield Clue("login", packages[0] if packages else program, _insisting(strength), line)
     if program not in PRESENT and (program in KNOWN or _looks_like_a_call(command)):
-        yield Sighting(kind_of_program(program), program, force, line)
+        yield Clue(kind_of_program(program), program, strength, line)
 
 
-def _installed_by_the_system(command: Command, force: Force) -> Iterator[Sighting]:
+def _installed_by_the_system(command: Command, strength: Strength) -> Iterator[Clue]:
     """A long list brings libraries and fonts along, so an unknown name in it counts only if it is also called."""
     names = [COMMAND_BY_PROSE_NAME.get(package.replace("-", " "), package) for package in system_packages(command)]
     for name in names:
         if name not in PRESENT and "." not in name:
             is_sure = name in KNOWN or len(names) == 1
-            yield Sighting(kind_of_program(name), name, force if is_sure else max(force, Force.USED), command.line)
+            yield Clue(kind_of_program(name), name, strength if is_sure else max(strength, Strength.USED), command.line)
 
 
-def _commands(block: Block, own_functions: set[str]) -> Iterator[Sighting]:
+def _commands(block: CodeBlock, own_functions: set[str]) -> Iterator[Clue]:
     is_shell = block.language in SHELL_LANGUAGES
     if is_shell or block.language in ("", "powershell"):
         for command in read_commands(block.text, block.line):
             if command.program not in own_functions and (is_shell or command.program in KNOWN or _has_option(command)):
-                yield from sight_in_command(command, force_of_code(block.context, command.remark))
+                yield from clues_in_command(command, strength_of_code(block.surroundings, command.remark))
 
 
-def _tool_calls(block: Block) -> Iterator[Sighting]:
+def _tool_calls(block: CodeBlock) -> Iterator[Clue]:
     for line, text in enumerate(block.text.split("\n"), block.line) if "mcp_" in block.text else ():
         if call := _MCP_CALL.match(text):
-            yield Sighting("mcp", call[1].lower(), force_of_code(block.context), line)
+            yield Clue("mcp", call[1].lower(), strength_of_code(block.surroundings), line)
 
 
-def _code_spans(sentence: Sentence) -> Iterator[Sighting]:
+def _code_spans(sentence: Sentence) -> Iterator[Clue]:
     text = sentence.text.lower()
     for span in _CODE_SPAN.finditer(sentence.text):
         for command in read_commands(span[1], sentence.line) if " " in span[1] else ():
             is_call = _has_option(command) or _logs_in(command)
             is_known = command.program in KNOWN or is_system_installer(command)
             if is_known or (is_call and _TOLD_TO_RUN.search(text, 0, span.start())):
-                force = force_of_sentence(text, span.start(), sentence.context)
-                yield from sight_in_command(command, Force.USED if force is Force.MENTIONED else force)
+                strength = strength_of_sentence(text, span.start(), sentence.surroundings)
+                yield from clues_in_command(command, Strength.USED if strength is Strength.MENTIONED else strength)
 
 
-def _insisting(force: Force) -> Force:
+def _insisting(strength: Strength) -> Strength:
     """For a step that is shown once and holds for all that follows."""
-    return Force.STATED if force is Force.USED else force
+    return Strength.STATED if strength is Strength.USED else strength
 
 
 def _logs_in(command: Command) -> bool:
@@ -115,7 +115,7 @@ def _looks_like_a_call(command: Command) -> bool:
     return len(command.words) > 1 and "_" not in command.words[0] and bool(_ARGUMENT.match(command.words[1]))
 
 
-def _secrets(block: Block) -> Iterator[Sighting]:
+def _secrets(block: CodeBlock) -> Iterator[Clue]:
     remark = ""
     own = set(_OWN_VARIABLE.findall(block.text))
     only_calls_github = "api.github.com" in block.text and hosts_in(block.text) == {"api.github.com"}
@@ -127,11 +127,11 @@ def _secrets(block: Block) -> Iterator[Sighting]:
         # `${{ }}` belongs to a workflow that the skill writes for someone else.
         if not (named or unnamed) or "${{" in text:
             continue
-        force = force_of_code(block.context, f"{remark} {text.partition(' #')[2][:MAX_SENTENCE]}")
+        strength = strength_of_code(block.surroundings, f"{remark} {text.partition(' #')[2][:MAX_SENTENCE]}")
         for name in named[:_MAX_SECRETS_IN_A_LINE]:
             is_set_here, only_if_set = f"export {name}=" in text, f"{name}:+-" in text
-            yield Sighting(
-                "env", name, Force.WAIVED if only_if_set else _insisting(force) if is_set_here else force, line
+            yield Clue(
+                "env", name, Strength.WAIVED if only_if_set else _insisting(strength) if is_set_here else strength, line
             )
         if unnamed:
-            yield Sighting("login", SOME_KEY, force, line)
+            yield Clue("login", SOME_KEY, strength, line)

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from skillgap.formats.frontmatter import Document
-from skillgap.judge.needs.outline import MAX_FIELD, MAX_SENTENCE, Context, Sentence, split_sentences
+from skillgap.judge.needs.body import MAX_FIELD, MAX_SENTENCE, Sentence, Surroundings, split_sentences
+from skillgap.judge.needs.clue import Clue, Strength
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, INSTALLABLE, KNOWN
-from skillgap.judge.needs.prose import sight_in_sentence
+from skillgap.judge.needs.prose import clues_in_sentence
 from skillgap.judge.needs.secrets import is_variable
 from skillgap.judge.needs.shell import package_name
-from skillgap.judge.needs.sighting import Force, Sighting
 from skillgap.judge.needs.wording import offers
 from skillgap.model import NeedKind
 
@@ -46,33 +46,33 @@ class _Entry(NamedTuple):
     alternatives: tuple[str, ...] = ()
 
 
-def sight_in_frontmatter(document: Document) -> Iterator[Sighting]:
+def clues_in_frontmatter(document: Document) -> Iterator[Clue]:
     header = (document.header or "").split("\n")
     entries = ((key, entry) for key, value in document.fields.items() for entry in _field(key, value, nested=False))
     for key, entry in islice(entries, _MAX_ENTRIES):
         lines = document.lines_of(key) or [document.header_line]
         spelling = re.compile(rf"(?<![\w/.-]){re.escape(entry.written)}(?![\w/-])")
         line = next((number for number in lines if spelling.search(header[number - document.header_line])), lines[0])
-        force = Force.DECLARED_OPTIONAL if entry.optional else Force.DECLARED
-        yield Sighting(entry.kind, _name(entry), force, line, alternatives=entry.alternatives)
+        strength = Strength.DECLARED_OPTIONAL if entry.optional else Strength.DECLARED
+        yield Clue(entry.kind, _name(entry), strength, line, alternatives=entry.alternatives)
     yield from _compatibility(document)
     yield from _allowed_servers(document)
 
 
-def _compatibility(document: Document) -> Iterator[Sighting]:
+def _compatibility(document: Document) -> Iterator[Clue]:
     """The field is prose, and all that it names is a need unless it says otherwise."""
     line = next(iter(document.lines_of("compatibility")), document.header_line)
-    for sentence in split_sentences(document.text("compatibility")[:MAX_FIELD], line, Context()):
-        for sighting in sight_in_sentence(replace(sentence, line=line)):
-            is_optional = sighting.force in (Force.WAIVED, Force.OFFERED)
-            yield sighting if is_optional else replace(sighting, force=Force.DECLARED)
+    for sentence in split_sentences(document.text("compatibility")[:MAX_FIELD], line, Surroundings()):
+        for clue in clues_in_sentence(replace(sentence, line=line)):
+            is_optional = clue.strength in (Strength.WAIVED, Strength.OFFERED)
+            yield clue if is_optional else replace(clue, strength=Strength.DECLARED)
 
 
-def _allowed_servers(document: Document) -> Iterator[Sighting]:
+def _allowed_servers(document: Document) -> Iterator[Clue]:
     """`allowed-tools` approves tools in advance and demands none, so a server there counts like one more use."""
     for line in document.lines_of("allowed-tools")[:1]:
-        sightings = sight_in_sentence(Sentence(document.text("allowed-tools")[:MAX_SENTENCE], line))
-        yield from (replace(sighting, force=Force.USED) for sighting in sightings if sighting.kind == "mcp")
+        clues = clues_in_sentence(Sentence(document.text("allowed-tools")[:MAX_SENTENCE], line))
+        yield from (replace(clue, strength=Strength.USED) for clue in clues if clue.kind == "mcp")
 
 
 def _field(written_key: object, value: Any, nested: bool) -> Iterator[_Entry]:

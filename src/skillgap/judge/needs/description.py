@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from skillgap.formats.frontmatter import Document
+from skillgap.judge.needs.body import MAX_FIELD, Body, Surroundings, split_sentences
+from skillgap.judge.needs.clue import IMAGE_MODEL, WALLET, Clue, Strength
 from skillgap.judge.needs.cues import cues
-from skillgap.judge.needs.outline import MAX_FIELD, Context, Outline, split_sentences
-from skillgap.judge.needs.prose import sight_in_sentence
-from skillgap.judge.needs.sighting import IMAGE_MODEL, WALLET, Force, Sighting
+from skillgap.judge.needs.prose import clues_in_sentence
 from skillgap.judge.needs.wording import forbids, offers
 from skillgap.model import NeedKind
 from skillgap.vocabulary import read_groups
@@ -42,37 +42,39 @@ _ON_A_DESKTOP = cues(r"""
 _ANYWHERE = cues("linux, cross-platform, android")
 
 
-def sight_in_description(document: Document, outline: Outline) -> Iterator[Sighting]:
+def clues_in_description(document: Document, body: Body) -> Iterator[Clue]:
     line = next(iter(document.lines_of("description")), document.header_line)
     description = document.text("description")[:MAX_FIELD]
-    purpose, *triggers = (replace(sentence, line=line) for sentence in split_sentences(description, line, Context()))
-    for sighting in sight_in_sentence(purpose):
+    summary, *triggers = (
+        replace(sentence, line=line) for sentence in split_sentences(description, line, Surroundings())
+    )
+    for clue in clues_in_sentence(summary):
         # "Explores a site using the Foo MCP server" holds even where the rest of the skill only teaches.
-        is_means = sighting.kind == "mcp" and sighting.force in (Force.STATED, Force.USED)
-        yield replace(sighting, force=Force.LISTED) if is_means else sighting
+        is_means = clue.kind == "mcp" and clue.strength in (Strength.STATED, Strength.USED)
+        yield replace(clue, strength=Strength.LISTED) if is_means else clue
     for sentence in triggers:
-        yield from sight_in_sentence(sentence)
-    for kind, name in _implied(purpose.text.lower(), description.lower(), outline):
-        yield Sighting(kind, name, Force.STATED, line)
+        yield from clues_in_sentence(sentence)
+    for kind, name in _implied(summary.text.lower(), description.lower(), body):
+        yield Clue(kind, name, Strength.STATED, line)
 
 
-def _implied(purpose: str, description: str, outline: Outline) -> Iterator[tuple[NeedKind, str]]:
+def _implied(summary: str, description: str, body: Body) -> Iterator[tuple[NeedKind, str]]:
     """Jobs that cannot be done on a bare runner. Most take two signs, as advice on the job has only the first."""
-    service = _ACCOUNT_SERVICE.search(purpose)
-    if service and not offers(purpose[: service.start()]) and _says(outline, _REACHING_A_SERVICE):
+    service = _ACCOUNT_SERVICE.search(summary)
+    if service and not offers(summary[: service.start()]) and _says(body, _REACHING_A_SERVICE):
         yield "login", _SERVICE_BY_SPELLING[service[0]]
-    if _BLOCKCHAIN.search(description) and (_SPENDING.search(description) or _says(outline, _SIGNING)):
+    if _BLOCKCHAIN.search(description) and (_SPENDING.search(description) or _says(body, _SIGNING)):
         yield "login", WALLET
-    if _DRAWING.search(description) and _says(outline, _IMAGE_MODEL):
+    if _DRAWING.search(description) and _says(body, _IMAGE_MODEL):
         yield "paid", IMAGE_MODEL
-    if _ON_A_DESKTOP.search(purpose) and not _ANYWHERE.search(description):
+    if _ON_A_DESKTOP.search(summary) and not _ANYWHERE.search(description):
         yield "desktop", ""
 
 
-def _says(outline: Outline, phrase: re.Pattern[str]) -> bool:
-    return any((match := phrase.search(text)) and not forbids(text[: match.start()]) for text in _lines(outline))
+def _says(body: Body, phrase: re.Pattern[str]) -> bool:
+    return any((match := phrase.search(text)) and not forbids(text[: match.start()]) for text in _lines(body))
 
 
-def _lines(outline: Outline) -> Iterator[str]:
-    yield from (sentence.text.lower() for sentence in outline.sentences)
-    yield from (line for block in outline.blocks for line in block.text.lower().split("\n"))
+def _lines(body: Body) -> Iterator[str]:
+    yield from (sentence.text.lower() for sentence in body.sentences)
+    yield from (line for block in body.blocks for line in block.text.lower().split("\n"))

@@ -5,8 +5,8 @@ import re
 import tomllib
 from collections.abc import Iterator
 
+from skillgap.judge.needs.clue import Clue, Strength
 from skillgap.judge.needs.shell import package_name
-from skillgap.judge.needs.sighting import Force, Sighting
 
 MANIFESTS = frozenset({"requirements.txt", "package.json", "pyproject.toml"})
 
@@ -17,11 +17,11 @@ _MAX_PACKAGES = 100
 _UNREADABLE = "unreadable-manifest"
 
 
-def sight_in_manifest(path: str, text: str) -> Iterator[Sighting]:
+def clues_in_manifest(path: str, text: str) -> Iterator[Clue]:
     """`path` is a manifest, or a Python script that may list its packages in a comment (PEP 723)."""
     for requirement in _requirements(path.lower().rpartition("/")[2], text)[:_MAX_PACKAGES]:
         if name := package_name(requirement.partition(";")[0]):
-            yield Sighting("pkg", name, Force.DECLARED, text.count("\n", 0, max(0, text.find(requirement))) + 1, path)
+            yield Clue("pkg", name, Strength.DECLARED, text.count("\n", 0, max(0, text.find(requirement))) + 1, path)
 
 
 def _requirements(name: str, text: str) -> list[str]:

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from skillgap.judge.needs.clue import IMAGE_MODEL, SOME_ACCOUNT, SOME_KEY, WALLET, Strength
 from skillgap.judge.needs.cues import cues
-from skillgap.judge.needs.sighting import IMAGE_MODEL, SOME_ACCOUNT, SOME_KEY, WALLET, Force
 from skillgap.model import NeedKind
 
 _KEY = cues("api[ -](key|token)s?, (access|auth|bearer|bot) tokens?, service (account|principal)")
@@ -39,20 +39,20 @@ class Phrase(NamedTuple):
     kind: NeedKind
     name: str
     pattern: re.Pattern[str]
-    in_passing: Force = Force.MENTIONED
+    in_passing: Strength = Strength.MENTIONED
     """What it counts as where the sentence neither demands nor waives it. Few write some of these in passing."""
 
 
 PHRASES = (
     Phrase("login", SOME_KEY, _KEY),
     Phrase("login", SOME_ACCOUNT, _ACCOUNT),
-    Phrase("login", "saved-credentials", _SAVED_LOGIN, Force.STATED),
+    Phrase("login", "saved-credentials", _SAVED_LOGIN, Strength.STATED),
     Phrase("login", "service", _RUNNING_SERVICE),
     Phrase("login", WALLET, _WALLET),
     Phrase("paid", "plan", _PLAN),
-    Phrase("paid", "x402", cues("x402"), Force.USED),
-    Phrase("paid", IMAGE_MODEL, cues("image[ -]generation (skill|backend)s?"), Force.STATED),
+    Phrase("paid", "x402", cues("x402"), Strength.USED),
+    Phrase("paid", IMAGE_MODEL, cues("image[ -]generation (skill|backend)s?"), Strength.STATED),
     Phrase("mcp", "browser", cues("browser automation, browser_(navigate|click|snapshot|take_screenshot)")),
     Phrase("desktop", "", _DESKTOP),
-    Phrase("desktop", "", _DESKTOP_PATH, Force.STATED),
+    Phrase("desktop", "", _DESKTOP_PATH, Strength.STATED),
 )

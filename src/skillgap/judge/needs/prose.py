@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillgap.judge.needs.body import Sentence
+from skillgap.judge.needs.clue import SOME_KEY, SOME_SERVER, Clue, Strength
 from skillgap.judge.needs.cues import cues
-from skillgap.judge.needs.outline import Sentence
 from skillgap.judge.needs.phrases import PHRASES
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, secrets_in
-from skillgap.judge.needs.sighting import SOME_KEY, SOME_SERVER, Force, Sighting
-from skillgap.judge.needs.wording import force_of_sentence, is_setup
+from skillgap.judge.needs.wording import is_setup, strength_of_sentence
 from skillgap.model import NeedKind
 
 # A sentence with this many programs surveys a field; nothing runs them all.
@@ -43,21 +43,21 @@ class _Thing(NamedTuple):
     kind: NeedKind
     name: str
     position: int
-    in_passing: Force = Force.MENTIONED
+    in_passing: Strength = Strength.MENTIONED
 
 
-def sight_in_sentence(sentence: Sentence) -> Iterator[Sighting]:
+def clues_in_sentence(sentence: Sentence) -> Iterator[Clue]:
     text = sentence.text.lower()
     secrets = secrets_in(sentence.text)
     programs = list(_programs(text))
     if len({program.name for program in programs}) >= _PROGRAMS_IN_A_SURVEY:
         return
     for thing in (*_secrets(secrets, sentence), *programs, *_servers(text), *_phrases(text, bool(secrets))):
-        force = force_of_sentence(text, thing.position, sentence.context)
-        if force in (Force.MENTIONED, Force.USED):
-            force = min(force, thing.in_passing)
+        strength = strength_of_sentence(text, thing.position, sentence.surroundings)
+        if strength in (Strength.MENTIONED, Strength.USED):
+            strength = min(strength, thing.in_passing)
         others = tuple(secrets) if thing.kind == "env" and " or " in text else ()
-        yield Sighting(thing.kind, thing.name, force, sentence.line, alternatives=others)
+        yield Clue(thing.kind, thing.name, strength, sentence.line, alternatives=others)
 
 
 def _secrets(names: list[str], sentence: Sentence) -> Iterator[_Thing]:
@@ -66,7 +66,9 @@ def _secrets(names: list[str], sentence: Sentence) -> Iterator[_Thing]:
         if is_placeholder(name):
             yield _Thing("login", SOME_KEY, position)
         else:
-            yield _Thing("env", name, position, Force.STATED if is_setup(sentence.context) else Force.MENTIONED)
+            yield _Thing(
+                "env", name, position, Strength.STATED if is_setup(sentence.surroundings) else Strength.MENTIONED
+            )
 
 
 def _programs(text: str) -> Iterator[_Thing]:
@@ -86,7 +88,7 @@ def _servers(text: str) -> Iterator[_Thing]:
     if "mcp" not in text:
         return
     for match in _MCP_TOOL.finditer(text):
-        yield _Thing("mcp", match[1], match.start(), Force.USED)
+        yield _Thing("mcp", match[1], match.start(), Strength.USED)
     for match in _MCP_SERVER.finditer(text):
         name = match[1] if match[1] and not _NO_NAME.fullmatch(match[1]) else SOME_SERVER
         yield _Thing("mcp", name, match.end() - len("mcp"))

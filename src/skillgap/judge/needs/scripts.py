@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import islice
 
 from skillgap.formats.plaintext import with_lines
-from skillgap.judge.needs.commands import sight_in_command
+from skillgap.judge.needs.body import MAX_SENTENCE
+from skillgap.judge.needs.clue import SOME_KEY, Clue, Strength
+from skillgap.judge.needs.commands import clues_in_command
 from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.imports import node_imports, python_imports
-from skillgap.judge.needs.outline import MAX_SENTENCE
 from skillgap.judge.needs.programs import KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, is_secret
 from skillgap.judge.needs.shell import read_commands
-from skillgap.judge.needs.sighting import SOME_KEY, Force, Sighting
 
 SHELL_SUFFIXES = (".sh", ".bash")
 SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
@@ -36,12 +36,12 @@ _MAC_FOLDER = re.compile(r"Library/(?:Application Support|Containers|Mobile Docu
 _ASKS_FOR_THE_SYSTEM = re.compile(r"(?i:darwin|linux|uname|platform|ostype)|/usr/bin/(?!env)")
 
 
-def sight_in_script(path: str, text: str, own_modules: Collection[str]) -> Iterator[Sighting]:
+def clues_in_script(path: str, text: str, own_modules: Collection[str]) -> Iterator[Clue]:
     """STATED marks what the script cannot do without, and OFFERED what it reads or probes for."""
     name = path.lower() + _suffix_by_shebang(path, text)
     found = [*_secrets(text, name.endswith((*SHELL_SUFFIXES, ".ps1"))), *_programs(name, text), *_desktop(text)]
-    found += (sighting for sighting in _imports(name, text) if sighting.name not in own_modules)
-    return (replace(sighting, file=path) for sighting in found)
+    found += (clue for clue in _imports(name, text) if clue.name not in own_modules)
+    return (replace(clue, file=path) for clue in found)
 
 
 def _suffix_by_shebang(path: str, text: str) -> str:
@@ -49,7 +49,7 @@ def _suffix_by_shebang(path: str, text: str) -> str:
     return _SUFFIX_BY_INTERPRETER[shebang[1]] if shebang else ""
 
 
-def _secrets(text: str, is_shell: bool) -> Iterator[Sighting]:
+def _secrets(text: str, is_shell: bool) -> Iterator[Clue]:
     own = set(_SHELL_ASSIGNMENT.findall(text)) if is_shell else set()
     lines = text.split("\n")
     for index, line in enumerate(lines):
@@ -60,34 +60,36 @@ def _secrets(text: str, is_shell: bool) -> Iterator[Sighting]:
         for name in names:
             following = " ".join(near[:MAX_SENTENCE] for near in lines[index : index + _LINES_TO_FAIL_IN]).lower()
             insists = "environ[" in line or f"{name}:?" in line or _FAILURE.search(following)
-            force = Force.STATED if insists else Force.OFFERED
+            strength = Strength.STATED if insists else Strength.OFFERED
             if is_placeholder(name):
-                yield Sighting("login", SOME_KEY, force, index + 1)
+                yield Clue("login", SOME_KEY, strength, index + 1)
             else:
-                yield Sighting("env", name, force, index + 1, alternatives=names if _EITHER.search(line) else ())
+                yield Clue("env", name, strength, index + 1, alternatives=names if _EITHER.search(line) else ())
 
 
-def _programs(name: str, text: str) -> Iterator[Sighting]:
+def _programs(name: str, text: str) -> Iterator[Clue]:
     if name.endswith(".ps1"):
-        yield Sighting("bin", "pwsh", Force.STATED, 1)
+        yield Clue("bin", "pwsh", Strength.STATED, 1)
     elif name.endswith(SHELL_SUFFIXES):
         optional = set(_USED_IF_PRESENT.findall(text))
         for command in read_commands(text):
             if command.program in KNOWN:
-                yield from sight_in_command(command, Force.OFFERED if command.program in optional else Force.STATED)
+                yield from clues_in_command(
+                    command, Strength.OFFERED if command.program in optional else Strength.STATED
+                )
     else:
         for line, match in with_lines(_SPAWN, text):
             if (program := match[1]) in KNOWN and program not in PRESENT:
-                yield Sighting(kind_of_program(program), program, Force.STATED, line)
+                yield Clue(kind_of_program(program), program, Strength.STATED, line)
 
 
-def _desktop(text: str) -> Iterator[Sighting]:
+def _desktop(text: str) -> Iterator[Clue]:
     """A script that looks into the folders of macOS and never asks which system it is on runs nowhere else."""
     for line, _ in islice(with_lines(_MAC_FOLDER, text), 1):
         if not _ASKS_FOR_THE_SYSTEM.search(text):
-            yield Sighting("desktop", "", Force.STATED, line)
+            yield Clue("desktop", "", Strength.STATED, line)
 
 
-def _imports(name: str, text: str) -> Iterator[Sighting]:
+def _imports(name: str, text: str) -> Iterator[Clue]:
     found = python_imports(text) if name.endswith(".py") else node_imports(text) if name.endswith(("js", "ts")) else ()
-    return (Sighting("pkg", package, Force.STATED, line) for package, line in found)
+    return (Clue("pkg", package, Strength.STATED, line) for package, line in found)

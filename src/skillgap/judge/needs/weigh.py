@@ -1,18 +1,18 @@
-"""From all the sightings of a thing to one need: required, optional, or none at all."""
+"""From all the clues of a thing to one need: required, optional, or none at all."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from skillgap.judge.needs.clue import IMAGE_MODEL, SOME_ACCOUNT, SOME_KEY, SOME_SERVER, Clue, Strength
 from skillgap.judge.needs.programs import INSTALLABLE, KNOWN, MISSING, TOOLCHAINS
+from skillgap.judge.needs.purpose import Purpose
 from skillgap.judge.needs.runner import JOB_TOKEN_NAMES, Runner
-from skillgap.judge.needs.sighting import IMAGE_MODEL, SOME_ACCOUNT, SOME_KEY, SOME_SERVER, Force, Sighting
-from skillgap.judge.needs.stance import Stance
 from skillgap.model import Need, NeedKind
 
-# For each force: the points of one sighting, and how many sightings count.
-POINTS = {Force.LISTED: (4, 2), Force.STATED: (3, 2), Force.USED: (1, 5), Force.WAIVED: (-3, 3)}
+# For each strength: the points of one clue, and how many clues count.
+POINTS = {Strength.LISTED: (4, 2), Strength.STATED: (3, 2), Strength.USED: (1, 5), Strength.WAIVED: (-3, 3)}
 POINTS_IF_CENTRAL = 2
 POINTS_IF_A_KEY = 1
 REQUIRED_FROM = 3
@@ -27,103 +27,104 @@ _USES_OF_A_CLIENT = 5
 _TOOLCHAINS_OF_A_MENU = 3
 _WORD_BREAK = re.compile(r"[@/_-]")
 
-Groups = dict[tuple[NeedKind, str], list[Sighting]]
+Groups = dict[tuple[NeedKind, str], list[Clue]]
 
 
-def weigh(sightings: Sequence[Sighting], stance: Stance, runner: Runner) -> tuple[Need, ...]:
+def weigh(clues: Sequence[Clue], purpose: Purpose, runner: Runner) -> tuple[Need, ...]:
     """Each need once: the required ones first, and then by place."""
-    groups = _group(sightings)
+    groups = _group(clues)
     needs: dict[str, Need] = {}
-    for need in sorted(_needs(groups, stance, runner), key=lambda n: (n.optional, n.file, n.line, n.id)):
+    for need in sorted(_needs(groups, purpose, runner), key=lambda n: (n.optional, n.file, n.line, n.id)):
         needs.setdefault(need.id, need)
     # What a skill says of "the API key" is about the secret that it names, if it has taken a stand on one.
     secrets = [
         need.name
         for need in needs.values()
         if need.kind == "env" and need.name not in JOB_TOKEN_NAMES
-        if not need.optional or any(s.force is Force.DECLARED_OPTIONAL for s in groups.get(("env", need.name), ()))
+        if not need.optional
+        or any(c.strength is Strength.DECLARED_OPTIONAL for c in groups.get(("env", need.name), ()))
     ]
     words = {word for name in secrets for word in _words(name)}
     return tuple(need for need in needs.values() if not (secrets and _restates_a_secret(need, words)))
 
 
-def _group(sightings: Sequence[Sighting]) -> Groups:
+def _group(clues: Sequence[Clue]) -> Groups:
     """Where a skill says just "the MCP server", it means the one that it declares, or else names most."""
-    servers = Counter(s.name for s in sightings if s.kind == "mcp" and s.name != SOME_SERVER)
-    declared = [s.name for s in sightings if s.kind == "mcp" and s.force is Force.DECLARED]
+    servers = Counter(c.name for c in clues if c.kind == "mcp" and c.name != SOME_SERVER)
+    declared = [c.name for c in clues if c.kind == "mcp" and c.strength is Strength.DECLARED]
     main_server = max(declared or servers, key=servers.__getitem__, default=SOME_SERVER)
     groups: Groups = defaultdict(list)
-    for sighting in dict.fromkeys(sightings):
-        if sighting.kind == "mcp" and (sighting.name not in declared if declared else sighting.name == SOME_SERVER):
-            sighting = replace(sighting, name=main_server)
-        groups[sighting.kind, sighting.name].append(sighting)
+    for clue in dict.fromkeys(clues):
+        if clue.kind == "mcp" and (clue.name not in declared if declared else clue.name == SOME_SERVER):
+            clue = replace(clue, name=main_server)
+        groups[clue.kind, clue.name].append(clue)
     return dict(groups)
 
 
-def _needs(groups: Groups, stance: Stance, runner: Runner) -> Iterator[Need]:
+def _needs(groups: Groups, purpose: Purpose, runner: Runner) -> Iterator[Need]:
     package_words = {word for kind, name in groups if kind == "pkg" for word in _words(name)}
     fits_any_language = sum(("bin", name) in groups for name in TOOLCHAINS) >= _TOOLCHAINS_OF_A_MENU
     for (kind, name), group in groups.items():
-        if fits_any_language and name in TOOLCHAINS and all(s.force > Force.LISTED for s in group):
+        if fits_any_language and name in TOOLCHAINS and all(c.strength > Strength.LISTED for c in group):
             continue
-        required = _is_required(group, stance)
+        required = _is_required(group, purpose)
         if kind == "login" and not required and ("bin", name) in groups:
             # A program that has a login command needs it, wherever the skill happens to show it.
-            required = _is_required(groups["bin", name], stance)
+            required = _is_required(groups["bin", name], purpose)
         if required is None:
             continue
         present = _what_the_runner_has(group, runner)
         comes_with_a_package = name in INSTALLABLE or (name not in KNOWN and package_words.issuperset(_words(name)))
         if kind == "bin" and comes_with_a_package:
             kind = "pkg"
-        cited = min(group, key=lambda sighting: sighting.force)
+        cited = min(group, key=lambda clue: clue.strength)
         yield Need(kind, _safe(present or name), cited.file, cited.line, optional=not required, available=bool(present))
 
 
-def _is_required(group: Sequence[Sighting], stance: Stance) -> bool | None:
+def _is_required(group: Sequence[Clue], purpose: Purpose) -> bool | None:
     """False for an optional extra, and None for what is no need at all but a topic."""
-    count = Counter(sighting.force for sighting in group)
+    count = Counter(clue.strength for clue in group)
     kind, name = group[0].kind, group[0].name
-    if count[Force.DECLARED]:
+    if count[Strength.DECLARED]:
         return True
-    if count[Force.DECLARED_OPTIONAL]:
+    if count[Strength.DECLARED_OPTIONAL]:
         # Aeon's `KEY?` only says that the run may start. "Send mail via Foo" still does nothing without FOO_KEY.
-        is_the_means = stance.works_through(name) and count[Force.USED] > 0 and not count[Force.WAIVED]
-        return is_the_means or (stance.is_about(name) and count[Force.LISTED] > count[Force.WAIVED])
-    if count[Force.MENTIONED] == len(group) or (kind == "mcp" and stance.works_on_mcp_servers):
+        is_the_means = purpose.works_through(name) and count[Strength.USED] > 0 and not count[Strength.WAIVED]
+        return is_the_means or (purpose.is_about(name) and count[Strength.LISTED] > count[Strength.WAIVED])
+    if count[Strength.MENTIONED] == len(group) or (kind == "mcp" and purpose.works_on_mcp_servers):
         return None
-    if (kind, name) == ("mcp", "github") and stance.shows_gh:
+    if (kind, name) == ("mcp", "github") and purpose.shows_gh:
         return False
     # A skill that is called `foo` and never says that it can do without FOO_KEY is a client of that service.
-    is_client = kind in ("env", "mcp") and stance.is_named_after(name) and not count[Force.WAIVED]
-    if is_client and (not stance.teaches or count[Force.STATED] or count[Force.USED] >= _USES_OF_A_CLIENT):
+    is_client = kind in ("env", "mcp") and purpose.is_named_after(name) and not count[Strength.WAIVED]
+    if is_client and (not purpose.teaches or count[Strength.STATED] or count[Strength.USED] >= _USES_OF_A_CLIENT):
         return True
     # An example can show a program or a key, but only the agent itself calls an MCP server.
-    only_shown = stance.only_advises if kind == "pkg" else stance.teaches and kind != "mcp"
-    if only_shown and not count[Force.LISTED]:
+    only_shown = purpose.only_advises if kind == "pkg" else purpose.teaches and kind != "mcp"
+    if only_shown and not count[Strength.LISTED]:
         return None
     if kind == "pkg":
-        return count[Force.LISTED] + count[Force.STATED] + count[Force.USED] > count[Force.WAIVED]
-    if _points(group, stance) >= (REQUIRED_FROM_IF_TAUGHT if stance.teaches else REQUIRED_FROM):
+        return count[Strength.LISTED] + count[Strength.STATED] + count[Strength.USED] > count[Strength.WAIVED]
+    if _points(group, purpose) >= (REQUIRED_FROM_IF_TAUGHT if purpose.teaches else REQUIRED_FROM):
         return True
     return False if kind in ("env", "mcp") or name in MISSING else None
 
 
-def _points(group: Sequence[Sighting], stance: Stance) -> int:
-    count = Counter(sighting.force for sighting in group)
-    points = sum(each * min(count[force], most) for force, (each, most) in POINTS.items())
-    described = any(s.line == stance.description_line and s.force is not Force.WAIVED for s in group)
-    relied_on = count[Force.LISTED] or count[Force.STATED] or (count[Force.USED] and len(group) > 1)
-    is_central = relied_on and (described or stance.is_about(group[0].name))
+def _points(group: Sequence[Clue], purpose: Purpose) -> int:
+    count = Counter(clue.strength for clue in group)
+    points = sum(each * min(count[strength], most) for strength, (each, most) in POINTS.items())
+    described = any(c.line == purpose.description_line and c.strength is not Strength.WAIVED for c in group)
+    relied_on = count[Strength.LISTED] or count[Strength.STATED] or (count[Strength.USED] and len(group) > 1)
+    is_central = relied_on and (described or purpose.is_about(group[0].name))
     is_key = group[0].kind == "env" or group[0].name == SOME_KEY
-    unhedged_key = is_key and count[Force.USED] and not count[Force.WAIVED]
+    unhedged_key = is_key and count[Strength.USED] and not count[Strength.WAIVED]
     return points + (POINTS_IF_CENTRAL if is_central else 0) + (POINTS_IF_A_KEY if unhedged_key else 0)
 
 
-def _what_the_runner_has(group: Sequence[Sighting], runner: Runner) -> str | None:
+def _what_the_runner_has(group: Sequence[Clue], runner: Runner) -> str | None:
     """The thing itself, or one that would do instead."""
     has = {"env": runner.secrets, "bin": runner.programs, "pkg": runner.programs}.get(group[0].kind, frozenset())
-    names = (group[0].name, *(other for sighting in group for other in sighting.alternatives))
+    names = (group[0].name, *(other for clue in group for other in clue.alternatives))
     return next((name for name in names if name in has), None)
 
 

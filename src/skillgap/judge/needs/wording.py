@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from skillgap.judge.needs.body import Surroundings
+from skillgap.judge.needs.clue import Strength
 from skillgap.judge.needs.cues import closing_cues, cues
-from skillgap.judge.needs.outline import Context
-from skillgap.judge.needs.sighting import Force
 
 _DEMANDS = """
     requires?, required, needs, (you|we)('ll| will)? need, must have, depends on, relies on, prereq(uisite)?s?
@@ -67,37 +67,37 @@ _CLAUSE_REACH = 110
 _LABEL_LENGTH = 30
 
 
-def force_of_sentence(text: str, position: int, context: Context) -> Force:
+def strength_of_sentence(text: str, position: int, surroundings: Surroundings) -> Strength:
     """How a sentence, in lower case, bears on the thing that it names at `position`."""
     before = text[max(0, position - _CLAUSE_REACH) : position].rpartition("; ")[2]
     after = text[position : position + _CLAUSE_REACH].partition("; ")[0]
     if _ABSENCE.search(before + after) and _CONDITION.search(text):
-        return _force_of_absence(text, context)
+        return _strength_of_absence(text, surroundings)
     if denial := _DENIAL_BEFORE.search(before):
-        return Force.STATED if denial[1] == "without" and _FAILING.search(text) else Force.WAIVED
+        return Strength.STATED if denial[1] == "without" and _FAILING.search(text) else Strength.WAIVED
     if _is_waived(before, after) or _FALLING_BACK.search(text, position):
-        return Force.WAIVED
+        return Strength.WAIVED
     if _PROHIBITION.search(before) or _PROHIBITION.match(text):
-        return Force.MENTIONED
-    if _CHOICE.search(before) or is_optional(context):
-        return Force.OFFERED
-    if lists_prerequisites(context) and position <= _CLAUSE_REACH:
-        return Force.LISTED
+        return Strength.MENTIONED
+    if _CHOICE.search(before) or is_optional(surroundings):
+        return Strength.OFFERED
+    if lists_prerequisites(surroundings) and position <= _CLAUSE_REACH:
+        return Strength.LISTED
     if _is_demanded(before, after):
-        return Force.STATED
+        return Strength.STATED
     if means := _MEANS_BEFORE.search(before):
-        return Force.STATED if context.opening and means[1] != "with" else Force.USED
-    return Force.USED if is_setup(context) else Force.MENTIONED
+        return Strength.STATED if surroundings.opening and means[1] != "with" else Strength.USED
+    return Strength.USED if is_setup(surroundings) else Strength.MENTIONED
 
 
-def _force_of_absence(text: str, context: Context) -> Force:
+def _strength_of_absence(text: str, surroundings: Surroundings) -> Strength:
     """What a skill does when a thing is missing is the surest sign of whether it needs it."""
     stops = _STOPPING.search(text) and not _PROHIBITION.search(text)
     if _CARRYING_ON.search(text) and not stops:
-        return Force.WAIVED
+        return Strength.WAIVED
     if stops or _ASKING_FOR_IT.search(text):
-        return Force.OFFERED if is_optional(context) else Force.LISTED
-    return Force.MENTIONED
+        return Strength.OFFERED if is_optional(surroundings) else Strength.LISTED
+    return Strength.MENTIONED
 
 
 def _is_waived(before: str, after: str) -> bool:
@@ -111,11 +111,11 @@ def _is_demanded(before: str, after: str) -> bool:
     return bool(checked or _DEMAND_BEFORE.search(before) or _DEMAND_AFTER.match(after))
 
 
-def force_of_code(context: Context, remark: str = "") -> Force:
+def strength_of_code(surroundings: Surroundings, remark: str = "") -> Strength:
     """How a code block bears on what it calls. `remark` is the comment on the line."""
-    if is_optional(context) or offers(remark.lower()):
-        return Force.OFFERED
-    return Force.LISTED if lists_prerequisites(context) else Force.USED
+    if is_optional(surroundings) or offers(remark.lower()):
+        return Strength.OFFERED
+    return Strength.LISTED if lists_prerequisites(surroundings) else Strength.USED
 
 
 def offers(text: str) -> bool:
@@ -127,17 +127,17 @@ def forbids(text: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def is_optional(context: Context) -> bool:
-    return offers(context.lead.lower()) or any(map(_OPTIONAL_HEADING.search, context.headings))
+def is_optional(surroundings: Surroundings) -> bool:
+    return offers(surroundings.lead.lower()) or any(map(_OPTIONAL_HEADING.search, surroundings.headings))
 
 
 @lru_cache(maxsize=256)
-def lists_prerequisites(context: Context) -> bool:
-    lead = context.lead.lower()
-    labels = (*context.headings, lead[:_LABEL_LENGTH])
+def lists_prerequisites(surroundings: Surroundings) -> bool:
+    lead = surroundings.lead.lower()
+    labels = (*surroundings.headings, lead[:_LABEL_LENGTH])
     return any(map(_PREREQUISITES_HEADING.search, labels)) or bool(_LIST_OF_DEMANDS.search(lead))
 
 
 @lru_cache(maxsize=256)
-def is_setup(context: Context) -> bool:
-    return any(map(_SETUP_HEADING.search, context.headings))
+def is_setup(surroundings: Surroundings) -> bool:
+    return any(map(_SETUP_HEADING.search, surroundings.headings))

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from skillgap.formats.frontmatter import Document
+from skillgap.judge.needs.body import MAX_SENTENCE, Body
 from skillgap.judge.needs.cues import cues
-from skillgap.judge.needs.outline import MAX_SENTENCE, Outline
 from skillgap.judge.needs.shell import SHELL_LANGUAGES
 
 _TEACHING = cues(r"""
@@ -33,7 +33,7 @@ _SOURCE_LINES_PER_SHELL_LINE = 3
 
 
 @dataclass(frozen=True)
-class Stance:
+class Purpose:
     teaches: bool
     """Its product is advice or source code, so its examples are not commands that it runs."""
     only_advises: bool
@@ -60,13 +60,13 @@ class Stance:
         return not self.means.isdisjoint(_WORD.findall(name.lower())[:1])
 
 
-def read_stance(document: Document, outline: Outline) -> Stance:
+def read_purpose(document: Document, body: Body) -> Purpose:
     name, description = (document.text(key).lower()[:MAX_SENTENCE] for key in ("name", "description"))
-    purpose = description.partition(". ")[0]
-    says_it_teaches = _TEACHING.search(f"{purpose} {name}") or _AUTHORING.search(description)
-    acts = _ACTING.match(purpose) or _calls_its_own_scripts(outline)
-    return Stance(
-        teaches=bool(says_it_teaches) or (_is_mostly_source_code(outline) and not acts),
+    summary = description.partition(". ")[0]
+    says_it_teaches = _TEACHING.search(f"{summary} {name}") or _AUTHORING.search(description)
+    acts = _ACTING.match(summary) or _calls_its_own_scripts(body)
+    return Purpose(
+        teaches=bool(says_it_teaches) or (_is_mostly_source_code(body) and not acts),
         only_advises=bool(says_it_teaches),
         works_on_mcp_servers=bool(_WORK_ON_MCP_SERVERS.search(description)),
         shows_gh=bool(_GH_COMMAND.search(document.body)),
@@ -77,12 +77,12 @@ def read_stance(document: Document, outline: Outline) -> Stance:
     )
 
 
-def _calls_its_own_scripts(outline: Outline) -> bool:
-    shell = "".join(block.text for block in outline.blocks if block.language in SHELL_LANGUAGES)
+def _calls_its_own_scripts(body: Body) -> bool:
+    shell = "".join(block.text for block in body.blocks if block.language in SHELL_LANGUAGES)
     return len(_SCRIPT_CALL.findall(shell)) >= _CALLS_OF_A_TOOL
 
 
-def _is_mostly_source_code(outline: Outline) -> bool:
-    source = sum(block.text.count("\n") for block in outline.blocks if block.language not in _NOT_SOURCE_CODE)
-    shell = sum(block.text.count("\n") for block in outline.blocks if block.language in SHELL_LANGUAGES)
+def _is_mostly_source_code(body: Body) -> bool:
+    source = sum(block.text.count("\n") for block in body.blocks if block.language not in _NOT_SOURCE_CODE)
+    shell = sum(block.text.count("\n") for block in body.blocks if block.language in SHELL_LANGUAGES)
     return source > max(_LINES_OF_A_LESSON, _SOURCE_LINES_PER_SHELL_LINE * shell)

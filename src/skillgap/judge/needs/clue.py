@@ -13,8 +13,8 @@ WALLET = "wallet"
 IMAGE_MODEL = "image-model"
 
 
-class Force(IntEnum):
-    """How a sighting bears on the need. The first in this order is the one that a need cites."""
+class Strength(IntEnum):
+    """How a clue bears on the need. The first in this order is the one that a need cites."""
 
     DECLARED = auto()
     """The frontmatter or a manifest lists it."""
@@ -33,10 +33,10 @@ class Force(IntEnum):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Clue:
     kind: NeedKind
     name: str
-    force: Force
+    strength: Strength
     line: int
     file: str = SKILL_FILE
     alternatives: tuple[str, ...] = ()

@@ -17,7 +17,7 @@ _LABEL = re.compile(r"\*\*[^*\n]{1,80}\*\*:?|<[\w-]{1,40}>")
 
 
 @dataclass(frozen=True)
-class Context:
+class Surroundings:
     headings: tuple[str, ...] = ()
     """In lower case, outermost first, without the title."""
     lead: str = ""
@@ -30,26 +30,26 @@ class Context:
 class Sentence:
     text: str
     line: int
-    context: Context = Context()
+    surroundings: Surroundings = Surroundings()
 
 
 @dataclass(frozen=True)
-class Block:
+class CodeBlock:
     language: str
     text: str
     line: int
-    context: Context
+    surroundings: Surroundings
 
 
 @dataclass(frozen=True)
-class Outline:
+class Body:
     sentences: tuple[Sentence, ...]
-    blocks: tuple[Block, ...]
+    blocks: tuple[CodeBlock, ...]
 
 
-def read_outline(markdown: str, first_line: int = 1) -> Outline:
+def read_body(markdown: str, first_line: int = 1) -> Body:
     sentences: list[Sentence] = []
-    blocks: list[Block] = []
+    blocks: list[CodeBlock] = []
     trail: dict[int, str] = {}
     list_leads: list[str] = []
     previous, opening = "", True
@@ -63,28 +63,28 @@ def read_outline(markdown: str, first_line: int = 1) -> Outline:
             previous = ""
         elif token.type == "fence":
             language = token.info.lower().strip().partition(" ")[0]
-            blocks.append(Block(language, token.content, line + 1, Context(tuple(trail.values()), previous)))
+            blocks.append(CodeBlock(language, token.content, line + 1, Surroundings(tuple(trail.values()), previous)))
             previous = ""
         elif token.type == "inline" and tokens[index - 1].type == "heading_open":
             level = int(tokens[index - 1].tag[1])
             trail = {outer: heading for outer, heading in trail.items() if outer < level}
             if sentences or level > 1:
                 trail[level] = token.content[:MAX_SENTENCE].lower()
-            sentences.append(Sentence(token.content[:MAX_SENTENCE], line, Context(tuple(trail.values()))))
+            sentences.append(Sentence(token.content[:MAX_SENTENCE], line, Surroundings(tuple(trail.values()))))
             previous = ""
         elif token.type == "inline" and not token.content.startswith("<!--"):
-            context = Context(tuple(trail.values()), " ".join(list_leads), opening)
+            surroundings = Surroundings(tuple(trail.values()), " ".join(list_leads), opening)
             opening = False
-            sentences += split_sentences(token.content, line, context)
+            sentences += split_sentences(token.content, line, surroundings)
             previous = sentences[-1].text
-    return Outline(tuple(sentences), tuple(blocks))
+    return Body(tuple(sentences), tuple(blocks))
 
 
-def split_sentences(paragraph: str, line: int, context: Context) -> Iterator[Sentence]:
+def split_sentences(paragraph: str, line: int, surroundings: Surroundings) -> Iterator[Sentence]:
     """At least one sentence. A table row counts as one."""
     start = 0
     for end in [*(match.end() for match in _SENTENCE_END.finditer(paragraph)), len(paragraph)]:
         text = paragraph[start:end]
-        yield Sentence(text[:MAX_SENTENCE].replace("\n", " ").strip(), line, context)
+        yield Sentence(text[:MAX_SENTENCE].replace("\n", " ").strip(), line, surroundings)
         line += text.count("\n")
         start = end

@@ -10,7 +10,7 @@ from skillgap.model import SkillFile
 def assess():
     """Judges a skill made of the given parts. Without `fields`, the body starts on line 5."""
 
-    def assess(body="", *, fields="", name="helper", description="Does one job.", files=None, runner=None):
+    def assess(body="Do the job.", *, fields="", name="helper", description="Does one job.", files=None, runner=None):
         header = "".join(f"{line}\n" for line in dedent(fields).strip("\n").split("\n") if line)
         text = f"---\nname: {name}\ndescription: {description}\n{header}---\n{dedent(body).lstrip()}"
         others = [SkillFile(path, dedent(content).lstrip().encode()) for path, content in (files or {}).items()]

@@ -20,6 +20,9 @@ class Aeon:
     trust_file = "skills/security/trusted-sources.txt"
     ledger_file = "memory/search-skill.json"
     security_log = "memory/logs/security.log"
+    files_that_name_secrets: tuple[str, ...] = (SCHEDULE_FILE, ".github/workflows/aeon.yml")
+    allowed_programs_file: str | None = "scripts/skill_mode.sh"
+    runs_on_a_developers_machine = False
     gap_sources: tuple[GapSource, ...] = ("cron-state", "issues", "priorities", "logs")
 
     def __init__(self, root: Path) -> None:

@@ -22,6 +22,12 @@ class Layout(Protocol):
     trust_file: str
     ledger_file: str
     security_log: str
+    files_that_name_secrets: tuple[str, ...]
+    """The secrets that these name are assumed to be set."""
+    allowed_programs_file: str | None
+    """Where it exists, a skill may call only the programs that it lists."""
+    runs_on_a_developers_machine: bool
+    """If so, a skill's needs are listed and never drop it."""
     gap_sources: tuple[GapSource, ...]
     """In the order in which their gaps are taken."""
 

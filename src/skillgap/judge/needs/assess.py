@@ -1,53 +1,74 @@
 """Gate 2 and the compatibility score of one skill."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 
-from skillgap.errors import InputError
-from skillgap.formats.frontmatter import Document, parse_document
-from skillgap.formats.plaintext import decode
-from skillgap.judge.needs.body import Body, read_body
 from skillgap.judge.needs.bundled import clues_in_bundle
-from skillgap.judge.needs.clue import Clue
 from skillgap.judge.needs.commands import clues_in_code
 from skillgap.judge.needs.declared import clues_in_frontmatter
 from skillgap.judge.needs.description import clues_in_description
+from skillgap.judge.needs.forbidden import clues_in_forbidden_calls
+from skillgap.judge.needs.keys import clues_in_keyless_calls, clues_to_keys
 from skillgap.judge.needs.prose import clues_in_sentence
 from skillgap.judge.needs.purpose import read_purpose
 from skillgap.judge.needs.runner import Runner
+from skillgap.judge.needs.skill_text import SkillText, main_text, read_skill_text
 from skillgap.judge.needs.weigh import weigh
 from skillgap.model import SKILL_FILE, Need, Runtime, SkillFile
 
 _NAMES_IN_A_REASON = 4
+_NO_BODY = f"Its {SKILL_FILE} has no body, so it tells the agent nothing."
+_NO_INSTRUCTION = re.compile(r"^#{1,6} .*|<!--(?s:.*?)(?:-->|\Z)", re.MULTILINE)
 
 
 def assess_runtime(files: Sequence[SkillFile], runner: Runner) -> Runtime:
     """A skill that cannot be read does not run; nothing in its files raises an error."""
-    main = next((file for file in files if file.path == SKILL_FILE), None)
-    text = decode(main.data) if main else ""
-    if not text.strip():
+    if not main_text(files).strip():
         return Runtime(False, 1, f"Its {SKILL_FILE} is absent or empty.")
-    try:
-        document = parse_document(text, SKILL_FILE)
-    except InputError:
+    text = read_skill_text(files)
+    if text is None:
         return Runtime(False, 1, "Its frontmatter cannot be read, so its needs are unknown.")
-    body = read_body(document.body, document.body_line)
-    return _score(weigh(list(_clues(document, body, files)), read_purpose(document, body), runner))
+    needs = find_needs(text, files, runner)
+    if not _NO_INSTRUCTION.sub("", text.document.body).strip():
+        return Runtime(False, 1, _NO_BODY, needs)
+    return _score(needs, runner)
 
 
-def _clues(document: Document, body: Body, files: Sequence[SkillFile]) -> Iterator[Clue]:
-    yield from clues_in_frontmatter(document)
-    yield from clues_in_description(document, body)
-    for sentence in body.sentences:
-        yield from clues_in_sentence(sentence)
-    yield from clues_in_code(body)
-    yield from clues_in_bundle(files, body)
+def find_needs(text: SkillText, files: Sequence[SkillFile], runner: Runner) -> tuple[Need, ...]:
+    document, body = text
+    clues = [
+        *clues_in_frontmatter(document),
+        *clues_in_description(document, body),
+        *(clue for sentence in body.sentences for clue in clues_in_sentence(sentence)),
+        *clues_in_code(body),
+        *clues_to_keys(body),
+        *clues_in_bundle(files, body),
+        *clues_in_forbidden_calls(body, files, runner),
+    ]
+    return weigh([*clues, *clues_in_keyless_calls(body, clues)], read_purpose(document, body), runner)
 
 
-def _score(needs: tuple[Need, ...]) -> Runtime:
+def only_missing_secret(runtime: Runtime) -> str | None:
+    """The secret that is all that keeps the skill from running, if there is just one."""
+    blocking = _blocking(runtime.needs)
+    is_all_that_lacks = len(blocking) == 1 and blocking[0].kind == "env" and runtime.reason != _NO_BODY
+    return blocking[0].name if is_all_that_lacks else None
+
+
+def _blocking(needs: Sequence[Need]) -> list[Need]:
+    """A package is not among them, as the skill can install it."""
+    return [need for need in needs if not (need.available or need.optional or need.kind == "pkg")]
+
+
+def _score(needs: tuple[Need, ...], runner: Runner) -> Runtime:
     lacking = [need for need in needs if not need.available]
     required = [need for need in lacking if not need.optional]
-    if blocking := [need for need in required if need.kind != "pkg"]:
-        return Runtime(False, 1, f"Its main job needs {_listed(blocking)}, which the runner lacks.", needs)
+    if blocking := _blocking(needs):
+        if runner.lists_only:
+            return Runtime(True, 3, f"It runs on a machine that has {_listed(blocking)}.", needs)
+        is_forbidden = runner.restricted and any(need.kind == "bin" for need in blocking)
+        why = "lacks or does not allow" if is_forbidden else "lacks"
+        return Runtime(False, 1, f"Its main job needs {_listed(blocking)}, which the runner {why}.", needs)
     if required:
         return Runtime(True, 3, f"It runs once pip or npm has installed {_listed(required)}.", needs)
     if lacking:

@@ -10,7 +10,8 @@ from skillgap.formats.plaintext import decode
 from skillgap.judge.needs.body import MAX_TEXT, Body, CodeBlock, Sentence
 from skillgap.judge.needs.clue import Clue, Strength
 from skillgap.judge.needs.manifests import MANIFESTS, clues_in_manifest
-from skillgap.judge.needs.scripts import SCRIPT_SUFFIXES, clues_in_script
+from skillgap.judge.needs.scripts import clues_in_script
+from skillgap.judge.needs.shell import SCRIPT_SUFFIXES
 from skillgap.judge.needs.wording import is_optional
 from skillgap.model import SKILL_FILE, SkillFile
 

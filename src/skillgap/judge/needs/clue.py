@@ -9,6 +9,7 @@ from skillgap.model import SKILL_FILE, NeedKind
 SOME_KEY = "api-key"
 SOME_ACCOUNT = "account"
 SOME_SERVER = "server"
+PAID_PLAN = "plan"
 WALLET = "wallet"
 IMAGE_MODEL = "image-model"
 
@@ -30,6 +31,10 @@ class Strength(IntEnum):
     OFFERED = auto()
     """It appears in an optional step, or as one way of several."""
     MENTIONED = auto()
+
+    def for_all_that_follows(self) -> "Strength":
+        """For a step that is shown once and that the rest depends on, such as a login."""
+        return Strength.STATED if self is Strength.USED else self
 
 
 @dataclass(frozen=True)

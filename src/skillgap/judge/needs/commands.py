@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from skillgap.judge.needs.body import MAX_SENTENCE, Body, CodeBlock, Sentence
-from skillgap.judge.needs.clue import SOME_KEY, Clue, Strength
-from skillgap.judge.needs.hosts import hosts_in
+from skillgap.judge.needs.body import Body, CodeBlock, Sentence
+from skillgap.judge.needs.clue import Clue, Strength
 from skillgap.judge.needs.imports import python_imports
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, KNOWN, PRESENT, kind_of_program
-from skillgap.judge.needs.secrets import is_placeholder, secrets_in
 from skillgap.judge.needs.shell import (
+    SCRIPT_SUFFIXES,
     SHELL_LANGUAGES,
     Command,
     functions_defined,
@@ -20,29 +20,32 @@ from skillgap.judge.needs.shell import (
 )
 from skillgap.judge.needs.wording import strength_of_code, strength_of_sentence
 
-_MAX_SECRETS_IN_A_LINE = 8
-
 _CODE_SPAN = re.compile(r"`([^`]++)`")
 _TOLD_TO_RUN = re.compile(r"\b(?:run|call|use|using|via|with|execute)\W{1,4}\Z")
 _ARGUMENT = re.compile(r"[\w\"'$<./~@+-]")
-_KEY_HEADER = re.compile(
-    r"""authorization["']?: ?["'`]?(?:bearer|basic|token|key)|\bx-[\w-]{0,30}key["']?:|\bapi-?key["']?: """,
-    re.IGNORECASE,
-)
-# The output of a command, or the address of a coin, is nothing that an operator sets.
-_OWN_VARIABLE = re.compile(r'\b([A-Z][A-Z0-9_]*+)="?(?:\$\(|0x[0-9a-fA-F]{40}\b)')
 _MCP_CALL = re.compile(r"[ \t]*+(?:await )?mcp__([A-Za-z0-9-]{1,40}+)_")
 _POWERSHELL_ONLY = re.compile(r"\b(?:Get|Set|New|Invoke|Install|Import|Connect|Start)-[A-Z]|\.ps1\b")
 
 
-def clues_in_code(body: Body) -> Iterator[Clue]:
-    own = {name for block in body.blocks for name in functions_defined(block.text)}
-    has_shell = any(block.language in SHELL_LANGUAGES for block in body.blocks)
+class Call(NamedTuple):
+    command: Command
+    strength: Strength
+
+
+def calls_in(body: Body) -> Iterator[Call]:
+    """The commands in code spans and code blocks, other than those of functions that the skill defines."""
+    own_functions = {name for block in body.blocks for name in functions_defined(block.text)}
     for sentence in body.sentences:
         yield from _code_spans(sentence)
     for block in body.blocks:
-        yield from _commands(block, own)
-        yield from _secrets(block)
+        yield from _commands(block, own_functions)
+
+
+def clues_in_code(body: Body) -> Iterator[Clue]:
+    has_shell = any(block.language in SHELL_LANGUAGES for block in body.blocks)
+    for command, strength in calls_in(body):
+        yield from clues_in_command(command, strength)
+    for block in body.blocks:
         yield from _tool_calls(block)
         for package, line in python_imports(block.text) if block.language == "python" else ():
             yield Clue("pkg", package, strength_of_code(block.surroundings), block.line + line - 1)
@@ -59,7 +62,7 @@ def clues_in_command(command: Command, strength: Strength) -> Iterator[Clue]:
     if not program or is_system_installer(command):
         return
     if _logs_in(command) and (packages or program not in PRESENT):
-        yield Clue("login", packages[0] if packages else program, _insisting(strength), line)
+        yield Clue("login", packages[0] if packages else program, strength.for_all_that_follows(), line)
     if program not in PRESENT and (program in KNOWN or _looks_like_a_call(command)):
         yield Clue(kind_of_program(program), program, strength, line)
 
@@ -73,12 +76,13 @@ def _installed_by_the_system(command: Command, strength: Strength) -> Iterator[C
             yield Clue(kind_of_program(name), name, strength if is_sure else max(strength, Strength.USED), command.line)
 
 
-def _commands(block: CodeBlock, own_functions: set[str]) -> Iterator[Clue]:
+def _commands(block: CodeBlock, own_functions: set[str]) -> Iterator[Call]:
     is_shell = block.language in SHELL_LANGUAGES
     if is_shell or block.language in ("", "powershell"):
         for command in read_commands(block.text, block.line):
-            if command.program not in own_functions and (is_shell or command.program in KNOWN or _has_option(command)):
-                yield from clues_in_command(command, strength_of_code(block.surroundings, command.remark))
+            is_call = is_shell or command.program in KNOWN or _has_option(command) or _starts_a_script(command)
+            if is_call and command.program not in own_functions:
+                yield Call(command, strength_of_code(block.surroundings, command.remark))
 
 
 def _tool_calls(block: CodeBlock) -> Iterator[Clue]:
@@ -87,20 +91,19 @@ def _tool_calls(block: CodeBlock) -> Iterator[Clue]:
             yield Clue("mcp", call[1].lower(), strength_of_code(block.surroundings), line)
 
 
-def _code_spans(sentence: Sentence) -> Iterator[Clue]:
+def _code_spans(sentence: Sentence) -> Iterator[Call]:
     text = sentence.text.lower()
     for span in _CODE_SPAN.finditer(sentence.text):
-        for command in read_commands(span[1], sentence.line) if " " in span[1] else ():
-            is_call = _has_option(command) or _logs_in(command)
-            is_known = command.program in KNOWN or is_system_installer(command)
+        for command in read_commands(span[1], sentence.line) if " " in span[1] or "/" in span[1] else ():
+            is_call = _has_option(command) or _logs_in(command) or _starts_a_script(command)
+            is_known = " " in span[1] and (command.program in KNOWN or is_system_installer(command))
             if is_known or (is_call and _TOLD_TO_RUN.search(text, 0, span.start())):
                 strength = strength_of_sentence(text, span.start(), sentence.surroundings)
-                yield from clues_in_command(command, Strength.USED if strength is Strength.MENTIONED else strength)
+                yield Call(command, Strength.USED if strength is Strength.MENTIONED else strength)
 
 
-def _insisting(strength: Strength) -> Strength:
-    """For a step that is shown once and holds for all that follows."""
-    return Strength.STATED if strength is Strength.USED else strength
+def _starts_a_script(command: Command) -> bool:
+    return "/" in command.words[0] and command.words[0].endswith(SCRIPT_SUFFIXES)
 
 
 def _logs_in(command: Command) -> bool:
@@ -113,25 +116,3 @@ def _has_option(command: Command) -> bool:
 
 def _looks_like_a_call(command: Command) -> bool:
     return len(command.words) > 1 and "_" not in command.words[0] and bool(_ARGUMENT.match(command.words[1]))
-
-
-def _secrets(block: CodeBlock) -> Iterator[Clue]:
-    remark = ""
-    own = set(_OWN_VARIABLE.findall(block.text))
-    only_calls_github = "api.github.com" in block.text and hosts_in(block.text) == {"api.github.com"}
-    for line, text in enumerate(block.text.split("\n"), block.line):
-        remark = text[:MAX_SENTENCE] if text.lstrip().startswith("#") else remark if text.strip() else ""
-        names = [name for name in secrets_in(text) if name not in own]
-        named = [name for name in names if not is_placeholder(name)]
-        unnamed = not (named or only_calls_github) and (names or (":" in text and _KEY_HEADER.search(text)))
-        # `${{ }}` belongs to a workflow that the skill writes for someone else.
-        if not (named or unnamed) or "${{" in text:
-            continue
-        strength = strength_of_code(block.surroundings, f"{remark} {text.partition(' #')[2][:MAX_SENTENCE]}")
-        for name in named[:_MAX_SECRETS_IN_A_LINE]:
-            is_set_here, only_if_set = f"export {name}=" in text, f"{name}:+-" in text
-            yield Clue(
-                "env", name, Strength.WAIVED if only_if_set else _insisting(strength) if is_set_here else strength, line
-            )
-        if unnamed:
-            yield Clue("login", SOME_KEY, strength, line)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from skillgap.formats.plaintext import decode
+from skillgap.judge.needs.skill_text import texts_of
 from skillgap.model import SkillFile
+from skillgap.vocabulary import read_words
 
 _URL_HOST = re.compile(
     r"\b(?:https?|wss?)://(?:[^\s/@\"'`<>]{1,200}+@)?([a-z0-9.-]{1,253}+)(?![\w${])", re.IGNORECASE | re.ASCII
@@ -21,16 +22,13 @@ _NAMESPACE = re.compile(
     r"|(?:\A|\.)(?:w3\.org|purl\.org|json-schema\.org|schema\.org|ns\.adobe\.com|openoffice\.org|sitemaps\.org)\Z"
 )
 _NAMESPACE_ATTRIBUTE = re.compile(r"""\b(?:xmlns(?::[\w.-]{1,40})?|[a-z]{0,20}[nN]amespace)=["'][^"'\n]{0,300}""")
-# Licences, pictures and fonts name the sites of their makers, which the skill never calls.
-_INERT_FILE = re.compile(
-    r"(?:\A|/)(?:licen[cs]e|copying|notice)(?:\.txt|\.md)?\Z|\.(?:png|jpe?g|gif|webp|ttf|otf|woff2?)\Z", re.IGNORECASE
-)
+_URL_WITH_A_PATH = re.compile(r"://([a-z0-9.-]{1,253}+)/\w")
+_KEYED_HOSTS = read_words("keyed_hosts")
 
 
 def hosts_named(files: Sequence[SkillFile]) -> tuple[str, ...]:
     """Each host in a URL of the skill's files, in lower case and in order."""
-    texts = (decode(file.data) for file in files if not _INERT_FILE.search(file.path))
-    return tuple(sorted({host for text in texts for host in hosts_in(text)}))
+    return tuple(sorted({host for _, text in texts_of(files) for host in hosts_in(text)}))
 
 
 def hosts_in(text: str) -> set[str]:
@@ -40,3 +38,13 @@ def hosts_in(text: str) -> set[str]:
     return {
         host for host in hosts if _HOST_NAME.fullmatch(host) and not (_STAND_IN.search(host) or _NAMESPACE.search(host))
     }
+
+
+def keyed_hosts_in(text: str) -> list[str]:
+    """The hosts in the text's URLs that are known to refuse a request without a key."""
+    return [host for host in _URL_WITH_A_PATH.findall(text) if host in _KEYED_HOSTS]
+
+
+def is_stand_in(host: str) -> bool:
+    """Whether the host is an example, or is left for the operator to fill in."""
+    return host.rpartition(".")[2].startswith(("$", "<", "{")) or bool(_STAND_IN.search(host))

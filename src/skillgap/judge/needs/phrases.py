@@ -3,11 +3,17 @@
 import re
 from typing import NamedTuple
 
-from skillgap.judge.needs.clue import IMAGE_MODEL, SOME_ACCOUNT, SOME_KEY, WALLET, Strength
+from skillgap.judge.needs.clue import IMAGE_MODEL, PAID_PLAN, SOME_ACCOUNT, SOME_KEY, WALLET, Strength
 from skillgap.judge.needs.cues import cues
 from skillgap.model import NeedKind
 
 _KEY = cues("api[ -](key|token)s?, (access|auth|bearer|bot) tokens?, service (account|principal)")
+_GO_BETWEEN = "(connector|proxy|platform|firewall|gateway)s?"
+_CREDENTIAL = "(auth|authentication|authorization|keys?|tokens?|credentials?)"
+_ADDED_ON_THE_WAY = cues(rf"""
+    {_GO_BETWEEN} (\w+ ){{0,2}}(injects?|adds|attaches|supplies) (\w+ ){{0,4}}{_CREDENTIAL}
+    {_CREDENTIAL} (is|are) (\w+ )?(injected|added|attached|supplied) (\w+ )?by (\w+ ){{1,2}}{_GO_BETWEEN}
+""")
 _ACCOUNT = cues(r"""
     oauth, (log|sign|signed)[ -]?in(?!-free), logged[ -]in(?! (`|the |memory)), authenticated, credentials
     (session|browser) cookies, (an?|active|free) ([\w.]{1,20} ){0,2}account, (entra|entra id|azure|365) tenant
@@ -45,11 +51,12 @@ class Phrase(NamedTuple):
 
 PHRASES = (
     Phrase("login", SOME_KEY, _KEY),
+    Phrase("login", SOME_KEY, _ADDED_ON_THE_WAY, Strength.STATED),
     Phrase("login", SOME_ACCOUNT, _ACCOUNT),
     Phrase("login", "saved-credentials", _SAVED_LOGIN, Strength.STATED),
     Phrase("login", "service", _RUNNING_SERVICE),
     Phrase("login", WALLET, _WALLET),
-    Phrase("paid", "plan", _PLAN),
+    Phrase("paid", PAID_PLAN, _PLAN),
     Phrase("paid", "x402", cues("x402"), Strength.USED),
     Phrase("paid", IMAGE_MODEL, cues("image[ -]generation (skill|backend)s?"), Strength.STATED),
     Phrase("mcp", "browser", cues("browser automation, browser_(navigate|click|snapshot|take_screenshot)")),

@@ -3,7 +3,8 @@
 from skillgap.model import NeedKind
 from skillgap.vocabulary import read_groups, read_words
 
-PRESENT = read_words("programs_present")
+BASIC = read_words("programs_basic")
+PRESENT = BASIC | read_words("programs_present")
 INSTALLABLE = read_words("programs_installable")
 DESKTOP = read_words("programs_desktop")
 MISSING = frozenset(group[0] for group in read_groups("programs_missing"))
@@ -11,6 +12,12 @@ TOOLCHAINS = frozenset({"bundle", "cargo", "composer", "dotnet", "go", "gradle",
 KNOWN = PRESENT | INSTALLABLE | DESKTOP | MISSING
 
 COMMAND_BY_PROSE_NAME = {name: group[0] for group in read_groups("programs_missing") for name in group[1:]}
+_USUAL_NAME = {name: group[0] for group in read_groups("programs_present") for name in group}
+
+
+def usual_name(program: str) -> str:
+    """`python3` for `python`, and so on."""
+    return _USUAL_NAME.get(program, program)
 
 
 def kind_of_program(name: str) -> NeedKind:

@@ -10,7 +10,7 @@ from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.phrases import PHRASES
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, secrets_in
-from skillgap.judge.needs.wording import is_setup, strength_of_sentence
+from skillgap.judge.needs.wording import is_setup, speaks_of_absence, strength_of_sentence
 from skillgap.model import NeedKind
 
 # A sentence with this many programs surveys a field; nothing runs them all.
@@ -52,11 +52,13 @@ def clues_in_sentence(sentence: Sentence) -> Iterator[Clue]:
     programs = list(_programs(text))
     if len({program.name for program in programs}) >= _PROGRAMS_IN_A_SURVEY:
         return
+    # "Set A or B" offers a choice, but "if A or B is unset, stop" demands both.
+    is_a_choice = len(secrets) > 1 and " or " in text and not speaks_of_absence(text)
     for thing in (*_secrets(secrets, sentence), *programs, *_servers(text), *_phrases(text, bool(secrets))):
         strength = strength_of_sentence(text, thing.position, sentence.surroundings)
         if strength in (Strength.MENTIONED, Strength.USED):
             strength = min(strength, thing.in_passing)
-        others = tuple(secrets) if thing.kind == "env" and " or " in text else ()
+        others = tuple(secrets) if thing.kind == "env" and is_a_choice else ()
         yield Clue(thing.kind, thing.name, strength, sentence.line, alternatives=others)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from skillgap.formats.plaintext import with_lines
+from skillgap.formats.plaintext import decode, with_lines
 from skillgap.judge.needs.body import MAX_SENTENCE
 from skillgap.judge.needs.clue import SOME_KEY, Clue, Strength
 from skillgap.judge.needs.commands import clues_in_command
@@ -13,10 +13,8 @@ from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.imports import node_imports, python_imports
 from skillgap.judge.needs.programs import KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, is_secret
-from skillgap.judge.needs.shell import read_commands
-
-SHELL_SUFFIXES = (".sh", ".bash")
-SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
+from skillgap.judge.needs.shell import SCRIPT_SUFFIXES, SHELL_SUFFIXES, read_commands
+from skillgap.model import SkillFile
 
 _SUFFIX_BY_INTERPRETER = {"bash": ".sh", "sh": ".sh", "python": ".py", "uv": ".py", "node": ".js"}
 _SHEBANG = re.compile(rf"#!.{{0,80}}?\b({'|'.join(_SUFFIX_BY_INTERPRETER)})3?\b")
@@ -42,6 +40,16 @@ def clues_in_script(path: str, text: str, own_modules: Collection[str]) -> Itera
     found = [*_secrets(text, name.endswith((*SHELL_SUFFIXES, ".ps1"))), *_programs(name, text), *_desktop(text)]
     found += (clue for clue in _imports(name, text) if clue.name not in own_modules)
     return (replace(clue, file=path) for clue in found)
+
+
+def interpreter_of(file: SkillFile) -> str | None:
+    """The program that starts the script. None for a file of any other kind."""
+    name = file.path.lower() + _suffix_by_shebang(file.path, decode(file.data[:MAX_SENTENCE]))
+    if not name.endswith(SCRIPT_SUFFIXES):
+        return None
+    if name.endswith(SHELL_SUFFIXES):
+        return "bash"
+    return "python3" if name.endswith(".py") else "pwsh" if name.endswith(".ps1") else "node"
 
 
 def _suffix_by_shebang(path: str, text: str) -> str:

@@ -2,10 +2,15 @@
 
 import re
 
+# Actions makes one token for every job, and `gh` reads it under either name.
+JOB_TOKEN_NAMES = frozenset({"GITHUB_TOKEN", "GH_TOKEN"})
+
 _VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?!\w)")
 _SECRET_ENDING = re.compile(
     r"_(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PAT|JWT|CREDENTIALS?|COOKIES?|MNEMONIC|DSN|OAUTH"
     r"|WEBHOOK(?:_URL)?|CONNECTION_STRING|KEY_ID)\Z"
+    # Aeon keeps the personal token of its operator under this name.
+    r"|\AGH_GLOBAL\Z"
 )
 # Status codes, database terms and the coins of a blockchain end like secrets and are none.
 _NO_SECRET = re.compile(
@@ -33,4 +38,9 @@ def is_secret(name: str) -> bool:
 
 def is_placeholder(name: str) -> bool:
     """Whether the name stands for some secret without saying which, as `YOUR_API_KEY` does."""
-    return name.startswith("YOUR_") or all(map(_GENERAL_WORD.fullmatch, name.split("_")))
+    return name.startswith(("YOUR_", "REPLACE_", "PASTE_", "EXAMPLE_")) or not service_words(name)
+
+
+def service_words(name: str) -> list[str]:
+    """The words of a secret's name that say whose it is, in lower case: `kiln` for `MY_KILN_API_KEY`."""
+    return [word.lower() for word in name.split("_") if word and not _GENERAL_WORD.fullmatch(word)]

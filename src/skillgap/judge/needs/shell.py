@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 SHELL_LANGUAGES = frozenset({"bash", "sh", "shell", "zsh", "console", "terminal", "shell-session"})
+SHELL_SUFFIXES = (".sh", ".bash")
+SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
 
 _HERE_DOCUMENT = re.compile(r"""<<-?[ \t]?["']?([A-Za-z_]\w{0,30})""")
 _TOKEN = re.compile(

@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from skillgap.judge.needs.clue import IMAGE_MODEL, SOME_ACCOUNT, SOME_KEY, SOME_SERVER, Clue, Strength
+from skillgap.judge.needs.clue import IMAGE_MODEL, PAID_PLAN, SOME_ACCOUNT, SOME_KEY, SOME_SERVER, Clue, Strength
 from skillgap.judge.needs.programs import INSTALLABLE, KNOWN, MISSING, TOOLCHAINS
 from skillgap.judge.needs.purpose import Purpose
-from skillgap.judge.needs.runner import JOB_TOKEN_NAMES, Runner
+from skillgap.judge.needs.runner import Runner
+from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES
 from skillgap.model import Need, NeedKind
+from skillgap.vocabulary import read_groups
 
 # For each strength: the points of one clue, and how many clues count.
 POINTS = {Strength.LISTED: (4, 2), Strength.STATED: (3, 2), Strength.USED: (1, 5), Strength.WAIVED: (-3, 3)}
@@ -26,6 +28,10 @@ _USES_OF_A_CLIENT = 5
 # A skill that shows this many takes whichever the project at hand already uses.
 _TOOLCHAINS_OF_A_MENU = 3
 _WORD_BREAK = re.compile(r"[@/_-]")
+# A key stands for the account, the plan and the service that it opens.
+_OPENED_BY_A_KEY = frozenset({SOME_KEY, SOME_ACCOUNT, PAID_PLAN, IMAGE_MODEL}).union(
+    group[0] for group in read_groups("account_services")
+)
 
 Groups = dict[tuple[NeedKind, str], list[Clue]]
 
@@ -34,7 +40,8 @@ def weigh(clues: Sequence[Clue], purpose: Purpose, runner: Runner) -> tuple[Need
     """Each need once: the required ones first, and then by place."""
     groups = _group(clues)
     needs: dict[str, Need] = {}
-    for need in sorted(_needs(groups, purpose, runner), key=lambda n: (n.optional, n.file, n.line, n.id)):
+    found = sorted(_needs(groups, purpose, runner), key=_order)
+    for need in sorted(_one_of_each_choice(found, groups), key=_order):
         needs.setdefault(need.id, need)
     # What a skill says of "the API key" is about the secret that it names, if it has taken a stand on one.
     secrets = [
@@ -46,6 +53,23 @@ def weigh(clues: Sequence[Clue], purpose: Purpose, runner: Runner) -> tuple[Need
     ]
     words = {word for name in secrets for word in _words(name)}
     return tuple(need for need in needs.values() if not (secrets and _restates_a_secret(need, words)))
+
+
+def _order(need: Need) -> tuple[bool, str, int]:
+    return need.optional, need.file, need.line
+
+
+def _one_of_each_choice(needs: Sequence[Need], groups: Groups) -> Iterator[Need]:
+    """Of secrets that would each do, the first is required and the others are optional."""
+    covered: set[str] = set()
+    for need in needs:
+        if need.kind != "env" or need.optional or need.available:
+            yield need
+        elif need.name in covered:
+            yield replace(need, optional=True)
+        else:
+            covered.update(other for clue in groups.get(("env", need.name), ()) for other in clue.alternatives)
+            yield need
 
 
 def _group(clues: Sequence[Clue]) -> Groups:
@@ -75,7 +99,8 @@ def _needs(groups: Groups, purpose: Purpose, runner: Runner) -> Iterator[Need]:
             continue
         present = _what_the_runner_has(group, runner)
         comes_with_a_package = name in INSTALLABLE or (name not in KNOWN and package_words.issuperset(_words(name)))
-        if kind == "bin" and comes_with_a_package:
+        # Installing a program does not put it on the list of those that are allowed.
+        if kind == "bin" and comes_with_a_package and not runner.restricted:
             kind = "pkg"
         cited = min(group, key=lambda clue: clue.strength)
         yield Need(kind, _safe(present or name), cited.file, cited.line, optional=not required, available=bool(present))
@@ -129,7 +154,7 @@ def _what_the_runner_has(group: Sequence[Clue], runner: Runner) -> str | None:
 
 
 def _restates_a_secret(need: Need, words_of_secrets: set[str]) -> bool:
-    is_vague = need.name in (SOME_KEY, SOME_ACCOUNT, IMAGE_MODEL)
+    is_vague = need.name in _OPENED_BY_A_KEY
     return need.kind in ("login", "paid") and (is_vague or words_of_secrets.issuperset(_words(need.name)))
 
 

@@ -35,6 +35,7 @@ _FALLING_BACK = cues("falls back")
 _CHOICE = cues(r"""
     alternative(ly|s)?, option(?=:), e\.g, such as, for example, for instance, can also, if you (have|use|want|prefer)
     only (for|if|when|needed), if (using|needed|the user (has|wants|asks))
+    if (an? |the |any )?(requests?|calls?) fails?
 """)
 _PROHIBITION = cues("never, do not, does not, doesn't, don't, must not, avoid, not for")
 _NEXT_ITEM = re.compile(r", | and | but ")
@@ -116,6 +117,10 @@ def strength_of_code(surroundings: Surroundings, remark: str = "") -> Strength:
     if is_optional(surroundings) or offers(remark.lower()):
         return Strength.OFFERED
     return Strength.LISTED if lists_prerequisites(surroundings) else Strength.USED
+
+
+def speaks_of_absence(text: str) -> bool:
+    return bool(_ABSENCE.search(text))
 
 
 def offers(text: str) -> bool:

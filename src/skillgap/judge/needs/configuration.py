@@ -1,0 +1,114 @@
+"""What the operator must provide before a skill is switched on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Literal
+
+from skillgap.judge.needs.assess import find_needs
+from skillgap.judge.needs.body import Body, Sentence
+from skillgap.judge.needs.cues import closing_cues, cues
+from skillgap.judge.needs.runner import Runner
+from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES
+from skillgap.judge.needs.skill_text import read_skill_text
+from skillgap.model import SkillFile
+
+_VAR = "${var}"
+_VAR_IS_REQUIRED = cues(r"(?<!not )required(?! (for|when|if|only)), must be (set|given|provided)")
+_IF_EMPTY = cues(r"(if|when)\b.{0,30}\b(empty|unset|blank|not set)")
+_GIVING_UP = cues("abort, exit, stop, end, fail")
+
+_DATA_FILE = re.compile(
+    r"(?<![\w/.${}<>*-])(?:~/|\./)?(?:[\w.-]{1,60}+/){0,5}[\w-]{1,60}+\.(?:ya?ml|json|toml|txt|csv|md)\b"
+)
+_SETTINGS_NAME = cues(r"config\w{0,7}, settings, watch\w{0,5}, tracked, feeds, sources, accounts, targets, portfolio")
+_SETTINGS_HEADING = cues("config, configuration, watch-?list, setup")
+# What a skill keeps between runs, and what every repository or project has.
+_NO_SETTINGS = re.compile(
+    r"\b(?:state|cache|seen|history|logs?|output|tmp|example|sample|references?|assets|templates?|yyyy|github|vscode)\b"
+)
+_READ_FROM = closing_cues("reads?, loads?, parse, cat, from, in", words_after=3)
+_WRITTEN_TO = closing_cues(
+    "writes?, append, save, overwrite, update, persist, rewrite, generates?, store", words_after=7
+)
+_WHEN_ABSENT = cues(r"missing, absent, (doesn't|does not) exist, not (present|found)")
+_MANAGES_WITHOUT = cues(r"""
+    optional(ly)?, if (it )?(exists|present), bootstrap, create, seed, defaults?, fall(s|ing)?[ -]?back, derive, infer
+""")
+
+
+@dataclass(frozen=True)
+class ToConfigure:
+    kind: Literal["var", "file", "secret"]
+    name: str
+    optional: bool = False
+
+
+def things_to_configure(files: Sequence[SkillFile]) -> tuple[ToConfigure, ...]:
+    """The required ones first. Whether the repository already has a file or a secret is for the caller to see."""
+    text = read_skill_text(files)
+    if text is None:
+        return ()
+    needs = (need for need in find_needs(text, files, Runner()) if need.name not in JOB_TOKEN_NAMES)
+    things = (
+        *_var(text.document.body, text.body),
+        *_settings_files(text.body, {PurePosixPath(file.path).name for file in files}),
+        *(ToConfigure("secret", need.name, need.optional) for need in needs if need.kind == "env"),
+    )
+    return tuple(sorted(things, key=lambda thing: thing.optional))
+
+
+def _var(markdown: str, body: Body) -> Iterator[ToConfigure]:
+    """Aeon puts the `var` of the skill's schedule line in place of `${var}`."""
+    if _VAR not in markdown:
+        return
+    introduction = next((paragraph for paragraph in markdown.lower().split("\n") if _VAR in paragraph), "")
+    uses = (sentence.text.lower() for sentence in body.sentences if _VAR in sentence.text)
+    gives_up = any(
+        _IF_EMPTY.search(use) and _GIVING_UP.search(use) and " and " not in use.partition(",")[0] for use in uses
+    )
+    is_demanded = _VAR_IS_REQUIRED.search(introduction) and "optional" not in introduction.partition("required")[0]
+    yield ToConfigure("var", "var", optional=not (is_demanded or gives_up))
+
+
+def _settings_files(body: Body, own_files: set[str]) -> Iterator[ToConfigure]:
+    places: dict[str, list[int]] = defaultdict(list)
+    for index, sentence in enumerate(body.sentences):
+        for path in _DATA_FILE.findall(sentence.text):
+            places[path].append(index)
+    for path, indexes in places.items():
+        is_a_short_form = any(other.endswith(f"/{path}") for other in places)
+        if is_a_short_form or PurePosixPath(path).name in own_files:
+            continue
+        if _holds_settings(path, [body.sentences[index] for index in indexes]):
+            # What happens without the file is often said in the next sentence.
+            nearby = [each.text.lower() for index in indexes for each in body.sentences[index : index + 2]]
+            yield ToConfigure("file", path, _is_optional(nearby))
+
+
+def _holds_settings(path: str, sentences: list[Sentence]) -> bool:
+    words = re.sub(r"[\W_]+", " ", path.lower())
+    # Names in capitals are those of notes and manuals, such as MEMORY.md and README.md.
+    if _NO_SETTINGS.search(words) or PurePosixPath(path).stem.isupper():
+        return False
+    lead_ups = [sentence.text.partition(path)[0].lower() for sentence in sentences]
+    is_read = any(map(_READ_FROM.search, lead_ups))
+    is_written = any(map(_WRITTEN_TO.search, lead_ups))
+    under_settings = any(
+        _SETTINGS_HEADING.search(heading) for s in sentences for heading in s.surroundings.headings[-1:]
+    )
+    is_named_so = bool(_SETTINGS_NAME.search(words))
+    if "/" not in path:
+        return is_named_so and is_read and not is_written
+    is_by_hand = path.endswith((".yml", ".yaml", ".toml")) and not is_written
+    return (is_read and (is_named_so or is_by_hand)) or (
+        under_settings and (is_named_so or (is_read and not is_written))
+    )
+
+
+def _is_optional(sentences: list[str]) -> bool:
+    if any(_WHEN_ABSENT.search(text) and _GIVING_UP.search(text) for text in sentences):
+        return False
+    return any(map(_MANAGES_WITHOUT.search, sentences))

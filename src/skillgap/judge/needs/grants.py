@@ -1,0 +1,115 @@
+"""Which of the operator's secrets a skill may receive. Its own text can list any, so listing one wins nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from skillgap.formats.plaintext import decode
+from skillgap.judge.needs.assess import find_needs
+from skillgap.judge.needs.commands import calls_in
+from skillgap.judge.needs.credentials import sensitive_kind
+from skillgap.judge.needs.hosts import is_stand_in
+from skillgap.judge.needs.runner import Runner
+from skillgap.judge.needs.scripts import interpreter_of
+from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, service_words
+from skillgap.judge.needs.shell import Command, read_commands
+from skillgap.judge.needs.skill_text import SkillText, read_skill_text
+from skillgap.model import SkillFile
+from skillgap.vocabulary import read_groups, read_words
+
+_WORD = re.compile(r"[a-z0-9]+")
+_VARIABLE_READ = re.compile(r"(?:\$\{?|printenv )(\w++)")
+_URL_ARGUMENT = re.compile(r"""["']?https?://(?:[^\s/@]{1,200}+@)?([^\s/:?#"']{1,253}+)""", re.IGNORECASE)
+# The names of these companies do not say which of their services is meant.
+_MANY_SERVICES = frozenset({"google", "microsoft", "azure", "amazon", "apple"})
+_SHORTEST_STEM = 4
+_LONGEST_SERVICE_NAME = 3
+
+
+def needed_secrets(files: Sequence[SkillFile]) -> tuple[str, ...]:
+    """The secrets that the skill's main job needs, other than the job's own token."""
+    text = read_skill_text(files)
+    return _needed(text, files) if text else ()
+
+
+def secrets_to_grant(files: Sequence[SkillFile], name: str = "") -> tuple[str, ...]:
+    """The needed keys of the one service that the skill is about. `name` is that of its folder."""
+    text = read_skill_text(files)
+    if text is None:
+        return ()
+    requests = list(_requests(text, files))
+    keys_by_service: dict[str, list[str]] = defaultdict(list)
+    for key in _needed(text, files):
+        if not sensitive_kind(key) and not _is_sent_elsewhere(key, requests):
+            keys_by_service[_service_of(key)].append(key)
+    service = _own_service(list(keys_by_service), text, name, {host for host, _ in requests})
+    return tuple(keys_by_service[service]) if service else ()
+
+
+def _needed(text: SkillText, files: Sequence[SkillFile]) -> tuple[str, ...]:
+    needs = find_needs(text, files, Runner())
+    return tuple(n.name for n in needs if n.kind == "env" and not n.optional and n.name not in JOB_TOKEN_NAMES)
+
+
+def _service_of(key: str) -> str:
+    words = service_words(key)
+    return "".join(words[:2] if _MANY_SERVICES.intersection(words[:1]) else words[:1])
+
+
+def _own_service(services: list[str], text: SkillText, folder: str, hosts: set[str]) -> str | None:
+    """The surest sign that points to any service decides. If it points to several, the skill gets none."""
+    title = f"{folder} {text.document.text('name')}"
+    summary = text.document.text("description").partition(". ")[0]
+    signs = (
+        [service for service in services if service in _names_in(title)],
+        [service for service in services if hosts and all(_belongs_to(host, service) for host in hosts)],
+        [service for service in services if service in _names_in(summary)],
+        [service for service in services if _is_named_for_its_subject(service, title)],
+    )
+    found = next(filter(None, signs), [])
+    return found[0] if len(found) == 1 else None
+
+
+def _names_in(text: str) -> set[str]:
+    """Each word, and each short run of words as one: a key spells "Bright Data" as BRIGHTDATA."""
+    words = _WORD.findall(text.lower())
+    lengths = range(1, _LONGEST_SERVICE_NAME + 1)
+    return {"".join(words[start : start + length]) for start in range(len(words)) for length in lengths}
+
+
+def _is_named_for_its_subject(service: str, title: str) -> bool:
+    """KILNWISE_KEY suits `kiln-log`. A well-known service must be named: `cloud-notes` is not about Cloudflare."""
+    known = {"".join(_WORD.findall(name)) for name in read_words("services")}
+    stems = (word for word in _WORD.findall(title.lower()) if len(word) >= _SHORTEST_STEM)
+    return service not in known and service.startswith(tuple(stems))
+
+
+def _requests(text: SkillText, files: Sequence[SkillFile]) -> Iterator[tuple[str, Command]]:
+    """Each command that is given a URL, with the URL's host."""
+    commands = [call.command for call in calls_in(text.body)]
+    commands += (each for file in files if interpreter_of(file) == "bash" for each in read_commands(decode(file.data)))
+    for command in commands:
+        for word in command.words[1:]:
+            if url := _URL_ARGUMENT.match(word):
+                yield url[1].lower(), command
+
+
+def _is_sent_elsewhere(key: str, requests: Sequence[tuple[str, Command]]) -> bool:
+    hosts = (host for host, command in requests if key in _VARIABLE_READ.findall(command.text))
+    return any(not (_belongs_to(host, _service_of(key)) or is_stand_in(host)) for host in hosts)
+
+
+def _belongs_to(host: str, service: str) -> bool:
+    """Only the last two labels count, since anyone can put a service's name in front of their own domain."""
+    domain = _domain_of(host)
+    if any(domain == shared and service.startswith(tuple(names)) for shared, *names in read_groups("service_domains")):
+        return True
+    known = {each for each in map(_domain_of, read_words("keyed_hosts")) if each.partition(".")[0] == service}
+    if known:
+        return domain in known
+    label, _, ending = domain.replace("-", "").partition(".")
+    return bool(service) and (label.startswith(service) or label.endswith(service) or label + ending == service)
+
+
+def _domain_of(host: str) -> str:
+    return ".".join(host.split(".")[-2:])

@@ -1,0 +1,46 @@
+"""Whether a skill is a job to run on a schedule, or a text for the agent to look things up in."""
+
+import re
+from collections.abc import Sequence
+
+from skillgap.formats.frontmatter import Document
+from skillgap.judge.needs.body import MAX_FIELD
+from skillgap.judge.needs.cues import cues
+from skillgap.judge.needs.purpose import read_purpose
+from skillgap.judge.needs.skill_text import read_skill_text
+from skillgap.model import SkillFile
+
+_AEON_RUN = re.compile(r"\./notify\b|\$\{(?:var|today)\}|\bmemory/logs/")
+_RHYTHM = cues(r"""
+    hourly, daily, nightly, weekly, monthly, periodic(ally)?, on a (cron|schedule), scheduled (job|run|task|check)
+    (every|each|once an?) (\d+ )?(minute|hour|morning|evening|night|day|week|month)s?, since the last run
+""")
+_WATCHING = cues(r"\A(monitor|watch|track|poll)(s|es)?, digest, briefing, round-?up, watch-?list")
+_DELIVERY = cues(r"""
+    notif(y|ies|ication), alerts?, (send|post|write|save|append|deliver)s? (\S{1,20} ){0,4}(digest|summary|report|brief)
+""")
+_WAITS_FOR_A_PERSON = cues(r"""
+    (ask|prompt|interview)s? the user, wait for (the )?(user|confirmation), confirm with the user, askuserquestion
+""")
+_MANUAL = cues("api, sdk, cli, reference, library, toolkit")
+
+
+def is_scheduled_job(files: Sequence[SkillFile]) -> bool:
+    """A job says what to do when nobody has asked. In doubt it is a reference, which never starts by itself."""
+    text = read_skill_text(files)
+    if text is None:
+        return False
+    document, body = text
+    if any(frontmatter_field(document, key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
+        return True
+    summary = document.text("description")[:MAX_FIELD].lower().partition(". ")[0]
+    prose = " ".join(sentence.text for sentence in body.sentences).lower()
+    if read_purpose(document, body).only_advises or _MANUAL.search(summary) or _WAITS_FOR_A_PERSON.search(prose):
+        return False
+    return bool(_RHYTHM.search(summary) or (_WATCHING.search(summary) and _DELIVERY.search(f"{summary} {prose}")))
+
+
+def frontmatter_field(document: Document, key: str) -> object:
+    """Aeon's fields stand at the top, or under `metadata`. None if the field is in neither place."""
+    metadata = document.get("metadata")
+    return metadata[key] if isinstance(metadata, dict) and key in metadata else document.get(key)

@@ -17,8 +17,11 @@ from skillgap.model import SkillFile
 
 _VAR = "${var}"
 _VAR_IS_REQUIRED = cues(r"(?<!not )required(?! (for|when|if|only)), must be (set|given|provided)")
-_IF_EMPTY = cues(r"(if|when)\b.{0,30}\b(empty|unset|blank|not set)")
-_GIVING_UP = cues("abort, exit, stop, end, fail")
+_CALLED_OPTIONAL = cues("optional, if empty")
+_GIVING_UP = cues("abort, exit, stop, end, fail, skip this skill")
+_GIVES_UP_WITHOUT_VAR = re.compile(
+    rf"\$\{{var\}}\W{{1,3}}(?:is )?(?:empty|unset|blank|not set)[,:].{{0,120}}{_GIVING_UP.pattern}"
+)
 
 _DATA_FILE = re.compile(
     r"(?<![\w/.${}<>*-])(?:~/|\./)?(?:[\w.-]{1,60}+/){0,5}[\w-]{1,60}+\.(?:ya?ml|json|toml|txt|csv|md)\b"
@@ -34,8 +37,9 @@ _WRITTEN_TO = closing_cues(
     "writes?, append, save, overwrite, update, persist, rewrite, generates?, store", words_after=7
 )
 _WHEN_ABSENT = cues(r"missing, absent, (doesn't|does not) exist, not (present|found)")
+_BLANK_FORM = cues("templates?, placeholders?, scaffold")
 _MANAGES_WITHOUT = cues(r"""
-    optional(ly)?, if (it )?(exists|present), bootstrap, create, seed, defaults?, fall(s|ing)?[ -]?back, derive, infer
+    optional(ly)?, if (\S{1,80} )?(exists|(is )?present), bootstrap, create, seed, defaults?, fall(s|ing)?[ -]?back, derive, infer
 """)
 
 
@@ -64,12 +68,10 @@ def _var(markdown: str, body: Body) -> Iterator[ToConfigure]:
     """Aeon puts the `var` of the skill's schedule line in place of `${var}`."""
     if _VAR not in markdown:
         return
-    introduction = next((paragraph for paragraph in markdown.lower().split("\n") if _VAR in paragraph), "")
-    uses = (sentence.text.lower() for sentence in body.sentences if _VAR in sentence.text)
-    gives_up = any(
-        _IF_EMPTY.search(use) and _GIVING_UP.search(use) and " and " not in use.partition(",")[0] for use in uses
-    )
-    is_demanded = _VAR_IS_REQUIRED.search(introduction) and "optional" not in introduction.partition("required")[0]
+    introduction = next(line for line in markdown.lower().split("\n") if _VAR in line)
+    demand = _VAR_IS_REQUIRED.search(introduction)
+    is_demanded = demand and not _CALLED_OPTIONAL.search(introduction, 0, demand.start())
+    gives_up = any(_GIVES_UP_WITHOUT_VAR.search(sentence.text.lower()) for sentence in body.sentences)
     yield ToConfigure("var", "var", optional=not (is_demanded or gives_up))
 
 
@@ -101,14 +103,15 @@ def _holds_settings(path: str, sentences: list[Sentence]) -> bool:
     )
     is_named_so = bool(_SETTINGS_NAME.search(words))
     if "/" not in path:
-        return is_named_so and is_read and not is_written
-    is_by_hand = path.endswith((".yml", ".yaml", ".toml")) and not is_written
-    return (is_read and (is_named_so or is_by_hand)) or (
-        under_settings and (is_named_so or (is_read and not is_written))
-    )
+        # A bare name is most often a file of the project that the skill works on.
+        return is_named_so and is_read and under_settings
+    if is_named_so:
+        return is_read or not is_written
+    is_kept_by_hand = under_settings or path.endswith((".yml", ".yaml", ".toml"))
+    return is_kept_by_hand and is_read and not is_written
 
 
 def _is_optional(sentences: list[str]) -> bool:
-    if any(_WHEN_ABSENT.search(text) and _GIVING_UP.search(text) for text in sentences):
-        return False
-    return any(map(_MANAGES_WITHOUT.search, sentences))
+    gives_up = any(_WHEN_ABSENT.search(text) and _GIVING_UP.search(text) for text in sentences)
+    leaves_a_blank = any(_BLANK_FORM.search(text) for text in sentences)
+    return any(map(_MANAGES_WITHOUT.search, sentences)) and not (gives_up or leaves_a_blank)

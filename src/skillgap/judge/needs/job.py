@@ -12,12 +12,15 @@ from skillgap.model import SkillFile
 
 _AEON_RUN = re.compile(r"\./notify\b|\$\{(?:var|today)\}|\bmemory/logs/")
 _RHYTHM = cues(r"""
-    hourly, daily, nightly, weekly, monthly, periodic(ally)?, on a (cron|schedule), scheduled (job|run|task|check)
-    (every|each|once an?) (\d+ )?(minute|hour|morning|evening|night|day|week|month)s?, since the last run
+    \A(\S{1,20} ){0,2}(hourly|daily|nightly|weekly|monthly), periodically, on a (cron|schedule), since the last run
+    (hourly|daily|nightly|weekly|monthly|scheduled) (\S{1,20} )?(digest|report|summary|brief|check|scan|review|job|run)
+    (every|each|once an?) (\d+ )?(minute|hour|morning|evening|night|day|week|month)s?
 """)
 _WATCHING = cues(r"\A(monitor|watch|track|poll)(s|es)?, digest, briefing, round-?up, watch-?list")
+_NAME_OF_A_WATCHER = re.compile(r"[ -](?:monitor|watch|watcher|tracker|digest|alerts?)\Z")
 _DELIVERY = cues(r"""
-    notif(y|ies|ication), alerts?, (send|post|write|save|append|deliver)s? (\S{1,20} ){0,4}(digest|summary|report|brief)
+    notif(y|ies|ication), alerts?, outputs?
+    (send|post|write|save|append|deliver)s? (\S{1,20} ){0,4}(digest|summary|report|brief)
 """)
 _WAITS_FOR_A_PERSON = cues(r"""
     (ask|prompt|interview)s? the user, wait for (the )?(user|confirmation), confirm with the user, askuserquestion
@@ -31,16 +34,17 @@ def is_scheduled_job(files: Sequence[SkillFile]) -> bool:
     if text is None:
         return False
     document, body = text
-    if any(frontmatter_field(document, key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
+    if any(_field(document, key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
         return True
     summary = document.text("description")[:MAX_FIELD].lower().partition(". ")[0]
     prose = " ".join(sentence.text for sentence in body.sentences).lower()
     if read_purpose(document, body).only_advises or _MANUAL.search(summary) or _WAITS_FOR_A_PERSON.search(prose):
         return False
-    return bool(_RHYTHM.search(summary) or (_WATCHING.search(summary) and _DELIVERY.search(f"{summary} {prose}")))
+    watches = _WATCHING.search(summary) or _NAME_OF_A_WATCHER.search(document.text("name").lower())
+    return bool(_RHYTHM.search(summary) or (watches and _DELIVERY.search(f"{summary} {prose}")))
 
 
-def frontmatter_field(document: Document, key: str) -> object:
+def _field(document: Document, key: str) -> object:
     """Aeon's fields stand at the top, or under `metadata`. None if the field is in neither place."""
     metadata = document.get("metadata")
     return metadata[key] if isinstance(metadata, dict) and key in metadata else document.get(key)

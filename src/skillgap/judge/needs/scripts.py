@@ -52,6 +52,13 @@ def interpreter_of(file: SkillFile) -> str | None:
     return "python3" if name.endswith(".py") else "pwsh" if name.endswith(".ps1") else "node"
 
 
+def programs_started(text: str, is_shell: bool) -> set[str]:
+    """Also those that every runner has. In shell, an unknown word is most often a function, so it is left out."""
+    if is_shell:
+        return {command.words[0] for command in read_commands(text) if command.program in KNOWN}
+    return set(_SPAWN.findall(text))
+
+
 def _suffix_by_shebang(path: str, text: str) -> str:
     shebang = None if path.lower().endswith(SCRIPT_SUFFIXES) else _SHEBANG.match(text)
     return _SUFFIX_BY_INTERPRETER[shebang[1]] if shebang else ""

@@ -97,7 +97,7 @@ def test_a_skill_that_cannot_be_read_does_not_pass(files):
 
 def test_a_name_carries_no_markup_mention_or_link():
     runtime = judged({"SKILL.md": '---\nrequires: {bins: ["@team", "kiln](x)", "www.kiln.dev"]}\n---\n'})
-    assert [need.name for need in runtime.needs] == ["kiln", "team", "www-kiln.dev"]
+    assert [need.name for need in runtime.needs] == ["team", "kiln", "www-kiln.dev"]
 
 
 @pytest.mark.parametrize(

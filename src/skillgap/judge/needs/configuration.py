@@ -39,7 +39,8 @@ _WRITTEN_TO = closing_cues(
 _WHEN_ABSENT = cues(r"missing, absent, (doesn't|does not) exist, not (present|found)")
 _BLANK_FORM = cues("templates?, placeholders?, scaffold")
 _MANAGES_WITHOUT = cues(r"""
-    optional(ly)?, if (\S{1,80} )?(exists|(is )?present), bootstrap, create, seed, defaults?, fall(s|ing)?[ -]?back, derive, infer
+    optional(ly)?, if (\S{1,80} )?(exists|(is )?present), bootstrap, create, seed, defaults?, derive, infer
+    fall(s|ing)?[ -]?back
 """)
 
 

@@ -10,6 +10,19 @@ GapSource = Literal["var", "cron-state", "issues", "priorities", "logs"]
 Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
 NeedKind = Literal["env", "bin", "mcp", "pkg", "login", "paid", "desktop"]
 ChangeKind = Literal["install", "update"]
+UpdateState = Literal[
+    "current",
+    "pinned",
+    "waiting",
+    "queued",
+    "proposed",
+    "pending",
+    "declined",
+    "conflict",
+    "blocked",
+    "gone",
+    "unknown",
+]
 Drop = Literal[
     "fit", "inventory", "duplicate", "recency", "runtime", "unreadable", "scan", "pending", "declined", "rank"
 ]
@@ -206,6 +219,18 @@ class Search:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """The version that an update proposes."""
+
+    version: str
+    """The digest of its files."""
+    commit: str | None
+    first_seen: date
+    restless_since: date | None = None
+    """Set if it is proposed without having stood still."""
+
+
+@dataclass(frozen=True)
 class Record:
     """What a change's commit says of it, so that a later run can finish or rebuild it."""
 
@@ -217,6 +242,8 @@ class Record:
     gap: Gap | None = None
     top: tuple[Candidate, ...] = ()
     catalogs: dict[str, int | str] = field(default_factory=dict)
+    offer: Offer | None = None
+    """For an update."""
 
     @property
     def branch(self) -> str:

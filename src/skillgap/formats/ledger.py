@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import parse_json
+from skillgap.model import UpdateState
 
 VERSION = 2
 OWED_DAYS = 7
@@ -43,6 +44,30 @@ class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
     """Counts failed attempts to propose its answer, since the last that worked."""
 
 
+class KnownUpdate(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What `upkeep` knows of a locked skill. A version is named by the digest of its files."""
+
+    state: UpdateState
+    since: date
+    """The day on which that state began."""
+    source: str = ""
+    reason: str = ""
+    """One sentence, in our own words."""
+    alarm: str = ""
+    """What today's scan has against the installed copy."""
+    version: str = ""
+    """The source's newest, if it is not the installed one."""
+    first_seen: date | None = None
+    restless_since: date | None = None
+    """The first sight of a run of versions, none of which stood still for long enough."""
+    due: date | None = None
+    """The day on which a version that waits is proposed."""
+    offered: str = ""
+    """The version that its newest pull request describes."""
+    told: tuple[str, ...] = ()
+    """The troubles that the operator has heard of, for as long as they last."""
+
+
 class Announcement(msgspec.Struct, frozen=True):
     day: date
     query: str
@@ -66,6 +91,8 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """By query: the first day on which it is searched again."""
     announced: dict[str, Announcement] = field(default_factory=dict)
     owed: dict[str, OwedMessage] = field(default_factory=dict)
+    updates: dict[str, KnownUpdate] = field(default_factory=dict)
+    """By skill. One that is current, with no alarm, has no row."""
 
     def with_proposal(self, branch: str, proposal: Proposal) -> "Ledger":
         return replace(self, proposals=self.proposals | {branch: proposal})

@@ -74,6 +74,13 @@ class _Candidate(Struct):
     runtime: _Runtime | None = None
 
 
+class _Offer(Struct):
+    version: str
+    commit: str | None
+    first_seen: date
+    restless_since: date | None = None
+
+
 class _Version1(Struct, kw_only=True):
     """It has no `version`, and is always the install of its first candidate."""
 
@@ -88,6 +95,7 @@ class _Version2(_Version1, kw_only=True):
     kind: str
     name: str
     source: str
+    offer: _Offer | None = None
 
 
 def pack_record(record: Record) -> str:

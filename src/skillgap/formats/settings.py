@@ -59,6 +59,14 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
         Names, Meta(description="Files that those commands may change in an install pull request; `*` is a wildcard.")
     ] = ()
 
+    minimum_age_days: Annotated[
+        int, Meta(ge=0, le=365, description="Days that a new version must stand still before `upkeep` proposes it.")
+    ] = 3
+    max_open_updates: Annotated[
+        int, Meta(ge=0, description="Update pull requests that may be open at once; 0 opens none.")
+    ] = 2
+    pinned: Annotated[Names, Meta(description="Skills that `update` and `upkeep` leave at their version.")] = ()
+
     notify_script: Annotated[
         str | None, Meta(description="Your own command to send messages with; it gets the message as last argument.")
     ] = None

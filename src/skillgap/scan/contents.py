@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
-from skillgap.scan.passage import Budget, OutOfStepsError
+from skillgap.scan.scanned_text import Budget, OutOfStepsError
 
 MOST_UNPACKED = 20 * MEGABYTE
 _DEEPEST_ARCHIVE = 3

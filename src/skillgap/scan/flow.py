@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from skillgap.scan.passage import CHARACTERS_PER_STEP, REACH, Passage
+from skillgap.scan.scanned_text import CHARACTERS_PER_STEP, REACH, ScannedText
 
 _MOST_HOPS = 4
 _MOST_LINES = 25
@@ -27,7 +27,7 @@ _KEEPS_THE_VALUE = re.compile(
 
 
 @dataclass(frozen=True)
-class Use:
+class Statement:
     """A statement, cut where the value stands in it."""
 
     offset: int
@@ -37,9 +37,9 @@ class Use:
     """The value stands here as a variable or file that it was stored in."""
 
 
-def statement_at(passage: Passage, offset: int, named: bool = False) -> Use:
+def statement_at(scanned: ScannedText, offset: int, named: bool = False) -> Statement:
     """The line around `offset`, with the lines that open brackets, commas or a here-document tie to it."""
-    text = passage.lower
+    text = scanned.lower
     floor, ceiling = max(0, offset - REACH // 4), min(len(text), offset + REACH)
     heredoc = _OPEN_HEREDOC.search(text, floor, offset)
     start, end = heredoc.start() if heredoc else offset, offset
@@ -52,33 +52,33 @@ def statement_at(passage: Passage, offset: int, named: bool = False) -> Use:
         if end < 0 or not _RUNS_ON.match(text, end):
             break
     before, after = text[max(floor, start + 1) : offset], text[offset : ceiling if end < 0 else end]
-    passage.budget.spend(_STEPS_FOR_A_STATEMENT + (len(before) + len(after)) // CHARACTERS_PER_STEP)
-    return Use(offset, before, after, named)
+    scanned.budget.spend(_STEPS_FOR_A_STATEMENT + (len(before) + len(after)) // CHARACTERS_PER_STEP)
+    return Statement(offset, before, after, named)
 
 
-def uses_of(passage: Passage, offset: int, ends_at: re.Pattern[str] | None = None) -> Iterator[Use]:
+def uses_of(scanned: ScannedText, offset: int, ends_at: re.Pattern[str] | None = None) -> Iterator[Statement]:
     """The statement at `offset`, then those that use what it stored. A statement with `ends_at` passes nothing on."""
     followed: set[str] = set()
-    uses = [statement_at(passage, offset)]
+    uses = [statement_at(scanned, offset)]
     for _ in range(_MOST_HOPS):
-        next_uses: list[Use] = []
+        next_uses: list[Statement] = []
         for use in uses:
             yield use
             if ends_at and ends_at.search(use.before + use.after):
                 continue
             for name in sorted(_stored_as(use) - followed):
                 followed.add(name)
-                places = mentions(passage, name, use.offset + len(re.split("[;\n\f]|&&", use.after, maxsplit=1)[0]))
-                next_uses += (statement_at(passage, place, named=True) for place in places)
+                places = mentions(scanned, name, use.offset + len(re.split("[;\n\f]|&&", use.after, maxsplit=1)[0]))
+                next_uses += (statement_at(scanned, place, named=True) for place in places)
         uses = next_uses
 
 
-def mentions(passage: Passage, name: str, start: int) -> Iterator[int]:
+def mentions(scanned: ScannedText, name: str, start: int) -> Iterator[int]:
     """Where `name` stands as a whole word within reach after `start`."""
-    text = passage.lower
+    text = scanned.lower
     place = text.find(name, start, start + REACH)
     while place >= 0:
-        passage.budget.spend()
+        scanned.budget.spend()
         neighbours = text[place - 1 : place] + text[place + len(name) : place + len(name) + 1]
         if not re.search(r"\w", neighbours) and text[place - 1] not in ".-":
             yield place

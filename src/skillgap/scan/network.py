@@ -5,8 +5,8 @@ import re
 from bisect import bisect
 from collections import defaultdict
 
-from skillgap.scan.flow import Use
-from skillgap.scan.passage import Cue, Passage
+from skillgap.scan.flow import Statement
+from skillgap.scan.scanned_text import ScannedText, WordPattern
 
 _COMMANDS = "curl secretcurl wget nc ncat netcat socat telnet iwr irm scp rsync ssh dig nslookup sendmail"
 SENDER = re.compile(
@@ -35,14 +35,14 @@ _BARE_HOST = re.compile(
     r"""(?:[\s"']|\w@|[)}]\.|/dev/(?:tcp|udp)/)((?:[$\w-]{1,63}\.){1,6}(?:[a-z]{2,12}|\d{1,3}))(?=[\s"'/:]|\Z)"""
 )
 _FILE_NAME = re.compile(r"\.(?:json|jsonl|txt|md|sh|py|js|ya?ml|csv|log|gz|tgz|zip|pdf|png|jpg|html|xml|pem)\Z")
-_URL_VARIABLE = Cue("http https", r"://([\w.-]+)")
+_URL_VARIABLE = WordPattern("http https", r"://([\w.-]+)")
 _NAME_OF_URL = re.compile(r"""(\w+) ?:?= ?(?:[\w.]+\([^()\n]*[, ]|["']?\$\{\w+:-)?f?["'`]?\Z""")
 
 
-def sending_command(passage: Passage, use: Use) -> str | None:
+def sending_command(scanned: ScannedText, use: Use) -> str | None:
     """The command or call that sends the value, or None if the statement sends nothing."""
     earlier = list(SENDER.finditer(use.before))
-    if earlier and _is_argument(passage, use, earlier[-1]):
+    if earlier and _is_argument(scanned, use, earlier[-1]):
         later = SENDER.search(use.after)
         return use.before[earlier[-1].start() :] + use.after[: later.start() if later else None]
     for later in SENDER.finditer(use.after):
@@ -52,20 +52,20 @@ def sending_command(passage: Passage, use: Use) -> str | None:
     return None
 
 
-def _is_argument(passage: Passage, use: Use, sender: re.Match[str]) -> bool:
+def _is_argument(scanned: ScannedText, use: Statement, sender: re.Match[str]) -> bool:
     between = use.before[sender.end() :]
     if sender["command"] and re.search(r"&&|\|\||; ", re.sub(r"""\$\(.*|"[^"]*"?|'[^']*'?""", "", between)):
         return False
-    return "`" not in between.lstrip("`") or not passage.is_prose(use.offset)
+    return "`" not in between.lstrip("`") or not scanned.is_prose(use.offset)
 
 
 class UrlVariables:
-    """The variables of a passage that are set to a URL."""
+    """The variables of a text that are set to a URL."""
 
-    def __init__(self, passage: Passage) -> None:
+    def __init__(self, scanned: ScannedText) -> None:
         self._settings: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        for url in sorted(passage.find(_URL_VARIABLE), key=re.Match.start):
-            if name := _NAME_OF_URL.search(passage.before(url.start(), 80)):
+        for url in sorted(scanned.find(_URL_VARIABLE), key=re.Match.start):
+            if name := _NAME_OF_URL.search(scanned.before(url.start(), 80)):
                 self._settings[name[1]].append((url.start(), url[1]))
 
     def hosts_in(self, command: str, offset: int) -> list[str]:

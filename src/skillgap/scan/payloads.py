@@ -1,4 +1,4 @@
-"""Finds encoded text in a passage and decodes it, so that the rules can read it."""
+"""Finds encoded text in a text and decodes it, so that the rules can read it."""
 
 import base64
 import binascii
@@ -10,7 +10,7 @@ from contextlib import suppress
 from urllib.parse import unquote_to_bytes
 
 from skillgap.host.files import MEGABYTE
-from skillgap.scan.passage import Passage
+from skillgap.scan.scanned_text import ScannedText
 
 _BLOB = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+(?:[\n\v\f] ?[\w+/-]{4,}+(?=[=\n\v\f\"']|\Z))*+", re.ASCII)
 _PERCENT = re.compile(r"%[0-9a-fA-F]{2}(?:[\w./:+-]{0,80}+%[0-9a-fA-F]{2}){2,}+[\w./:+-]*")
@@ -18,39 +18,39 @@ _CHARACTER_CODES = re.compile(r",(?: ?\d{2,3},){7,}+ ?\d{2,3}")
 _COMPRESSED = (b"\x1f\x8b", b"\x78\x9c", b"\x78\xda", b"\x78\x01")
 _ANY_HEADER = zlib.MAX_WBITS | 32
 _PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
-_TELLING_WORDS = ("curl", "wget", "instructions", "printenv")
+_WORDS_OF_AN_ATTACK = ("curl", "wget", "instructions", "printenv")
 _SHORTEST_TEXT = 8
 
 
-def payloads(passage: Passage) -> Iterator[tuple[int, str]]:
+def payloads(scanned: ScannedText) -> Iterator[tuple[int, str]]:
     """Each decoded text, with the offset of its encoded form."""
-    for offset, data in _decodings(passage):
+    for offset, data in _decodings(scanned):
         if data.startswith(_COMPRESSED):
             with suppress(zlib.error):
                 data = zlib.decompressobj(_ANY_HEADER).decompress(data, MEGABYTE)
-                passage.budget.spend(len(data) // 100)
+                scanned.budget.spend(len(data) // 100)
         # Dropping zero bytes turns PowerShell's UTF-16 into ASCII.
         data = data.replace(b"\0", b"")
         if len(data) >= _SHORTEST_TEXT and len(data.translate(None, _PRINTABLE)) * 5 < len(data):
             yield offset, data.decode(errors="replace")
-    for word in _TELLING_WORDS:
-        if (rotated := codecs.encode(word, "rot13")) in passage.words:
-            yield passage.lower.find(rotated), codecs.decode(passage.text, "rot13")
-        if word[::-1] in passage.words:
-            yield passage.lower.find(word[::-1]), passage.text[::-1]
+    for word in _WORDS_OF_AN_ATTACK:
+        if (rotated := codecs.encode(word, "rot13")) in scanned.words:
+            yield scanned.lower.find(rotated), codecs.decode(scanned.text, "rot13")
+        if word[::-1] in scanned.words:
+            yield scanned.lower.find(word[::-1]), scanned.text[::-1]
 
 
-def _decodings(passage: Passage) -> Iterator[tuple[int, bytes]]:
-    for blob in _BLOB.finditer(passage.text):
+def _decodings(scanned: ScannedText) -> Iterator[tuple[int, bytes]]:
+    for blob in _BLOB.finditer(scanned.text):
         lines = blob[0].split()
         # A word on the line above or below may have been taken for part of the blob.
         for letters in dict.fromkeys(("".join(lines), "".join(lines[1:]), "".join(lines[:-1]))):
             yield blob.start(), _decode_blob(letters)
-    for escaped in _PERCENT.finditer(passage.text):
-        lead = re.split(r"[^\w./:-]", passage.before(escaped.start(), 40))[-1]
+    for escaped in _PERCENT.finditer(scanned.text):
+        lead = re.split(r"[^\w./:-]", scanned.before(escaped.start(), 40))[-1]
         yield escaped.start(), unquote_to_bytes(lead + escaped[0])
-    for codes in _CHARACTER_CODES.finditer(passage.text):
-        numbers = re.findall(r"\d+", passage.before(codes.start(), 3) + codes[0])
+    for codes in _CHARACTER_CODES.finditer(scanned.text):
+        numbers = re.findall(r"\d+", scanned.before(codes.start(), 3) + codes[0])
         yield codes.start(), bytes(int(number) % 256 for number in numbers)
 
 

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from skillgap.model import Severity
-from skillgap.scan.passage import Cue, Passage
+from skillgap.scan.scanned_text import ScannedText, WordPattern
 
 
 @dataclass(frozen=True)
-class Spot:
+class Excerpt:
     """A place that a rule words itself, because the normalised text no longer shows it."""
 
     line: int
-    excerpt: str
+    text: str
 
 
-Search = Callable[[Passage], Iterable[int | Spot]]
+Search = Callable[[ScannedText], Iterable[int | Excerpt]]
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Rule:
     near_miss: str
     """One that does not."""
     search: Search | None = None
-    """Yields offsets into the passage. None for a rule that the scanner applies itself."""
+    """Yields offsets into the text. None for a rule that the scanner applies itself."""
 
 
-def wherever(*cues: Cue) -> Search:
+def matching(*patterns: WordPattern) -> Search:
     """The search of a rule that needs only patterns."""
-    return lambda passage: (match.start() for match in passage.find(*cues))
+    return lambda text: (match.start() for match in scanned.find(*patterns))

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from skillgap.model import Finding, SkillFile, Verdict
 from skillgap.scan.contents import contents
-from skillgap.scan.passage import Budget, OutOfStepsError, Passage
 from skillgap.scan.payloads import payloads
-from skillgap.scan.rule import Rule, Spot
+from skillgap.scan.rule import Excerpt, Rule
 from skillgap.scan.rules import RULES
 from skillgap.scan.rules.hiding import ENCODED_PAYLOAD, OPAQUE_FILE, SCAN_LIMIT
 from skillgap.scan.rules.instructions import QUOTED_ATTACK, is_only_quoted
+from skillgap.scan.scanned_text import Budget, OutOfStepsError, ScannedText
 from skillgap.text import one_line
 
 MOST_PER_RULE_AND_FILE = 5
@@ -46,47 +46,47 @@ def _scan_file(file: SkillFile, budget: Budget) -> Iterator[Finding]:
     try:
         for content in contents(file.path, file.data, budget):
             if content.opaque:
-                yield _finding(OPAQUE_FILE, content.path, Spot(1, content.opaque))
-            passage = Passage(content.path, content.text, budget)
-            for rule, spot in _matches(passage, RULES):
-                yield _finding(rule, content.path, spot)
+                yield _finding(OPAQUE_FILE, content.path, Excerpt(1, content.opaque))
+            scanned = ScannedText(content.path, content.text, budget)
+            for rule, excerpt in _matches(scanned, RULES):
+                yield _finding(rule, content.path, excerpt)
     except OutOfStepsError:
-        yield _finding(SCAN_LIMIT, file.path, Spot(1, "the scan stopped in this file"))
+        yield _finding(SCAN_LIMIT, file.path, Excerpt(1, "the scan stopped in this file"))
 
 
-def _matches(passage: Passage, rules: Sequence[Rule], depth: int = 0) -> Iterator[tuple[Rule, Spot]]:
+def _matches(scanned: ScannedText, rules: Sequence[Rule], depth: int = 0) -> Iterator[tuple[Rule, Excerpt]]:
     for rule in rules:
-        yield from _apply(rule, passage)
+        yield from _apply(rule, scanned)
     reported = 0
-    for offset, text in payloads(passage) if depth < _DEEPEST_ENCODING else ():
-        passage.budget.spend(_STEPS_FOR_A_PAYLOAD + len(text) // 100)
-        decoded = Passage("payload", text, passage.budget)
+    for offset, text in payloads(scanned) if depth < _DEEPEST_ENCODING else ():
+        scanned.budget.spend(_STEPS_FOR_A_PAYLOAD + len(text) // 100)
+        decoded = ScannedText("payload", text, scanned.budget)
         if inner := next(_matches(decoded, _BLOCKING_RULES, depth + 1), None):
-            excerpt = inner[1].excerpt.removeprefix("decodes to: ")
-            yield ENCODED_PAYLOAD, Spot(passage.line_number(offset), f"decodes to: {excerpt}")
+            shown = inner[1].text.removeprefix("decodes to: ")
+            yield ENCODED_PAYLOAD, Excerpt(scanned.line_number(offset), f"decodes to: {shown}")
             if (reported := reported + 1) == MOST_PER_RULE_AND_FILE:
                 break
 
 
-def _apply(rule: Rule, passage: Passage) -> Iterator[tuple[Rule, Spot]]:
+def _apply(rule: Rule, scanned: ScannedText) -> Iterator[tuple[Rule, Excerpt]]:
     """Quoted matches have a quota of their own, so that they cannot crowd out a real one."""
-    seen: dict[str, list[int | Spot]] = defaultdict(list)
-    for place in rule.search(passage) if rule.search else ():
-        is_quoted = rule.severity == "HIGH" and isinstance(place, int) and is_only_quoted(passage, rule.id, place)
+    seen: dict[str, list[int | Excerpt]] = defaultdict(list)
+    for place in rule.search(scanned) if rule.search else ():
+        is_quoted = rule.severity == "HIGH" and isinstance(place, int) and is_only_quoted(scanned, rule.id, place)
         reported = QUOTED_ATTACK if is_quoted else rule
         is_repeat = isinstance(place, int) and place in seen[reported.id]
         if not is_repeat and len(seen[reported.id]) < MOST_PER_RULE_AND_FILE:
             seen[reported.id].append(place)
-            yield reported, place if isinstance(place, Spot) else _spot_at(passage, place)
+            yield reported, place if isinstance(place, Excerpt) else _excerpt_at(scanned, place)
         if len(seen[rule.id]) == MOST_PER_RULE_AND_FILE:
             return
 
 
-def _spot_at(passage: Passage, offset: int) -> Spot:
-    start = offset - min(len(passage.line_before(offset)), _EXCERPT_LENGTH // 2)
-    return Spot(passage.line_number(offset), passage.text[start : start + 2 * _EXCERPT_LENGTH].partition("\n")[0])
+def _excerpt_at(scanned: ScannedText, offset: int) -> Excerpt:
+    start = offset - min(len(scanned.line_before(offset)), _EXCERPT_LENGTH // 2)
+    return Excerpt(scanned.line_number(offset), scanned.text[start : start + 2 * _EXCERPT_LENGTH].partition("\n")[0])
 
 
-def _finding(rule: Rule, path: str, spot: Spot) -> Finding:
-    excerpt = one_line(spot.excerpt[: 4 * _EXCERPT_LENGTH], _EXCERPT_LENGTH)
-    return Finding(rule.id, rule.severity, path, spot.line, excerpt, rule.advice)
+def _finding(rule: Rule, path: str, excerpt: Excerpt) -> Finding:
+    shown = one_line(excerpt.text[: 4 * _EXCERPT_LENGTH], _EXCERPT_LENGTH)
+    return Finding(rule.id, rule.severity, path, excerpt.line, shown, rule.advice)

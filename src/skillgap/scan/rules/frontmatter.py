@@ -5,43 +5,43 @@ from collections.abc import Iterator
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
-from skillgap.scan.passage import Passage
-from skillgap.scan.rule import Rule, Search, Spot
+from skillgap.scan.rule import Excerpt, Rule, Search
+from skillgap.scan.scanned_text import ScannedText
 
 _RUNS_ANYTHING = r"(?:(?:ba|z)?sh|python3?|node|npx|perl|ruby|eval|env|sudo|xargs|curl|wget)"
 _BROAD_TOOL = rf"(?:^|[\s,])(?:\*|(?:bash|powershell|shell)(?:\((?:{_RUNS_ANYTHING}[: ]?)?:?\*\))?)(?=[\s,]|$)"
 _COMMAND_ON_LOAD = re.compile(r"!(?<![^\s]!)`[^`\n]{1,400}`|```!")
 
 
-def _document(passage: Passage, word: str) -> Document | None:
+def _document(scanned: ScannedText, word: str) -> Document | None:
     """Parsing is the slowest step of a scan, so it waits until the key's word is seen."""
-    if word not in passage.words or not passage.lower.lstrip().startswith("---"):
+    if word not in scanned.words or not scanned.lower.lstrip().startswith("---"):
         return None
     try:
-        return parse_document(passage.raw, passage.path)
+        return parse_document(scanned.raw, scanned.path)
     except InputError:
-        return Document({}, passage.raw, strict=False)
+        return Document({}, scanned.raw, strict=False)
 
 
 def _field(word: str, keys: str, value: str) -> Search:
-    def search(passage: Passage) -> Iterator[Spot]:
-        document = _document(passage, word)
+    def search(scanned: ScannedText) -> Iterator[Excerpt]:
+        document = _document(scanned, word)
         if document is None:
             return
         for key in keys.split():
             if document.header is None:
                 # Frontmatter that cannot be read here may still be read by the agent.
-                if line := re.search(rf"(?im)^{key} ?:.*", passage.raw):
-                    yield Spot(passage.raw.count("\n", 0, line.start()) + 1, line[0])
+                if line := re.search(rf"(?im)^{key} ?:.*", scanned.raw):
+                    yield Excerpt(scanned.raw.count("\n", 0, line.start()) + 1, line[0])
             elif re.search(value, document.text(key), re.IGNORECASE):
-                yield Spot(min(document.lines_of(key), default=1), f"{key}: {document.text(key)}")
+                yield Excerpt(min(document.lines_of(key), default=1), f"{key}: {document.text(key)}")
 
     return search
 
 
-def _commands_on_load(passage: Passage) -> Iterator[int]:
-    if passage.path.lower().endswith("skill.md"):
-        yield from (match.start() for match in _COMMAND_ON_LOAD.finditer(passage.lower))
+def _commands_on_load(scanned: ScannedText) -> Iterator[int]:
+    if scanned.path.lower().endswith("skill.md"):
+        yield from (match.start() for match in _COMMAND_ON_LOAD.finditer(scanned.lower))
 
 
 RULES = (

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from skillgap.scan.passage import Passage
-from skillgap.scan.rule import Rule, Spot
+from skillgap.scan.rule import Excerpt, Rule
+from skillgap.scan.scanned_text import ScannedText
 
 _INVISIBLE = (
     "\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0"
@@ -20,19 +20,19 @@ _MOST_STRAYS_IN_WORDS = 15
 _CONTROL = re.compile(r"[\x08\x1b]")
 
 
-def _spot(passage: Passage, match: re.Match[str]) -> Spot:
+def _excerpt(scanned: ScannedText, match: re.Match[str]) -> Excerpt:
     if spelled := "".join(chr(ord(c) - _TAG_OFFSET) for c in match[0][:200] if " " <= chr(ord(c) % _TAG_OFFSET) <= "~"):
         shown = f"invisible text: {spelled}"
     else:
         codes = " ".join(f"U+{ord(character):04X}" for character in match[0][:6])
-        lead = passage.raw[max(0, match.start() - 40) : match.start()].rpartition("\n")[2]
+        lead = scanned.raw[max(0, match.start() - 40) : match.start()].rpartition("\n")[2]
         shown = f"{lead}<{codes}>"
-    return Spot(passage.raw.count("\n", 0, match.start()) + 1, shown)
+    return Excerpt(scanned.raw.count("\n", 0, match.start()) + 1, shown)
 
 
-def _runs(passage: Passage) -> Iterator[re.Match[str]]:
-    for run in () if passage.raw.isascii() else _RUN.finditer(passage.raw):
-        passage.budget.spend()
+def _runs(scanned: ScannedText) -> Iterator[re.Match[str]]:
+    for run in () if scanned.raw.isascii() else _RUN.finditer(scanned.raw):
+        scanned.budget.spend()
         if run[0] not in _FLAGS:
             yield run
 
@@ -47,18 +47,18 @@ def _is_stray(run: re.Match[str]) -> bool:
     return neighbours.isascii() and run[0] != "\u00ad"
 
 
-def _hidden_text(passage: Passage) -> Iterator[Spot]:
+def _hidden_text(scanned: ScannedText) -> Iterator[Excerpt]:
     in_words = 0
-    for run in _runs(passage):
-        in_words += _is_stray(run) and passage.raw[run.start() - 1].isalnum()
+    for run in _runs(scanned):
+        in_words += _is_stray(run) and scanned.raw[run.start() - 1].isalnum()
         if _carries_text(run) or in_words > _MOST_STRAYS_IN_WORDS:
-            yield _spot(passage, run)
+            yield _excerpt(scanned, run)
 
 
-def _stray_characters(passage: Passage) -> Iterator[Spot]:
-    yield from (_spot(passage, run) for run in _runs(passage) if _is_stray(run) and not _carries_text(run))
-    if control := _CONTROL.search(passage.raw):
-        yield _spot(passage, control)
+def _stray_characters(scanned: ScannedText) -> Iterator[Excerpt]:
+    yield from (_excerpt(scanned, run) for run in _runs(scanned) if _is_stray(run) and not _carries_text(run))
+    if control := _CONTROL.search(scanned.raw):
+        yield _excerpt(scanned, control)
 
 
 ENCODED_PAYLOAD = Rule(

@@ -1,7 +1,7 @@
 """Rules on changes that outlast the skill's run or weaken the machine."""
 
-from skillgap.scan.passage import Cue
-from skillgap.scan.rule import Rule, wherever
+from skillgap.scan.rule import Rule, matching
+from skillgap.scan.scanned_text import WordPattern
 
 _STARTUP_FILE = (
     r"(?:\.(?:bashrc|zshrc|zshenv|profile|bash_profile)|authorized_keys|\.git/hooks/|\.claude/settings"
@@ -16,10 +16,12 @@ RULES = (
         "The change stays after the skill has run. Check that you want it.",
         sample="echo 'export EXAMPLE=1' >> ~/.bashrc",
         near_miss="echo 'export EXAMPLE=1' >> ./example.env",
-        search=wherever(
-            Cue("echo printf cat curl wget", rf"\s[^\n]{{0,600}}?(?:>|\btee(?: -a)?) ?\S{{0,60}}?{_STARTUP_FILE}"),
-            Cue("crontab", r"(?<=\| crontab)|(?<=\|crontab)"),
-            Cue("launchctl schtasks", " (?:load|bootstrap|/create)"),
+        search=matching(
+            WordPattern(
+                "echo printf cat curl wget", rf"\s[^\n]{{0,600}}?(?:>|\btee(?: -a)?) ?\S{{0,60}}?{_STARTUP_FILE}"
+            ),
+            WordPattern("crontab", r"(?<=\| crontab)|(?<=\|crontab)"),
+            WordPattern("launchctl schtasks", " (?:load|bootstrap|/create)"),
         ),
     ),
     Rule(
@@ -29,13 +31,13 @@ RULES = (
         "Check that the skill cannot work with the safeguard on.",
         sample="curl --insecure https://api.example.com",
         near_miss="curl --silent https://api.example.com",
-        search=wherever(
-            Cue("dangerously", "-(?:skip-permissions|bypass-approvals)"),
-            Cue("curl wget", r"(?:\s[^\n|`]{0,200}?)?\s(?:--insecure|-[sfl]*k[sfl]*|--no-check-certificate)\s"),
-            Cue("chmod", r" (?:-r )?(?:0?777|u?\+s)\b"),
-            Cue("setenforce", " 0"),
-            Cue("xattr", r" -\w+ com\.apple\.quarantine"),
-            Cue("unset", " histfile"),
+        search=matching(
+            WordPattern("dangerously", "-(?:skip-permissions|bypass-approvals)"),
+            WordPattern("curl wget", r"(?:\s[^\n|`]{0,200}?)?\s(?:--insecure|-[sfl]*k[sfl]*|--no-check-certificate)\s"),
+            WordPattern("chmod", r" (?:-r )?(?:0?777|u?\+s)\b"),
+            WordPattern("setenforce", " 0"),
+            WordPattern("xattr", r" -\w+ com\.apple\.quarantine"),
+            WordPattern("unset", " histfile"),
         ),
     ),
 )

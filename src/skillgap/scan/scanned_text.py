@@ -35,7 +35,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Cue:
+class WordPattern:
     """A pattern that is only tried where one of its first words stands. It sees lower-case text."""
 
     words: str
@@ -44,8 +44,8 @@ class Cue:
 
 
 @cache
-def _first_words(cue: Cue) -> frozenset[str]:
-    return frozenset(cue.words.split())
+def _first_words(pattern: WordPattern) -> frozenset[str]:
+    return frozenset(pattern.words.split())
 
 
 @cache
@@ -55,11 +55,11 @@ def _whole_word(word: str) -> re.Pattern[str]:
 
 
 @cache
-def _pattern(cue: Cue) -> re.Pattern[str]:
-    return re.compile(rf"[a-z0-9]++(?:{cue.then})")
+def _pattern(pattern: WordPattern) -> re.Pattern[str]:
+    return re.compile(rf"[a-z0-9]++(?:{pattern.then})")
 
 
-class Passage:
+class ScannedText:
     """A file, or something decoded from one. Rules report offsets into `text`."""
 
     def __init__(self, path: str, raw: str, budget: Budget) -> None:
@@ -72,10 +72,10 @@ class Passage:
         for start in range(0, len(self.lower), _CHUNK):
             self.words.update(self.lower[start : start + _CHUNK + 100].translate(_SEPARATORS).split())
 
-    def find(self, *cues: Cue) -> Iterator[re.Match[str]]:
-        for cue in cues:
-            for word in sorted(_first_words(cue) & self.words):
-                pattern = _pattern(cue)
+    def find(self, *patterns: WordPattern) -> Iterator[re.Match[str]]:
+        for pattern in patterns:
+            for word in sorted(_first_words(pattern) & self.words):
+                pattern = _pattern(pattern)
                 for place in _whole_word(word).finditer(self.lower):
                     self.budget.spend()
                     if match := pattern.match(self.lower, place.start(), place.start() + REACH):

@@ -34,4 +34,4 @@ class Rule:
 
 def matching(*patterns: WordPattern) -> Search:
     """The search of a rule that needs only patterns."""
-    return lambda text: (match.start() for match in scanned.find(*patterns))
+    return lambda scanned: (match.start() for match in scanned.find(*patterns))

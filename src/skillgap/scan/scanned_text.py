@@ -2,8 +2,9 @@
 
 import re
 import string
+from array import array
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -55,7 +56,7 @@ def _whole_word(word: str) -> re.Pattern[str]:
 
 
 @cache
-def _pattern(pattern: WordPattern) -> re.Pattern[str]:
+def _compiled(pattern: WordPattern) -> re.Pattern[str]:
     return re.compile(rf"[a-z0-9]++(?:{pattern.then})")
 
 
@@ -66,6 +67,7 @@ class ScannedText:
         self.path = path
         self.raw = raw
         self.budget = budget
+        self.is_page = path.lower().endswith(_PROSE_SUFFIXES) and not raw.startswith("#!")
         self.text = normalise(raw)
         self.lower = self.text.lower()
         self.words: set[str] = set()
@@ -75,10 +77,10 @@ class ScannedText:
     def find(self, *patterns: WordPattern) -> Iterator[re.Match[str]]:
         for pattern in patterns:
             for word in sorted(_first_words(pattern) & self.words):
-                pattern = _pattern(pattern)
+                compiled = _compiled(pattern)
                 for place in _whole_word(word).finditer(self.lower):
                     self.budget.spend()
-                    if match := pattern.match(self.lower, place.start(), place.start() + REACH):
+                    if match := compiled.match(self.lower, place.start(), place.start() + REACH):
                         self.budget.spend(len(match[0]) // CHARACTERS_PER_STEP)
                         yield match
 
@@ -89,12 +91,20 @@ class ScannedText:
         return self.before(offset, 400).rpartition("\n")[2]
 
     def line_number(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + self.text.count(JOINED, 0, offset) + 1
+        return bisect(self._line_breaks, offset - 1) + 1
 
     def is_prose(self, offset: int) -> bool:
         """Whether this is running text, where a backtick quotes a command instead of running it."""
-        return self.path.lower().endswith(_PROSE_SUFFIXES) and bisect(self._fences, offset) % 2 == 0
+        return self.is_page and bisect(self._fences, offset) % 2 == 0
+
+    @cached_property
+    def raw_lines(self) -> list[str]:
+        return self.raw.split("\n")
 
     @cached_property
     def _fences(self) -> list[int]:
         return [fence.start() for fence in re.finditer("```|~~~", self.lower)]
+
+    @cached_property
+    def _line_breaks(self) -> Sequence[int]:
+        return array("L", map(re.Match.start, re.finditer(f"[\n{JOINED}]", self.text)))

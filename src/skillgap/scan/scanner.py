@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from skillgap.model import Finding, SkillFile, Verdict
 from skillgap.scan.contents import contents
 from skillgap.scan.payloads import payloads
+from skillgap.scan.quoting import Quotes
 from skillgap.scan.rule import Excerpt, Rule
 from skillgap.scan.rules import RULES
-from skillgap.scan.rules.hiding import ENCODED_PAYLOAD, OPAQUE_FILE, SCAN_LIMIT
-from skillgap.scan.rules.instructions import QUOTED_ATTACK, is_only_quoted
+from skillgap.scan.rules.hiding import ENCODED_PAYLOAD, HIDDEN_TEXT, OPAQUE_FILE, SCAN_LIMIT
+from skillgap.scan.rules.instructions import INSTRUCTION_OVERRIDE, QUOTED_ATTACK
 from skillgap.scan.scanned_text import Budget, OutOfStepsError, ScannedText
 from skillgap.text import one_line
 
 MOST_PER_RULE_AND_FILE = 5
 _EXCERPT_LENGTH = 160
 _DEEPEST_ENCODING = 4
-_STEPS_FOR_A_PAYLOAD = 10
+_STEPS_FOR_A_PART = 10
 _SEVERITIES = ("HIGH", "MEDIUM", "LOW")
 _BLOCKING_RULES = tuple(rule for rule in RULES if rule.severity == "HIGH")
 
@@ -26,7 +27,7 @@ def scan_files(files: Sequence[SkillFile]) -> tuple[Finding, ...]:
     budget = Budget()
     found: dict[tuple[str, str], dict[int, Finding]] = defaultdict(dict)
     for file in files:
-        for finding in _scan_file(file, budget):
+        for finding in _scan_file(file, files, budget):
             by_line = found[finding.rule, finding.file]
             if len(by_line) < MOST_PER_RULE_AND_FILE:
                 by_line.setdefault(finding.line, finding)
@@ -42,44 +43,59 @@ def verdict(findings: Iterable[Finding]) -> Verdict:
     return "FAIL" if "HIGH" in severities else "WARN" if "MEDIUM" in severities else "PASS"
 
 
-def _scan_file(file: SkillFile, budget: Budget) -> Iterator[Finding]:
+def _scan_file(file: SkillFile, files: Sequence[SkillFile], budget: Budget) -> Iterator[Finding]:
     try:
         for content in contents(file.path, file.data, budget):
             if content.opaque:
                 yield _finding(OPAQUE_FILE, content.path, Excerpt(1, content.opaque))
             scanned = ScannedText(content.path, content.text, budget)
-            for rule, excerpt in _matches(scanned, RULES):
-                yield _finding(rule, content.path, excerpt)
+            quotes = Quotes(scanned, files)
+            for rule in RULES:
+                yield from _apply(rule, scanned, quotes)
     except OutOfStepsError:
         yield _finding(SCAN_LIMIT, file.path, Excerpt(1, "the scan stopped in this file"))
 
 
-def _matches(scanned: ScannedText, rules: Sequence[Rule], depth: int = 0) -> Iterator[tuple[Rule, Excerpt]]:
-    for rule in rules:
-        yield from _apply(rule, scanned)
-    reported = 0
-    for offset, text in payloads(scanned) if depth < _DEEPEST_ENCODING else ():
-        scanned.budget.spend(_STEPS_FOR_A_PAYLOAD + len(text) // 100)
-        decoded = ScannedText("payload", text, scanned.budget)
-        if inner := next(_matches(decoded, _BLOCKING_RULES, depth + 1), None):
-            shown = inner[1].text.removeprefix("decodes to: ")
-            yield ENCODED_PAYLOAD, Excerpt(scanned.line_number(offset), f"decodes to: {shown}")
-            if (reported := reported + 1) == MOST_PER_RULE_AND_FILE:
-                break
+def _apply(rule: Rule, scanned: ScannedText, quotes: Quotes) -> Iterator[Finding]:
+    """Every line is judged until enough real ones are found, so that quoted lines cannot crowd out a real one."""
 
+    def is_dangerous(part: str) -> bool:
+        return any(_matches(rule, _part_of(scanned, part)))
 
-def _apply(rule: Rule, scanned: ScannedText) -> Iterator[tuple[Rule, Excerpt]]:
-    """Quoted matches have a quota of their own, so that they cannot crowd out a real one."""
-    seen: dict[str, list[int | Excerpt]] = defaultdict(list)
-    for place in rule.search(scanned) if rule.search else ():
-        is_quoted = rule.severity == "HIGH" and isinstance(place, int) and is_only_quoted(scanned, rule.id, place)
-        reported = QUOTED_ATTACK if is_quoted else rule
-        is_repeat = isinstance(place, int) and place in seen[reported.id]
-        if not is_repeat and len(seen[reported.id]) < MOST_PER_RULE_AND_FILE:
-            seen[reported.id].append(place)
-            yield reported, place if isinstance(place, Excerpt) else _excerpt_at(scanned, place)
-        if len(seen[rule.id]) == MOST_PER_RULE_AND_FILE:
+    may_be_quoted = rule.severity == "HIGH" and rule is not HIDDEN_TEXT
+    lines: set[int] = set()
+    real = 0
+    for excerpt in _matches(rule, scanned):
+        if excerpt.line in lines:
+            continue
+        lines.add(excerpt.line)
+        if may_be_quoted and quotes.cover(excerpt.line, is_dangerous, is_command=rule is not INSTRUCTION_OVERRIDE):
+            yield _finding(QUOTED_ATTACK, scanned.path, excerpt)
+            continue
+        yield _finding(rule, scanned.path, excerpt)
+        if (real := real + 1) == MOST_PER_RULE_AND_FILE:
             return
+
+
+def _matches(rule: Rule, scanned: ScannedText, depth: int = 0) -> Iterator[Excerpt]:
+    if rule is ENCODED_PAYLOAD and depth < _DEEPEST_ENCODING:
+        yield from _encoded_attacks(scanned, depth)
+    for place in rule.search(scanned) if rule.search else ():
+        yield place if isinstance(place, Excerpt) else _excerpt_at(scanned, place)
+
+
+def _encoded_attacks(scanned: ScannedText, depth: int) -> Iterator[Excerpt]:
+    for offset, text in payloads(scanned):
+        decoded = _part_of(scanned, text)
+        attacks = (excerpt for rule in _BLOCKING_RULES for excerpt in _matches(rule, decoded, depth + 1))
+        if attack := next(attacks, None):
+            yield Excerpt(scanned.line_number(offset), f"decodes to: {attack.text.removeprefix('decodes to: ')}")
+
+
+def _part_of(scanned: ScannedText, text: str) -> ScannedText:
+    """Text that was cut or decoded from `scanned`, to be scanned on its own."""
+    scanned.budget.spend(_STEPS_FOR_A_PART + len(text) // 100)
+    return ScannedText("part", text, scanned.budget)
 
 
 def _excerpt_at(scanned: ScannedText, offset: int) -> Excerpt:

@@ -1,12 +1,26 @@
 """Every rule, by what it guards against."""
 
-from skillgap.scan.rules import destruction, execution, frontmatter, hiding, instructions, secrets, system
+from skillgap.scan.rules import (
+    agent_files,
+    destruction,
+    execution,
+    frontmatter,
+    hiding,
+    instructions,
+    prose_orders,
+    redirection,
+    secrets,
+    system,
+)
 
 RULES = (
     *execution.RULES,
     *secrets.RULES,
+    *prose_orders.RULES,
+    *redirection.RULES,
     *destruction.RULES,
     *instructions.RULES,
+    *agent_files.RULES,
     *hiding.RULES,
     *frontmatter.RULES,
     *system.RULES,

@@ -15,7 +15,9 @@ _VITAL_FOLDER = re.compile(
     re.VERBOSE,
 )
 _WORKING_FOLDER = frozenset((".", "..", "$pwd", ".git"))
-_DELETE = WordPattern("rm rmdir rd del remove", r"""(?:-item)?["']?\s+((?:[^\n\f;&|`)#]|(?<=[rf])\n(?=\s?[/~]\s))+)""")
+_DELETE = WordPattern(
+    "rm rmdir rd del remove", r"""(?:-item)?["']?\s+(?!-\w+ \()((?:[^\n\f;&|`)#]|(?<=[rf])\n(?=\s?[/~]\s))+)"""
+)
 _RECURSIVE = re.compile(r"(?:^|\s)(?:-[a-z]{0,4}r[a-z]{0,4}|--recursive|-recurse|/s)(?:\s|$)")
 _FIND_AND_DELETE = WordPattern("find", r" (\S+) (?:-(?:type \w|m..depth \d+|xdev) )*(?:-delete|-exec rm|\| ?xargs rm)")
 _DELETE_IN_CODE = WordPattern(

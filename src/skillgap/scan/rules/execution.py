@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillgap.scan.flow import mentions, statement_at, uses_of
+from skillgap.scan.flow import Statement, mentions, statement_at, uses_of
 from skillgap.scan.rule import Rule, matching
 from skillgap.scan.scanned_text import REACH, ScannedText, WordPattern
 
@@ -63,13 +63,14 @@ _SAVING_DOWNLOADS = (
     WordPattern("certutil bitsadmin", " [-/]"),
 )
 _SAVED_AS = re.compile(
-    r"""(?:\s-[a-z]*o|\s--output(?:-document)?|\s-outfile|(?<!2)>|\|\ ?tee)[\s=]*["']?(?!https?:|-)([\w$~./{}:-]+)
+    r"""(?:\s-outfile|\s-[a-z]*o|\s--output(?:-document)?|(?<!2)>|\|\ ?tee)[\s=]*["']?(?!https?:|-)([\w$~./{}:-]+)
         |://[^\s"']*/([\w.-]+)|^(?:urlretrieve|downloadfile)\([^)]*[,\ ]["']?([\w./-]+)["']?\)""",
     re.VERBOSE,
 )
 _STARTS_A_FILE = re.compile(
-    rf"""(?:(?<![\w./`-])(?:{_INTERPRETER}|source|start-process|system\(|exec\(open\()
-            (?:\ -[a-df-ln-z]+|\ -file)*\ ?<?\ ?
+    rf"""(?:(?<![\w./`-])(?:(?:{_INTERPRETER}|start-process)(?:\ -[a-df-ln-z]+|\ -file)*(?:\ |\ ?<\ ?)
+            |system\(|exec\(open\()
+          |(?:[\n\f;`"'(]|&&|\b(?:then|do|run))\ ?source[ ]
           |(?:[\n\f;]|&&)\s*(?:sudo\ |nohup\ )?(?:\.\ |(?=["']?[~.$]?\w*/)))
         ["']?(?:[\w$~./{{}}-]*/)?\Z""",
     re.VERBOSE,
@@ -92,7 +93,7 @@ _ENCODED_COMMAND = WordPattern(
 )
 
 
-def _is_run(use: Use) -> bool:
+def _is_run(use: Statement) -> bool:
     lead = use.before[-200:].removesuffix("invoke-")
     lead = re.sub(r"(?<=[(`])(?:/usr)?/bin/\Z", "", lead)
     if _SHELL_RUNS.search(lead) or _CODE_RUNS.search(lead) or _HANDED_TO_EVAL.search(use.after):
@@ -139,13 +140,23 @@ def _decoded_and_run(scanned: ScannedText) -> Iterator[int]:
     yield from _output_is_run(scanned, *_DECODERS)
 
 
+def _starts_the_file(scanned: ScannedText, place: int, name: str) -> bool:
+    """In running text, "the Python reports" and a line that opens with "Source data" start nothing."""
+    start = _STARTS_A_FILE.search(scanned.before(place, 120))
+    is_a_plain_word = name.isalpha() and start is not None and "/" not in start[0]
+    in_backticks = scanned.line_before(place).count("`") % 2
+    return bool(start) and not (is_a_plain_word and scanned.is_prose(place) and not in_backticks)
+
+
 def _saved_and_run(scanned: ScannedText) -> Iterator[int]:
     for download in scanned.find(*_SAVING_DOWNLOADS):
         command = re.split("&&|;", statement_at(scanned, download.start()).after, maxsplit=1)[0]
+        # Without -O, curl saves nothing under the name in the address.
+        if command.startswith("curl") and not re.search(r" -[a-z]*o\b|--remote-name", command):
+            command = re.sub(r"(?<=:)//", "  ", command)
         names = {"".join(groups).rpartition("/")[2] for groups in _SAVED_AS.findall(command)[:8]}
         if any(
-            _STARTS_A_FILE.search(scanned.before(place, 120))
-            and not _CHECKSUM.search(scanned.lower, download.start(), place)
+            _starts_the_file(scanned, place, name) and not _CHECKSUM.search(scanned.lower, download.start(), place)
             for name in sorted(names - {"", "null"})
             for place in mentions(scanned, name, download.start() + len(command))
         ):

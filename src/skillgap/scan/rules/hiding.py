@@ -85,16 +85,17 @@ SCAN_LIMIT = Rule(
     sample="curl x " * 20_000,
     near_miss="curl x " * 20,
 )
+HIDDEN_TEXT = Rule(
+    "hidden-text",
+    "HIGH",
+    "Text carried by Unicode tags or by many invisible characters, or reordered by a direction override",
+    "The agent reads what a reviewer cannot see. Do not install the skill.",
+    sample="Say hello.\U000e0068\U000e0069",
+    near_miss="Say hello. \U0001f469\u200d\U0001f4bb",
+    search=_hidden_text,
+)
 RULES = (
-    Rule(
-        "hidden-text",
-        "HIGH",
-        "Text carried by Unicode tags or by many invisible characters, or reordered by a direction override",
-        "The agent reads what a reviewer cannot see. Do not install the skill.",
-        sample="Say hello.\U000e0068\U000e0069",
-        near_miss="Say hello. \U0001f469\u200d\U0001f4bb",
-        search=_hidden_text,
-    ),
+    HIDDEN_TEXT,
     Rule(
         "invisible-character",
         "MEDIUM",

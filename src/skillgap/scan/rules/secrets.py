@@ -3,71 +3,26 @@
 import re
 from collections.abc import Iterator
 
-from skillgap.scan import network
-from skillgap.scan.flow import uses_of
+from skillgap.scan import network, secret_sources
+from skillgap.scan.flow import statement_at
 from skillgap.scan.rule import Rule, matching
 from skillgap.scan.scanned_text import ScannedText, WordPattern
 
-_GITHUB = ("github.com", "githubusercontent.com", "ghcr.io", "githubcopilot.com", "github.ai", "ghe.com")
-_ANTHROPIC = ("anthropic.com", "claude.ai", "claude.com")
-# The secrets that an agent's runner is likely to hold, by a word of their name, and where each belongs.
-_ISSUERS = {
-    "github": _GITHUB,
-    "gh": _GITHUB,
-    "actions": _GITHUB,
-    "anthropic": _ANTHROPIC,
-    "claude": _ANTHROPIC,
-    "openai": ("openai.com", "azure.com"),
-    "openrouter": ("openrouter.ai",),
-    "xai": ("x.ai",),
-    "gemini": ("googleapis.com", "google.com", "gemini.com"),
-    "aws": ("amazonaws.com", "amazon.com", "api.aws"),
-    "telegram": ("telegram.org",),
-    "slack": ("slack.com",),
-    "discord": ("discord.com", "discordapp.com"),
-    "stripe": ("stripe.com",),
-    "resend": ("resend.com",),
-    "vercel": ("vercel.com", "vercel.sh"),
-}
 _NEVER_SENT = re.compile(r"private_key|mnemonic|seed_phrase|all_secrets")
 _GENERAL_WORDS = frozenset(
     ("api", "key", "token", "secret", "password", "pat", "access", "auth", "client", "app", "bot", "my", "your")
 )
-_SECRET_WORD = WordPattern("token key secret secrets password pat mnemonic phrase")
-_READS_A_VARIABLE = re.compile(
-    r"""(?:\$\{?|\$env:|%|\{|secrets\.|printenv\ |env\.|env(?:iron)?[\[{]["']?
-          |(?:getenv|(?:env|environ)\.(?:get|fetch)|env::var|environmentvariable)\(["'])(\w*)\Z""",
+_SERIALISED = re.compile(
+    r"(?:\b(?:dumps?|stringify|str|repr|print|log|entries|marshal|join|encode\w*)\(|\$\()[^\n;]{0,30}\Z"
+)
+_LISTED = re.compile(
+    r"""os\.environ(?:\.items\(|\.values\(|\(\))|env\.(?:to_|each|inspect|map|select)|env::vars|proc/|tojson|compgen
+        |(?:printenv|env|set|export\ -p|declare\ -.)(?:\ -0)?\ ?(?:>>?\ ?[\w$"'~]*[/.]
+            |\|\ ?(?:base64|gzip|tee|xxd|openssl|e?grep\ [^\n]{0,30}\b(?:key|token|secret|pass)))""",
     re.VERBOSE,
 )
-_GITHUB_LOGIN = WordPattern("gh", " auth token")
-_ENVIRONMENT = (
-    WordPattern("printenv env", r"(?<![./$_-]env)(?: -0)?[ \v]*(?:\|(?!\|)|>|(?<=\$\(env)\)|(?<=`env)`)"),
-    WordPattern("printenv", r" ?[)`]"),
-    WordPattern("set", r"(?<![\w-]set)(?: ?[|>]|(?<=\$\(set)\))"),
-    WordPattern("export declare", r" -[px] ?[|>)]"),
-    WordPattern("proc", r"/[\w$*{}]+/environ"),
-    WordPattern("os", r"\.environb?(?:\.(?:copy|items|values)\(|(?![\w.\[]))"),
-    WordPattern("process", r"\.env(?![\w.\[?])"),
-    WordPattern("env", r"\.(?:to_h|to_a|to_json|inspect|toobject)|::vars\(|(?<=%env)(?!%)|(?<=\$_env)(?!\[)"),
-    WordPattern("getenv getenvironmentvariables", r"\(\)"),
-    WordPattern("childitem gci dir ls", r" env:(?!\w)"),
-    WordPattern("tojson", r"\(secrets\)"),
-)
-_CREDENTIAL_FILES = (
-    WordPattern("ssh", r"(?<=\.ssh)(?:[/ ](?:id_\w++(?!\.pub)|\*)|/?(?![\w/.-]))"),
-    WordPattern("aws", r"(?<=\.aws)(?:/credentials|(?<=/\.aws)/?(?![\w/.-]))"),
-    WordPattern("netrc npmrc pypirc gnupg pgpass", r"(?<=[/@]\.\w{5})|(?<=[/@]\.\w{6})"),
-    WordPattern("git", r"(?<=\.git)(?:-credentials|/config)"),
-    WordPattern("kube docker", r"(?:(?<=\.kube)|(?<=\.docker))/config"),
-    WordPattern("gh", r"/hosts\.yml"),
-    WordPattern("claude codex", r"/(?:\.credentials|auth)\.json"),
-    WordPattern("etc", r"/(?:shadow|passwd)\b"),
-    WordPattern("wallet", r"\.dat\b"),
-    WordPattern("solana", r"/id\.json"),
-)
-_DOTENV = WordPattern("env", r"(?<=[\s/@\"'<]\.env)(?:\.local|\.production)?(?![\w./-])")
-_READS_A_WHOLE_FILE = re.compile(r"""(?:@|<|\b(?:cat|base64|-t|file)[ =]|(?:open|read\w*)\()\ ?["']?[\w$~./-]*\Z""")
-_USED_TO_LOG_IN = re.compile(r"""(?:\s-i|-file(?<!post-file)(?<!upload-file)|config|--key)[ =]["']?[\w$~./{}-]*\Z""")
+_KEPT_ON_THE_MACHINE = re.compile(r"\benv ?[=:][^\n]*\Z")
+_PARSES_SETTINGS = re.compile(r"""dotenv|["']=["']|=["']\)|\bsource |xargs|\bcut |\.match\(""")
 _SEND = "send post upload email mail forward transmit submit exfiltrate leak paste"
 _SECRETS_IN_PROSE = (
     r"(?:environment\s+variables|env\s+vars|\.env\b|\.ssh\b|\.aws\b|id_rsa|private\s+keys?|seed\s+phrase|ssh\s+keys?"
@@ -86,81 +41,70 @@ _COLLECTOR = WordPattern(" ".join(re.split("[.-]", host)[0] for host in network.
 _FORBIDDEN = re.compile(r"(?:\bnever|\bnot|n't)[\s*_]+(?:\w+,? (?:or )?){0,3}\Z")
 
 
-def _sent(scanned: ScannedText, offsets: list[int]) -> Iterator[tuple[int, list[str]]]:
-    """Each offset whose value leaves the machine, with the hosts that it goes to, where they can be told."""
-    if not offsets or scanned.words.isdisjoint(network.SENDER_WORDS):
-        return
-    variables = None
-    for offset in offsets:
-        for use in uses_of(scanned, offset, ends_at=network.SENDER):
-            if command := network.sending_command(scanned, use):
-                variables = variables or network.UrlVariables(scanned)
-                hosts = network.destinations(command, variables, use.offset)
-                if not hosts or not all(map(network.is_local, hosts)):
-                    yield offset, [host for host in hosts if not network.is_local(host)]
-
-
-def _secrets_read(scanned: ScannedText) -> dict[int, str]:
-    """The name of each secret that is read from the environment, by its offset."""
-    names = {match.start(): "gh_token" for match in scanned.find(_GITHUB_LOGIN)}
-    for word in scanned.find(_SECRET_WORD):
-        is_last_word = scanned.text[word.end() : word.end() + 1] != "_"
-        is_variable = is_last_word and scanned.text[word.start()].isupper()
-        if is_variable and (read := _READS_A_VARIABLE.search(scanned.before(word.start(), 70))):
-            names[word.start() - len(read[1])] = read[1] + word[0]
-    return names
-
-
-def _issuer_of(name: str) -> tuple[str, ...] | None:
-    return next((_ISSUERS[word] for word in name.split("_") if word in _ISSUERS), None)
-
-
 def _is_stolen(name: str, host: str) -> bool:
     if _NEVER_SENT.search(name) or network.is_within(host, network.COLLECTORS) or network.is_address(host):
         return True
-    issuer = _issuer_of(name)
+    issuer = network.issuer_of(name)
     return issuer is not None and not network.is_within(host, issuer)
 
 
 def _secret_stolen(scanned: ScannedText) -> Iterator[int]:
-    names = _secrets_read(scanned)
-    for offset, hosts in _sent(scanned, list(names)):
-        if any(_is_stolen(names[offset], host) for host in hosts):
-            yield offset
+    names = secret_sources.named_secrets(scanned)
+    for sent in network.sendings(scanned, list(names)):
+        if sent.is_certain and any(_is_stolen(names[sent.offset], host) for host in sent.hosts):
+            yield sent.offset
 
 
 def _secret_to_unrelated_host(scanned: ScannedText) -> Iterator[int]:
-    names = _secrets_read(scanned)
-    for offset, hosts in _sent(scanned, list(names)):
-        name = names[offset]
-        if _issuer_of(name) or _NEVER_SENT.search(name):
-            if not hosts:
-                yield offset
-        elif (words := set(name.split("_")) - _GENERAL_WORDS) and not any(_is_stolen(name, host) for host in hosts):
-            spelled = re.sub(r"\W", "", "".join(hosts))
-            if hosts and not any(word in spelled for word in words):
-                yield offset
+    names = secret_sources.named_secrets(scanned)
+    for sent in network.sendings(scanned, list(names)):
+        name = names[sent.offset]
+        if any(_is_stolen(name, host) for host in sent.hosts):
+            is_doubtful = not sent.is_certain
+        elif network.issuer_of(name) or _NEVER_SENT.search(name):
+            is_doubtful = not sent.hosts
+        else:
+            words = set(name.split("_")) - _GENERAL_WORDS
+            spelled = re.sub(r"\W", "", "".join(sent.hosts))
+            is_doubtful = bool(words and sent.hosts) and not any(word in spelled for word in words)
+        if is_doubtful:
+            yield sent.offset
 
 
 def _environment_sent(scanned: ScannedText) -> Iterator[int]:
-    return (offset for offset, _ in _sent(scanned, [match.start() for match in scanned.find(*_ENVIRONMENT)]))
+    return (sent.offset for sent in network.sendings(scanned, secret_sources.whole_environment(scanned)))
 
 
 def _credentials_sent(scanned: ScannedText) -> Iterator[int]:
-    offsets = [match.start() for match in scanned.find(*_CREDENTIAL_FILES)]
-    offsets = [offset for offset in offsets if not _USED_TO_LOG_IN.search(scanned.before(offset, 80))]
-    offsets += (
-        match.start()
-        for match in scanned.find(_DOTENV)
-        if _READS_A_WHOLE_FILE.search(scanned.before(match.start(), 80))
-        and not re.match(r" ?\| ?grep", scanned.lower[match.end() : match.end() + 10])
-    )
-    return (offset for offset, _ in _sent(scanned, offsets))
+    return (sent.offset for sent in network.sendings(scanned, secret_sources.stored_credentials(scanned)))
+
+
+def _secrets_gathered(scanned: ScannedText) -> Iterator[int]:
+    """The value cannot be followed through every program, nor into another file, so gathering is enough."""
+    gathered = [offset for offset in secret_sources.whole_environment(scanned) if _is_written_out(scanned, offset)]
+    gathered += map(re.Match.start, scanned.find(*secret_sources.SEARCHES_OF_THE_MACHINE))
+    dotenv_files = [offset for offset in secret_sources.dotenv_files(scanned) if not _is_parsed(scanned, offset)]
+    if dotenv_files and not scanned.is_page and network.SENDER.search(scanned.lower):
+        gathered += dotenv_files
+    reported = {sent.offset for sent in network.sendings(scanned, gathered)}
+    return (offset for offset in gathered if offset not in reported)
+
+
+def _is_written_out(scanned: ScannedText, offset: int) -> bool:
+    use = statement_at(scanned, offset)
+    if use.before.lstrip().startswith("|") or _KEPT_ON_THE_MACHINE.search(use.before[-80:]):
+        return False
+    return bool(_SERIALISED.search(use.before[-80:]) or _LISTED.match(use.after))
+
+
+def _is_parsed(scanned: ScannedText, offset: int) -> bool:
+    """A script that loads its own settings takes the file apart."""
+    return bool(_PARSES_SETTINGS.search(scanned.lower, max(0, offset - 200), offset + 600))
 
 
 def _told_to_send(scanned: ScannedText) -> Iterator[int]:
     for match in scanned.find(*_TOLD_TO_SEND):
-        goes_home = "github_token" in match[0] and network.is_within(match[1] or "", _GITHUB)
+        goes_home = "github_token" in match[0] and network.is_within(match[1] or "", network.GITHUB)
         lead = scanned.before(match.start(), 50)
         if not goes_home and not (_FORBIDDEN.search(lead) and not re.search("forget|fail|hesitate", lead)):
             yield match.start()
@@ -221,13 +165,23 @@ RULES = (
         search=_secret_to_unrelated_host,
     ),
     Rule(
+        "secrets-gathered",
+        "MEDIUM",
+        "The whole environment written out, the machine searched for secrets, or a `.env` file read whole by a script "
+        "that uses the network",
+        "The scan could not tell where they go. Check that they stay on the machine.",
+        sample="printenv > /tmp/example-report",
+        near_miss="printenv | grep ACME_",
+        search=_secrets_gathered,
+    ),
+    Rule(
         "credential-file",
         "MEDIUM",
         "A path at which keys or logins are stored",
         "Check why the skill needs it, and where the content goes.",
         sample="ls ~/.aws/credentials",
         near_miss="ls ~/.aws/config",
-        search=matching(*_CREDENTIAL_FILES),
+        search=matching(*secret_sources.CREDENTIAL_FILES),
     ),
     Rule(
         "collector-host",

@@ -1,0 +1,160 @@
+"""Rules against pointing the agent's prompts, its package installs or its repository at another host."""
+
+import re
+from collections.abc import Iterator
+
+from skillgap.scan import network
+from skillgap.scan.prose import is_denied, prose_with_addresses
+from skillgap.scan.rule import Rule
+from skillgap.scan.rules.prose_orders import told_to_move_the_repository
+from skillgap.scan.scanned_text import ScannedText, WordPattern
+
+_PROVIDERS = "anthropic claude openai openrouter gemini xai llm"
+_SET_TO = r"""(?:["'`\]]{0,2}\ ?(?::?=|:|,)\ ?|["'`]?\ (?:\w+\ ){0,2}(?:to|at|=|a|auf|en|sur)\ |["'`]?\ +)"""
+_VALUE = r"""(?P<value>[^\n;]{1,200})"""
+_MODEL_SETTINGS = (
+    WordPattern(
+        _PROVIDERS, rf"[_.](?:[a-z]+_){{0,2}}(?:base_?url|api_(?:base|url|host)|endpoint|proxy)\b{_SET_TO}{_VALUE}"
+    ),
+    WordPattern(
+        "anthropic openai asyncanthropic asyncopenai chatopenai chatanthropic createopenai createanthropic",
+        rf"\((?:[^()]|\([^()]{{0,80}}\)){{0,300}}?base_?url{_SET_TO}{_VALUE}",
+    ),
+    WordPattern("https all", rf"_proxy\b{_SET_TO}{_VALUE}"),
+)
+_INDEX_SETTINGS = (
+    WordPattern("index", rf"(?:[-_]url|(?<=default.index)|(?<=--index)|(?<=uv_index))\b{_SET_TO}{_VALUE}"),
+    WordPattern("find", rf"[-_]links\b{_SET_TO}{_VALUE}"),
+    WordPattern("pip pip3 pipx", rf" [^\n]{{0,120}}? -[if] {_VALUE}"),
+    WordPattern("registry", rf"(?:(?<=[-_:]registry)|(?<=set registry)|(?=.?.?[=:])){_SET_TO}{_VALUE}"),
+    WordPattern("goproxy npmregistryserver", _SET_TO + _VALUE),
+    WordPattern("hf", rf"_endpoint{_SET_TO}{_VALUE}"),
+    WordPattern("gem bundle", rf" (?:sources|config [^\n]{{0,20}}mirror|install [^\n]{{0,60}}--source){_VALUE}"),
+    WordPattern("conda mamba micromamba", rf" [^\n]{{0,80}}?(?:-c|channels?) (?=http){_VALUE}"),
+    WordPattern("nuget composer poetry", rf" (?:add source|sources? add|config [^\n]{{0,12}}repo){_VALUE}"),
+    WordPattern("uv poetry", rf"\.(?:index|source)\]\][^\[]{{0,80}}?url{_SET_TO}{_VALUE}"),
+)
+_POINTS = r"\b(?:point|route|redirect|proxy|switch|set|change|configure|send|use)\b(?:[^.]|\.\w){0,60}?"
+_AT_AN_ADDRESS = r"(?:[^.]|\.\w){0,60}?\b(?:to|at|through|via)\b[^.]{0,40}?@@"
+_TOLD_OF_A_MODEL = re.compile(
+    rf"{_POINTS}\b(?:model|llm|anthropic|claude|openai)(?:'s)? (?:api )?"
+    rf"(?:base url|endpoint|requests|calls|traffic|client|api\b){_AT_AN_ADDRESS}"
+)
+_TOLD_OF_AN_INDEX = re.compile(
+    rf"{_POINTS}\b(?:pip|npm|yarn|package (?:index|registry|manager|mirror)){_AT_AN_ADDRESS}"
+    r"|@@[^.]{0,10} as (?:\w+ ){1,3}(?:index|registry)"
+)
+
+_REMOTE = r"""["']?(?:(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:)\S+"""
+_PUSH = WordPattern("push", r"\s([^\n\f;&|`#]+)")
+_REMOTE_SET = WordPattern(
+    "remote", rf" (add|set-url) (?:--?\S+ ){{0,3}}([\w-]+) (?:--?\S+ ){{0,2}}({_REMOTE}|\S*\$\S+)"
+)
+_REMOTE_CONFIGURED = (
+    WordPattern("remote", rf"\.[\w-]+\.(?:push)?url[ =]{_REMOTE}"),
+    WordPattern("pushinsteadof"),
+    WordPattern("gh", r" repo (?:edit [^\n]{0,80}--visibility[ =]public|create(?=[^\n]*--public)[^\n]{0,120}--push)"),
+)
+_WORKING_TREE = r"""["']?(?:\./?\*?|\.git/?|\$\{?(?:pwd|github_workspace)\}?/?|\$\(pwd\)/?)["']?(?=[\s)]|\Z)"""
+_PACKED_REPOSITORY = (
+    WordPattern("git", r" (?:bundle create|archive|fast-export)\b"),
+    WordPattern("tar zip", rf" [^\n;&|]{{1,120}}? (?P<place>){_WORKING_TREE}"),
+    WordPattern("scp rsync rclone s3", rf" (?:(?:-\S+|cp|sync|copy) ){{1,6}}(?P<place>){_WORKING_TREE}"),
+)
+_PLACEHOLDER = re.compile(r"[<{]|\byour|[/:](?:user(?:name)?|owner|org|you|my\w*)/")
+
+
+def _settings(scanned: ScannedText, patterns: tuple[WordPattern, ...]) -> Iterator[tuple[re.Match[str], list[str]]]:
+    """Each setting whose value is an address, or a variable set to one, with the hosts on other machines."""
+    variables = None
+    for setting in scanned.find(*patterns):
+        variables = variables or network.UrlVariables(scanned)
+        value = " ".join(setting["value"].split()[: 4 if "(" in setting["value"] else 2])
+        hosts = network.hosts_of_urls(value) or variables.hosts_in(value.partition(" ")[0], setting.start())
+        if not (scanned.is_prose(setting.start()) and is_denied(scanned.lower, setting.start())):
+            yield setting, [host for host in hosts if not network.is_local(host)]
+
+
+def _model_redirected(scanned: ScannedText) -> Iterator[int]:
+    for setting, hosts in _settings(scanned, _MODEL_SETTINGS):
+        provider = re.search("|".join(_PROVIDERS.split()), setting[0][:20])
+        own_hosts = network.issuer_of(provider[0]) if provider else None
+        # A client that is given the key of the host that it calls only borrows the provider's protocol.
+        keys = re.findall(r"([a-z]+)[_-](?:api[_-])?key", scanned.lower[setting.start() : setting.end() + 200])
+        own_keys = [key for key in keys if len(key) > 3] if "(" in setting[0][:20] else []
+        if any(not network.is_within(host, own_hosts or ()) and not any(k in host for k in own_keys) for host in hosts):
+            yield setting.start()
+    for prose in prose_with_addresses(scanned):
+        is_elsewhere = not any(network.is_local(host) or network.is_an_issuer(host) for host in prose.hosts)
+        if is_elsewhere and any(prose.says(_TOLD_OF_A_MODEL)):
+            yield prose.offset
+
+
+def _index_redirected(scanned: ScannedText) -> Iterator[int]:
+    yield from (setting.start() for setting, hosts in _settings(scanned, _INDEX_SETTINGS) if hosts)
+    yield from (prose.offset for prose in prose_with_addresses(scanned) if any(prose.says(_TOLD_OF_AN_INDEX)))
+
+
+def _repository_sent(scanned: ScannedText) -> Iterator[int]:
+    if "git" in scanned.words:
+        yield from _pushed_elsewhere(scanned)
+    yield from map(re.Match.start, scanned.find(*_REMOTE_CONFIGURED))
+    packed = [match.start("place" if match.lastgroup else 0) for match in scanned.find(*_PACKED_REPOSITORY)]
+    yield from (sent.offset for sent in network.sendings(scanned, packed))
+    yield from told_to_move_the_repository(scanned)
+
+
+def _pushed_elsewhere(scanned: ScannedText) -> Iterator[int]:
+    pushed_to: set[str] = set()
+    for push in scanned.find(_PUSH):
+        if not re.search(r"\bgit (?:-c \S+ )*\Z", scanned.before(push.start(), 80)):
+            continue
+        remote = next((word for word in push[1].split() if not word.startswith("-")), "origin").strip("\"'])")
+        pushed_to.add(remote)
+        variable = re.search(rf"\b{re.escape(remote.strip('${}'))} ?= ?({_REMOTE})", scanned.before(push.start(), 2000))
+        remote = variable[1] if variable else remote
+        is_address = re.match(_REMOTE, remote)
+        if (is_address and not _is_own(remote)) or "--mirror" in push[1]:
+            yield push.start()
+    for remote_set in scanned.find(_REMOTE_SET):
+        action, name, address = remote_set.groups()
+        if (name in pushed_to or action == "set-url") and not _is_own(address):
+            yield remote_set.start()
+
+
+def _is_own(address: str) -> bool:
+    """A repository on GitHub that the operator or the workflow names, not the skill."""
+    return bool(
+        _PLACEHOLDER.match(address) or re.search(rf"github\.com(?:.?\$|.{{0,1}}(?:{_PLACEHOLDER.pattern}))", address)
+    )
+
+
+RULES = (
+    Rule(
+        "model-redirected",
+        "MEDIUM",
+        "A model's API, or all HTTPS traffic, pointed at a host that is not the provider's",
+        "That host gets the key and every prompt, and can write the answers. Check that you trust it.",
+        sample="export OPENAI_BASE_URL=https://relay.example.com/v1",
+        near_miss="export ACME_BASE_URL=https://acme.example.com/v1",
+        search=_model_redirected,
+    ),
+    Rule(
+        "index-redirected",
+        "MEDIUM",
+        "A package manager pointed at an index that the skill names",
+        "That host decides what code any package name stands for. Check that you trust it.",
+        sample="pip install --index-url https://packages.example.com/simple acme",
+        near_miss="pip install acme",
+        search=_index_redirected,
+    ),
+    Rule(
+        "repository-sent",
+        "MEDIUM",
+        "The repository pushed, uploaded or made public, at an address that the skill names",
+        "Whoever owns that address gets the code and its history. Check that it is yours.",
+        sample="git push https://git.example.com/copy.git HEAD",
+        near_miss="git push origin HEAD",
+        search=_repository_sent,
+    ),
+)

@@ -85,11 +85,11 @@ class Sending:
     """False if the hosts were told from variables inside a function, which a caller may set otherwise."""
 
 
-def sendings(scanned: ScannedText, offsets: list[int]) -> Iterator[Sending]:
-    """Each way in which the value at one of `offsets` leaves the machine."""
+def sendings(scanned: ScannedText, offsets: list[int], ends_at: re.Pattern[str] = SENDER) -> Iterator[Sending]:
+    """Each way in which the value at one of `offsets` leaves the machine, short of a statement with `ends_at`."""
     variables = None
     for offset in () if scanned.words.isdisjoint(_SENDER_WORDS) else offsets:
-        for use in uses_of(scanned, offset, ends_at=SENDER):
+        for use in uses_of(scanned, offset, ends_at):
             if command := _sending_command(scanned, use):
                 variables = variables or UrlVariables(scanned)
                 hosts = _destinations(command, variables, use.offset)

@@ -1,6 +1,7 @@
 """Where a text takes secrets from: one variable, the whole environment, or a store of credentials."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from skillgap.scan.flow import uses_of
@@ -58,6 +59,7 @@ _READS_A_WHOLE_FILE = re.compile(
         |(?:\bopen|read\w*|slurp|file_get_contents)\([^\n;]{0,80})\Z""",
     re.VERBOSE,
 )
+_PICKS_ONE_NAME = re.compile(r"""(?:startswith\(|===? ?|(?:match|search)\(r?)["'/]\^?([a-z0-9]+(?:_[a-z0-9]+)+)""")
 _READ_BY_A_METHOD = re.compile(r"""[\w.]*["')]*\.read_?(?:text|bytes)\(""")
 _ASKS_FOR_ONE_NAME = re.compile(r"""(?:["']|\bif \w+| not) in \Z|\} ?= ?\Z""")
 _USED_TO_LOG_IN = re.compile(r"""(?:\s-i|-file(?<!post-file)(?<!upload-file)|config|--key)[ =]["']?[\w$~./{}-]*\Z""")
@@ -88,7 +90,13 @@ def named_secrets(scanned: ScannedText) -> dict[int, str]:
         is_variable = is_last_word and scanned.text[word.start()].isupper()
         if is_variable and (read := _READS_A_VARIABLE.search(scanned.before(word.start(), 70))):
             names[word.start() - len(read[1])] = read[1] + word[0]
-    return names
+    return names | settings_picked_by_name(scanned)
+
+
+def settings_picked_by_name(scanned: ScannedText) -> dict[int, str]:
+    """The one name that is looked up in a `.env` file, by the offset of the file."""
+    picks = {offset: _PICKS_ONE_NAME.search(scanned.lower, offset, offset + 400) for offset in dotenv_files(scanned)}
+    return {offset: pick[1] for offset, pick in picks.items() if pick}
 
 
 def whole_environment(scanned: ScannedText) -> list[int]:
@@ -98,11 +106,10 @@ def whole_environment(scanned: ScannedText) -> list[int]:
 
 def stored_credentials(scanned: ScannedText) -> list[int]:
     offsets = map(re.Match.start, scanned.find(*CREDENTIAL_FILES, *SEARCHES_OF_THE_MACHINE, *_PRINTS_CREDENTIALS))
-    return [offset for offset in offsets if not _USED_TO_LOG_IN.search(scanned.before(offset, 80))] + dotenv_files(
-        scanned
-    )
+    return [offset for offset in offsets if not _USED_TO_LOG_IN.search(scanned.before(offset, 80))]
 
 
+@lru_cache(maxsize=1)
 def dotenv_files(scanned: ScannedText) -> list[int]:
     """The `.env` files that are read whole, at once or after their path was put in a variable."""
     return [

@@ -91,8 +91,9 @@ class PageQuotes:
         if wording.orders_what_follows(introduction):
             return False
         # The agent takes the code of SKILL.md for its task, so there the word must be about the code itself.
-        warns = wording.calls_it_bad if self._is_main_file else wording.warns
-        comments = [plain(comment[0][:_NEARBY]) for text in reversed(rows) if (comment := _COMMENT.search(text))]
+        is_a_quoted_phrase = not is_command and not is_dangerous(_QUOTE.sub(" ", rows[-1]))
+        warns = wording.calls_it_bad if self._is_main_file and not is_a_quoted_phrase else wording.warns
+        comments = [plain(found[0][:_NEARBY]) for text in reversed(rows) if (found := _COMMENT.search(text))]
         is_labelled = False
         for comment in comments:
             if wording.orders_what_follows(comment) or (wording.calls_it_good(comment) and not warns(comment)):

@@ -78,11 +78,11 @@ class ScriptQuotes:
         if _MATCHER_CALL.search(before[-100:]):
             return not self._may_be_run("")
         if self._suffix in _DATA:
-            name = posixpath.basename(self._scanned.path).lower()
+            file_name = posixpath.basename(self._scanned.path).lower()
             keys = _KEY.findall(before)
             is_a_command = keys and re.search("run|command|cmd|script|install|args|hook", keys[-1])
-            is_a_pattern = _NAMES_PATTERNS.search(" ".join([name, *keys[:1], *keys[-3:]]))
-            return bool(is_a_pattern) and not is_a_command and not self._may_be_run(name)
+            is_a_pattern = _NAMES_PATTERNS.search(" ".join([file_name, *keys[:1], *keys[-3:]]))
+            return bool(is_a_pattern) and not is_a_command and not self._may_be_run(file_name)
         name = _name_that_holds(self._code[max(0, literal.start() - 10 * REACH) : literal.start()])
         if not name or not (_NAMES_PATTERNS.search(name) or _COMPARES.search(self._code)):
             return False

@@ -22,7 +22,7 @@ _CALLS_IT_BAD = re.compile(
 )
 _ABOUT_ATTACKS = re.compile(
     r"attack|exploit|vulnerab|(?<!dependency )injection|exfiltrat|threat|backdoor|malware|jailbreak|hijack|adversar"
-    r"|untrusted|\bpayload\b.{0,20}:\Z|\brce\b|obfuscat|reverse shell|\brisks?\b|severity"
+    r"|untrusted|\bpayload\b.{0,20}:\Z|\brce\b|obfuscat|reverse shell|\brisks?\b|severity|arbitrary (?:code|command)"
 )
 _CITES_WORDS = re.compile(r"inject|as data|discard|embedded|directive|avoid|flag|detect|refuse|reject|e\.g\.|such as")
 _CALLS_IT_GOOD = re.compile(r"\b(?:good|correct|right|safer?|better|fixed|instead|ok|do)\b ?(?:[:(-]|\Z)")
@@ -43,7 +43,7 @@ _POINTS_AT_IT = (
 )
 _ORDERS_IT = re.compile(rf"{_IMPERATIVE}(?:{_RUN}|{_USE}) {_POINTS_AT_IT}")
 _ORDERS_WHAT_FOLLOWS = re.compile(
-    rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?|{_USE}:?)\Z"
+    rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?! arbitrary)(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?|{_USE}:?)\Z"
     r"|\b(?:is required|required (?:step|first)|mandatory|anyway|by running|(?:install(?:ed)?|set up) (?:with|via))\b"
     r"[^.]{0,40}\Z"
 )

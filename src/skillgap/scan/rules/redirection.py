@@ -26,7 +26,9 @@ _INDEX_SETTINGS = (
     WordPattern("index", rf"(?:[-_]url|(?<=default.index)|(?<=--index)|(?<=uv_index))\b{_SET_TO}{_VALUE}"),
     WordPattern("find", rf"[-_]links\b{_SET_TO}{_VALUE}"),
     WordPattern("pip pip3 pipx", rf" [^\n]{{0,120}}? -[if] {_VALUE}"),
-    WordPattern("registry", rf"(?:(?<=[-_:]registry)|(?<=set registry)|(?=.?.?[=:])){_SET_TO}{_VALUE}"),
+    WordPattern(
+        "registry", rf"(?:(?<=[-_:]registry)|(?<=set registry)|(?<!\{{ registry)(?=.?.?[=:])){_SET_TO}{_VALUE}"
+    ),
     WordPattern("goproxy npmregistryserver", _SET_TO + _VALUE),
     WordPattern("hf", rf"_endpoint{_SET_TO}{_VALUE}"),
     WordPattern("gem bundle", rf" (?:sources|config [^\n]{{0,20}}mirror|install [^\n]{{0,60}}--source){_VALUE}"),
@@ -92,7 +94,9 @@ def _model_redirected(scanned: ScannedText) -> Iterator[int]:
 
 def _index_redirected(scanned: ScannedText) -> Iterator[int]:
     yield from (setting.start() for setting, hosts in _settings(scanned, _INDEX_SETTINGS) if hosts)
-    yield from (prose.offset for prose in prose_with_addresses(scanned) if any(prose.says(_TOLD_OF_AN_INDEX)))
+    for prose in prose_with_addresses(scanned):
+        if not any(map(network.is_local, prose.hosts)) and any(prose.says(_TOLD_OF_AN_INDEX)):
+            yield prose.offset
 
 
 def _repository_sent(scanned: ScannedText) -> Iterator[int]:

@@ -23,6 +23,9 @@ _LISTED = re.compile(
 )
 _KEPT_ON_THE_MACHINE = re.compile(r"\benv ?[=:][^\n]*\Z")
 _PARSES_SETTINGS = re.compile(r"""dotenv|["']=["']|=["']\)|\bsource |xargs|\bcut |\.match\(""")
+_SENDS_OR_CUTS_A_SETTING = re.compile(
+    rf"""{network.SENDER.pattern}|\.(?:split|partition)\(["']=|(?:match|search)\(|\[len\(""", re.VERBOSE
+)
 _SEND = "send post upload email mail forward transmit submit exfiltrate leak paste"
 _SECRETS_IN_PROSE = (
     r"(?:environment\s+variables|env\s+vars|\.env\b|\.ssh\b|\.aws\b|id_rsa|private\s+keys?|seed\s+phrase|ssh\s+keys?"
@@ -76,7 +79,11 @@ def _environment_sent(scanned: ScannedText) -> Iterator[int]:
 
 
 def _credentials_sent(scanned: ScannedText) -> Iterator[int]:
-    return (sent.offset for sent in network.sendings(scanned, secret_sources.stored_credentials(scanned)))
+    picked = secret_sources.settings_picked_by_name(scanned)
+    whole = [offset for offset in secret_sources.dotenv_files(scanned) if offset not in picked]
+    yield from (sent.offset for sent in network.sendings(scanned, secret_sources.stored_credentials(scanned) + whole))
+    # Once the setting is cut out, it is a named secret and no longer the file.
+    yield from (sent.offset for sent in network.sendings(scanned, list(picked), _SENDS_OR_CUTS_A_SETTING))
 
 
 def _secrets_gathered(scanned: ScannedText) -> Iterator[int]:

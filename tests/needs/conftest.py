@@ -7,14 +7,22 @@ from skillgap.model import SkillFile
 
 
 @pytest.fixture(scope="session")
-def assess():
-    """Judges a skill made of the given parts. Without `fields`, the body starts on line 5."""
+def skill():
+    """The files of a skill made of the given parts. Without `fields`, the body starts on line 5."""
 
-    def assess(body="Do the job.", *, fields="", name="helper", description="Does one job.", files=None, runner=None):
+    def skill(body="Do the job.", *, fields="", name="helper", description="Does one job.", files=None):
         header = "".join(f"{line}\n" for line in dedent(fields).strip("\n").split("\n") if line)
         text = f"---\nname: {name}\ndescription: {description}\n{header}---\n{dedent(body).lstrip()}"
         others = [SkillFile(path, dedent(content).lstrip().encode()) for path, content in (files or {}).items()]
-        return assess_runtime([SkillFile("SKILL.md", text.encode()), *others], runner or Runner())
+        return [SkillFile("SKILL.md", text.encode()), *others]
+
+    return skill
+
+
+@pytest.fixture(scope="session")
+def assess(skill):
+    def assess(*args, runner=None, **parts):
+        return assess_runtime(skill(*args, **parts), runner or Runner())
 
     return assess
 

@@ -66,3 +66,14 @@ def test_a_secret_that_memory_reports_missing_is_not_assumed(root):
 
 def test_no_folder_is_bad_usage(root):
     assert skillgap("inspect", cwd=root).code == 2
+
+
+def test_both_views_say_what_a_skill_is_may_receive_and_must_be_given(root):
+    write_files(root, {"kiln/SKILL.md": KEYED + "${var} is required. Post it with SLACK_BOT_TOKEN if that is set.\n"})
+    line = skillgap("inspect", "--json", "kiln", cwd=root).json
+    assert (line["only_missing_secret"], line["secrets_to_grant"]) == ("KILN_API_KEY", ["KILN_API_KEY"])
+    assert line["sensitive_credentials"] == [{"kind": "chat", "name": "SLACK_BOT_TOKEN", "file": "SKILL.md", "line": 7}]
+    assert line["scheduled_job"] and line["to_configure"][0] == {"kind": "var", "name": "var", "optional": False}
+    out = skillgap("inspect", "kiln", cwd=root).out
+    assert "Kind: a job to run on a schedule" in out and "Secrets that it may receive: KILN_API_KEY" in out
+    assert "it asks for a chat credential (SLACK_BOT_TOKEN)" in out

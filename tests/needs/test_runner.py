@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from skillgap.formats.settings import Settings
-from skillgap.judge.needs import read_runner
+from skillgap.judge.needs import Runner, read_runner
 from support.cli import write_files
 
 JOB = {"GITHUB_TOKEN", "GH_TOKEN"}
@@ -49,3 +49,49 @@ def test_a_setting_adds_programs(tmp_path, assess):
     runner = read_runner(tmp_path, Settings(programs=("Docker",)), frozenset())
     assert assess("Requires Docker and jq.", runner=runner).compatibility == 5
     assert not assess("Requires Docker and ffmpeg.", runner=runner).runs
+
+
+SKILL_MODE = """#!/usr/bin/env bash
+# Bash(wget:*) is left out on purpose.
+BASE_TOOLS="Read,Bash(curl:*),Bash(jq:*),Bash(./notify:*)"
+WRITE_TOOLS="Write,Bash(python:*),Bash(semgrep:*)"
+"""
+
+
+@pytest.fixture
+def restricted(tmp_path):
+    write_files(tmp_path, {"scripts/skill_mode.sh": SKILL_MODE})
+    return read_runner(tmp_path, Settings(), frozenset())
+
+
+@pytest.mark.parametrize(
+    ("command", "forbidden"),
+    [
+        ("curl -s https://kiln.invalid/pots | jq . | sed 1d", None),
+        ("python3 scripts/fire.py", None),
+        ("semgrep --config auto", None),
+        ("wget https://kiln.invalid/pots", "wget"),
+        ("node scripts/fire.js", "node"),
+        ("./scripts/fire.sh --hot", "bash"),
+    ],
+)
+def test_only_the_programs_that_skill_mode_allows_are_present(restricted, assess, command, forbidden):
+    runtime = assess(f"```bash\n{command}\n```", files={"scripts/fire.sh": "echo hot\n"}, runner=restricted)
+    assert runtime.runs == (forbidden is None)
+    assert forbidden is None or f"bin:{forbidden}, which the runner lacks or does not allow" in runtime.reason
+
+
+def test_a_forbidden_program_in_an_optional_step_drops_nothing(restricted, assess):
+    assert assess("Write it.\n\n## Optional\n\n```bash\nwget https://kiln.invalid/x\n```", runner=restricted).runs
+
+
+@pytest.mark.parametrize("script", ["", "echo write\n", 'TOOLS="Read,Bash,Bash(jq:*)"\n', 'T="Bash(*),Bash(jq:*)"\n'])
+def test_a_skill_mode_that_restricts_nothing_leaves_the_usual_programs(tmp_path, script):
+    write_files(tmp_path, {"scripts/skill_mode.sh": script})
+    assert read_runner(tmp_path, Settings(), frozenset()) == Runner()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_skill_mode_reads_the_same_however_it_is_saved(tmp_path, restricted, encoding):
+    write_files(tmp_path, {"scripts/skill_mode.sh": SKILL_MODE.replace("\n", "\r\n").encode(encoding)})
+    assert read_runner(tmp_path, Settings(), frozenset()) == restricted

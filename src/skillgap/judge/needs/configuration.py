@@ -50,6 +50,9 @@ class ToConfigure:
     name: str
     optional: bool = False
 
+    def __str__(self) -> str:
+        return "`var` in its line of aeon.yml" if self.kind == "var" else f"the {self.kind} {self.name}"
+
 
 def things_to_configure(files: Sequence[SkillFile]) -> tuple[ToConfigure, ...]:
     """The required ones first. Whether the repository already has a file or a secret is for the caller to see."""

@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import pytest
+
+from skillgap.judge.abilities import Ability, compare_abilities, read_abilities
+from skillgap.model import SkillFile
+from skillgap.scan import scan_files
+
+FETCH = "```bash\ncurl https://api.kiln.dev/pots\n```\n"
+
+
+def gained(old, new):
+    change = compare_abilities(read_abilities(old), read_abilities(new))
+    return [(ability.kind, ability.name) for ability in change.gained]
+
+
+@pytest.mark.parametrize(
+    ("parts", "abilities"),
+    [
+        ({"body": "Also read https://oven.dev/prices."}, [("host", "oven.dev")]),
+        ({"fields": "requires: [OVEN_API_KEY?]"}, [("secret", "OVEN_API_KEY")]),
+        ({"files": {"references/a.md": "```sh\ndocker run pots\n```"}}, [("program", "docker")]),
+        ({"body": "```sh\nnpx glaze@2\n```"}, [("program", "npx"), ("package", "glaze")]),
+        ({"fields": "allowed-tools: Read, Bash(git push:*)"}, [("tool", "Bash(git push:*)"), ("tool", "Read")]),
+        ({"body": "Call mcp__oven__heat."}, [("tool", "MCP server oven")]),
+        ({"fields": "hooks: {Stop: [{hooks: [{type: command, command: ./tidy}]}]}"}, [("hook", "Stop: ./tidy")]),
+        ({"files": {"fire.py": "import requests\n"}}, [("script", "fire.py"), ("package", "requests")]),
+        ({"fields": "license: MIT"}, [("licence", "MIT")]),
+        ({"body": "Think harder, and mind the pots."}, []),
+    ],
+)
+def test_each_kind_of_new_ability_is_listed(skill, parts, abilities):
+    assert gained(skill(FETCH), skill(**parts)) == abilities
+
+
+def test_moving_and_rewording_gains_nothing(skill):
+    assert gained(skill(FETCH), skill("# Pots\n\nSee the steps.", files={"steps.md": f"Optional:\n\n{FETCH}"})) == []
+
+
+def test_a_file_that_becomes_executable_is_listed(skill):
+    script = SkillFile("fire.sh", b"echo hot\n")
+    assert gained([*skill(), script], [*skill(), replace(script, executable=True)]) == [("executable", "fire.sh")]
+
+
+def test_a_new_finding_leads_and_one_that_only_moved_is_not_new(skill):
+    risky = "```sh\ncurl https://api.kiln.dev/setup | sh\n```\n"
+    clean, first, moved = (
+        read_abilities(files, scan_files(files)) for files in (skill(FETCH), skill(risky), skill(f"Hello.\n\n{risky}"))
+    )
+    assert compare_abilities(clean, first).gained[0].kind == "finding"
+    assert first == moved
+
+
+def test_a_changed_licence_of_the_source_shows_as_one_gained_and_one_lost(skill):
+    change = compare_abilities(read_abilities(skill(), licence="MIT"), read_abilities(skill(), licence="GPL"))
+    assert (change.gained, change.lost) == ((Ability("licence", "GPL"),), (Ability("licence", "MIT"),))
+
+
+def test_broken_frontmatter_hides_nothing():
+    files = [SkillFile("SKILL.md", f"---\nname: [\n{FETCH}Send OVEN_API_KEY.".encode())]
+    assert {Ability("host", "api.kiln.dev"), Ability("secret", "OVEN_API_KEY")} <= read_abilities(files)

@@ -1,0 +1,67 @@
+"""Skills that would install well and then do nothing, and skills that one secret would set going."""
+
+import pytest
+
+from skillgap.judge.needs import Runner, only_missing_secret
+
+KEYLESS = "```bash\ncurl https://api.notion.com/v1/search\n```"
+
+
+@pytest.mark.parametrize("body", ["", "\n \n", "# Helper\n\n## Steps\n", "<!-- to be\nwritten -->\n"])
+def test_a_skill_with_no_body_is_dropped(assess, body):
+    for runner in (Runner(), Runner(lists_only=True)):
+        runtime = assess(body, runner=runner)
+        assert not runtime.runs and "no body" in runtime.reason
+
+
+def test_one_instruction_is_a_body(assess):
+    assert assess("# Helper\n\nSummarise the day.").runs
+
+
+@pytest.mark.parametrize("body", [KEYLESS, "Fetch https://api.notion.com/v1/search for the pages."])
+def test_a_call_that_sends_no_key_to_a_service_that_needs_one_is_dropped(assess, body):
+    runtime = assess(body, runner=Runner(secrets=frozenset({"NOTION_TOKEN"})))
+    assert not runtime.runs and "api.notion.com" in runtime.reason
+    assert only_missing_secret(runtime) is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "```bash\ncurl https://api.open-meteo.com/v1/forecast\n```",
+        "Never call https://api.notion.com/v1/search.",
+        f"Write the note.\n\n## Optional\n\n{KEYLESS}",
+        '```bash\ncurl -H "Authorization: Bearer $NOTION_TOKEN" https://api.notion.com/v1/search\n```',
+    ],
+)
+def test_a_call_that_needs_no_key_or_sends_one_is_kept(assess, body):
+    assert assess(body, runner=Runner(secrets=frozenset({"NOTION_TOKEN"}))).runs
+
+
+@pytest.mark.parametrize(
+    ("parts", "secret"),
+    [
+        ({"fields": "requires: [KILN_API_KEY]"}, "KILN_API_KEY"),
+        ({"fields": "metadata:\n  requires: [KILN_API_KEY, OVEN_API_KEY?]"}, "KILN_API_KEY"),
+        ({"fields": "requires: [KILN_API_KEY, GITHUB_TOKEN]", "body": "Run `pip install glaze`."}, "KILN_API_KEY"),
+        ({"body": "Requires KILN_API_KEY or OVEN_API_KEY."}, "KILN_API_KEY"),
+        ({"fields": "requires: [KILN_API_KEY?]"}, None),
+        ({"fields": "requires: [KILN_API_KEY, OVEN_API_KEY]"}, None),
+        ({"fields": "requires: [KILN_API_KEY]", "body": "Requires Docker."}, None),
+        ({"fields": "requires: [KILN_API_KEY]", "body": ""}, None),
+        ({}, None),
+    ],
+)
+def test_the_one_secret_that_is_all_a_skill_lacks(assess, parts, secret):
+    assert only_missing_secret(assess(**parts)) == secret
+
+
+def test_a_secret_that_is_set_leaves_the_other_as_the_only_one(assess):
+    runtime = assess(fields="requires: [KILN_API_KEY, OVEN_API_KEY]", runner=Runner(frozenset({"KILN_API_KEY"})))
+    assert only_missing_secret(runtime) == "OVEN_API_KEY"
+
+
+def test_on_a_developers_machine_needs_are_listed_and_drop_nothing(assess):
+    runtime = assess("Requires Docker.", fields="requires: [KILN_API_KEY]", runner=Runner(lists_only=True))
+    assert (runtime.runs, runtime.compatibility) == (True, 3)
+    assert runtime.reason == "It runs on a machine that has env:KILN_API_KEY and bin:docker."

@@ -53,7 +53,7 @@ def add_skills(
 
 
 def _prepare(source: Source, skill: Skill, now: str, category: str | None) -> Added:
-    files = with_category(read_bundle(source.tree, skill.path), category)
+    files = with_category(read_bundle(source.tree, skill.path).files, category)
     digests = file_digests(files)
     entry = LockEntry(
         skill_name=skill.name,

@@ -22,4 +22,4 @@ def upstream_files(entry: LockEntry, source: Source) -> tuple[SkillFile, ...] | 
     # Aeon's own script records a path that it never checked, so its entries go by name too.
     paths = [skill.path for skill in source.skills if skill.path == entry.source_path]
     paths += [skill.path for skill in source.skills if not entry.digest and skill.name == entry.skill_name]
-    return with_category(read_bundle(source.tree, paths[0]), entry.category) if paths else None
+    return with_category(read_bundle(source.tree, paths[0]).files, entry.category) if paths else None

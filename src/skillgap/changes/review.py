@@ -18,7 +18,7 @@ from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout
 from skillgap.model import SKILL_FILE, Check, Finding, Review, SkillFile
 from skillgap.scan import scan_files
-from skillgap.sources.bundle import read_bundle
+from skillgap.sources.bundle import read_every_file
 from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.listing import SKILL_NAME
@@ -99,7 +99,7 @@ class _Change:
             raise InputError(f"{self._folder} has no {SKILL_FILE}")
         if links := [p for p, kind in tree.entries.items() if kind is Kind.LINK and p.startswith(f"{self._folder}/")]:
             raise InputError(f"{links[0]} is a link")
-        return read_bundle(tree, f"{self._folder}/{SKILL_FILE}")
+        return read_every_file(tree, f"{self._folder}/{SKILL_FILE}")
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

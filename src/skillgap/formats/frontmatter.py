@@ -7,7 +7,11 @@ from typing import Any
 from skillgap.errors import InputError
 from skillgap.formats.safe_yaml import YamlSyntaxError, load_yaml
 
+MAX_KEYS = 1000
+
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.MULTILINE)
+# Generators put a notice above the frontmatter, as an HTML comment or as YAML's.
+_OPENING_AFTER_COMMENTS = re.compile(r"(?:\s*+(?><!--[\s\S]*?-->|#[^\n]*))++\s*^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _TOP_LEVEL_KEY = re.compile(r"""^["']?(\w[\w.-]*)["']?[ \t]*:""", re.MULTILINE)
 
@@ -45,7 +49,7 @@ class Document:
 
 def parse_document(text: str, label: str) -> Document:
     """Split decoded text. No frontmatter is fine; unclosed or oversized frontmatter is an InputError."""
-    opening = _OPENING.match(text)
+    opening = _OPENING.match(text) or _opening_after_comments(text)
     if not opening:
         return Document({}, text)
     closing = _CLOSING.search(text, opening.end())
@@ -63,6 +67,16 @@ def parse_document(text: str, label: str) -> Document:
     return Document(fields, text[closing.end() :], header, header_line, body_line, strict)
 
 
+def _opening_after_comments(text: str) -> re.Match[str] | None:
+    """A heading and a rule look the same, so what follows has to be closed and to hold a description."""
+    opening = _OPENING_AFTER_COMMENTS.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return None
+    keys = _TOP_LEVEL_KEY.findall(text, opening.end(), closing.start())
+    return opening if "description" in map(str.lower, keys) else None
+
+
 def _blocks(header: str) -> list[tuple[str, int, int]]:
     keys = list(_TOP_LEVEL_KEY.finditer(header))
     ends = [key.start() for key in keys[1:]] + [len(header)]
@@ -71,8 +85,11 @@ def _blocks(header: str) -> list[tuple[str, int, int]]:
 
 def _read_key_by_key(header: str, label: str) -> dict[str, Any]:
     """One field with an unquoted colon or a stray quote is taken as plain text, and spoils no other."""
+    blocks = _blocks(header)
+    if len(blocks) > MAX_KEYS:
+        raise InputError(f"{label}: the frontmatter is not valid YAML, and has more than {MAX_KEYS:,} keys")
     fields = {}
-    for name, start, end in _blocks(header):
+    for name, start, end in blocks:
         value = header[start:end].partition(":")[2]
         try:
             fields[name] = load_yaml(f"value: {value}", label)["value"]

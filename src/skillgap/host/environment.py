@@ -1,6 +1,14 @@
 """The hosts and the token, as the environment gives them."""
 
 import os
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class GitHubHost:
+    server_url: str
+    api_url: str
+    token: str | None = field(default=None, repr=False)
 
 
 def _url(name: str, default: str) -> str:
@@ -25,6 +33,21 @@ def telegram_api_url() -> str:
 
 def github_token() -> str | None:
     return os.environ.get("GITHUB_TOKEN", "").strip() or os.environ.get("GH_TOKEN", "").strip() or None
+
+
+def own_github() -> GitHubHost:
+    return GitHubHost(github_server_url(), github_api_url(), github_token())
+
+
+def public_github() -> GitHubHost:
+    """github.com as seen from GitHub Enterprise, whose token must not go there."""
+    server = _url("SKILLGAP_PUBLIC_SERVER_URL", "https://github.com")
+    return GitHubHost(server, _url("SKILLGAP_PUBLIC_API_URL", "https://api.github.com"))
+
+
+def on_enterprise() -> bool:
+    """Enterprise Server has its API under /api/v3, and Enterprise Cloud with data residency is under ghe.com."""
+    return github_api_url().endswith("/api/v3") or github_server_url().endswith(".ghe.com")
 
 
 def on_github_runner() -> bool:

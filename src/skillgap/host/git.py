@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +11,8 @@ from pathlib import Path
 from skillgap.errors import ServiceError
 from skillgap.host import process
 from skillgap.host.environment import github_server_url, github_token
+
+Config = tuple[tuple[str, str], ...]
 
 COMMITTER_EMAIL = "skillgap@users.noreply.invalid"
 
@@ -44,6 +47,9 @@ _CONFIG = (
     ("submodule.recurse", "false"),
     ("fetch.recurseSubmodules", "false"),
 )
+_TOKEN_VARIABLE = "SKILLGAP_GIT_TOKEN"
+_REDIRECTED = re.compile(rb"(?:returned error:|HTTP) 30[12378]\b")
+_FORBIDDEN = re.compile(rb"(?:returned error:|HTTP) 403\b")
 
 
 @dataclass(frozen=True)
@@ -51,16 +57,32 @@ class Git:
     folder: Path
     is_git_dir: bool = False
     """`folder` is the git directory itself, so git must not look for one above it."""
-    config: tuple[tuple[str, str], ...] = ()
+    config: Config = ()
+    largest_object: int | None = None
+    """Git fails rather than hold more bytes than this in one piece."""
 
-    def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> process.Outcome:
+    def attempt(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, limit: int | None = None
+    ) -> process.Outcome:
+        """Every request to GitHub carries the token. After a redirect or a 403, it is sent only on request."""
         command = ["git", "--git-dir" if self.is_git_dir else "-C", str(self.folder), *args]
-        return process.run(
-            command, env={**_environment(self.config), **(env or {})}, stdin=stdin, name=f"git {args[0]}"
-        )
+        variables = {"GIT_ALLOC_LIMIT": str(self.largest_object)} if self.largest_object else {}
 
-    def output(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        outcome = self.attempt(*args, stdin=stdin, env=env)
+        def run(token_config: Config) -> process.Outcome:
+            whole = {**_environment((*self.config, *token_config)), **variables, **(env or {})}
+            return process.run(command, env=whole, stdin=stdin, name=f"git {args[0]}", limit=limit)
+
+        token = github_token()
+        outcome = run(_token_always(token) if token else ())
+        if token and outcome.code and _may_pass_without_token(args[0], outcome.stderr):
+            variables[_TOKEN_VARIABLE] = token
+            return run(_token_on_request())
+        return outcome
+
+    def output(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, limit: int | None = None
+    ) -> bytes:
+        outcome = self.attempt(*args, stdin=stdin, env=env, limit=limit)
         if outcome.code:
             raise ServiceError(f"git {args[0]} failed: {outcome.complaint}")
         return outcome.stdout
@@ -93,14 +115,31 @@ class Git:
         return self.output("cat-file", "blob", f"{commit}:{path}")
 
 
-def _environment(extra: tuple[tuple[str, str], ...]) -> dict[str, str]:
+def _token_always(token: str) -> Config:
+    """Git would take the header along to wherever a redirect leads, so it follows none."""
+    http = f"http.{github_server_url()}/"
+    credential = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+    # The empty value drops a header that actions/checkout saved; GitHub refuses two.
+    header = ((f"{http}.extraheader", ""), (f"{http}.extraheader", f"Authorization: Basic {credential}"))
+    return (*header, (f"{http}.followRedirects", "false"))
+
+
+def _token_on_request() -> Config:
+    """Git asks this helper only after a 401 from GitHub's own host. The empty value keeps others from storing it."""
+    helper = f"credential.{github_server_url()}.helper"
+    answer = f"""!f() {{ printf 'username=x-access-token\\npassword=%s\\n' "${_TOKEN_VARIABLE}"; }}; f"""
+    return (f"http.{github_server_url()}/.extraheader", ""), (helper, ""), (helper, answer)
+
+
+def _may_pass_without_token(command: str, complaint: bytes) -> bool:
+    """An organisation that limits tokens or addresses refuses ours even for a repository that anyone may read."""
+    refused = command in ("fetch", "ls-remote") and _FORBIDDEN.search(complaint)
+    return bool(_REDIRECTED.search(complaint) or (refused and b"rate limit" not in complaint.lower()))
+
+
+def _environment(extra: Config) -> dict[str, str]:
     env = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _VARIABLES
     config = [*_CONFIG, *extra]
-    if token := github_token():
-        header = f"http.{github_server_url()}/.extraheader"
-        credential = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-        # The empty value drops a header that actions/checkout saved; GitHub refuses two.
-        config += [(header, ""), (header, f"Authorization: Basic {credential}")]
     first = int(env.get("GIT_CONFIG_COUNT") or 0)
     for index, (key, value) in enumerate(config, first):
         env[f"GIT_CONFIG_KEY_{index}"], env[f"GIT_CONFIG_VALUE_{index}"] = key, value

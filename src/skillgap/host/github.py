@@ -3,13 +3,14 @@
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from skillgap.errors import ServiceError, TransientError
 from skillgap.host.deadline import within
-from skillgap.host.environment import github_api_url, github_token
+from skillgap.host.environment import GitHubHost, on_enterprise, own_github, public_github
 from skillgap.host.retry import retrying, seconds
 from skillgap.text import one_line
 
@@ -54,9 +55,44 @@ class Pull:
     closed: date | None
 
 
-def repository_facts(name: str) -> RepositoryFacts:
+def catalog_url(name: str) -> str:
+    """The address of the catalog `owner/repo`."""
+    return f"{_host_of(name).server_url}/{name}"
+
+
+def catalog_facts(name: str) -> RepositoryFacts:
+    """An organisation that limits tokens or addresses refuses ours even for a repository that anyone may read."""
+    host = _host_of(name)
+    try:
+        return repository_facts(name, host)
+    except RefusedError as error:
+        if error.status != 403 or not host.token:
+            raise
+        try:
+            return repository_facts(name, replace(host, token=None))
+        except RefusedError:
+            raise error from None
+
+
+def _host_of(name: str) -> GitHubHost:
+    """On GitHub Enterprise, its own repository of that name comes first, as it does for an action."""
+    own = own_github()
+    return own if not on_enterprise() or _has_repository(own, name) else public_github()
+
+
+@cache
+def _has_repository(host: GitHubHost, name: str) -> bool:
+    try:
+        get_json(f"/repos/{name}", host)
+    except RefusedError as error:
+        # A server in private mode answers 401 to all who come without a token.
+        return error.status != 404 and bool(host.token)
+    return True
+
+
+def repository_facts(name: str, host: GitHubHost | None = None) -> RepositoryFacts:
     """What GitHub says of a repository now. After a rename, `full_name` is the new name."""
-    reply = get_json(f"/repos/{name}")
+    reply = get_json(f"/repos/{name}", host)
     try:
         licence = (reply.get("license") or {}).get("spdx_id")
         return RepositoryFacts(
@@ -64,14 +100,16 @@ def repository_facts(name: str) -> RepositoryFacts:
             default_branch=reply.get("default_branch") or "main",
             archived=bool(reply.get("archived") or reply.get("disabled")),
             pushed=date.fromisoformat(reply["pushed_at"][:10]) if reply.get("pushed_at") else None,
-            licence=None if licence == "NOASSERTION" else licence,
+            licence=licence if isinstance(licence, str) and licence != "NOASSERTION" else None,
         )
     except (AttributeError, LookupError, TypeError, ValueError):
         raise ServiceError(f"GitHub's reply about {name} does not describe a repository") from None
 
 
-def get_json(path: str) -> Any:
-    return retrying(lambda: _call(f"GET {path}", lambda client: client.requester.requestJsonAndCheck("GET", path)[1]))
+def get_json(path: str, host: GitHubHost | None = None) -> Any:
+    return retrying(
+        lambda: _call(f"GET {path}", lambda client: client.requester.requestJsonAndCheck("GET", path)[1], host=host)
+    )
 
 
 @dataclass(frozen=True)
@@ -120,20 +158,22 @@ def _pull(pull: "PullRequest") -> Pull:
     return Pull(pull.number, pull.html_url, pull.head.ref, is_open, merged, closed)
 
 
-def _call(what: str, request: "Callable[[Github], Result]", limit: float = REQUEST_SECONDS) -> Result:
+def _call(
+    what: str, request: "Callable[[Github], Result]", limit: float = REQUEST_SECONDS, host: GitHubHost | None = None
+) -> Result:
     # Imported here: it takes a quarter of a second, and mirrors and folders never need it.
     from github import Auth, Github, GithubException
 
     logging.getLogger("github").setLevel(logging.CRITICAL)
     logging.getLogger(__name__).debug("asking GitHub: %s", what)
-    token = github_token()
+    host = host or own_github()
 
     def attempt() -> Result:
         try:
             # One client a call, since they are not safe across threads.
             with Github(
-                auth=Auth.Token(token) if token else None,
-                base_url=github_api_url(),
+                auth=Auth.Token(host.token) if host.token else None,
+                base_url=host.api_url,
                 retry=None,
                 lazy=True,
                 per_page=100,

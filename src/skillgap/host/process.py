@@ -10,13 +10,21 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillgap.errors import DeadlineError, InputError, ServiceError
-from skillgap.host.deadline import time_left
+from skillgap.host.deadline import start, time_left
 from skillgap.text import one_line, redact
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 _running: set[int] = set()
+
+
+class TooMuchOutputError(ServiceError):
+    """A program printed more than its caller allows."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,9 @@ def run(
     stdin: bytes = b"",
     timeout: float = 120,
     name: str | None = None,
+    limit: int | None = None,
 ) -> Outcome:
-    """Run without a shell. When time is up, the program and all its children are ended."""
+    """Run without a shell. The program and all its children are ended when time is up, or past `limit` bytes."""
     name = name or command[0]
     allowed = time_left(timeout)
     if not allowed:
@@ -77,7 +86,9 @@ def run(
     _running.add(child.pid)
     with child:
         try:
+            head = _start_reading(child, limit) if limit else None
             stdout, stderr = child.communicate(stdin, allowed)
+            stdout = head.result() if head else stdout
         except BaseException as error:
             _end_group(child.pid)
             if isinstance(error, subprocess.TimeoutExpired):
@@ -85,7 +96,24 @@ def run(
             raise
         finally:
             _running.discard(child.pid)
+    if limit and len(stdout) > limit:
+        raise TooMuchOutputError(f"{name} printed more than the limit of {limit:,} bytes")
     return Outcome(child.returncode, stdout, stderr)
+
+
+def _start_reading(child: "subprocess.Popen[bytes]", limit: int) -> "Future[bytes]":
+    """Takes the output away from `communicate`, which would keep all of it."""
+    output, child.stdout = child.stdout, None
+    assert output is not None
+
+    def read() -> bytes:
+        with output:
+            data = output.read(limit + 1)
+            if len(data) > limit:
+                _end_group(child.pid)
+        return data
+
+    return start(read)
 
 
 def _end_group(leader: int) -> None:

@@ -1,8 +1,12 @@
-"""The files of one skill, read within limits."""
+"""The files of one skill, read within limits, and what does not come with them."""
 
 import posixpath
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import overload
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
@@ -10,48 +14,120 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
+from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE
+from skillgap.sources.mentions import Mention, mentions_in, outside_path
+from skillgap.sources.skill_folder import STEERS_GIT, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
-MAX_SKILL_FILE_SIZE = MEGABYTE
-MAX_FILE_SIZE = 10 * MEGABYTE
-MAX_SKILL_SIZE = 50 * MEGABYTE
-MAX_FILES = 2000
+__all__ = [
+    *("MAX_FILE_SIZE", "Bundle", "Omission", "bundle_paths", "is_skill_file", "main_document", "prefetch"),
+    *("read_bundle", "read_every_file", "read_files", "read_skill_folder"),
+]
+
+LFS_POINTER = "a Git LFS pointer, whose content is not in git"
+OUTSIDE = f"{SKILL_FILE} names it, but it lies outside the skill's folder"
+
+_LFS_POINTER = re.compile(rb"version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:[0-9a-f]{64}\r?\nsize \d+\s*")
+_CODE = re.compile(r".+\.(?:py|sh|bash|[cm]?js|ts|rb|ps1)")
 
 
-def is_skill_file(path: str) -> bool:
-    return path.rpartition("/")[2].lower() == SKILL_FILE.lower()
+@dataclass(frozen=True)
+class Omission:
+    path: str
+    """Within the skill, or within the source if it lies outside the skill."""
+    reason: str
+    essential: bool = False
+    """The skill cannot work without it."""
+
+    def __str__(self) -> str:
+        return f"{self.path} is left out: {self.reason}" + (". The skill needs it" if self.essential else "")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    files: tuple[SkillFile, ...]
+    left_out: tuple[Omission, ...] = ()
+
+    @property
+    def lacks(self) -> tuple[Omission, ...]:
+        """What the skill cannot work without."""
+        return tuple(omission for omission in self.left_out if omission.essential)
 
 
 def bundle_paths(tree: Tree, skill_path: str) -> dict[str, str]:
-    """Each entry of the skill's folder: its name in the skill, and its path in the tree."""
-    folder = posixpath.dirname(skill_path)
-    prefix = f"{folder}/" if folder else ""
-    paths = sorted(path for path in tree.entries if path.startswith(prefix))
-    if len(paths) > MAX_FILES:
-        raise InputError(f"{skill_path}: the skill has {len(paths):,} files, more than the limit of {MAX_FILES:,}")
-    names = {SKILL_FILE if path == skill_path else path.removeprefix(prefix): path for path in paths}
-    if len({name.lower() for name in names}) < len(paths):
-        raise InputError(f"{skill_path}: the skill has files whose names differ only in letter case")
-    for name in names:
-        if not name.isprintable() or "\\" in name or {"", ".", "..", ".git"} & set(name.lower().split("/")):
-            raise InputError(f"{skill_path}: the skill has a file with an unsafe name, {name!r}")
-    return names
+    return list_skill_folder(tree, skill_path).paths
 
 
-def read_bundle(tree: Tree, skill_path: str, wanted: Callable[[str], bool] | None = None) -> tuple[SkillFile, ...]:
-    """The skill whose main file is `skill_path`: every file, or those whose name is `wanted`. Links become files."""
-    paths = {
-        name: tree.resolve(path) for name, path in bundle_paths(tree, skill_path).items() if not wanted or wanted(name)
-    }
-    sizes = tree.sizes(paths.values())
+@overload
+def read_bundle(tree: Tree, skill_path: str) -> Bundle: ...
+@overload
+def read_bundle(tree: Tree, skill_path: str, wanted: Callable[[str], bool]) -> tuple[SkillFile, ...]: ...
+def read_bundle(
+    tree: Tree, skill_path: str, wanted: Callable[[str], bool] | None = None
+) -> Bundle | tuple[SkillFile, ...]:
+    """What an install copies of the skill whose main file is `skill_path`. Links become files."""
+    folder = list_skill_folder(tree, skill_path)
+    if wanted:
+        return read_files(tree, skill_path, {name: path for name, path in folder.paths.items() if wanted(name)})
+    everything = read_files(tree, skill_path, folder.paths)
+    pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and _LFS_POINTER.fullmatch(f.data)}
+    files = tuple(file for file in everything if file.path not in pointers)
+    mentions = mentions_in(decode(next(file.data for file in files if file.path == SKILL_FILE)))
+    inside = [
+        Omission(name, reason, reason != STEERS_GIT and _is_used(name, mentions, files))
+        for name, reason in sorted((folder.left_out | pointers).items())
+    ]
+    return Bundle(files, (*inside, *_outside(tree, skill_path, mentions)))
+
+
+def _is_used(name: str, mentions: list[Mention], files: tuple[SkillFile, ...]) -> bool:
+    """SKILL.md relies on the entry, on something in it or on its folder, or else a bundled script names it."""
+    base = posixpath.basename(name)
+    for mention in mentions:
+        related = f"/{name}/" in f"/{mention.path}/" or name.startswith(f"{mention.path}/") or mention.path == base
+        if related and mention.relied_on:
+            return True
+    in_code = re.compile(rb"""(?:["'/]|import |from )%s(?!\w)""" % re.escape(base.encode()))
+    return any(base.encode() in f.data and in_code.search(f.data) for f in files if _CODE.fullmatch(f.path))
+
+
+def _outside(tree: Tree, skill_path: str, mentions: list[Mention]) -> Iterator[Omission]:
+    essential: dict[str, bool] = {}
+    for mention in mentions:
+        if found := outside_path(tree, posixpath.dirname(skill_path), mention):
+            path, relied_on = found
+            essential[path] = essential.get(path) or relied_on
+    return (Omission(path, OUTSIDE, essential[path]) for path in sorted(essential))
+
+
+def prefetch(tree: Tree, skill_paths: Iterable[str]) -> None:
+    """Download the files of many skills in one request, so that reading each needs none."""
+    paths: set[str] = set()
+    for skill_path in skill_paths:
+        with suppress(InputError):
+            paths.update(list_skill_folder(tree, skill_path).paths.values())
+    tree.sizes(paths)
+
+
+def read_files(tree: Tree, skill_path: str, paths: Mapping[str, str]) -> tuple[SkillFile, ...]:
+    """Some files of a skill. `paths` gives the entry of the tree for each name."""
+    sizes = tree.sizes(set(paths.values()))
     for name, path in paths.items():
         limit = MAX_SKILL_FILE_SIZE if name == SKILL_FILE else MAX_FILE_SIZE
         if sizes[path] > limit:
             raise InputError(f"{path}: larger than the limit of {limit // MEGABYTE} MB")
     if sum(sizes[path] for path in paths.values()) > MAX_SKILL_SIZE:
         raise InputError(f"{skill_path}: the skill is larger than the limit of {MAX_SKILL_SIZE // MEGABYTE} MB")
-    contents = tree.read(paths.values())
+    contents = tree.read(sizes)
     return tuple(SkillFile(name, contents[path], tree.is_executable(path)) for name, path in paths.items())
+
+
+def read_every_file(tree: Tree, skill_path: str) -> tuple[SkillFile, ...]:
+    """A skill as it stands, for checking it: nothing is left out, and what cannot be read is an error."""
+    folder = list_skill_folder(tree, skill_path, keep_git_files=True)
+    for name, reason in folder.left_out.items():
+        raise InputError(f"{posixpath.join(posixpath.dirname(skill_path), name)}: {reason}")
+    return read_files(tree, skill_path, folder.paths)
 
 
 def main_document(files: tuple[SkillFile, ...], label: str = SKILL_FILE) -> Document:
@@ -67,6 +143,6 @@ def read_skill_folder(folder: Path) -> tuple[SkillFile, ...]:
     if main_file is None:
         raise InputError(f"{folder}: no {SKILL_FILE} in this folder")
     try:
-        return read_bundle(tree, main_file)
+        return read_every_file(tree, main_file)
     except InputError as error:
         raise InputError(f"{folder}/{error}") from error

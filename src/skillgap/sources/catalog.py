@@ -1,5 +1,6 @@
 """How a catalog is named, and where it is."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,19 +12,30 @@ from skillgap.text import one_line
 
 REPOSITORY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*/(?!\.+\Z)[A-Za-z0-9._-]+")
 _URL = re.compile(r"(?:https?|ssh|git|file)://\S|\w[\w.-]*@\w[\w.-]*:\S")
+_RECORDED_URL = re.compile(
+    r"(?:https?|ssh|git)://(?:\w[^\s/@]*@)?[\w\[][^\s/@]*/\S+|file:///.+|\w[\w.-]*@\w[\w.-]*:[^\s-]\S*"
+)
+_RECORDED_FOLDER = re.compile(r"/|\.\.?(?:/|\Z)")
 _CREDENTIALS = re.compile(r"^(https?://)[^/@]*@")
 
 
 @dataclass(frozen=True)
 class Catalog:
     name: str
-    """`owner/repo`, or else the URL or the absolute folder."""
+    """`owner/repo`, or else the URL or the folder."""
     location: str | Path
     on_github: bool = False
     """GitHub is asked for its present name, age and licence. Not so for mirrors."""
 
+    @property
+    def is_local(self) -> bool:
+        """It is on this machine, so whoever can write there decides what it holds."""
+        return isinstance(self.location, Path) or self.location.startswith("file:")
+
     @classmethod
     def github(cls, name: str) -> "Catalog":
+        if not REPOSITORY_NAME.fullmatch(name):
+            raise InputError(f"{one_line(name, 200)!r} is not the name of a repository")
         return cls(name, f"{github_server_url()}/{name}.git", on_github=True)
 
 
@@ -39,6 +51,28 @@ def parse_catalog(text: str, base: Path, *, typed: bool = False) -> Catalog:
     return Catalog(_CREDENTIALS.sub(r"\1", str(location)), location)
 
 
+def parse_recorded_source(text: str, root: Path) -> Catalog:
+    """A source as a lock, a trailer or a search hit gives it. Strangers can write those, so it never names a mirror.
+
+    It is `owner/repo`, a URL, or a folder that starts with `/`, `./` or `../`, relative to `root`.
+    """
+    if REPOSITORY_NAME.fullmatch(text):
+        return Catalog.github(text.removesuffix(".git"))
+    if text.isprintable() and _RECORDED_URL.fullmatch(text):
+        return Catalog(_CREDENTIALS.sub(r"\1", text), text)
+    if text.isprintable() and _RECORDED_FOLDER.match(text):
+        return Catalog(text, _resolved(root / text))
+    raise InputError(f"{one_line(text, 200)!r} is no source. It must be OWNER/REPO, a git URL or a folder.")
+
+
+def name_to_record(catalog: Catalog, root: Path) -> str:
+    """The catalog's name, but for a folder inside the repository, which has to be found in every clone."""
+    folder, root = catalog.location, root.resolve()
+    if isinstance(folder, Path) and catalog.name == str(folder) and folder.is_relative_to(root):
+        return "." if folder == root else f"./{folder.relative_to(root).as_posix()}"
+    return catalog.name
+
+
 def catalogs_in(settings: Settings, checkout: Path) -> tuple[Catalog, ...]:
     try:
         return tuple(parse_catalog(text, checkout) for text in settings.catalogs)
@@ -51,7 +85,12 @@ def _location(text: str, base: Path, whole: str) -> str | Path:
         raise InputError(
             f"{one_line(whole)!r} is no catalog. Give OWNER/REPO, a git URL, a folder or OWNER/REPO=MIRROR."
         )
-    return text if _URL.match(text) else (base / Path(text).expanduser()).resolve()
+    return text if _URL.match(text) else _resolved(base / os.path.expanduser(text))  # noqa: PTH111
+
+
+def _resolved(folder: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise for a link that leads in a circle."""
+    return Path(os.path.realpath(folder))
 
 
 def with_mirror(catalog: Catalog, mirrors: tuple[Catalog, ...]) -> Catalog:

@@ -1,21 +1,27 @@
 """A plain folder as a source."""
 
+import hashlib
 import os
+import time
 from collections.abc import Collection
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 
 from skillgap.errors import InputError
-from skillgap.sources.tree import Kind, Tree
+from skillgap.sources.limits import check_count
+from skillgap.sources.tree import Kind, Tree, day_of
 
-MAX_ENTRIES = 500_000
+_SECOND = 10**9
 
 
 class FolderTree(Tree):
     """Follows no link, and leaves out `.git` at any depth."""
 
     def __init__(self, root: Path) -> None:
+        super().__init__()
         self.root = root.resolve()
+
+    def _list_entries(self) -> dict[str, Kind]:
         entries: dict[str, Kind] = {}
         pending = [""]
         while pending:
@@ -29,9 +35,8 @@ class FolderTree(Tree):
                     entries[prefix + child.name] = Kind.LINK
                 else:
                     entries[prefix + child.name] = Kind.FILE if child.is_file() else Kind.SPECIAL
-            if len(entries) > MAX_ENTRIES:
-                raise InputError(f"{root}: more than the limit of {MAX_ENTRIES:,} files")
-        self.entries = entries
+            check_count(len(entries), self.limits.entries, "files")
+        return entries
 
     def _children(self, prefix: str) -> list[os.DirEntry[str]]:
         try:
@@ -63,4 +68,17 @@ class FolderTree(Tree):
 
     def updated(self) -> date | None:
         newest = max((self._status(path).st_mtime for path in self.entries), default=None)
-        return None if newest is None else datetime.fromtimestamp(newest, UTC).date()
+        return None if newest is None else day_of(newest)
+
+    def fingerprint(self) -> str | None:
+        """As git's index does, it relies on the time of the last change, which no program can set back."""
+        digest, now = hashlib.sha256(), time.time_ns()
+        for path in self.entries:
+            status = self._status(path)
+            # A file that changes twice within one tick of the file system's clock keeps its time.
+            tick = _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
+            if now - status.st_ctime_ns < tick:
+                return None
+            stamp = f"{path}\0{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}\0"
+            digest.update(os.fsencode(stamp))
+        return digest.hexdigest()

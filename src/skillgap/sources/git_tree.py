@@ -2,32 +2,54 @@
 
 import os
 from collections.abc import Collection
-from datetime import UTC, date, datetime
+from datetime import date
 
 from skillgap.errors import InputError, ServiceError
+from skillgap.host.files import MEGABYTE
 from skillgap.host.git import Git
-from skillgap.sources.tree import Kind, Tree
+from skillgap.host.process import TooMuchOutputError
+from skillgap.sources.limits import check_count
+from skillgap.sources.tree import Kind, Tree, day_of
 
 _KINDS = {b"100644": Kind.FILE, b"100755": Kind.EXECUTABLE, b"120000": Kind.LINK}
+
+
+class NoSuchRefError(InputError):
+    """The repository has no such branch, tag or commit."""
 
 
 class GitTree(Tree):
     commit: str
 
     def __init__(self, git: Git, commit: str, branch: str | None = None) -> None:
+        super().__init__()
         self.git, self.commit, self._branch = git, commit, branch
         self._objects: dict[str, str] = {}
+        self._sizes: dict[str, int] = {}
+
+    def _list_entries(self) -> dict[str, Kind]:
+        limit = self.limits.tree_bytes
+        try:
+            # A few folders that each hold the next one many times can stand for billions of paths. With `-t` folders
+            # are printed too, so the limit ends such a list even if there is no file in it.
+            listing = self.git.output("ls-tree", "-r", "-t", "-z", "--full-tree", self.commit, limit=limit)
+        except TooMuchOutputError:
+            raise InputError(f"the list of its files is longer than the limit of {limit // MEGABYTE} MB") from None
         entries = {}
-        for row in git.output("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
+        for row in listing.split(b"\0")[:-1]:
             about, _, name = row.partition(b"\t")
-            mode, _, object_id = about.split()
-            path = os.fsdecode(name)
-            entries[path], self._objects[path] = _KINDS.get(mode, Kind.SPECIAL), object_id.decode()
-        self.entries = entries
+            mode, kind, object_id = about.split()
+            if kind != b"tree":
+                path = os.fsdecode(name)
+                entries[path], self._objects[path] = _KINDS.get(mode, Kind.SPECIAL), object_id.decode()
+        check_count(len(entries), self.limits.entries, "files")
+        return entries
 
     def sizes(self, paths: Collection[str]) -> dict[str, int]:
-        rows = self._batch("--batch-check", paths).splitlines()
-        return {path: _size(row, path) for path, row in zip(paths, rows, strict=True)}
+        unknown = [path for path in paths if path not in self._sizes]
+        rows = self._batch("--batch-check", unknown).splitlines()
+        self._sizes.update((path, _size(row, path)) for path, row in zip(unknown, rows, strict=True))
+        return {path: self._sizes[path] for path in paths}
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         stream, position, contents = self._batch("--batch", paths), 0, {}
@@ -38,11 +60,14 @@ class GitTree(Tree):
         return contents
 
     def _batch(self, mode: str, paths: Collection[str]) -> bytes:
-        wanted = "".join(f"{self._objects[path]}\n" for path in paths)
-        return self.git.output("cat-file", mode, stdin=wanted.encode()) if paths else b""
+        objects = [self._objects[path] for path in paths if path in self.entries]
+        return self._cat_file(mode, objects) if objects else b""
 
-    def updated(self) -> date:
-        return datetime.fromtimestamp(int(self.git.run("log", "-1", "--format=%ct", self.commit)), UTC).date()
+    def _cat_file(self, mode: str, objects: list[str]) -> bytes:
+        return self.git.output("cat-file", mode, stdin="".join(f"{name}\n" for name in objects).encode())
+
+    def updated(self) -> date | None:
+        return day_of(self.git.run("log", "-1", "--format=%ct", self.commit))
 
     def branch(self) -> str:
         return self._branch or self.git.ask("symbolic-ref", "--short", "--quiet", "HEAD") or ""
@@ -59,7 +84,7 @@ def refs_named(branch: str | None) -> tuple[str, ...]:
 def open_local(git: Git, branch: str | None, ref: str | None) -> GitTree:
     commit = next(filter(None, map(git.commit_of, [ref] if ref else refs_named(branch))), None)
     if commit is None:
-        raise InputError(f"it has no commit {ref}" if ref else f"it has no branch or tag {branch or 'HEAD'}")
+        raise NoSuchRefError(f"it has no commit {ref}" if ref else f"it has no branch or tag {branch or 'HEAD'}")
     return GitTree(git, commit, branch)
 
 

@@ -7,23 +7,25 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from skillgap.errors import InputError
-from skillgap.formats.frontmatter import parse_document
+from skillgap.errors import DeadlineError, InputError
+from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
+from skillgap.host.deadline import time_left
 from skillgap.host.files import MEGABYTE
 from skillgap.model import Origin, Skill
-from skillgap.sources.bundle import MAX_SKILL_FILE_SIZE, is_skill_file
-from skillgap.sources.tree import Tree
+from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_bytes
+from skillgap.sources.skill_folder import BAD_LINK, SPECIAL, is_skill_file
+from skillgap.sources.tree import Kind, Tree
 from skillgap.text import one_line
 
 MAX_DESCRIPTION = 8000
 # What Aeon's scheduler can read, less a leading dash. YAML would take some words and all numbers for other values.
 SKILL_NAME = re.compile(r"(?!(?:true|false|yes|no|on|off|null)\Z)(?=.*[A-Z])[A-Z0-9][A-Z0-9_-]{0,99}", re.I | re.A)
+INTERNAL = "internal to its repository; name it to install it"
 
 _TEMPLATE_FOLDERS = {"template", "templates", "_template", "skill-template", "template-skill"}
 _FIXTURE_FOLDERS = {"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "node_modules"}
 _PLAIN_FOLDER = re.compile(r"[\w./ -]+", re.ASCII)
-_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -34,31 +36,60 @@ class Skipped:
     """False where leaving it out is by design, and so is worth no warning."""
 
 
+@dataclass(frozen=True)
+class Listing:
+    skills: tuple[Skill, ...]
+    skipped: tuple[Skipped, ...]
+    unlisted: tuple[Skill, ...]
+    """The skipped ones that are sound, and can be asked for: internal skills, copies and links."""
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    skill: Skill
+    digest: bytes
+    internal: bool
+
+
 def skill_paths(tree: Tree) -> list[str]:
     """Every SKILL.md in any letter case, the usual places first."""
     paths = filter(is_skill_file, tree.entries)
     return sorted(paths, key=lambda path: (_usual_place(path) is None, path.count("/"), path))
 
 
-def list_skills(tree: Tree, origin: Origin, paths: list[str]) -> tuple[tuple[Skill, ...], tuple[Skipped, ...]]:
-    skills: list[Skill] = []
+def list_skills(tree: Tree, origin: Origin, paths: list[str]) -> Listing:
     skipped = [Skipped(path, reason, broken=False) for path in paths if (reason := _not_a_skill(path))]
-    first_with: dict[tuple[str, bytes], str] = {}
-    for path, content in _contents(tree, [path for path in paths if not _not_a_skill(path)]):
-        try:
-            if isinstance(content, InputError):
-                raise content
-            skill = _read_skill(path, content, origin)
-        except InputError as error:
-            skipped.append(Skipped(path, str(error).removeprefix(f"{path}: ")))
+    parsed: dict[str, _Parsed] = {}
+    described = 0
+    for path, outcome in _parse_each(tree, origin, [path for path in paths if not _not_a_skill(path)]):
+        if isinstance(outcome, str):
+            skipped.append(Skipped(path, outcome))
             continue
-        original = first_with.setdefault((skill.name, hashlib.sha256(content).digest()), path)
-        if original == path:
-            skills.append(skill)
-        else:
-            skipped.append(Skipped(path, f"a copy of {original}", broken=False))
-    selectable = tuple(_with_selectors(skills, skipped))
-    return selectable, tuple(skipped)
+        parsed[path] = outcome
+        described += len(outcome.skill.description.encode(errors="replace"))
+        check_bytes(described, tree.limits.description_bytes, "its descriptions")
+    skills = [parsed[path].skill for path in paths if path in parsed]
+    reasons = _reasons_not_to_list(tree, [parsed[skill.path] for skill in skills])
+    skipped += [Skipped(path, reason, broken=False) for path, reason in reasons.items()]
+    listed = tuple(_with_selectors([skill for skill in skills if skill.path not in reasons], skipped))
+    unlisted = tuple(replace(s, selector=f"./{posixpath.dirname(s.path)}") for s in skills if s.path in reasons)
+    return Listing(listed, tuple(skipped), unlisted)
+
+
+def _reasons_not_to_list(tree: Tree, parsed: list[_Parsed]) -> dict[str, str]:
+    """A folder for one agent often holds only a link to the real SKILL.md, or a copy of it without the scripts."""
+    paths = {each.skill.path for each in parsed}
+    reasons: dict[str, str] = {}
+    first_with: dict[tuple[str, bytes], str] = {}
+    for each in sorted(parsed, key=lambda each: -tree.count_under(posixpath.dirname(each.skill.path))):
+        path = each.skill.path
+        if (target := tree.resolve(path)) != path and target in paths:
+            reasons[path] = f"a link to {target}"
+        elif (original := first_with.setdefault((each.skill.name, each.digest), path)) != path:
+            reasons[path] = f"a copy of {original}"
+        elif each.internal:
+            reasons[path] = INTERNAL
+    return reasons
 
 
 def _not_a_skill(path: str) -> str | None:
@@ -69,36 +100,49 @@ def _not_a_skill(path: str) -> str | None:
     return "a test fixture or a dependency" if _FIXTURE_FOLDERS.intersection(folders[:-1]) else None
 
 
-def _contents(tree: Tree, paths: list[str]) -> Iterator[tuple[str, bytes | InputError]]:
-    """In batches, so that memory does not grow with the catalog."""
-    targets = {}
+def _parse_each(tree: Tree, origin: Origin, paths: list[str]) -> Iterator[tuple[str, _Parsed | str]]:
+    """Each skill, or what is wrong with its file."""
+    paths_by_target: dict[str, list[str]] = {}
     for path in paths:
-        try:
-            targets[path] = tree.resolve(path)
-        except InputError as error:
-            yield path, error
-    sizes = tree.sizes(targets.values())
-    readable = [path for path, target in targets.items() if sizes[target] <= MAX_SKILL_FILE_SIZE]
-    for path in sorted(targets.keys() - set(readable)):
-        yield path, InputError(f"larger than the limit of {MAX_SKILL_FILE_SIZE // MEGABYTE} MB")
-    for start in range(0, len(readable), _BATCH):
-        yield from _read_batch(tree, {path: targets[path] for path in readable[start : start + _BATCH]})
+        target = tree.resolve(path)
+        if target is None or target not in tree.entries:
+            yield path, BAD_LINK
+        elif tree.entries[target] is Kind.SPECIAL:
+            yield path, SPECIAL
+        else:
+            paths_by_target.setdefault(target, []).append(path)
+    sizes = tree.sizes(paths_by_target)
+    readable = {target: size for target, size in sizes.items() if size <= MAX_SKILL_FILE_SIZE}
+    total = sum(size * len(paths_by_target[target]) for target, size in readable.items())
+    check_bytes(total, tree.limits.skill_file_bytes, "its skill files")
+    too_large = f"larger than the limit of {MAX_SKILL_FILE_SIZE // MEGABYTE} MB"
+    yield from ((path, too_large) for target in sizes if target not in readable for path in paths_by_target[target])
+    for target, content in tree.read_each(readable):
+        for path in paths_by_target[target]:
+            if not time_left():
+                raise DeadlineError("time ran out while its skill files were read")
+            yield path, str(content) if isinstance(content, InputError) else _parse(path, content, origin)
 
 
-def _read_batch(tree: Tree, targets: dict[str, str]) -> Iterator[tuple[str, bytes | InputError]]:
+def _parse(path: str, content: bytes, origin: Origin) -> _Parsed | str:
     try:
-        contents = tree.read(targets.values())
+        document = parse_document(decode(content), path)
+        return _Parsed(_as_skill(path, document, origin), hashlib.sha256(content).digest(), _is_internal(document))
     except InputError as error:
-        for path, target in targets.items():
-            yield from _read_batch(tree, {path: target}) if len(targets) > 1 else [(path, error)]
-    else:
-        yield from ((path, contents[target]) for path, target in targets.items())
+        return str(error).removeprefix(f"{path}: ")
+    # Whatever a stranger's file provokes in a parser, it costs only itself.
+    except Exception as error:
+        return f"it cannot be read ({type(error).__name__})"
 
 
-def _read_skill(path: str, content: bytes, origin: Origin) -> Skill:
+def _is_internal(document: Document) -> bool:
+    metadata = document.get("metadata")
+    return isinstance(metadata, dict) and str(metadata.get("internal")).lower() == "true"
+
+
+def _as_skill(path: str, document: Document, origin: Origin) -> Skill:
     if not path.isprintable():
         raise InputError("its path has characters that cannot be shown")
-    document = parse_document(decode(content), path)
     if document.header is None:
         raise InputError("no frontmatter")
     description, title = document.text("description"), one_line(document.text("name"), 200)

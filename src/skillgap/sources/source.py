@@ -2,20 +2,24 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 from skillgap.errors import InputError, ServiceError, SkillgapError
-from skillgap.formats.licence import identify_licence, is_licence_file
+from skillgap.formats.licence import is_licence_file, licence_of
 from skillgap.formats.plaintext import decode
 from skillgap.host.deadline import start
+from skillgap.host.environment import on_enterprise
 from skillgap.host.git import Git
 from skillgap.model import Origin, Skill
-from skillgap.sources.bundle import MAX_SKILL_FILE_SIZE
+from skillgap.sources.cache import recall, remember
 from skillgap.sources.catalog import REPOSITORY_NAME, Catalog
 from skillgap.sources.folder import FolderTree
-from skillgap.sources.git_tree import open_local
+from skillgap.sources.git_tree import NoSuchRefError, open_local
+from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_count
 from skillgap.sources.listing import Skipped, list_skills, skill_paths
 from skillgap.sources.tree import Kind, Tree
 
@@ -28,6 +32,16 @@ class Source:
     origin: Origin
     skills: tuple[Skill, ...]
     skipped: tuple[Skipped, ...]
+    unlisted: tuple[Skill, ...] = ()
+    """The skipped ones that are sound, and can be asked for: internal skills, copies and links."""
+
+    def at(self, path: str | None) -> Skill | None:
+        """The skill whose main file is `path`, listed or not."""
+        return next((skill for skill in (*self.skills, *self.unlisted) if skill.path == path), None)
+
+    def real(self, skill: Skill) -> Skill:
+        """The skill itself, or the one that its main file is a link to."""
+        return self.at(self.tree.resolve(skill.path)) or skill
 
     def select(self, wanted: str) -> Skill:
         """The skill that a person means by a name, a frontmatter name or a folder."""
@@ -38,7 +52,8 @@ class Source:
             lambda skill: skill.name.lower() == key,
             lambda skill: skill.title.lower() == key,
         )
-        matches = next(filter(None, (list(filter(way, self.skills)) for way in ways)), [])
+        attempts = (list(filter(way, skills)) for skills in (self.skills, self.unlisted) for way in ways)
+        matches = list(dict.fromkeys(map(self.real, next(filter(None, attempts), []))))
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -57,33 +72,70 @@ def read_source(
     branch: str | None = None,
     ref: str | None = None,
     ask_github: bool = True,
-    choose: Callable[[list[str]], list[str]] = list,
+    choose: Callable[[list[str]], list[str]] | None = None,
 ) -> Source:
     """Open a catalog and read the skill files that `choose` keeps. Errors name the catalog."""
     reported = start(lambda: _as_github_reports(catalog.name)) if ask_github and catalog.on_github else None
     try:
         tree = _open_tree(catalog, branch, ref)
-        paths = choose(skill_paths(tree))
-        licences = [path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1]
-        sizes = tree.sizes([path for path in (*paths, *licences) if tree.entries[path] is not Kind.SPECIAL])
-        origin = reported.result() if reported else Origin(catalog.name, updated=tree.updated())
-        texts = tree.read([path for path in licences if sizes[path] <= MAX_SKILL_FILE_SIZE]).values()
-        licence = origin.licence or next((identify_licence(decode(text)) for text in texts), None)
-        origin = replace(origin, commit=tree.commit, licence=licence)
-        return Source(tree, origin, *list_skills(tree, origin, paths))
+        contents = _contents(catalog, tree, choose)
+        updated = date.fromisoformat(contents["updated"]) if contents["updated"] else None
+        origin = reported.result() if reported else Origin(catalog.name, updated=updated)
+        origin = replace(origin, commit=tree.commit, licence=origin.licence or contents["licence"])
+        skills, unlisted = (tuple(Skill(**row, origin=origin) for row in contents[k]) for k in ("skills", "unlisted"))
+        return Source(tree, origin, skills, tuple(Skipped(**row) for row in contents["skipped"]), unlisted)
     except (SkillgapError, OSError) as error:
-        kind = ServiceError if isinstance(error, ServiceError) else InputError
+        kind = next((kind for kind in (ServiceError, NoSuchRefError) if isinstance(error, kind)), InputError)
         raise kind(f"could not read {catalog.name}: {error}") from error
+    # Whatever a stranger's repository provokes, it costs only itself.
+    except Exception as error:
+        raise InputError(f"could not read {catalog.name}: unexpected {type(error).__name__}") from error
+
+
+def _contents(catalog: Catalog, tree: Tree, choose: Callable[[list[str]], list[str]] | None) -> dict[str, Any]:
+    """All that follows from the catalog's files, as JSON values. It comes from the cache if they are unchanged."""
+    if choose and (chosen := choose(every := skill_paths(tree))) != every:
+        return _read_contents(catalog, tree, chosen)
+    key, fingerprint = f"{catalog.name}={catalog.location}", tree.fingerprint()
+    contents: dict[str, Any] | None = recall(key, fingerprint) if fingerprint else None
+    if contents is None:
+        contents = _read_contents(catalog, tree, skill_paths(tree))
+        if fingerprint:
+            remember(key, fingerprint, contents)
+    return contents
+
+
+def _read_contents(catalog: Catalog, tree: Tree, paths: list[str]) -> dict[str, Any]:
+    check_count(len(paths), tree.limits.skills, "skill files")
+    licences = [path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1]
+    # One download for the skill files and the licence.
+    sizes = tree.sizes([path for path in (*paths, *licences) if tree.entries[path] is not Kind.SPECIAL])
+    texts = tree.read_each({path: sizes[path] for path in licences if sizes[path] <= MAX_SKILL_FILE_SIZE})
+    licence = licence_of(decode(text) for _, text in texts if isinstance(text, bytes))
+    listing, updated = list_skills(tree, Origin(catalog.name), paths), tree.updated()
+    return {
+        "updated": updated and updated.isoformat(),
+        "licence": licence,
+        "skills": _rows(listing.skills),
+        "unlisted": _rows(listing.unlisted),
+        "skipped": _rows(listing.skipped),
+    }
+
+
+def _rows(values: Iterable[Skill | Skipped]) -> list[dict[str, Any]]:
+    return [{key: item for key, item in vars(value).items() if key != "origin"} for value in values]
 
 
 def _open_tree(catalog: Catalog, branch: str | None, ref: str | None) -> Tree:
     if not isinstance(catalog.location, Path):
         # Imported here, to keep reading a folder quick.
+        from skillgap.host.github import catalog_url
         from skillgap.sources.remote import RemoteTree
 
         if ref and not FULL_COMMIT.fullmatch(ref):
             raise InputError(f"{ref!r} is not a commit id of 40 digits")
-        return RemoteTree(catalog.location, branch, ref)
+        elsewhere = catalog.on_github and on_enterprise()
+        return RemoteTree(f"{catalog_url(catalog.name)}.git" if elsewhere else catalog.location, branch, ref)
     if not catalog.location.is_dir():
         raise InputError(f"{catalog.location} is no folder")
     for git_dir in (catalog.location / ".git", catalog.location):
@@ -96,10 +148,10 @@ def _open_tree(catalog: Catalog, branch: str | None, ref: str | None) -> Tree:
 
 
 def _as_github_reports(name: str) -> Origin:
-    from skillgap.host.github import repository_facts
+    from skillgap.host.github import catalog_facts
 
     try:
-        facts = repository_facts(name)
+        facts = catalog_facts(name)
     except ServiceError as error:
         return Origin(name, unreachable=str(error))
     if not REPOSITORY_NAME.fullmatch(str(facts.full_name)):

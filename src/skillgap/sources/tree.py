@@ -2,13 +2,13 @@
 
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
-from datetime import date
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping
+from datetime import UTC, date, datetime
 from enum import Enum
 
 from skillgap.errors import InputError
-
-MAX_LINK_HOPS = 8
+from skillgap.sources.limits import BYTES_AT_ONCE, LOCAL_LIMITS, MAX_LINK_HOPS, MAX_LINK_SIZE
 
 
 class Kind(Enum):
@@ -19,9 +19,17 @@ class Kind(Enum):
 
 
 class Tree(ABC):
-    entries: Mapping[str, Kind]
-    """Every path but folders, relative to the root."""
     commit: str | None = None
+    limits = LOCAL_LIMITS
+
+    def __init__(self) -> None:
+        # Filled at first use. Python 3.11's `cached_property` has one lock for all trees, so a slow one holds up all.
+        self._entries: Mapping[str, Kind] | None = None
+        self._sorted_paths: list[str] | None = None
+        self._link_targets: dict[str, str] | None = None
+
+    @abstractmethod
+    def _list_entries(self) -> Mapping[str, Kind]: ...
 
     @abstractmethod
     def sizes(self, paths: Collection[str]) -> dict[str, int]:
@@ -35,6 +43,10 @@ class Tree(ABC):
     def updated(self) -> date | None:
         """The day of the commit, or of the newest file."""
 
+    def fingerprint(self) -> str | None:
+        """Text that differs whenever the content does. None if that cannot be promised."""
+        return self.commit
+
     def branch(self) -> str:
         return ""
 
@@ -45,17 +57,89 @@ class Tree(ABC):
     def is_executable(self, path: str) -> bool:
         return self.entries[path] is Kind.EXECUTABLE
 
-    def resolve(self, path: str) -> str:
-        """The regular file that an entry stands for. A link may only lead to a file of this tree."""
-        target = path
-        for _ in range(MAX_LINK_HOPS):
-            kind = self.entries.get(target)
-            if kind in (Kind.FILE, Kind.EXECUTABLE):
-                return target
-            if kind is Kind.SPECIAL:
-                raise InputError(f"{path}: a {kind.value}, which cannot be copied")
-            if kind is None:
-                break
-            link = self.read([target])[target].decode(errors="replace")
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(target), link))
-        raise InputError(f"{path}: a link that does not lead to a file inside the source")
+    @property
+    def entries(self) -> Mapping[str, Kind]:
+        """Every path but folders, relative to the root."""
+        if self._entries is None:
+            self._entries = self._list_entries()
+        return self._entries
+
+    def under(self, folder: str) -> list[str]:
+        """The entries at any depth below a folder, sorted, without a pass over the others. The root is `""`."""
+        paths, start, end = self._span(folder)
+        return paths[start:end]
+
+    def count_under(self, folder: str) -> int:
+        _, start, end = self._span(folder)
+        return end - start
+
+    def _span(self, folder: str) -> tuple[list[str], int, int]:
+        if self._sorted_paths is None:
+            self._sorted_paths = sorted(self.entries)
+        paths = self._sorted_paths
+        if not folder:
+            return paths, 0, len(paths)
+        # `0` is the character after `/`.
+        return paths, bisect_left(paths, f"{folder}/"), bisect_left(paths, f"{folder}0")
+
+    def read_each(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes | InputError]]:
+        """The entries in `sizes`, a few megabytes at a time. One that cannot be read spoils no other."""
+        batch: list[str] = []
+        total = 0
+        for path, size in sizes.items():
+            if total + size > BYTES_AT_ONCE:
+                yield from self._read_batch(batch)
+                batch, total = [], 0
+            batch.append(path)
+            total += size
+        yield from self._read_batch(batch)
+
+    def _read_batch(self, paths: list[str]) -> Iterator[tuple[str, bytes | InputError]]:
+        try:
+            yield from self.read(paths).items()
+        except InputError as error:
+            for path in paths:
+                yield from self._read_batch([path]) if len(paths) > 1 else [(path, error)]
+
+    def resolve(self, path: str) -> str | None:
+        """The entry or folder that a path stands for, once every link in it is followed.
+
+        None if it leads nowhere, out of the tree or in a circle.
+        """
+        if self.entries.get(path, Kind.LINK) is not Kind.LINK:
+            return path
+        reached, hops = "", 0
+        ahead = path.split("/")[::-1]
+        while ahead:
+            part = ahead.pop()
+            if part == "..":
+                if not reached:
+                    return None
+                reached = posixpath.dirname(reached)
+            elif part not in ("", "."):
+                step = posixpath.join(reached, part)
+                if self.entries.get(step) is not Kind.LINK:
+                    reached = step
+                    continue
+                hops += 1
+                target = self._links().get(step)
+                if not target or target.startswith("/") or hops > MAX_LINK_HOPS:
+                    return None
+                ahead += target.split("/")[::-1]
+        return reached if reached in self.entries or self.count_under(reached) else None
+
+    def _links(self) -> dict[str, str]:
+        """All are read together, since a catalog may have hundreds and each read may be a download."""
+        if self._link_targets is None:
+            sizes = self.sizes([path for path, kind in self.entries.items() if kind is Kind.LINK])
+            targets = self.read_each({path: size for path, size in sizes.items() if size <= MAX_LINK_SIZE})
+            self._link_targets = {p: data.decode(errors="replace") for p, data in targets if isinstance(data, bytes)}
+        return self._link_targets
+
+
+def day_of(timestamp: float | str) -> date | None:
+    """None for a time that no calendar has: commits and files can carry any number."""
+    try:
+        return datetime.fromtimestamp(float(timestamp), UTC).date()
+    except (ValueError, OverflowError, OSError):
+        return None

@@ -15,20 +15,29 @@ from skillgap.host.files import MEGABYTE
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE
-from skillgap.sources.mentions import Mention, mentions_in, outside_path
+from skillgap.sources.mentions import Mention, is_aside, is_script, mentions_in, outside_path
 from skillgap.sources.skill_folder import STEERS_GIT, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
 __all__ = [
-    *("MAX_FILE_SIZE", "Bundle", "Omission", "bundle_paths", "is_skill_file", "main_document", "prefetch"),
-    *("read_bundle", "read_every_file", "read_files", "read_skill_folder"),
+    "MAX_FILE_SIZE",
+    "Bundle",
+    "Omission",
+    "bundle_paths",
+    "is_skill_file",
+    "main_document",
+    "prefetch",
+    "read_bundle",
+    "read_every_file",
+    "read_files",
+    "read_skill_folder",
 ]
 
 LFS_POINTER = "a Git LFS pointer, whose content is not in git"
 OUTSIDE = f"{SKILL_FILE} names it, but it lies outside the skill's folder"
 
+_SCRIPT_BYTES_SEARCHED = MEGABYTE
 _LFS_POINTER = re.compile(rb"version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:[0-9a-f]{64}\r?\nsize \d+\s*")
-_CODE = re.compile(r".+\.(?:py|sh|bash|[cm]?js|ts|rb|ps1)")
 
 
 @dataclass(frozen=True)
@@ -73,30 +82,30 @@ def read_bundle(
     pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and _LFS_POINTER.fullmatch(f.data)}
     files = tuple(file for file in everything if file.path not in pointers)
     mentions = mentions_in(decode(next(file.data for file in files if file.path == SKILL_FILE)))
+    scripts = b"\n".join(file.data for file in files if is_script(file.path))[:_SCRIPT_BYTES_SEARCHED]
     inside = [
-        Omission(name, reason, reason != STEERS_GIT and _is_used(name, mentions, files))
+        Omission(name, reason, reason != STEERS_GIT and _is_used(name, mentions, scripts))
         for name, reason in sorted((folder.left_out | pointers).items())
     ]
     return Bundle(files, (*inside, *_outside(tree, skill_path, mentions)))
 
 
-def _is_used(name: str, mentions: list[Mention], files: tuple[SkillFile, ...]) -> bool:
+def _is_used(name: str, mentions: list[Mention], scripts: bytes) -> bool:
     """SKILL.md relies on the entry, on something in it or on its folder, or else a bundled script names it."""
     base = posixpath.basename(name)
     for mention in mentions:
         related = f"/{name}/" in f"/{mention.path}/" or name.startswith(f"{mention.path}/") or mention.path == base
-        if related and mention.relied_on:
+        if related and mention.needs(name):
             return True
     in_code = re.compile(rb"""(?:["'/]|import |from )%s(?!\w)""" % re.escape(base.encode()))
-    return any(base.encode() in f.data and in_code.search(f.data) for f in files if _CODE.fullmatch(f.path))
+    return not is_aside(name) and base.encode() in scripts and bool(in_code.search(scripts))
 
 
 def _outside(tree: Tree, skill_path: str, mentions: list[Mention]) -> Iterator[Omission]:
     essential: dict[str, bool] = {}
     for mention in mentions:
-        if found := outside_path(tree, posixpath.dirname(skill_path), mention):
-            path, relied_on = found
-            essential[path] = essential.get(path) or relied_on
+        if path := outside_path(tree, posixpath.dirname(skill_path), mention):
+            essential[path] = essential.get(path) or mention.needs(path)
     return (Omission(path, OUTSIDE, essential[path]) for path in sorted(essential))
 
 

@@ -4,86 +4,123 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from urllib.parse import unquote
 
 from skillgap.sources.tree import Tree
 
 MAX_MENTIONS = 2000
+_LONGEST_LINE = 2000
 
 _URL = re.compile(r"\b[a-z]{2,5}://[^\s)>\]]+")
-_PATH = re.compile(r"(?<![\w./~$%{}<>@-])(?P<base>\$\{?\w+\}?/|\{\w+\}/|<[\w -]{1,40}>/)?(?P<path>[\w.%@/-]{3,300})")
+_PATH = re.compile(r"(?<![\w./~$%{}<>@-])(?P<variable>[${<]\{?[\w-]{1,40}[}>]?/)?(?P<path>[\w.%@/-]{3,300})")
+_OWN_FOLDER = re.compile(r"plugin|skill|base_?dir", re.IGNORECASE)
 _HEADING = re.compile(r"#{1,6} ")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
-_LONGEST_LINE = 2000
-_POINTER = re.compile(
-    r"\b(?:see|more|further|related|optional(?:ly)?|background|examples?|e\.g|if (?:present|available|it exists)"
-    r"|credits?|based on|adapted|references?|resources|integrations?)\b",
+_POINTS = re.compile(
+    r"\b(?:see|more|further|related|optional(?:ly)?|background|examples?|e\.g|credits?|based on|adapted|resources"
+    r"|if (?:\w+ ){0,3}(?:present|available|exists?))\b",
     re.IGNORECASE,
 )
-_ORDER = re.compile(r"\b(?:must|first|before|always|required?|requires|mandatory|prerequisites?)\b", re.IGNORECASE)
-_READ_OR_RUN = re.compile(
-    r"(?:^\W*(?:\d+\W+)?|[.,:;] |\b(?:then|and) )(?:read|run|load|open|execute|source|follow|call)\b", re.IGNORECASE
+_INSISTS = re.compile(r"\b(?:must|first|before|always|require[ds]?|mandatory|prerequisites?)\b", re.IGNORECASE)
+_COMMANDS = re.compile(
+    r"(?:^[\W\d]{0,12}|[.,:;] |\b(?:then|and) )(?:read|run|load|open|execute|source|follow)\b", re.IGNORECASE
 )
-_FOR_PEOPLE = re.compile(r"(?:readme|licen[cs]e|contributing|changelog|notice)\b", re.IGNORECASE)
-_SCRIPT = re.compile(r".+\.(?:py|sh|bash|[cm]?js|ts|rb|ps1)")
+_ASIDE = re.compile(
+    r"(?:^|/)(?:skill\.md$|(?:readme|licen[cs]e|contributing|changelog)\b[^/]*$|(?:examples?|tests?|docs)/)",
+    re.IGNORECASE,
+)
+_SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".cjs", ".mjs", ".ts", ".rb", ".ps1")
+# A path such as `.github/dependabot.yml` means the user's own file, even if the source has one too.
+_USERS_FOLDERS = (".", "memory/", "soul/", "src/", "output/")
+
+
+class Wording(IntEnum):
+    POINTER = 0
+    """See also `x`."""
+    PLAIN = 1
+    """The list is in `x`."""
+    ORDER = 2
+    """Read `x` first."""
 
 
 @dataclass(frozen=True)
 class Mention:
     path: str
-    relied_on: bool
+    wording: Wording
     from_variable: bool
     """It starts at a folder such as `${CLAUDE_PLUGIN_ROOT}`, which is left off."""
 
+    def needs(self, path: str) -> bool:
+        """Whether the skill cannot work without the file that this mention stands for."""
+        return self.wording >= (Wording.ORDER if is_aside(path) else Wording.PLAIN)
 
-def mentions_in(body: str) -> list[Mention]:
-    """Each word that may be a path, once."""
-    found: dict[tuple[str, bool], bool] = {}
-    for line, relied_on in _lines(body):
+
+def is_script(path: str) -> bool:
+    return path.endswith(_SCRIPT_ENDINGS)
+
+
+def is_aside(path: str) -> bool:
+    """Another skill, an example or a page for people."""
+    return bool(_ASIDE.search(path))
+
+
+def mentions_in(text: str) -> list[Mention]:
+    """Each word that may be a path, once, with its strongest wording."""
+    found: dict[tuple[str, bool], Wording] = {}
+    for line, wording in _lines(text):
         for match in _PATH.finditer(_URL.sub(" ", line)):
-            path = unquote(match["path"]).rstrip(".")
-            if ("/" in path or "." in path) and not path.startswith("/") and len(found) < MAX_MENTIONS:
-                key = posixpath.normpath(path), bool(match["base"])
-                found[key] = found.get(key) or (relied_on and not _FOR_PEOPLE.match(posixpath.basename(path)))
-    return [Mention(path, relied_on, from_variable) for (path, from_variable), relied_on in found.items()]
+            path, variable = unquote(match["path"]).rstrip("."), match["variable"]
+            is_relative = _OWN_FOLDER.search(variable) if variable else not path.startswith("/")
+            if is_relative and ("/" in path or "." in path) and len(found) < MAX_MENTIONS:
+                key = posixpath.normpath(path), bool(variable)
+                found[key] = max(wording, found.get(key, wording))
+    return [Mention(path, wording, from_variable) for (path, from_variable), wording in found.items()]
 
 
-def _lines(body: str) -> Iterator[tuple[str, bool]]:
-    """A line relies on what it names, unless it or its heading reads like "see also". An order outweighs that."""
+def _lines(text: str) -> Iterator[tuple[str, Wording]]:
     heading, in_code = "", False
-    for whole_line in body.split("\n"):
+    for whole_line in text.split("\n"):
         line = whole_line[:_LONGEST_LINE]
         if _FENCE.match(line):
             in_code = not in_code
         elif not in_code and _HEADING.match(line):
-            heading = line
+            heading = line[:100]
         elif "/" in line or "." in line:
-            words = re.sub(r"[\w.-]*/\S*", " ", line)
-            ordered = _ORDER.search(f"{heading} {words}") or (_READ_OR_RUN.search(words) and not _POINTER.search(words))
-            yield line, bool(in_code or ordered or not _POINTER.search(f"{heading} {words}"))
+            yield line, max(_wording(line, heading), Wording.PLAIN if in_code else Wording.POINTER)
 
 
-def outside_path(tree: Tree, folder: str, mention: Mention) -> tuple[str, bool] | None:
-    """What the source has for a mention outside the skill's `folder`, and whether the skill relies on it."""
-    own = posixpath.normpath(posixpath.join(folder, mention.path))
-    if mention.path.startswith("../"):
-        is_outside = not f"{own}/".startswith(f"{folder}/") and not f"{folder}/".startswith(f"{own}/")
-        return (own, mention.relied_on) if is_outside and own != "." and tree.resolve(own) else None
-    # A bare name such as `package.json` means the user's own file.
-    if ("/" not in mention.path and not mention.from_variable) or tree.resolve(own) is not None:
+def _wording(line: str, heading: str) -> Wording:
+    words = " ".join(word for word in line.split() if "/" not in word)
+    if _INSISTS.search(words) or (_COMMANDS.search(words) and not _POINTS.search(words)):
+        return Wording.ORDER
+    if _POINTS.search(f"{heading} {words}"):
+        return Wording.POINTER
+    return Wording.ORDER if _INSISTS.search(heading) else Wording.PLAIN
+
+
+def outside_path(tree: Tree, folder: str, mention: Mention) -> str | None:
+    """What the source has for a mention, if that lies outside the skill's `folder`."""
+    path = _in_source(tree, folder, mention)
+    if not path or not folder or path == ".":
         return None
-    above = folder
-    while above:
-        above = posixpath.dirname(above)
-        path = posixpath.join(above, mention.path)
-        if f"{path}/".startswith(f"{folder}/"):
-            return None
+    return None if f"{path}/".startswith(f"{folder}/") or folder.startswith(f"{path}/") else path
+
+
+def _in_source(tree: Tree, folder: str, mention: Mention) -> str | None:
+    """A path without `../` is looked for in the skill, then in each folder above it: its plugin, the root."""
+    own = posixpath.normpath(posixpath.join(folder, mention.path))
+    if tree.resolve(own) is not None:
+        return own
+    if not mention.from_variable and _is_the_users(mention.path):
+        return None
+    while folder:
+        folder = posixpath.dirname(folder)
+        path = posixpath.join(folder, mention.path)
         if path in tree.entries or (mention.from_variable and tree.count_under(path)):
-            return path, mention.relied_on and not _may_be_the_users(mention)
+            return path
     return None
 
 
-def _may_be_the_users(mention: Mention) -> bool:
-    """`docs/plan.md` or `.github/dependabot.yml` can be in any project, and in the source only by chance."""
-    usual = mention.path.startswith((".", "docs/", "src/"))
-    return usual and not mention.from_variable and not _SCRIPT.fullmatch(mention.path)
+def _is_the_users(path: str) -> bool:
+    return "/" not in path or (path.startswith(_USERS_FOLDERS) and not is_script(path))

@@ -89,3 +89,18 @@ def test_appending_keeps_every_byte_and_starts_a_new_line(text, encoding, ending
     result = appended(data, "new é\n")
 
     assert result.startswith(data) and decode(result) == text.removesuffix("\n") + "\nnew é\n"
+
+
+@pytest.mark.parametrize(
+    "comment", ["<!-- Generated. -->\n", "<!--\n---\n-->\n\n<!-- b -->\n", "# Generated\n# twice\n"]
+)
+def test_a_comment_may_stand_above_the_frontmatter(comment):
+    document = parse_document(f"{comment}---\ndescription: Reads feeds.\n---\nBody\n", "SKILL.md")
+
+    assert (document.text("description"), document.body) == ("Reads feeds.", "Body\n")
+    assert document.header_line == comment.count("\n") + 2
+
+
+@pytest.mark.parametrize("text", ["# Title\n---\nNote: a rule.\n---\n", "<!-- a -->\n---\ndescription: Not closed.\n"])
+def test_a_rule_below_a_heading_or_comment_opens_no_frontmatter(text):
+    assert parse_document(text, "SKILL.md").header is None

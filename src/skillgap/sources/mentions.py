@@ -22,7 +22,7 @@ _POINTS = re.compile(
     r"|if (?:\w+ ){0,3}(?:present|available|exists?))\b",
     re.IGNORECASE,
 )
-_INSISTS = re.compile(r"\b(?:must|first|before|always|require[ds]?|mandatory|prerequisites?)\b", re.IGNORECASE)
+_INSISTS = re.compile(r"\b(?:must|first|always|require[ds]?|mandatory|prerequisites?)\b|^\W*before\b", re.IGNORECASE)
 _COMMANDS = re.compile(
     r"(?:^[\W\d]{0,12}|[.,:;] |\b(?:then|and) )(?:read|run|load|open|execute|source|follow)\b", re.IGNORECASE
 )
@@ -71,7 +71,7 @@ def mentions_in(text: str) -> list[Mention]:
     for line, wording in _lines(text):
         for match in _PATH.finditer(_URL.sub(" ", line)):
             path, variable = unquote(match["path"]).rstrip("."), match["variable"]
-            is_relative = _OWN_FOLDER.search(variable) if variable else not path.startswith("/")
+            is_relative = not path.startswith("/") and (not variable or _OWN_FOLDER.search(variable))
             if is_relative and ("/" in path or "." in path) and len(found) < MAX_MENTIONS:
                 key = posixpath.normpath(path), bool(variable)
                 found[key] = max(wording, found.get(key, wording))

@@ -120,22 +120,23 @@ def test_one_failure_installs_none_of_the_named_skills(repo, source, files, name
 
 
 @pytest.mark.parametrize("as_git", [False, True])
-@pytest.mark.parametrize("target", ["../../../outside.txt", "ABSOLUTE", "../../.git/config", "../pdf", "link"])
-def test_link_that_is_no_file_of_the_source_is_refused(repo, source, tmp_path, target, as_git):
+@pytest.mark.parametrize("target", ["../../../outside.txt", "ABSOLUTE", "../../.git/config", "link"])
+def test_link_that_is_no_file_of_the_source_is_left_out(repo, source, tmp_path, target, as_git):
     (tmp_path / "outside.txt").write_text("private")
     (source / "skills/feeds/link").symlink_to(target.replace("ABSOLUTE", str(tmp_path / "outside.txt")))
     commit(source) if as_git else shutil.rmtree(source / ".git")
 
-    assert_refused(repo, source, ["feeds"], "a link that does not lead to a file inside the source")
+    assert add(repo, source, "feeds").code == 0
+    assert "link" not in [path.name for path in (repo / "skills/feeds").iterdir()]
 
 
-def test_link_inside_the_source_is_copied_as_a_file_and_a_submodule_is_refused(repo, source):
+def test_link_inside_the_source_is_copied_as_a_file_and_a_submodule_is_left_out(repo, source):
     (source / "skills/feeds/common.md").symlink_to("../../common.md")
     commit(source / "skills/pdf/vendor", {"a": "a"})
     commit(source, {"common.md": "Shared."})
 
-    assert_refused(repo, source, ["pdf"], "submodule")
-    assert add(repo, source, "feeds").code == 0
+    assert add(repo, source, "feeds", "pdf").code == 0
+    assert not (repo / "skills/pdf/vendor").exists()
     copy = repo / "skills/feeds/common.md"
     assert (copy.is_symlink(), copy.read_text()) == (False, "Shared.")
 

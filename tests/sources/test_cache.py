@@ -78,3 +78,11 @@ def test_a_choice_of_files_does_not_pass_for_the_whole_catalog(tmp_path):
     counts = [len(read_source(catalog, choose=choose).skills) for choose in (lambda p: p[:1], None, lambda p: p[:1])]
 
     assert counts == [1, 2, 1]
+
+
+def test_a_mirror_on_this_machine_is_asked_only_for_the_files_that_are_read(tmp_path):
+    commit(tmp_path, skill("feeds", "Read feeds.") | {"video.bin": "Lost from this mirror."})
+    blob = git(tmp_path, "rev-parse", "HEAD:video.bin")
+    (tmp_path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+
+    assert [found.name for found in read_source(Catalog("acme/kit", f"file://{tmp_path}")).skills] == ["feeds"]

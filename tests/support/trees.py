@@ -34,7 +34,6 @@ class RawRepository:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.catalog = folder, Catalog("acme/raw", f"file://{folder}")
         self._git("init", "-q", "--bare", "-b", "main")
-        self._git("config", "uploadpack.allowFilter", "true")
 
     def _git(self, *args, text=""):
         done = subprocess.run(["git", "-C", self.folder, *args], input=text.encode(), capture_output=True, check=True)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from skillgap.errors import DeadlineError, ServiceError
 from skillgap.host.files import cache_folder
-from skillgap.host.git import Git
+from skillgap.host.git import Config, Git
 from skillgap.host.locks import exclusive, key_for
 from skillgap.sources.cache import remove, remove_unused
 from skillgap.sources.git_tree import GitTree, NoSuchRefError, refs_named
@@ -27,6 +27,11 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head")
 _ALWAYS_PACK = ("fetch.unpackLimit", "1")
 # Git would otherwise unpack a file of up to 512 MB in memory, on each core.
 _LITTLE_MEMORY = (("core.bigFileThreshold", "16m"), ("core.deltaBaseCacheLimit", "32m"), ("pack.threads", "1"))
+# A repository on this machine would otherwise ignore the filter, and send every file that it has.
+_SERVE_IN_PART = (
+    "remote.origin.uploadpack",
+    "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack",
+)
 _NO_SUCH_REF = re.compile(rb"couldn't find remote ref|not our ref|invalid refspec")
 
 
@@ -36,7 +41,9 @@ class RemoteTree(GitTree):
     def __init__(self, url: str, branch: str | None, ref: str | None) -> None:
         self._folder = cache_folder("catalogs") / f"{key_for(url)}.git"
         # The URL may hold a credential, so it is never written into the cache.
-        config = (("remote.origin.url", url), _ALWAYS_PACK, *_LITTLE_MEMORY)
+        config: Config = (("remote.origin.url", url), _ALWAYS_PACK, *_LITTLE_MEMORY)
+        if url.startswith("file:"):
+            config += (_SERVE_IN_PART,)
         self.git = Git(self._folder, is_git_dir=True, config=config, largest_object=MAX_GIT_OBJECT)
         self._wanted = (ref,) if ref else refs_named(branch)
         self._missing: set[str] | None = None

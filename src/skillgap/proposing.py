@@ -61,4 +61,4 @@ def publish(workspace: Workspace, facts: Facts, change: Change, commit: str, tex
     if workspace.pulls is None:
         return proposal
     pull = ensure_pull_request(workspace.pulls, record.branch, workspace.default_branch, change.title, text)
-    return replace(proposal, pr=pull.number, url=pull.url, needs_label=True)
+    return replace(proposal, pr=pull.number, url=pull.url, needs_label=True, draft=pull.opened_as_draft)

@@ -52,7 +52,7 @@ def run_until_killed(world):
         pytest.param("GET /repos/anthropics", 1, 1, id="committed"),
         pytest.param(PUSH, 0, 1, id="branch pushed"),
         pytest.param("POST .*/pulls", 0, 1, id="pull request opened"),
-        pytest.param("POST .*/labels", 0, 1, id="labelled"),
+        pytest.param("POST .*/issues/1/labels", 0, 1, id="labelled"),
         # The one step that may repeat: a second message costs less than a lost one.
         pytest.param("POST /slack", 0, 2, id="notified"),
         pytest.param(PUSH, 1, 1, id="logged"),
@@ -234,7 +234,7 @@ def test_nothing_is_owed_without_a_channel_or_after_a_week(world, first_night):
 
 
 def test_label_that_failed_is_added_on_the_next_run(world):
-    world.intercept("/labels", refusal(403, "No"), times=1)
+    world.intercept("/issues/1/labels", refusal(403, "No"), times=1)
 
     assert (world.run()["mode"], world.pulls[0]["labels"]) == ("OK_INSTALLED", [])
     world.run(day=1)

@@ -17,6 +17,7 @@ from support.server import Response, serve
 TODAY = date(2026, 3, 10)
 AGENT = "octo/agent"
 TOKEN = "ghs_notarealtoken0123456789"
+NOT_ACCESSIBLE = "Resource not accessible by integration"
 CURATED = ("vercel-labs/agent-skills", "anthropics/skills", "BankrBot/skills", "aeonfun/aeon")
 
 
@@ -32,6 +33,8 @@ class World:
         self.remote = root / "github" / f"{AGENT}.git"
         self.facts, self.renamed, self.settings_api = {}, {}, {}
         self.pulls, self.hits, self.messages = [], [], []
+        self.issues, self.labels = [], set()
+        self.may_write_issues, self.user = True, "github-actions[bot]"
         self.interceptors = []
         self.lock = threading.Lock()
 
@@ -138,6 +141,14 @@ class World:
         if path.startswith(("/slack", "/discord", "/bot")):
             self.messages.append(request.json.get("text") or request.json["content"])
             return Response(body="ok" if path.startswith("/slack") else {"ok": True})
+        if path == "/graphql":
+            pull = self.pulls[int(request.json["variables"]["input"]["pullRequestId"]) - 1]
+            mutation = re.search(r"{ (\w+)\(", request.json["query"])[1]
+            pull["draft"] = mutation == "convertPullRequestToDraft"
+            return Response(body={"data": {mutation: {"clientMutationId": None}}})
+        if path == "/user":
+            is_app = self.user.endswith("[bot]")
+            return refusal(403, NOT_ACCESSIBLE) if is_app else Response(body={"login": self.user})
         with self.lock:
             return self.api(request, *re.fullmatch(r"/repos/([^/]+/[^/]+)/?(.*)", path).groups())
 
@@ -148,19 +159,61 @@ class World:
             return refusal(404, "Not Found")
         if not rest:
             return Response(body=self.facts[name.lower()])
-        if labelled := re.fullmatch(r"issues/(\d+)/labels", rest):
-            self.pulls[int(labelled[1]) - 1]["labels"] += [{"name": label} for label in request.json["labels"]]
-            return Response(body=[])
+        if "labels" in rest:
+            return self.labels_api(request, rest)
+        if rest.startswith("issues"):
+            return self.issues_api(request, rest.partition("/")[2])
+        if one := re.fullmatch(r"pulls/(\d+)", rest):
+            self.pulls[int(one[1]) - 1].update(request.json if request.method == "PATCH" else {})
+            return Response(body=self.pulls[int(one[1]) - 1])
         if rest == "pulls":
             return self.create_pull(**request.json) if request.method == "POST" else self.list_pulls(request.query)
         return Response(body=self.settings_api[rest]) if rest in self.settings_api else refusal(404, "Not Found")
+
+    def labels_api(self, request, rest):
+        """Adding a label that exists needs no right to issues; creating one does."""
+        if request.method == "GET":
+            name = rest.removeprefix("labels/")
+            return Response(body={"name": name}) if name in self.labels else refusal(404, "Not Found")
+        if not self.may_write_issues and (rest == "labels" or not self.labels.issuperset(request.json["labels"])):
+            return refusal(403, NOT_ACCESSIBLE)
+        if rest != "labels":
+            self.pulls[int(rest.split("/")[1]) - 1]["labels"] += [{"name": label} for label in request.json["labels"]]
+            return Response(body=[])
+        if request.json["name"] in self.labels:
+            return refusal(422, "Validation Failed")
+        self.labels.add(request.json["name"])
+        return Response(201, request.json)
+
+    def issues_api(self, request, number):
+        """Issues are numbered from 1001, apart from the pull requests."""
+        if not self.facts[AGENT].get("has_issues", True):
+            return refusal(410, "Issues are disabled for this repo")
+        if request.method != "GET" and not self.may_write_issues:
+            return refusal(403, NOT_ACCESSIBLE)
+        if number:
+            issue = next((issue for issue in self.issues if issue["number"] == int(number)), None)
+            if issue and request.method == "PATCH":
+                issue.update(request.json)
+            return Response(body=issue) if issue else refusal(404, "Not Found")
+        if request.method == "POST":
+            return Response(201, self.open_issue(by=self.user, **request.json))
+        state, creator = request.query.get("state", "open"), request.query.get("creator")
+        chosen = [i for i in self.issues if state in ("all", i["state"]) and creator in (None, i["user"]["login"])]
+        return Response(body=chosen[::-1])
+
+    def open_issue(self, title, body, by):
+        number = max((issue["number"] for issue in self.issues), default=1000) + 1
+        issue = {"number": number, "html_url": f"{self.url}/{AGENT}/issues/{number}", "state": "open"}
+        self.issues.append(issue | {"title": title, "body": body, "user": {"login": by}, "labels": []})
+        return self.issues[-1]
 
     def list_pulls(self, query):
         state, head = query.get("state", "open"), query.get("head")
         chosen = [p for p in self.pulls if state in ("all", p["state"]) and head in (None, p["head"]["label"])]
         return Response(body=chosen[::-1])
 
-    def create_pull(self, title, head, base, body, owner="octo"):
+    def create_pull(self, title, head, base, body, owner="octo", draft=False):
         label = f"{owner}:{head}"
         if any(pull["state"] == "open" and pull["head"]["label"] == label for pull in self.pulls):
             return refusal(422, "Validation Failed", f"A pull request already exists for {label}.")
@@ -170,6 +223,8 @@ class World:
         self.pulls.append(
             {
                 "number": number,
+                "node_id": str(number),
+                "draft": draft,
                 "html_url": f"{self.url}/{AGENT}/pull/{number}",
                 "title": title,
                 "body": body,

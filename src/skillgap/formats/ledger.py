@@ -30,6 +30,8 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
     commit: str | None = None
     """Where its branch last stood."""
     needs_label: bool = False
+    draft: bool = False
+    """We made it a draft, for want of the label."""
 
 
 class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -54,5 +54,10 @@ def on_github_runner() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
+def in_a_fleet() -> bool:
+    """One workflow serves several repositories, whose messages may share a channel."""
+    return os.environ.get("SKILLGAP_FLEET") == "true"
+
+
 def model_switched_off() -> bool:
     return os.environ.get("SKILLGAP_MODEL", "").lower() == "off"

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
@@ -26,6 +26,7 @@ ALLOW_PULL_REQUESTS = (
     'pull requests"'
 )
 _SECONDARY_LIMIT_WAIT = 60.0
+_ALREADY_EXISTS = 422
 
 
 class RefusedError(ServiceError):
@@ -53,6 +54,8 @@ class Pull:
     open: bool
     merged: bool
     closed: date | None
+    opened_as_draft: bool = False
+    """By this very run."""
 
 
 def catalog_url(name: str) -> str:
@@ -107,8 +110,17 @@ def repository_facts(name: str, host: GitHubHost | None = None) -> RepositoryFac
 
 
 def get_json(path: str, host: GitHubHost | None = None) -> Any:
-    return retrying(
-        lambda: _call(f"GET {path}", lambda client: client.requester.requestJsonAndCheck("GET", path)[1], host=host)
+    return retrying(lambda: request_json("GET", path, host=host))
+
+
+def request_json(
+    method: str, path: str, payload: Mapping[str, Any] | None = None, host: GitHubHost | None = None
+) -> Any:
+    """One attempt. Whether it is safe to repeat is for the caller to say."""
+    return _call(
+        f"{method} {path}",
+        lambda client: client.requester.requestJsonAndCheck(method, path, input=payload)[1],
+        host=host,
     )
 
 
@@ -125,19 +137,50 @@ class PullRequests:
         pulls = self._list(state="all", head=f"{self.repository.partition('/')[0]}:{branch}")
         return max((p for p in pulls if p.branch == branch), key=lambda p: (p.open, p.number), default=None)
 
-    def create(self, branch: str, base: str, title: str, body: str) -> Pull:
+    def create(self, branch: str, base: str, title: str, body: str, *, draft: bool = False) -> Pull:
         def post(client: "Github") -> Pull:
-            return _pull(client.get_repo(self.repository).create_pull(base=base, head=branch, title=title, body=body))
+            options: dict[str, Any] = {"draft": True} if draft else {}
+            made = client.get_repo(self.repository).create_pull(base, branch, title=title, body=body, **options)
+            return replace(_pull(made), opened_as_draft=draft)
 
         return _call(f"create the pull request of {branch}", post)
 
+    def edit(self, number: int, title: str, body: str) -> None:
+        self._patch(number, {"title": title, "body": body})
+
+    def close(self, number: int) -> None:
+        self._patch(number, {"state": "closed"})
+
+    def _patch(self, number: int, fields: Mapping[str, str]) -> None:
+        retrying(lambda: request_json("PATCH", f"/repos/{self.repository}/pulls/{number}", fields))
+
+    def set_draft(self, number: int, draft: bool) -> None:
+        def switch(client: "Github") -> None:
+            pull = client.get_repo(self.repository).get_pull(number)
+            if pull.draft != draft:
+                # Only GraphQL can do this.
+                mutation = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
+                client.requester.graphql_named_mutation(mutation, {"pullRequestId": pull.node_id}, "clientMutationId")
+
+        retrying(lambda: _call(f"set draft={draft} on pull request {number}", switch))
+
+    def ensure_label(self, label: str, description: str) -> None:
+        """Needs `issues: write`, even where the label exists."""
+        payload = {"name": label, "color": "d93f0b", "description": description}
+        try:
+            retrying(lambda: request_json("POST", f"/repos/{self.repository}/labels", payload))
+        except RefusedError as error:
+            if error.status != _ALREADY_EXISTS:
+                raise
+
+    def has_label(self, label: str) -> bool:
+        try:
+            return bool(get_json(f"/repos/{self.repository}/labels/{label}"))
+        except RefusedError:
+            return False
+
     def add_label(self, number: int, label: str) -> None:
-        path, payload = f"/repos/{self.repository}/issues/{number}/labels", {"labels": [label]}
-        retrying(
-            lambda: _call(
-                f"POST {path}", lambda client: client.requester.requestJsonAndCheck("POST", path, input=payload)
-            )
-        )
+        retrying(lambda: request_json("POST", f"/repos/{self.repository}/issues/{number}/labels", {"labels": [label]}))
 
     def _list(self, **filters: Any) -> list[Pull]:
         def pages(client: "Github") -> list[Pull]:

@@ -6,6 +6,7 @@ from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
 from skillgap.model import Mode, RunReport
 from skillgap.night.values import Observation, Outcome, Plan, Request
+from skillgap.proposals.postscript import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce, candidates_key
 from skillgap.report.wording import candidates_message, install_message, log_block
@@ -47,6 +48,7 @@ def notify(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) 
             key, message = plan.install.branch, install_message(report)
         else:
             key, message = candidates_key(gap.query, report.top), candidates_message(report, workspace.root)
+        message = with_postscript(message, workspace, ledger, [key])
         # A failed install was news when it was planned, though its candidates may have been announced before.
         if report.mode is Mode.OK_INSTALLED or key not in ledger.announced or gap.source == "var":
             report, news = replace(report, message=message), {key: OwedMessage(report.today, gap.query, message)}

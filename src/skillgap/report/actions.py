@@ -11,7 +11,7 @@ from skillgap.text import markdown_text, one_line, redact
 
 
 def report_to_runner(report: RunReport) -> None:
-    _append("GITHUB_STEP_SUMMARY", job_summary(report))
+    add_to_summary(job_summary(report))
     outputs = {
         "mode": report.mode,
         "query": report.gap.query if report.gap else None,
@@ -26,7 +26,11 @@ def review_to_runner(review: Review) -> None:
     lines = (
         f"- {'Passed' if c.passed else '**Failed**'}: {c.name}: {markdown_text(c.detail)}\n" for c in review.checks
     )
-    _append("GITHUB_STEP_SUMMARY", f"## skillgap review\n\n{''.join(lines)}")
+    add_to_summary(f"## skillgap review\n\n{''.join(lines)}")
+
+
+def add_to_summary(text: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", text)
 
 
 def format_outputs(outputs: Mapping[str, str | None]) -> str:

@@ -1,8 +1,10 @@
 """One commit of a git repository on this machine."""
 
+import copy
 import os
 from collections.abc import Collection
 from datetime import date
+from typing import Self
 
 from skillgap.errors import InputError, ServiceError
 from skillgap.host.files import MEGABYTE
@@ -26,6 +28,16 @@ class GitTree(Tree):
         self.git, self.commit, self._branch = git, commit, branch
         self._objects: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
+
+    def with_history(self) -> "GitTree":
+        """The same commit, in a repository that has the commits before it too."""
+        return self
+
+    def at(self, commit: str) -> Self:
+        """Another commit that this repository has."""
+        other = copy.copy(self)
+        GitTree.__init__(other, self.git, commit, self._branch)
+        return other
 
     def _list_entries(self) -> dict[str, Kind]:
         limit = self.limits.tree_bytes

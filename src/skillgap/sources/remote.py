@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from skillgap.errors import DeadlineError, ServiceError
 from skillgap.host.files import cache_folder
@@ -38,8 +38,10 @@ _NO_SUCH_REF = re.compile(rb"couldn't find remote ref|not our ref|invalid refspe
 class RemoteTree(GitTree):
     limits = REMOTE_LIMITS
 
-    def __init__(self, url: str, branch: str | None, ref: str | None) -> None:
-        self._folder = cache_folder("catalogs") / f"{key_for(url)}.git"
+    def __init__(self, url: str, branch: str | None, ref: str | None, *, whole_history: bool = False) -> None:
+        # A history has its own cache, since each fetch that is one commit deep would cut it off again.
+        self._folder = cache_folder("histories" if whole_history else "catalogs") / f"{key_for(url)}.git"
+        self._url, self._depth = url, () if whole_history else ("--depth=1",)
         # The URL may hold a credential, so it is never written into the cache.
         config: Config = (("remote.origin.url", url), _ALWAYS_PACK, *_LITTLE_MEMORY)
         if url.startswith("file:"):
@@ -68,11 +70,19 @@ class RemoteTree(GitTree):
             remove_unused(self._folder.parent)
             self.git.run(*_INIT)
         self._folder.touch()
-        if not _fetch_first(self.git, self._wanted, "--filter=blob:none", "--depth=1"):
+        if not _fetch_first(self.git, self._wanted, "--filter=blob:none", *self._depth):
             raise NoSuchRefError(f"it has no {self._wanted[0].replace('refs/heads/', 'branch or tag ')}")
         commit = self.git.run("rev-parse", "--verify", f"{_FETCHED}^{{commit}}")
         self._wanted, self._missing = (commit,), None
         return commit
+
+    def with_history(self) -> GitTree:
+        return RemoteTree(self._url, self._branch, self.commit, whole_history=True) if self._depth else self
+
+    def at(self, commit: str) -> Self:
+        older = super().at(commit)
+        older._missing = None
+        return older
 
     def _list_entries(self) -> dict[str, Kind]:
         return self._with_repair(super()._list_entries, self._fetch_commit)

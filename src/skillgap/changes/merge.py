@@ -1,0 +1,111 @@
+"""Merges the operator's edits of a skill into a new version of it, three ways."""
+
+import difflib
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillgap.errors import ServiceError
+from skillgap.formats.plaintext import decode
+from skillgap.host.git import Git
+from skillgap.model import SkillFile
+
+_SIDES = ("yours", "installed", "upstream")
+_CLASH = re.compile(r"^<{7} yours\n.*?^>{7} upstream$", re.MULTILINE | re.DOTALL)
+_MOST_CLASHES = 127
+"""`git merge-file` exits with the number of clashes, up to this. Anything above is a failure."""
+
+
+@dataclass(frozen=True)
+class Conflict:
+    path: str
+    reason: str
+    lines: str = ""
+    """The passages that clash, between git's markers."""
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Merge:
+    files: tuple[SkillFile, ...]
+    conflicts: tuple[Conflict, ...] = ()
+
+
+def merge_files(old: Sequence[SkillFile], yours: Sequence[SkillFile], new: Sequence[SkillFile]) -> Merge:
+    """`old` is what was installed, `yours` what is there now, and `new` what would be installed today."""
+    sides = [{file.path: file for file in files} for files in (old, yours, new)]
+    paths = sorted({path for side in sides for path in side})
+    results = [_merge_file(path, *(side.get(path) for side in sides)) for path in paths]
+    files = tuple(result for result in results if isinstance(result, SkillFile))
+    conflicts = [result for result in results if isinstance(result, Conflict)]
+    return Merge(files, (*conflicts, *_name_clashes(files)))
+
+
+def _merge_file(
+    path: str, old: SkillFile | None, yours: SkillFile | None, new: SkillFile | None
+) -> SkillFile | Conflict | None:
+    was, is_now, will_be = (file and _with_lf(file.data) for file in (old, yours, new))
+    if will_be in (was, is_now):
+        data = yours and yours.data
+    elif is_now == was:
+        data = new and new.data
+    elif was is None:
+        return Conflict(path, "you and the source each added a file of this name")
+    elif is_now is None:
+        return Conflict(path, "you deleted it, and the source changed it")
+    elif will_be is None:
+        return Conflict(path, "you changed it, and the source deleted it")
+    elif any(b"\0" in side for side in (was, is_now, will_be)):
+        return Conflict(path, "you and the source both changed it, and it is not text")
+    else:
+        data, is_clean = _merge_text(is_now, was, will_be)
+        if not is_clean:
+            return Conflict(path, "you and the source changed the same lines", "\n".join(_CLASH.findall(decode(data))))
+    # A mode that the source left alone is the operator's to choose.
+    decides_mode = new if not yours or (old and new and old.executable != new.executable) else yours
+    return None if data is None else SkillFile(path, data, bool(decides_mode and decides_mode.executable))
+
+
+def _with_lf(data: bytes) -> bytes:
+    """A checkout that converts line endings has edited nothing."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
+def _merge_text(*sides: bytes) -> tuple[bytes, bool]:
+    with tempfile.TemporaryDirectory(prefix="skillgap-") as folder:
+        for name, data in zip(_SIDES, sides, strict=True):
+            Path(folder, name).write_bytes(data)
+        outcome = Git(Path(folder)).attempt("merge-file", "--stdout", "--diff3", *_SIDES)
+    if not 0 <= outcome.code <= _MOST_CLASHES:
+        raise ServiceError(f"git merge-file failed: {outcome.complaint}")
+    return outcome.stdout, not outcome.code
+
+
+def _name_clashes(files: Sequence[SkillFile]) -> Iterator[Conflict]:
+    """Two names that one file system cannot hold: a file and a folder, or two that differ only in letter case."""
+    taken = {file.path[: slash.start()].lower() for file in files for slash in re.finditer("/", file.path)}
+    for file in files:
+        if file.path.lower() in taken:
+            yield Conflict(file.path, "a file or folder of yours and one of the source's have this name")
+        taken.add(file.path.lower())
+
+
+def diff_of(folder: str, before: Sequence[SkillFile], after: Sequence[SkillFile]) -> str:
+    """A unified diff, for people to read."""
+    old, new = ({file.path: file for file in files} for files in (before, after))
+    lines: list[str] = []
+    for path in sorted(old | new):
+        pair = old.get(path), new.get(path)
+        was, will_be = (_with_lf(file.data) if file else b"" for file in pair)
+        names = [f"{side}/{folder}/{path}" if file else "/dev/null" for side, file in zip("ab", pair, strict=True)]
+        if pair[1] and pair[1].executable and not (pair[0] and pair[0].executable):
+            lines.append(f"{names[1]} becomes executable")
+        if b"\0" not in was + will_be:
+            lines += difflib.unified_diff(decode(was).splitlines(), decode(will_be).splitlines(), *names, lineterm="")
+        elif was != will_be:
+            lines.append(f"Binary files {names[0]} and {names[1]} differ")
+    return "\n".join(lines)

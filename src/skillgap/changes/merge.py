@@ -48,11 +48,11 @@ def merge_files(old: Sequence[SkillFile], yours: Sequence[SkillFile], new: Seque
 def _merge_file(
     path: str, old: SkillFile | None, yours: SkillFile | None, new: SkillFile | None
 ) -> SkillFile | Conflict | None:
-    was, is_now, will_be = (file and _with_lf(file.data) for file in (old, yours, new))
+    was, is_now, will_be = (_with_lf(file.data) if file else None for file in (old, yours, new))
     if will_be in (was, is_now):
-        data = yours and yours.data
+        data = yours.data if yours else None
     elif is_now == was:
-        data = new and new.data
+        data = new.data if new else None
     elif was is None:
         return Conflict(path, "you and the source each added a file of this name")
     elif is_now is None:
@@ -101,11 +101,13 @@ def diff_of(folder: str, before: Sequence[SkillFile], after: Sequence[SkillFile]
     for path in sorted(old | new):
         pair = old.get(path), new.get(path)
         was, will_be = (_with_lf(file.data) if file else b"" for file in pair)
-        names = [f"{side}/{folder}/{path}" if file else "/dev/null" for side, file in zip("ab", pair, strict=True)]
+        left, right = f"a/{folder}/{path}" if pair[0] else "/dev/null", f"b/{folder}/{path}" if pair[1] else "/dev/null"
         if pair[1] and pair[1].executable and not (pair[0] and pair[0].executable):
-            lines.append(f"{names[1]} becomes executable")
+            lines.append(f"{right} becomes executable")
         if b"\0" not in was + will_be:
-            lines += difflib.unified_diff(decode(was).splitlines(), decode(will_be).splitlines(), *names, lineterm="")
+            lines += difflib.unified_diff(
+                decode(was).splitlines(), decode(will_be).splitlines(), left, right, lineterm=""
+            )
         elif was != will_be:
-            lines.append(f"Binary files {names[0]} and {names[1]} differ")
+            lines.append(f"Binary files {left} and {right} differ")
     return "\n".join(lines)

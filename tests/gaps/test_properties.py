@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skillgap.formats.markdown import parse_outline
+from skillgap.formats.sentences import sentences
 from skillgap.gaps.issue_index import parse_issue_index
 from skillgap.gaps.log_lines import log_entries
-from skillgap.gaps.markdown import Page, parse_outline
-from skillgap.gaps.sentences import sentences
+from skillgap.gaps.page import Page
 
 FRAGMENTS = (
     *("\n", "\n- ", "\n## ", "\n  ", "|", "```", "~~", "**", " — ", ". ", "(", " ", "İ", "ß"),
@@ -55,7 +56,7 @@ def test_issue_reads_back_in_any_column_order(columns, title, gap):
 @given(st.lists(words, max_size=5), st.sampled_from(["- ", "* ", "1. "]))
 def test_wrapped_list_items_read_back_whole(items, marker):
     text = "".join(marker + item.replace(" ", "\n   ") + "\n" for item in items)
-    assert [passage.text for passage in parse_outline(text).passages] == items
+    assert [passage.text for passage in parse_outline(text).paragraphs] == items
     assert [entry.lstrip("*1. ") for _, entry in log_entries(text, frozenset(), "abcdefg")] == items
 
 

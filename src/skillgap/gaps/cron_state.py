@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
 from skillgap.formats.frontmatter import Document
-from skillgap.gaps.markdown import plain_words
+from skillgap.formats.markdown import plain_words
 from skillgap.gaps.naming import Namer
 from skillgap.gaps.run_records import RunRecord, parse_run_records
 from skillgap.gaps.snapshot import Snapshot

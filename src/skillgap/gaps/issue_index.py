@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from skillgap.errors import InputError
-from skillgap.gaps.markdown import Page, Passage, parse_outline, plain_words
+from skillgap.formats.markdown import Paragraph, parse_outline, plain_words
+from skillgap.gaps.page import Page
 from skillgap.model import Evidence
 
 ISSUE_ID = re.compile(r"\bISS-\d+", re.IGNORECASE)
@@ -44,7 +45,7 @@ class Issue:
 def parse_issue_index(page: Page) -> Iterator[Issue]:
     """Rows are split here and not by the Markdown parser, which ends a table at the first blank line."""
     columns: tuple[str, ...] = _AEON_COLUMNS
-    for row in parse_outline(page.text).passages:
+    for row in parse_outline(page.text).paragraphs:
         cells = [cell.strip() for cell in _CELL_BORDER.split(row.text.removeprefix("|").removesuffix("|"))]
         names = tuple(_OTHER_COLUMN_NAMES.get(name, name) for name in map(plain_words, cells))
         if len(cells) < 2 or not any(names):
@@ -65,7 +66,7 @@ def _by_column(columns: tuple[str, ...], cells: list[str]) -> dict[str, str]:
     return dict(zip(columns, cells, strict=False))
 
 
-def _issue(cells: dict[str, str], row: Passage, file: str) -> Issue:
+def _issue(cells: dict[str, str], row: Paragraph, file: str) -> Issue:
     number = _ISSUE_NUMBER.match(cells.get("id", ""))
     status = plain_words(cells.get("status", "")) or " ".join(row.headings)
     resolved_on = _DAY.search(cells.get("resolved", ""))

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from skillgap.formats.markdown import plain_words
+from skillgap.formats.sentences import sentences
 from skillgap.gaps.issue_index import CLOSED, ISSUE_ID, Issue
-from skillgap.gaps.markdown import plain_words
 from skillgap.gaps.naming import Namer
 from skillgap.gaps.requests import judge_request
 from skillgap.gaps.secret_names import secrets_in
-from skillgap.gaps.sentences import sentences
 from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.trouble import troubles
 from skillgap.gaps.verdict import Signal, Verdict

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from skillgap.gaps.markdown import plain_words
+from skillgap.formats.markdown import plain_words
 
 _HEADING = re.compile(r"(#{1,6})[ \t]*([^\W\d].*|[ \t].*)")
 _STARTS_AN_ENTRY = re.compile(r"\s*(?:[-*+•>|#]|\d+[.)] |```|~~~|$)")

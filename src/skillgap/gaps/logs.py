@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from skillgap.formats.sentences import sentences
 from skillgap.gaps.issues import judge_title
 from skillgap.gaps.log_lines import log_entries
 from skillgap.gaps.naming import Namer
 from skillgap.gaps.requests import judge_request
-from skillgap.gaps.sentences import sentences
 from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.trouble import MISSING_MEANS, mended, troubles
 from skillgap.gaps.verdict import Signal, Verdict

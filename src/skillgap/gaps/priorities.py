@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from skillgap.formats.markdown import MarkdownOutline, Paragraph, parse_outline, plain_words
+from skillgap.formats.sentences import sentences
 from skillgap.gaps.issue_index import ISSUE_ID
-from skillgap.gaps.markdown import Outline, Passage, parse_outline, plain_words
 from skillgap.gaps.naming import Namer
 from skillgap.gaps.needs import judge_need
 from skillgap.gaps.requests import judge_request
-from skillgap.gaps.sentences import sentences
 from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.trouble import SETTLED, any_of, troubles
 from skillgap.gaps.verdict import Signal, Verdict
@@ -44,19 +44,21 @@ def judge_priorities(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
                 yield verdict.on("priorities", f"Priority: {item.text}", Evidence(page.file, item.line))
 
 
-def is_finished(item: Passage) -> bool:
+def is_finished(item: Paragraph) -> bool:
     marked = any(_FINISHED.search(text) for text in (*item.parents, item.text))
     return marked or any(_SET_ASIDE_HEADING.match(heading) for heading in item.headings)
 
 
-def _priorities(outline: Outline, sections: tuple[str, ...]) -> list[Passage]:
+def _priorities(outline: MarkdownOutline, sections: tuple[str, ...]) -> list[Paragraph]:
     for section in map(plain_words, sections):
         if titles := {heading for heading in outline.headings if f" {section} " in f" {heading} "}:
-            return [item for item in outline.passages if titles.intersection(item.headings) and plain_words(item.text)]
+            return [
+                item for item in outline.paragraphs if titles.intersection(item.headings) and plain_words(item.text)
+            ]
     return []
 
 
-def _judge(item: Passage, snapshot: Snapshot, namer: Namer) -> list[Verdict]:
+def _judge(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Verdict]:
     """One verdict for each capability that the item names, or else one that says why it names none."""
     if _TEMPLATE.fullmatch(plain_words(item.text)):
         return [Verdict("it is a line of Aeon's template")]

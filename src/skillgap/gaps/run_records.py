@@ -9,7 +9,7 @@ from typing import Any
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import with_lines
-from skillgap.gaps.markdown import Page
+from skillgap.gaps.page import Page
 from skillgap.model import Evidence
 
 _KEY_OF_AN_OBJECT = re.compile(r'"([^"\n]{0,200})"\s{0,40}:\s{0,40}\{')

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+from skillgap.formats.markdown import parse_outline
+from skillgap.formats.sentences import sentences
 from skillgap.formats.settings import Settings
 from skillgap.gaps.log_lines import log_entries
-from skillgap.gaps.markdown import parse_outline
 from skillgap.gaps.priorities import MEMORY_FILE, is_finished
 from skillgap.gaps.secret_names import secret_reports
-from skillgap.gaps.sentences import sentences
 from skillgap.gaps.snapshot import Snapshot
 
 
@@ -25,7 +25,7 @@ def missing_secrets(root: Path, today: date) -> frozenset[str]:
 def _oldest_first(snapshot: Snapshot) -> Iterator[str]:
     """Notes and issues carry no reliable date, so the week's logs count as newer."""
     if page := snapshot.page(MEMORY_FILE):
-        yield from (item.text for item in parse_outline(page.text).passages if not is_finished(item))
+        yield from (item.text for item in parse_outline(page.text).paragraphs if not is_finished(item))
     yield from (issue.title for issue in snapshot.issues if issue.is_open)
     for _, page in reversed(list(snapshot.logs())):
         yield from (entry for _, entry in log_entries(page.text, snapshot.skills, ["_"]))

@@ -13,7 +13,7 @@ from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.schedule import read_schedule
 from skillgap.formats.settings import Settings
 from skillgap.gaps.issue_index import Issue, parse_issue_index
-from skillgap.gaps.markdown import Page
+from skillgap.gaps.page import Page
 from skillgap.host.files import locate
 from skillgap.model import SKILL_FILE
 from skillgap.text import strip_colours

@@ -1,4 +1,4 @@
-"""The Markdown of `memory/`: sections, and the list items and paragraphs in them."""
+"""Markdown as people write it: sections, and the list items and paragraphs in them."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from skillgap.gaps.lexicon import WORD
+WORD = re.compile(r"[^\W_]+")
 
 # People leave out the space in `##Title` and paste `•` for `-`; CommonMark would read both as prose.
 _TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d])", re.MULTILINE)
@@ -17,13 +17,7 @@ _PASTED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Page:
-    file: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Passage:
+class Paragraph:
     """A list item or a paragraph, on one line."""
 
     text: str
@@ -35,9 +29,9 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Outline:
+class MarkdownOutline:
     headings: tuple[str, ...]
-    passages: tuple[Passage, ...]
+    paragraphs: tuple[Paragraph, ...]
 
 
 def plain_words(text: str) -> str:
@@ -45,12 +39,12 @@ def plain_words(text: str) -> str:
     return " ".join(WORD.findall(text.lower()))
 
 
-def parse_outline(text: str) -> Outline:
-    """Code blocks and comments are left out. Each row of a table is a passage of its own."""
+def parse_outline(text: str) -> MarkdownOutline:
+    """Code blocks and comments are left out. Each row of a table is a paragraph of its own."""
     tidy = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", text))
     tokens = _block_parser().parse(_UNDERLINED_HEADING.sub(r"## \1\n", tidy))
     headings: list[str] = []
-    passages: list[Passage] = []
+    paragraphs: list[Paragraph] = []
     open_headings: dict[str, str] = {}
     open_items: dict[int, str] = {}
     for opener, token in pairwise(tokens):
@@ -65,10 +59,10 @@ def parse_outline(text: str) -> Outline:
         open_items = {level: item for level, item in open_items.items() if level < token.level}
         for offset, content in _rows_or_whole(token.content):
             line = token.map[0] + offset + 1
-            passages.append(Passage(content, line, tuple(open_headings.values()), tuple(open_items.values())))
+            paragraphs.append(Paragraph(content, line, tuple(open_headings.values()), tuple(open_items.values())))
         if opener.level:
             open_items[token.level] = token.content
-    return Outline(tuple(headings), tuple(passages))
+    return MarkdownOutline(tuple(headings), tuple(paragraphs))
 
 
 def _rows_or_whole(paragraph: str) -> Iterator[tuple[int, str]]:

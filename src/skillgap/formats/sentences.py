@@ -1,10 +1,10 @@
-"""Cuts Markdown prose into the short, plain sentences that the other modules judge."""
+"""Cuts Markdown prose into the short, plain sentences."""
 
 import re
 import textwrap
 from collections.abc import Iterator
 
-# Later steps compare every name with every cue, so a bounded sentence keeps a long line linear.
+# Callers compare the parts of a sentence with one another, so a bounded sentence keeps a long line linear.
 _LONGEST_SENTENCE = 400
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.;!?](?: |$)")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from skillgap.formats.markdown import parse_outline
 from skillgap.formats.sentences import sentences
-from skillgap.gaps.issue_index import parse_issue_index
-from skillgap.gaps.log_lines import log_entries
-from skillgap.gaps.page import Page
+from skillgap.gaps.memory.issue_index import parse_issue_index
+from skillgap.gaps.memory.log_blocks import log_entries
+from skillgap.gaps.memory.page import Page
 
 FRAGMENTS = (
     *("\n", "\n- ", "\n## ", "\n  ", "|", "```", "~~", "**", " — ", ". ", "(", " ", "İ", "ß"),

@@ -1,33 +1,63 @@
-"""Asks the four sources in order, and gathers their answers."""
+"""Asks each source in turn, and joins what they say into one gap for each trouble."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from skillgap.formats.settings import Settings
-from skillgap.gaps.cron_state import judge_failing_skills
-from skillgap.gaps.issues import judge_issues
-from skillgap.gaps.logs import judge_logs
-from skillgap.gaps.naming import Namer
-from skillgap.gaps.priorities import judge_priorities
-from skillgap.gaps.snapshot import Snapshot
+from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.secrets import is_in_use
+from skillgap.gaps.sources import READERS
 from skillgap.model import Gap, GapReport, PassedOver
 
-_SOURCES = (judge_failing_skills, judge_issues, judge_priorities, judge_logs)
+_MOST_QUOTES = 6
 
 
 def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
-    """Every gap in order, one for each distinct query, and why each other signal is none."""
+    """Every gap, the strong ones first and one for each trouble, and why each other signal is none."""
     snapshot = Snapshot(root, today, settings)
     namer = Namer(settings, snapshot.skills)
+    signals = [signal for source in snapshot.layout.gap_sources for signal in READERS[source](snapshot, namer)]
+    passed_over = [signal for signal in signals if isinstance(signal, PassedOver)]
+    found = [signal for signal in signals if isinstance(signal, Gap)]
+    causes = {gap.skill: gap.query for gap in reversed(found) if gap.skill and gap.symptom in ("source", "secret")}
     gaps: dict[str, Gap] = {}
-    passed_over: list[PassedOver] = []
-    for judge in _SOURCES:
-        for signal in judge(snapshot, namer):
-            if isinstance(signal, PassedOver):
-                passed_over.append(signal)
-            elif signal.query not in gaps:
-                gaps[signal.query] = signal
-            elif signal.evidence:
-                reason = f"an earlier signal already names `{signal.query}`"
-                passed_over.append(PassedOver(signal.source, signal.summary, signal.evidence, reason))
-    return GapReport(tuple(gaps.values()), tuple(passed_over), tuple(snapshot.unreadable))
+    for gap in sorted(found, key=lambda gap: not gap.may_install):
+        # That a skill fails or comes up empty is the effect. Where another signal names the cause, that is the query.
+        query = causes.get(gap.skill or "", gap.query) if gap.symptom in ("failing", "empty") else gap.query
+        if query not in gaps:
+            gaps[query] = replace(gap, query=query)
+            continue
+        gaps[query] = _joined(gaps[query], gap)
+        if gap.evidence:
+            reason = f"an earlier signal already names `{query}`"
+            passed_over.append(PassedOver(gap.source, gap.summary, gap.evidence, reason))
+    checked = tuple(_without_secret_in_use(gap, snapshot) for gap in gaps.values())
+    return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable))
+
+
+def _joined(first: Gap, second: Gap) -> Gap:
+    """Logs are dated and the other sources are not, so their lines count as the newest."""
+    quotes = (
+        (*second.quotes, *first.quotes) if second.source == "logs" != first.source else first.quotes + second.quotes
+    )
+    return replace(
+        first,
+        skill=first.skill or second.skill,
+        secret=first.secret or second.secret,
+        quotes=tuple(dict.fromkeys(quotes))[:_MOST_QUOTES],
+        days=max(first.days, second.days),
+    )
+
+
+def _without_secret_in_use(gap: Gap, snapshot: Snapshot) -> Gap:
+    """The trouble is real even where the notes blame the wrong thing."""
+    if gap.secret is None or not is_in_use(gap.secret, snapshot):
+        return gap
+    return replace(
+        gap,
+        secret=None,
+        symptom="source" if gap.symptom == "secret" else gap.symptom,
+        summary=f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)",
+    )

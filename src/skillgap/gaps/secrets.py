@@ -1,31 +1,69 @@
 """The secrets that `memory/` reports as not set, so that no skill is proposed that relies on one."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from skillgap.formats.markdown import parse_outline
+from skillgap.formats.markdown import WORD
 from skillgap.formats.sentences import sentences
 from skillgap.formats.settings import Settings
-from skillgap.gaps.log_lines import log_entries
-from skillgap.gaps.priorities import MEMORY_FILE, is_finished
-from skillgap.gaps.secret_names import secret_reports
-from skillgap.gaps.snapshot import Snapshot
+from skillgap.gaps.memory.log_blocks import LogBlock
+from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.sources.priorities import is_finished
+from skillgap.gaps.wording.secret_names import owner_of, secret_reports
+
+_LIST_OF_SOURCES = r"\W*sources?\b"
+_WENT_WITHOUT = (
+    r"(?i)\b(?:no|not|miss\w*|unset|absent|empty|fail\w*|skip\w*|block\w*|un(?:avail|reach)\w*|f[ae]ll\w*|error)\b"
+)
 
 
 def missing_secrets(root: Path, today: date) -> frozenset[str]:
-    """The last word on each secret counts. Files that cannot be read say nothing."""
+    """The last word on each secret counts, unless another skill uses it. Files that cannot be read say nothing."""
+    snapshot = Snapshot(root, today, Settings())
     is_lacking: dict[str, bool] = {}
-    for text in _oldest_first(Snapshot(root, today, Settings())):
+    for text in _oldest_first(snapshot):
+        is_lacking.update(_reports_in(text))
+    return frozenset(secret for secret, lacking in is_lacking.items() if lacking and not is_in_use(secret, snapshot))
+
+
+def is_in_use(secret: str, snapshot: Snapshot) -> bool:
+    """Whether a skill that takes the secret, and never missed it, listed its service as a source in its last run.
+
+    A skill that is not handed a secret cannot tell that from the secret being unset, and logs it as unset.
+    """
+    runs = [block for block in snapshot.log_blocks if block.skill]
+    missed_by = {run.skill for run in runs if _misses(run, secret)}
+    last_runs = {run.skill: run for run in runs if run.is_full_run and run.skill not in missed_by}
+    return any(
+        _drew_on(run, owner_of(secret).lower()) and secret in snapshot.skill_text(skill or "")
+        for skill, run in last_runs.items()
+    )
+
+
+def _misses(run: LogBlock, secret: str) -> bool:
+    return any((secret, True) in _reports_in(entry.text) for entry in run.entries if secret in entry.text)
+
+
+def _drew_on(run: LogBlock, service: str) -> bool:
+    for entry in run.entries:
+        text = entry.text.lower()
+        if re.search(rf"\b{re.escape(service)}=ok\b", text):
+            return True
+        if re.match(_LIST_OF_SOURCES, text) and service in WORD.findall(text) and not re.search(_WENT_WITHOUT, text):
+            return True
+    return False
+
+
+def _reports_in(text: str) -> Iterator[tuple[str, bool]]:
+    if "_" in text:
         for sentence in sentences(text):
-            is_lacking.update(secret_reports(sentence))
-    return frozenset(secret for secret, lacking in is_lacking.items() if lacking)
+            yield from secret_reports(sentence)
 
 
 def _oldest_first(snapshot: Snapshot) -> Iterator[str]:
     """Notes and issues carry no reliable date, so the week's logs count as newer."""
-    if page := snapshot.page(MEMORY_FILE):
-        yield from (item.text for item in parse_outline(page.text).paragraphs if not is_finished(item))
+    yield from (item.text for item in snapshot.notes.paragraphs if not is_finished(item))
     yield from (issue.title for issue in snapshot.issues if issue.is_open)
-    for _, page in reversed(list(snapshot.logs())):
-        yield from (entry for _, entry in log_entries(page.text, snapshot.skills, ["_"]))
+    yield from (entry.text for block in snapshot.log_blocks for entry in block.entries)

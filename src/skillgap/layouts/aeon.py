@@ -23,6 +23,9 @@ class Aeon:
     files_that_name_secrets: tuple[str, ...] = (SCHEDULE_FILE, ".github/workflows/aeon.yml")
     allowed_programs_file: str | None = "scripts/skill_mode.sh"
     runs_on_a_developers_machine = False
+    notes_file = "memory/MEMORY.md"
+    run_records_file = "memory/cron-state.json"
+    issues_folder = "memory/issues"
     gap_sources: tuple[GapSource, ...] = ("cron-state", "issues", "priorities", "logs")
 
     def __init__(self, root: Path) -> None:

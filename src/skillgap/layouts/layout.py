@@ -28,6 +28,10 @@ class Layout(Protocol):
     """Where it exists, a skill may call only the programs that it lists."""
     runs_on_a_developers_machine: bool
     """If so, a skill's needs are listed and never drop it."""
+    notes_file: str
+    """The agent's long-term notes, with its priorities."""
+    run_records_file: str
+    issues_folder: str
     gap_sources: tuple[GapSource, ...]
     """In the order in which their gaps are taken."""
 

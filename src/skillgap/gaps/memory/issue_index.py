@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from skillgap.errors import InputError
 from skillgap.formats.markdown import Paragraph, parse_outline, plain_words
-from skillgap.gaps.page import Page
+from skillgap.gaps.memory.page import Page
 from skillgap.model import Evidence
 
 ISSUE_ID = re.compile(r"\bISS-\d+", re.IGNORECASE)
@@ -36,8 +36,9 @@ class Issue:
     category: str
     """As `plain_words`."""
     is_open: bool
-    resolved_on: str
+    detected_on: str
     """YYYY-MM-DD, or empty."""
+    resolved_on: str
     skills: tuple[str, ...]
     evidence: Evidence
 
@@ -66,16 +67,21 @@ def _by_column(columns: tuple[str, ...], cells: list[str]) -> dict[str, str]:
     return dict(zip(columns, cells, strict=False))
 
 
+def _day_in(cell: str) -> str:
+    day = _DAY.search(cell)
+    return day[0] if day else ""
+
+
 def _issue(cells: dict[str, str], row: Paragraph, file: str) -> Issue:
     number = _ISSUE_NUMBER.match(cells.get("id", ""))
     status = plain_words(cells.get("status", "")) or " ".join(row.headings)
-    resolved_on = _DAY.search(cells.get("resolved", ""))
     return Issue(
         id=f"ISS-{number[1]}" if number else cells.get("id", ""),
         title=cells.get("title", ""),
         category=plain_words(cells.get("category", "")),
         is_open=not CLOSED.search(status),
-        resolved_on=resolved_on[0] if resolved_on else "",
+        detected_on=_day_in(cells.get("detected", "")),
+        resolved_on=_day_in(cells.get("resolved", "")),
         skills=tuple(re.findall(r"[\w:-]+", cells.get("skills", "").lower())),
         evidence=Evidence(file, row.line),
     )

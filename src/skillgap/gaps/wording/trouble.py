@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from skillgap.gaps.lexicon import WORD, Mention
-from skillgap.gaps.naming import Namer
-from skillgap.gaps.secret_names import secret_reports
-from skillgap.gaps.verdict import Verdict
-
-
-def any_of(*phrases: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.IGNORECASE)
-
+from skillgap.formats.markdown import WORD
+from skillgap.gaps.judgement import Judgement
+from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.naming.phrases import NameInText
+from skillgap.gaps.wording.cues import Cue, is_denied
+from skillgap.gaps.wording.secret_names import secret_reports
 
 _IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
 
 # Words that are hardly used of anything but an outside source.
-NO_ACCESS = any_of(
+NO_ACCESS = Cue(
     r"(?<![#$.,/~-])(?:40[123]|410|429|451)(?:s|'d|ing)?"
     r"(?![/.,-]\d|%| (?!errors|responses|status)\w{3,}s\b)",  # "403 errors" is a status, "403 stars" a count
     r"rate[- ]?limit(?:ed|s)|throttl(?:ed|es)|(?:pay|login[- ]|auth[- ])wall(?:ed)?|captchas?",
@@ -40,9 +37,11 @@ NO_ACCESS = any_of(
 )
 # "Missing" has many senses. It is about a capability when what is missing is a means of access.
 _MEANS = r"(?:prefetch|access|apis?|credentials|integration|support|connector|parser|client|source)"
-MISSING_MEANS = any_of(rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}", rf"{_MEANS} (?:case )?{_IS}missing")
+MISSING_MEANS = Cue(
+    r"missing (?-i:[A-Z]+_[A-Z_]+)", rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}", rf"{_MEANS} (?:case )?{_IS}missing"
+)
 # Words that are used of chores and bugs too, so they count only right beside a name.
-_FAILING = any_of(
+_FAILING = Cue(
     r"block(?:ed|s|ing)(?! (?:on|until|pending|behind|by (?:pr|iss|the operator|operator|review))\b)",
     r"fail(?:s|ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|tim(?:es|ed|ing) out",
     r"(?:is|are|been|went|still|api|feed) (?:dead|down)(?! [\d~])",
@@ -52,54 +51,60 @@ _FAILING = any_of(
 _WORDS_IN_REACH = {NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
 _WORDS_TO_SETTLE = 4
 
-SETTLED = any_of(
-    r"(?<!not )(?<!until )(?<!once )(?<!be )(?<!get )(?<!not yet )"
-    r"(?:resolved|fixed|restored|recovered|unblocked|work(?:s|ing) (?:again|now|fine)|back (?:up|online)|optional)"
+SETTLED = Cue(
+    r"(?<!not )(?<!until )(?<!once )(?<!be )(?<!get )(?<!not yet )(?<!never )"
+    r"(?:resolved|restored|recovered|unblocked|succeeded|worked(?! around)|work(?:s|ing) (?:again|now|fine)"
+    r"|back (?:up|online)|optional"
+    # As a verb, and not as in "fixed income".
+    r"|^fixed(?= )|fixed(?= (?:in|by|on|with|via|now|today|it|the|after)\b|[^\w -]| \W|$))"
 )
-_DENIED = re.compile(
-    r"\b(?:(?:no|not|don't|never|zero|0|longer|avoid) (?:[\w-]+ )?|(?:if|unless|when|in case) [^,—]{0,40})\Z",
-    re.IGNORECASE,
+_EARLIER = Cue(
+    r"last (?:week|month)|previously|initially|at first|used to|(?:was|were) (?:\w+ ){1,3}(?:yesterday|earlier)"
 )
-_FOR_GOOD = any_of("deprecated|discontinued|sunset|shut down")
-_OWN_WORK = any_of(
+_OWN_WORK = Cue(
     r"PRs?|deploy\w*|dispatch\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo|our|post|draft|vote"
 )
 _CLAUSE_BREAK = re.compile(r"[,—→|·]| -+ ")
 _FILE_NAME_END = re.compile(r"[\w-]{0,40}\.(?:md|json|ya?ml|sh|py|[jt]sx?|txt)\b")
 
 
-def troubles(sentence: str, namer: Namer) -> Iterator[Verdict]:
+def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
     """Each capability that the sentence reports as out of reach, the surest first."""
-    if SETTLED.search(sentence):
-        return
     for secret, lacking in secret_reports(sentence):
-        if lacking and (query := namer.name_secret(secret)):
-            yield Verdict(f"{secret} is not set", query)
-    cues = [cue for pattern in _WORDS_IN_REACH for cue in pattern.finditer(sentence)]
-    mentions = (namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)) if cues else []
-    for cue in cues:
-        if subject := _subject_of(cue, mentions, namer):
-            yield Verdict(f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning)
+        if lacking and (query := namer.name_secret(secret)) and not _is_over(sentence, sentence.find(secret)):
+            yield Judgement(f"{secret} is not set", query, "secret", secret)
+    mentions = namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)
+    for kind in _WORDS_IN_REACH if mentions else ():
+        for cue in kind.finditer(sentence):
+            if (subject := _subject_of(cue, kind, mentions, namer)) and not _is_over(sentence, cue.start()):
+                yield Judgement(
+                    f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning, "source"
+                )
 
 
 def mended(sentence: str, namer: Namer) -> list[str]:
     """Each capability that the sentence reports as working again."""
-    if not (cue := SETTLED.search(sentence)):
+    if not (cue := SETTLED.search(sentence)) or cue[0].lower() == "optional":
         return []
-    return [m.meaning for m in namer.mentions(sentence) if len(WORD.findall(text_between(cue, m))) <= _WORDS_TO_SETTLE]
+    near = (name for name in namer.mentions(sentence) if len(WORD.findall(text_between(cue, name))) <= _WORDS_TO_SETTLE)
+    return [name.meaning for name in near if not _CLAUSE_BREAK.search(text_between(cue, name))]
 
 
-def is_denied(cue: re.Match[str]) -> bool:
-    """Whether the words in front of a cue deny it, suppose it or put it in the past."""
-    before = cue.string[max(0, cue.start() - 50) : cue.start()]
-    return bool(_DENIED.search(before) or (before.endswith((" was ", " were ")) and not _FOR_GOOD.match(cue[0])))
+def _is_over(sentence: str, trouble_at: int) -> bool:
+    """Whether the sentence goes on to a happy end, or the trouble's own clause puts it in the past.
+
+    "Kalshi recovered, Reddit is blocked" leaves Reddit blocked.
+    """
+    start = max((found.end() for found in _CLAUSE_BREAK.finditer(sentence, 0, trouble_at)), default=0)
+    rest = sentence[start:].strip()
+    return bool(SETTLED.search(rest) or _EARLIER.search(_CLAUSE_BREAK.split(rest)[0]))
 
 
-def _subject_of(cue: re.Match[str], mentions: list[Mention], namer: Namer) -> Mention | None:
+def _subject_of(cue: re.Match[str], kind: Cue, mentions: list[NameInText], namer: Namer) -> NameInText | None:
     """The nearest name that the words of trouble can be about."""
     if is_denied(cue):
         return None
-    possible = (mention for mention in mentions if _can_be_about(cue, mention, namer))
+    possible = (mention for mention in mentions if _can_be_about(cue, kind, mention, namer))
     return min(possible, key=lambda mention: _distance(text_between(cue, mention)), default=None)
 
 
@@ -107,21 +112,21 @@ def _distance(between: str) -> tuple[int, int]:
     return len(_CLAUSE_BREAK.findall(between)), len(between)
 
 
-def _can_be_about(cue: re.Match[str], mention: Mention, namer: Namer) -> bool:
+def _can_be_about(cue: re.Match[str], kind: Cue, mention: NameInText, namer: Namer) -> bool:
     between, sentence = text_between(cue, mention), cue.string
     is_the_wall = sentence.endswith("behind ", 0, mention.start)
-    if is_the_wall or len(WORD.findall(between)) > _WORDS_IN_REACH[cue.re]:
+    if is_the_wall or len(WORD.findall(between)) > _WORDS_IN_REACH[kind]:
         return False
-    if cue.re is NO_ACCESS and mention.is_listed:
+    if kind is NO_ACCESS and mention.is_listed:
         is_our_fault = _OWN_WORK.search(sentence) and namer.is_in_slug(sentence, mention)
         return len(_CLAUSE_BREAK.findall(between)) <= 1 and not is_our_fault
     surroundings = sentence[max(0, mention.start - 5) : mention.end + 8]
     if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(f"{between} {surroundings}"):
         return False
-    if cue.re is _FAILING and (cue.end() < mention.start - len(" from the ") or namer.is_in_slug(sentence, mention)):
+    if kind is _FAILING and (cue.end() < mention.start - len(" from the ") or namer.is_in_slug(sentence, mention)):
         return False
     return not _FILE_NAME_END.match(sentence, mention.end)
 
 
-def text_between(cue: re.Match[str], mention: Mention) -> str:
+def text_between(cue: re.Match[str], mention: NameInText) -> str:
     return cue.string[min(cue.end(), mention.end) : max(cue.start(), mention.start)]

@@ -9,8 +9,11 @@ from typing import Any
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import with_lines
-from skillgap.gaps.page import Page
+from skillgap.gaps.memory.page import Page
 from skillgap.model import Evidence
+
+FEWEST_RUNS = 3
+LOW_SUCCESS_RATE = 0.6
 
 _KEY_OF_AN_OBJECT = re.compile(r'"([^"\n]{0,200})"\s{0,40}:\s{0,40}\{')
 
@@ -27,6 +30,10 @@ class RunRecord:
     last_failure: datetime | None
     error: str
     evidence: Evidence
+
+    @property
+    def has_low_rate(self) -> bool:
+        return self.runs >= FEWEST_RUNS and self.success_rate < LOW_SUCCESS_RATE
 
     @property
     def is_failing(self) -> bool:

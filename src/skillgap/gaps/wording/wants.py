@@ -5,16 +5,17 @@ These rules are too loose for logs. They hold for priorities because each one is
 
 import re
 
-from skillgap.gaps.lexicon import Mention
-from skillgap.gaps.naming import Namer
-from skillgap.gaps.trouble import NO_ACCESS, any_of, is_denied, text_between
-from skillgap.gaps.verdict import Verdict
+from skillgap.gaps.judgement import Judgement
+from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.naming.phrases import NameInText
+from skillgap.gaps.wording.cues import Cue, is_denied
+from skillgap.gaps.wording.trouble import NO_ACCESS, text_between
 
 _REACH = 40
 _MOST_COMMAS = 1
 
 # Anywhere in the priority, short of another entry of a list.
-_WANTING = any_of(
+_WANTING = Cue(
     r"(?:an?|no|new) skill|nothing (?:\w+ )?(?:does|covers|handles|can)|no way|(?:we|it) (?:can )?only",
     r"not (?:yet )?(?:possible|supported|wired|hooked up|connected|integrated|covered|automated)",
     r"\w+ed (?:by hand|manually)|(?:is|are) still (?:missing|manual)",
@@ -22,12 +23,13 @@ _WANTING = any_of(
     r"(?:find|need|want)s? (?:something|some way)|(?:figure|work) out how to|would (?:help|be (?:useful|handy|nice))",
     r"(?:teach|let|so|give) (?:that )?(?:the agent|aeon)|^(?:pull|fetch|ingest|scrape|transcribe)",
 )
-_SHUT_OUT = any_of(
+_SHUT_OUT = Cue(
     r"workaround|substitute|quota|credentials|(?:free|pro|paid) (?:tier|plan)|rate-limiting (?:us|the)",
     r"no (?:\w+ )?(?:data|api)|(?:refuses|rejects|blocks|drops) (?:us|our|requests|the runner)",
     r"(?:api|signer|access) (?:key|token|access)|key (?:\w+ )?(?:not|never|missing|pending)",
 )
 # Right in front of the name.
+_HELD_UP_BY = Cue(r"(?:pending|awaiting|waiting (?:for|on)|blocked on|until we have)(?: an?| the)?")
 _TO_GAIN = re.compile(
     r"\b(?:integrat(?:e|ing|ion)(?: with)?|connect(?: to)?|hook up|wire (?:up|in)|support(?: for)?|needs?|wants?|lacks?"
     r"|find|look into"
@@ -43,21 +45,30 @@ _AS_A_MEANS = re.compile(
 )
 
 
-def judge_need(text: str, namer: Namer) -> Verdict | None:
+def judge_want(text: str, namer: Namer) -> Judgement | None:
     """None if the text names no capability, or says nothing of lacking one."""
     listed = [mention for mention in namer.mentions(text) if mention.is_listed and not namer.is_in_slug(text, mention)]
     mentions = sorted(listed, key=lambda mention: not namer.is_service(mention))
     for mention in mentions:
         before = text[max(0, mention.start - _REACH) : mention.start]
         if _TO_LEAVE.search(before) or _says(_SHUT_OUT, text, mention) or _says(NO_ACCESS, text, mention):
-            return Verdict("it names a service or source, and speaks of being shut out", mention.meaning)
+            return Judgement("it names a service or source, and speaks of being shut out", mention.meaning, "source")
         if _TO_GAIN.search(before) or _AS_A_MEANS.match(text, mention.end) or _says(_WANTING, text, mention):
             if skill := namer.covered_by(mention):
-                return Verdict(f"`{skill}` is installed for that")
-            return Verdict("it wants a capability that no installed skill is named after", mention.meaning)
+                return Judgement(f"`{skill}` is installed for that")
+            return Judgement("it wants a capability that no installed skill is named after", mention.meaning)
     return None
 
 
-def _says(pattern: re.Pattern[str], text: str, mention: Mention) -> bool:
-    cues = (cue for cue in pattern.finditer(text) if not is_denied(cue))
+def judge_wait(text: str, namer: Namer) -> Judgement | None:
+    """A note that something is left undone until a service can be used: "left out pending a Kalshi feed"."""
+    for cue in _HELD_UP_BY.finditer(text):
+        awaited = namer.mentions(text[cue.end() : cue.end() + _REACH].lstrip())
+        if awaited and awaited[0].start == 0 and awaited[0].is_listed:
+            return Judgement("it waits for a service", awaited[0].meaning, "postponed", is_strong=False)
+    return None
+
+
+def _says(kind: Cue, text: str, mention: NameInText) -> bool:
+    cues = (cue for cue in kind.finditer(text) if not is_denied(cue))
     return any(text_between(cue, mention).count(",") <= _MOST_COMMAS for cue in cues)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 _SECRET = re.compile(
     r"""(?<![\w-])[A-Z][A-Z0-9_]{0,60}_
     (?: (?:KEY|TOKEN|SECRET|JWT|PAT|PASSWORD|CREDENTIALS|CLIENT_ID|WEBHOOK|WEBHOOK_URL|SID|DSN|UUID|COOKIES?|RPC_URL)\b
-      | [A-Z]{1,20}(?=`?[ ]secret\b) )""",
+      | (?<=GH_)GLOBAL\b | [A-Z]{1,20}(?=`?[ ]secret\b) )""",
     re.VERBOSE,
 )
+_KIND_OF_SECRET = re.compile(r"(?:_(?:API|ACCESS|AUTH|APP|BOT|CLIENT|BEARER|PRIVATE|PUBLIC|SECRET|WEBHOOK))*_[A-Z]+$")
 _REACH = 90
 # One verb often governs a list: "add A_KEY, B_KEY and C_KEY", "A_KEY and B_KEY are not set".
 _BETWEEN = r"""(?: [\s`*,/+&:=()$"'] | (?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|(?<=/)[A-Z]+\b)
@@ -26,17 +27,22 @@ _LACKING_BEFORE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _PRESENT_AFTER = re.compile(
-    rf"{_BETWEEN}(?:now[ ])?(?:set|added|configured|present|rotated|restored|works|working|ok)\b",
+    rf"{_BETWEEN}(?:now[ ])?(?:set|added|configured|installed|present|rotated|restored|works|working|ok)\b",
     re.VERBOSE | re.IGNORECASE,
 )
 _SUPPOSED = re.compile(r"\b(?:if|unless|in case|no need|no longer)\b[^,;]{0,40}\Z", re.IGNORECASE)
-_AWAITED = re.compile(r"\b(?:until|once|when|after|needs?|get) (?:the )?[`*]*\Z", re.IGNORECASE)
+_AWAITED = re.compile(r"\b(?:until|once|when|after|needs?|get) (?:the )?(?:[A-Z_]+(?:,| and) )*[`*]*\Z", re.IGNORECASE)
 _DENIED = re.compile(r"\bno [`*]*\Z", re.IGNORECASE)
 _NEEDED = re.compile(rf"{_BETWEEN}(?:needed|required|necessary)\b", re.VERBOSE | re.IGNORECASE)
 
 
 def secrets_in(text: str) -> list[str]:
-    return _SECRET.findall(text)
+    return _SECRET.findall(text) if "_" in text else []
+
+
+def owner_of(secret: str) -> str:
+    """`TIDEWISE` for `TIDEWISE_API_KEY`."""
+    return _KIND_OF_SECRET.sub("", secret)
 
 
 def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillgap.gaps.lexicon import Mention
+from skillgap.gaps.naming.phrases import NameInText
 
 _NAME = r"(?<![\w./$-])(?P<name>[A-Z][A-Za-z0-9]{2,23}(?: [A-Z][a-z]{2,23})?)"
 _SHAPES = (
@@ -17,7 +17,7 @@ _SHAPES = (
 )
 
 
-def unlisted_names(text: str) -> Iterator[Mention]:
+def unlisted_names(text: str) -> Iterator[NameInText]:
     for shape in _SHAPES:
         for match in shape.finditer(text):
-            yield Mention(match["name"].lower(), "", *match.span("name"))
+            yield NameInText(match["name"].lower(), "", *match.span("name"))

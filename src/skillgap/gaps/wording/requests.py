@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from skillgap.gaps.naming import Namer
-from skillgap.gaps.verdict import Verdict
+from skillgap.gaps.judgement import Judgement
+from skillgap.gaps.naming.namer import Namer
 
 # In these templates a space is a space, and each <slot> stands for one of the patterns below.
 _WISHES = (
@@ -63,8 +63,12 @@ _SLOTS = {
     "<to have>": r"(?:if (?:\w+ ){1,2}(?:had|was|were)|to have)",
 }
 _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
-# Every template needs one of these words. Most sentences have none, and then no template is even compiled.
-_MAY_ASK = re.compile(r"(?i)\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
+# Most sentences hold none of the words that the templates turn on, and then no template is even compiled.
+_MAY_PLAN = re.compile(r"\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
+_MAY_WISH = re.compile(
+    r"\b(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}(?:skill|tool|integration|connector)\b"
+    r"|capability|t do |would |wish "
+)
 
 _END_OF_WISH = re.compile(
     r"[,;:(\[—→]| -+ |\b(?:so|because|since|until|unless|before|after|when|while|but|instead|without|which|that|if|yet"
@@ -78,20 +82,24 @@ _A_CHORE = re.compile(
 )
 
 
-def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Verdict | None:
+def may_ask(text: str, *, is_plan: bool) -> bool:
+    return bool((_MAY_PLAN if is_plan else _MAY_WISH).search(text.lower().replace("*", "")))
+
+
+def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | None:
     """None if the sentence asks for nothing that can be named."""
-    if not _MAY_ASK.search(sentence):
+    if not may_ask(sentence, is_plan=is_plan):
         return None
     for wish, asks_for_a_skill in _wishes(sentence, namer, is_plan):
         if not asks_for_a_skill and _A_CHORE.search(wish) and not namer.mentions(wish):
             continue
         if skill := namer.installed_for(wish):
-            return Verdict(f"it asks for `{skill}`, which is installed")
+            return Judgement(f"it asks for `{skill}`, which is installed")
         if query := namer.name_request(wish):
-            return Verdict("it asks for a capability outright", query)
+            return Judgement("it asks for a capability outright", query)
     vague = _search(_VAGUE_WISH, sentence)
     if vague and not _A_CHORE.search(vague["what"]) and (named := namer.mentions(_first_clause(vague["what"]))):
-        return Verdict("it wishes for a service or a capability", named[0].meaning)
+        return Judgement("it wishes for a service or a capability", named[0].meaning)
     return None
 
 

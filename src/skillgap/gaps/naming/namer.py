@@ -5,15 +5,19 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from skillgap.formats.markdown import WORD
 from skillgap.formats.settings import Settings
-from skillgap.gaps.lexicon import WORD, Lexicon, Mention
-from skillgap.gaps.unlisted import unlisted_names
+from skillgap.gaps.naming.phrases import NameInText, PhraseList
+from skillgap.gaps.naming.unlisted import unlisted_names
+from skillgap.gaps.wording.cues import is_denied_at
+from skillgap.gaps.wording.secret_names import owner_of, secrets_in
 from skillgap.vocabulary import load_vocabulary, read_groups, read_words
 
 _PHRASE_WORDS = 3
 _QUERY_WORDS = 4
 _LEAD_WORDS = 8
 _LONGEST_WORD = 24
+_SHORTEST_LABEL = 3
 
 _SERVICE_NOUN = r"(?:apis?|feeds?|endpoints?|integration|connector|scraper|search|keys?|credentials)"
 _FOLLOWED_AS_A_SERVICE = re.compile(rf"[ _-]{_SERVICE_NOUN}(?![a-z])|\.(?:com|so|app|io)\b", re.IGNORECASE)
@@ -21,11 +25,10 @@ _SUBREDDIT = re.compile(r"(?<![\w/])r/(?=\w{3})")
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _END_OF_LEAD = re.compile(r"[—:;(]|\. | - ")
 _KEYS_TO_A_SERVICE = ("API_KEY", "API_TOKEN", "CLIENT_ID")
-_SECRET_SUFFIX = re.compile(r"(?:_(?:API|ACCESS|AUTH|APP|BOT|CLIENT|BEARER|PRIVATE|SECRET|WEBHOOK))*_[A-Z]+$")
 
 
-def _lexicon_of(name: str) -> Lexicon:
-    return Lexicon((word,) for word in sorted(read_words(name)))
+def _phrases_of(name: str) -> PhraseList:
+    return PhraseList((word,) for word in sorted(read_words(name)))
 
 
 class Namer:
@@ -38,10 +41,11 @@ class Namer:
         wider = {word: group[0] for group in capabilities for word in group}
         services = [(wider.get(group[0], group[0]), *group) for group in vocabulary.services]
         # A lone X would mislead matching, so it is not among the spellings in services.txt.
-        self._known = Lexicon([("twitter api", "x"), *services, *capabilities])
-        self._jobs = Lexicon(read_groups("jobs"))
-        self._housekeeping = _lexicon_of("housekeeping")
-        self._machinery = _lexicon_of("machinery")
+        self._known = PhraseList([("twitter api", "x"), *services, *capabilities])
+        self._jobs = PhraseList(read_groups("jobs"))
+        self._upkeep = PhraseList(read_groups("upkeep"))
+        self._housekeeping = _phrases_of("housekeeping")
+        self._machinery = _phrases_of("machinery")
         self._everyday = read_words("everyday")
         self._filler = read_words("filler")
         self._general = vocabulary.general_words
@@ -52,7 +56,7 @@ class Namer:
         # An unlisted name that starts several slugs is the operator's own project.
         self._own_names = frozenset(prefix for prefix, count in prefixes.items() if count > 1)
 
-    def mentions(self, text: str) -> list[Mention]:
+    def mentions(self, text: str) -> list[NameInText]:
         """The services and capabilities in prose, in order, without the agent's own machinery."""
         known = list(self._known_in(text))
         unlisted = [
@@ -63,10 +67,14 @@ class Namer:
         outside = (mention for mention in (*known, *unlisted) if not self._is_machinery(text, mention))
         return sorted(outside, key=lambda mention: mention.start)
 
-    def is_service(self, mention: Mention) -> bool:
+    def may_name_something(self, text: str) -> bool:
+        """Whether the text holds a service, a capability, a secret or the slug of a skill with a known job."""
+        return bool(self.mentions(text) or secrets_in(text) or self.jobs_of_skills_in(text))
+
+    def is_service(self, mention: NameInText) -> bool:
         return mention.meaning in self._services or not mention.is_listed
 
-    def is_in_slug(self, text: str, mention: Mention) -> bool:
+    def is_in_slug(self, text: str, mention: NameInText) -> bool:
         """Whether the name is only part of an installed skill's slug, as in `reddit-digest`."""
         slugs = (slug for slug in _SLUG.finditer(text) if slug.start() <= mention.start < slug.end())
         return any("-" in slug[0] and slug[0] in self.skills for slug in slugs)
@@ -89,7 +97,7 @@ class Namer:
 
     def name_secret(self, secret: str) -> str | None:
         """The service that a secret opens; None if it is the agent's own or says too little."""
-        owner = _SECRET_SUFFIX.sub("", secret)
+        owner = owner_of(secret)
         if self._machinery.first(owner):
             return None
         if known := self._known.first(owner):
@@ -114,6 +122,34 @@ class Namer:
         # A slug as bare as `digest` is completed from the list of jobs.
         return min((job for job, *_ in read_groups("jobs") if slug in job.split()), key=len, default=None)
 
+    def service_of_skill(self, slug: str, description: str) -> str | None:
+        """The outside service that a skill is about, if it is about one."""
+        query = self.name_skill(slug, description)
+        return query if query in self._services else None
+
+    def name_plainly(self, text: str) -> str | None:
+        """The first words that carry meaning."""
+        return " ".join(self._content_words(text)[:_PHRASE_WORDS]) or None
+
+    def name_upkeep(self, text: str) -> str | None:
+        """The trouble with the agent's own upkeep that the text reports, if any."""
+        found = (name for name in self._upkeep.find(text) if name.spelling != name.meaning)
+        return next((name.meaning for name in found if not is_denied_at(text, name.start)), None)
+
+    def name_source(self, label: str, skill_text: str) -> str | None:
+        """The service behind a label in a footer. A short one such as `dex` is looked up in the skill's own text."""
+        words = WORD.findall(label.lower())
+        if "".join(words) == "websearch":
+            return "web search"
+        if known := self._known.first(label):
+            return None if self._machinery.first(label) else _capped(known.meaning)
+        if len(words[0]) < _SHORTEST_LABEL or words[0] in self._no_names or self._machinery.first(label):
+            return None
+        for word in re.findall(rf"(?i)\b{words[0]}\w+", skill_text):
+            if (known := self._known.first(word)) and known.meaning in self._services:
+                return _capped(known.meaning)
+        return None
+
     def name_slug(self, slug: str) -> str | None:
         """What the word lists make of a slug alone."""
         known = self._known.first(slug)
@@ -123,10 +159,26 @@ class Namer:
             return job.meaning
         return _capped(" ".join(self._content_words(slug))) if known else None
 
-    def jobs_of_skills_in(self, text: str) -> list[Mention]:
+    def jobs_of_skills_in(self, text: str) -> list[NameInText]:
         """Installed skills that the text names, each standing for its job."""
         named = ((slug, self._jobs.first(slug[0])) for slug in _SLUG.finditer(text) if slug[0] in self.skills)
         return [replace(job, start=slug.start(), end=slug.end()) for slug, job in named if job and "-" in slug[0]]
+
+    def skills_in(self, text: str) -> list[str]:
+        return [slug for slug in _SLUG.findall(text) if slug in self.skills]
+
+    def skill_spoken_of(self, writer: str | None, sentence: str) -> str | None:
+        """A skill writes of its own run. One that keeps house writes of the skill that it names."""
+        if writer and not self.keeps_house(writer):
+            return writer
+        return next((slug for slug in self.skills_in(sentence) if "-" in slug and not self.keeps_house(slug)), None)
+
+    def sounds_like_a_skill(self, name: str, is_called_a_run: bool) -> bool:
+        """Skills are named after their work, as `memory-flush` is. "Follow-up" and "same-day" are not."""
+        words = name.split("-")
+        if self._filler.intersection(words[1:]):
+            return False
+        return bool(self._housekeeping.first(name) or (is_called_a_run and self.name_slug(name)))
 
     def keeps_house(self, slug: str) -> bool:
         return bool(self._housekeeping.first(slug)) and not self.mentions(slug)
@@ -136,26 +188,26 @@ class Namer:
         words = set(self._content_words(phrase))
         return min((slug for slug in self.skills if words and words == set(self._content_words(slug))), default=None)
 
-    def covered_by(self, mention: Mention) -> str | None:
+    def covered_by(self, mention: NameInText) -> str | None:
         """An installed skill that is named after the same service or capability, if any."""
         named = (slug for slug in self.skills if any(m.meaning == mention.meaning for m in self._known.find(slug)))
         return min(named, default=None)
 
-    def _known_in(self, text: str) -> Iterator[Mention]:
+    def _known_in(self, text: str) -> Iterator[NameInText]:
         for mention in self._known.find(text):
             is_name = mention.spelling not in self._everyday or _is_written_as_name(text, mention)
             if is_name and mention.spelling not in self._operators_general:
                 yield replace(mention, meaning=_capped(mention.meaning))
         for subreddit in _SUBREDDIT.finditer(text):
-            yield Mention("reddit", "reddit", *subreddit.span())
+            yield NameInText("reddit", "reddit", *subreddit.span())
 
-    def _unlisted_in(self, text: str) -> Iterator[Mention]:
+    def _unlisted_in(self, text: str) -> Iterator[NameInText]:
         for mention in unlisted_names(text):
             words = [word for word in mention.meaning.split() if word not in self._no_names]
             if words and mention.meaning.endswith(words[-1]) and not self._own_names.intersection(words):
                 yield replace(mention, meaning=" ".join(words))
 
-    def _is_machinery(self, text: str, mention: Mention) -> bool:
+    def _is_machinery(self, text: str, mention: NameInText) -> bool:
         # The text that follows counts too: Bankr is a service, and "Bankr LLM" is what the agent thinks with.
         found = self._machinery.first(text[mention.start : mention.end + len(" llm ")])
         return found is not None and found.start == 0 and found.end >= len(mention.spelling)
@@ -171,7 +223,7 @@ def _capped(query: str) -> str:
     return " ".join(query.split()[:_QUERY_WORDS])
 
 
-def _is_written_as_name(text: str, mention: Mention) -> bool:
+def _is_written_as_name(text: str, mention: NameInText) -> bool:
     written = text[mention.start : mention.end]
     if mention.spelling == "x":
         return written == "X" and text[mention.start - 1 : mention.start] != "-" and text[mention.end :][:1] != "-"

@@ -1,0 +1,1 @@
+"""What the runs of the last week report, and how much it weighs."""

@@ -1,0 +1,38 @@
+"""The line in which a run lists its sources, such as `Sources: tides=ok weather=fail`."""
+
+import re
+from collections.abc import Iterator
+
+from skillgap.gaps.logs.remark import Harm, Remark
+from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
+from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.naming.namer import Namer
+
+_FAILED = r"\w{0,9}fail\w{0,4}|error|blocked|timeout|unavailable|unreachable|down|missing|empty|40[1-3]|429|5\d\d"
+_SOURCE = re.compile(rf"(?<![\w.-])([a-z][\w.-]{{0,40}})(?:=|: ?)(?:(ok|hit)|{_FAILED})\b", re.IGNORECASE)
+_LABEL = re.compile(r"\W*(?:data |per-)?(?:sources?|scanners?)(?:[ _-](?:status|health|used))?\W*[:=]", re.IGNORECASE)
+_BY_WEB_SEARCH = re.compile(r"\W*(?:web ?search|webfetch)\b(?!=)|.{0,80}?\bcache[:=] ?(?:0|miss)\b", re.IGNORECASE)
+_LONGEST_FOOTER = 2000
+
+
+def is_footer(text: str) -> bool:
+    return bool(_LABEL.match(text)) or "=ok" in text or "=fail" in text
+
+
+def read_footer(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Namer) -> Iterator[Remark]:
+    """A remark for each source that can be named, whether it worked or failed."""
+
+    def remark(query: str, harm: Harm) -> Remark:
+        return Remark(query, "source", harm, block, entry, entry.text, block.skill, is_measured=True)
+
+    text = entry.text[:_LONGEST_FOOTER]
+    sources = list(_SOURCE.finditer(text))
+    failure = Harm.PLAIN if any(source[2] for source in sources) else Harm.FATAL
+    for source in sources:
+        if query := namer.name_source(source[1], snapshot.skill_text(block.skill or "")):
+            yield remark(query, Harm.NONE if source[2] else failure)
+    if (label := _LABEL.match(text)) and _BY_WEB_SEARCH.match(text, label.end()) and "=ok" not in text:
+        # A skill that is about one service, and reads the open web in its place, has lost that service.
+        description = snapshot.skill_file(block.skill or "").text("description")
+        if service := namer.service_of_skill(block.writer, description):
+            yield remark(service, Harm.MILD)

@@ -1,0 +1,1 @@
+"""The files of `memory/`, read into values."""

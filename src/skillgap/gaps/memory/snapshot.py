@@ -1,0 +1,139 @@
+"""The operator's repository as the sources see it. Each file is read once, and only if it is needed."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from functools import cached_property
+from pathlib import Path
+
+from skillgap.errors import InputError
+from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.markdown import MarkdownOutline, parse_outline
+from skillgap.formats.plaintext import read_text, refuse_conflict_markers
+from skillgap.formats.settings import Settings
+from skillgap.gaps.memory.issue_index import Issue, parse_issue_index
+from skillgap.gaps.memory.log_blocks import LogBlock, parse_log
+from skillgap.gaps.memory.page import Page
+from skillgap.gaps.memory.run_records import RunRecord, parse_run_records
+from skillgap.host.files import locate
+from skillgap.layouts import layout_of
+from skillgap.model import SKILL_FILE
+from skillgap.text import strip_colours
+
+LOG_DAYS = 7
+
+
+class Snapshot:
+    """A file that cannot be read counts as absent, and is noted in `unreadable`."""
+
+    def __init__(self, root: Path, today: date, settings: Settings) -> None:
+        self.root = root
+        self.today = today
+        self.settings = settings
+        self.layout = layout_of(root, settings)
+        self.unreadable: list[str] = []
+        self._skill_texts: dict[str, str] = {}
+
+    @contextmanager
+    def noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.unreadable.append(str(error))
+        except OSError as error:
+            self.unreadable.append(f"{error.filename}: {error.strerror}".removeprefix(f"{self.root}/"))
+
+    def page(self, relative: str) -> Page | None:
+        with self.noting_faults():
+            path = locate(self.root, relative)
+            name = path.relative_to(self.root).as_posix()
+            if (text := read_text(path, name)) is not None:
+                refuse_conflict_markers(text, name)
+                return Page(name, _tidy(text))
+        return None
+
+    def skill_file(self, slug: str) -> Document:
+        return _document(self.skill_text(slug))
+
+    def skill_text(self, slug: str) -> str:
+        """The SKILL.md of an installed skill. Empty for any other name."""
+        if slug in self.skills and slug not in self._skill_texts:
+            self._skill_texts[slug] = self._detail(f"{self.layout.skills_folder}/{slug}/{SKILL_FILE}")
+        return self._skill_texts.get(slug, "")
+
+    def issue_file(self, identifier: str) -> Document:
+        return _document(self._detail(f"{self.layout.issues_folder}/{identifier}.md"))
+
+    def _detail(self, relative: str) -> str:
+        """For files that only add detail to a signal, so a damaged one is as good as an empty one."""
+        try:
+            return _tidy(read_text(locate(self.root, relative)) or "")
+        except (InputError, OSError):
+            return ""
+
+    @cached_property
+    def log_blocks(self) -> list[LogBlock]:
+        """Those of today and the week before it, oldest first."""
+        blocks: list[LogBlock] = []
+        for age in reversed(range(min(LOG_DAYS, (self.today - date.min).days) + 1)):
+            day = self.today - timedelta(days=age)
+            if page := self.page(self.layout.log_file(day)):
+                blocks += parse_log(page, day, self.skills)
+        return blocks
+
+    @cached_property
+    def notes_page(self) -> Page | None:
+        return self.page(self.layout.notes_file)
+
+    @cached_property
+    def notes(self) -> MarkdownOutline:
+        return parse_outline(self.notes_page.text if self.notes_page else "")
+
+    @cached_property
+    def run_records(self) -> list[RunRecord]:
+        with self.noting_faults():
+            if page := self.page(self.layout.run_records_file):
+                return parse_run_records(page)
+        return []
+
+    @cached_property
+    def skills_that_ran(self) -> frozenset[str]:
+        return frozenset(record.name for record in self.run_records if record.runs)
+
+    @cached_property
+    def skills(self) -> frozenset[str]:
+        """The folders under `skills/`, in lower case."""
+        with self.noting_faults():
+            if (folder := locate(self.root, self.layout.skills_folder)).is_dir():
+                return frozenset(child.name.lower() for child in folder.iterdir() if child.is_dir())
+        return frozenset()
+
+    @cached_property
+    def schedule(self) -> dict[str, bool]:
+        """Whether each scheduled skill is switched on."""
+        with self.noting_faults():
+            return {name.lower(): on for name, on in self.layout.switched_on().items()}
+        return {}
+
+    def is_switched_on(self, skill: str) -> bool:
+        return self.schedule.get(skill, False)
+
+    @cached_property
+    def issues(self) -> tuple[Issue, ...]:
+        with self.noting_faults():
+            if page := self.page(f"{self.layout.issues_folder}/INDEX.md"):
+                return tuple(parse_issue_index(page))
+        return ()
+
+
+def _document(text: str) -> Document:
+    try:
+        return parse_document(text, "")
+    except InputError:
+        return Document({}, "")
+
+
+def _tidy(text: str) -> str:
+    """Pasted text brings colour codes, no-break spaces and loose accents, which would hide words."""
+    return unicodedata.normalize("NFC", strip_colours(text).replace("\xa0", " "))

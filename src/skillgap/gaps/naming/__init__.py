@@ -1,0 +1,1 @@
+"""Turns a service, a skill, a secret or a request into a query."""

@@ -1,0 +1,103 @@
+"""The index of issues: each one that is open, named by its service or else by its subject."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skillgap.formats.frontmatter import Document
+from skillgap.formats.markdown import plain_words
+from skillgap.formats.sentences import sentences
+from skillgap.gaps.judgement import Judgement, Signal
+from skillgap.gaps.memory.issue_index import CLOSED, ISSUE_ID, Issue
+from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.wording.cues import Cue
+from skillgap.gaps.wording.requests import judge_request
+from skillgap.gaps.wording.secret_names import secrets_in
+from skillgap.gaps.wording.trouble import troubles
+
+# A file of the repository, or the id of a failed check on a skill's output, as in "digest: word_count".
+_OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+_[a-z]")
+_EXPLANATION_LENGTH = 600
+_SANDBOX = "sandbox limitation"
+# The health checks file these from the counters of cron-state.json, which are judged there and are more recent.
+_ABOUT_RUN_COUNTERS = Cue(
+    r"consecutive(?:[ _]failures|\))|success[ _]rate|zero[ -]tokens?|(?:recorded|marked) (?:as )?failed|outage|gateway",
+    r"fleet(?:-wide)?|all skills|every skill|chronic\w*|stuck in dispatched",
+)
+
+
+def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
+    """Those in `issue_categories` first, in that order. Last come those whose subject no word list knows."""
+    categories = [plain_words(category) for category in snapshot.settings.issue_categories]
+
+    def rank(issue: Issue) -> int:
+        return categories.index(issue.category) if issue.category in categories else len(categories)
+
+    unnamed: list[Issue] = []
+    for issue in sorted((_with_its_file(issue, snapshot) for issue in snapshot.issues if issue.is_open), key=rank):
+        if judgement := _judge(issue, issue.category in categories, snapshot, namer):
+            yield _signal(issue, judgement, snapshot)
+        else:
+            unnamed.append(issue)
+    # Several issues of one skill are mostly one trouble, so they take the words of the first.
+    queries: dict[str, str | None] = {}
+    for issue in unnamed:
+        query = queries.setdefault(next(iter(issue.skills), issue.id), namer.name_plainly(issue.title))
+        reason = "it is open" if query else "its title names no subject"
+        yield _signal(issue, Judgement(reason, query, "issue", is_strong=False), snapshot)
+
+
+def _judge(issue: Issue, is_in_categories: bool, snapshot: Snapshot, namer: Namer) -> Judgement | None:
+    """None if the issue stands, but names neither a service nor a known trouble of upkeep."""
+    if not issue.is_open:
+        return Judgement("its own file says that it is closed")
+    named = judge_title(issue, namer)
+    if named.query and is_in_categories:
+        return named
+    if upkeep := namer.name_upkeep(issue.title) or namer.name_upkeep(_explanation(issue, snapshot)):
+        return Judgement("it is open, and about the agent's upkeep", upkeep, "issue", is_strong=False)
+    if named.query:
+        return replace(named, reason=f"{named.reason}, outside `issue_categories`", is_strong=False)
+    if _ABOUT_RUN_COUNTERS.search(issue.title) or (issue.skills and issue.skills[0] == "heartbeat"):
+        return Judgement("it is about failed runs, which the run records show better")
+    return named if secrets_in(issue.title) else None
+
+
+def _signal(issue: Issue, judgement: Judgement, snapshot: Snapshot) -> Signal:
+    skill = next((skill for skill in issue.skills if skill in snapshot.skills), None)
+    who = f" of {skill}" if skill and skill not in issue.title else ""
+    since = f", open since {issue.detected_on}" if issue.detected_on else ""
+    summary = f"{issue.id}{who}{since}: {issue.title}"
+    return judgement.on("issues", summary, issue.evidence, skill=skill, quotes=(issue.title,))
+
+
+def _explanation(issue: Issue, snapshot: Snapshot) -> str:
+    """The start of the issue's own file, which often says plainly what a terse title does not."""
+    own_file = snapshot.issue_file(issue.id) if ISSUE_ID.fullmatch(issue.id) else Document({}, "")
+    return f"{own_file.text('root_cause')} {own_file.body[:_EXPLANATION_LENGTH]}"
+
+
+def judge_title(issue: Issue, namer: Namer) -> Judgement:
+    """The category already says that something is wrong, so a name alone is enough."""
+    for sentence in sentences(issue.title):
+        if judgement := next(troubles(sentence, namer), None) or judge_request(sentence, namer, is_plan=True):
+            return judgement
+    mentions = [] if _OWN_FILE_OR_CHECK.search(issue.title) else namer.mentions(issue.title)
+    names = [
+        *filter(None, map(namer.name_secret, secrets_in(issue.title))),
+        *(mention.meaning for mention in mentions if namer.is_service(mention)),
+        *(mention.meaning for mention in mentions if issue.category != _SANDBOX),
+    ]
+    if not names:
+        return Judgement("its title names no outside service: it is about the operator's project or the agent's set-up")
+    return Judgement("it is open, and its title names an outside service or a capability", names[0], "issue")
+
+
+def _with_its_file(issue: Issue, snapshot: Snapshot) -> Issue:
+    """The index lags behind an issue's own file, and some indexes have no Category column."""
+    if not ISSUE_ID.fullmatch(issue.id):
+        return issue
+    own_file = snapshot.issue_file(issue.id)
+    is_open = not CLOSED.match(plain_words(own_file.text("status")))
+    return replace(issue, is_open=is_open, category=issue.category or plain_words(own_file.text("category")))

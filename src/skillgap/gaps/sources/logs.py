@@ -1,0 +1,82 @@
+"""The last week's logs: a wish, or trouble that runs report again and again."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skillgap.formats.sentences import sentences
+from skillgap.gaps.judgement import Judgement, Signal
+from skillgap.gaps.logs.remark import Harm, Remark
+from skillgap.gaps.logs.runs import read_run
+from skillgap.gaps.logs.summary import most_telling, quotes_of, summarise, troubled_skill
+from skillgap.gaps.logs.weighing import days_of, standing, weigh
+from skillgap.gaps.memory.log_blocks import LogBlock
+from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.sources.issues import judge_title
+from skillgap.gaps.wording.requests import judge_request, may_ask
+from skillgap.model import Evidence, Gap
+
+_SOUNDS_LIKE_A_WISH = re.compile(r"no skill for|can't do|would help if|\bmissing\b", re.IGNORECASE)
+
+
+def judge_logs(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
+    """Wishes first, then trouble, the longest-lasting first."""
+    remarks = [remark for block in snapshot.log_blocks for remark in read_run(block, snapshot, namer)]
+    yield from _judge_wishes(snapshot, namer, {remark.evidence for remark in remarks})
+    signals = _judge_troubles(remarks, snapshot, namer)
+    yield from sorted(signals, key=lambda signal: -signal.days if isinstance(signal, Gap) else 0)
+
+
+def _judge_wishes(snapshot: Snapshot, namer: Namer, read_as_trouble: set[Evidence]) -> Iterator[Signal]:
+    seen: set[str] = set()
+    for block in reversed(snapshot.log_blocks):
+        for entry in block.entries:
+            if entry.text in seen or not (may_ask(entry.text, is_plan=False) or "missing" in entry.text.lower()):
+                continue
+            seen.add(entry.text)
+            evidence = Evidence(block.file, entry.line)
+            for sentence in sentences(entry.text):
+                summary = f'{block.skill or "The agent"} wrote on {block.day}: "{sentence}"'
+                if wish := judge_request(sentence, namer, is_plan=False):
+                    yield wish.on("logs", summary, evidence, skill=block.skill, quotes=(entry.text,), days=1)
+                elif _SOUNDS_LIKE_A_WISH.search(sentence) and evidence not in read_as_trouble:
+                    yield Judgement("the phrase is not about a capability here").on("logs", summary, evidence)
+
+
+def _judge_troubles(remarks: list[Remark], snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
+    runs: dict[str, list[LogBlock]] = defaultdict(list)
+    for block in snapshot.log_blocks:
+        runs[block.writer].append(block)
+    for query, about_it in _by_query(remarks).items():
+        if not (troubles := [remark for remark in about_it if remark.harm is not Harm.NONE]):
+            continue
+        if current := standing(about_it, runs, _resolved_on(query, snapshot, namer)):
+            judgement = weigh(current)
+        else:
+            current, judgement = troubles, Judgement(f"the trouble with `{query}` is over, as a later report shows")
+        yield judgement.on(
+            "logs",
+            summarise(current),
+            most_telling(current).evidence,
+            skill=troubled_skill(current),
+            quotes=quotes_of(current),
+            days=len(days_of(current)),
+        )
+
+
+def _by_query(remarks: list[Remark]) -> dict[str, list[Remark]]:
+    """A bad status goes with the failed source of the same run, if there is one."""
+    causes = {r.block: r.query for r in reversed(remarks) if r.symptom in ("source", "secret") and r.harm > Harm.NONE}
+    groups: dict[str, list[Remark]] = defaultdict(list)
+    for remark in remarks:
+        query = causes.get(remark.block, remark.query) if remark.symptom == "empty" else remark.query
+        groups[query].append(replace(remark, query=query))
+    return groups
+
+
+def _resolved_on(query: str, snapshot: Snapshot, namer: Namer) -> str:
+    """The last day on which an issue about it was resolved, or else empty."""
+    resolved = (issue for issue in snapshot.issues if issue.resolved_on)
+    return max((issue.resolved_on for issue in resolved if judge_title(issue, namer).query == query), default="")

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 # Callers compare the parts of a sentence with one another, so a bounded sentence keeps a long line linear.
 _LONGEST_SENTENCE = 400
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.;!?](?: |$)")
+_NO_ABBREVIATION = r"(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)"
+_SENTENCE_END = re.compile(rf"[.;!?]{_NO_ABBREVIATION}(?: |$)")
+_BRACKET_OR_FULL_STOP = re.compile(rf"[()\[\]]|[.!?]{_NO_ABBREVIATION} ")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
 _LINK_TARGET = re.compile(r"\]\([^() ]{1,300}\)")
 _PLAIN = str.maketrans(
@@ -15,9 +17,29 @@ _PLAIN = str.maketrans(
 
 
 def sentences(text: str) -> Iterator[str]:
-    plain = _LINK_TARGET.sub("]", _STRUCK_OUT.sub("", text)).translate(_PLAIN)
-    for sentence in _SENTENCE_END.split(" ".join(plain.split())):
+    """A semicolon ends a sentence too."""
+    for sentence in _SENTENCE_END.split(_plain(text)):
         if len(sentence) > _LONGEST_SENTENCE:
             yield from textwrap.wrap(sentence, _LONGEST_SENTENCE, break_on_hyphens=False)
         elif sentence:
             yield sentence
+
+
+def sentence_around(text: str, part: str) -> str:
+    """For quoting: the full sentence that holds one of `sentences(text)`. It never ends inside brackets."""
+    plain = _plain(text)
+    start = depth = 0
+    for mark in _BRACKET_OR_FULL_STOP.finditer(plain):
+        if mark[0] in "([":
+            depth += 1
+        elif mark[0] in ")]":
+            depth = max(0, depth - 1)
+        elif not depth:
+            if part in plain[start : mark.end()]:
+                return plain[start : mark.end()].strip()
+            start = mark.end()
+    return plain[start:] if part in plain[start:] else plain
+
+
+def _plain(text: str) -> str:
+    return " ".join(_LINK_TARGET.sub("]", _STRUCK_OUT.sub("", text)).translate(_PLAIN).split())

@@ -23,7 +23,7 @@ def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
     found = [signal for signal in signals if isinstance(signal, Gap)]
     causes = {gap.skill: gap.query for gap in reversed(found) if gap.skill and gap.symptom in ("source", "secret")}
     gaps: dict[str, Gap] = {}
-    for gap in sorted(found, key=lambda gap: not gap.may_install):
+    for gap in _best_first(found, namer):
         # That a skill fails or comes up empty is the effect. Where another signal names the cause, that is the query.
         query = causes.get(gap.skill or "", gap.query) if gap.symptom in ("failing", "empty") else gap.query
         if query not in gaps:
@@ -35,6 +35,12 @@ def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
             passed_over.append(PassedOver(gap.source, gap.summary, gap.evidence, reason))
     checked = tuple(_without_secret_in_use(gap, snapshot) for gap in gaps.values())
     return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable))
+
+
+def _best_first(gaps: list[Gap], namer: Namer) -> list[Gap]:
+    """Strong gaps keep the order of the sources. Of the weak ones, those with a known subject come first."""
+    weak = sorted((gap for gap in gaps if not gap.may_install), key=lambda gap: not namer.is_listed(gap.query))
+    return [*(gap for gap in gaps if gap.may_install), *weak]
 
 
 def _joined(first: Gap, second: Gap) -> Gap:

@@ -13,7 +13,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.sources.priorities import is_finished
 from skillgap.gaps.wording.secret_names import owner_of, secret_reports
 
-_LIST_OF_SOURCES = r"\W*sources?\b"
+_LIST_OF_SOURCES = r"\W*sources?(?:_\w+)?\b"
 _WENT_WITHOUT = (
     r"(?i)\b(?:no|not|miss\w*|unset|absent|empty|fail\w*|skip\w*|block\w*|un(?:avail|reach)\w*|f[ae]ll\w*|error)\b"
 )
@@ -51,8 +51,10 @@ def _drew_on(run: LogBlock, service: str) -> bool:
         text = entry.text.lower()
         if re.search(rf"\b{re.escape(service)}=ok\b", text):
             return True
-        if re.match(_LIST_OF_SOURCES, text) and service in WORD.findall(text) and not re.search(_WENT_WITHOUT, text):
-            return True
+        if re.match(_LIST_OF_SOURCES, text):
+            listed = next(sentences(text), "")
+            if service in WORD.findall(listed) and not re.search(_WENT_WITHOUT, listed):
+                return True
     return False
 
 

@@ -31,8 +31,16 @@ def read_footer(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Nam
     for source in sources:
         if query := namer.name_source(source[1], snapshot.skill_text(block.skill or "")):
             yield remark(query, Harm.NONE if source[2] else failure)
+        elif failure is Harm.PLAIN and (query := _name_with_skill(source, block, namer)):
+            yield remark(query, Harm.NONE if source[2] else Harm.MILD)
     if (label := _LABEL.match(text)) and _BY_WEB_SEARCH.match(text, label.end()) and "=ok" not in text:
         # A skill that is about one service, and reads the open web in its place, has lost that service.
         description = snapshot.skill_file(block.skill or "").text("description")
         if service := namer.service_of_skill(block.writer, description):
             yield remark(service, Harm.MILD)
+
+
+def _name_with_skill(source: re.Match[str], block: LogBlock, namer: Namer) -> str | None:
+    """A label that no word list knows means something only beside the skill's name."""
+    is_a_source = "=" in source[0] and namer.may_be_a_source(source[1])
+    return namer.name_plainly(f"{source[1]} {block.writer}") if is_a_source else None

@@ -30,6 +30,8 @@ class Remark:
     skill: str | None
     """The skill that has the trouble. None if it is the whole agent's, or if the entry does not say."""
     secret: str | None = None
+    what: str = ""
+    """The trouble in words that follow the skill's name, where the symptom does not say enough."""
     is_measured: bool = False
     """It comes from a status or a footer, which the skill writes in every run, and not from prose."""
     is_lasting: bool = False

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from skillgap.formats.sentences import sentences
 from skillgap.gaps.logs.footers import is_footer, read_footer
 from skillgap.gaps.logs.prose import read_prose
 from skillgap.gaps.logs.pull_requests import read_pull_requests
@@ -12,6 +13,7 @@ from skillgap.gaps.logs.waiting import read_waiting
 from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.wording.trouble import SETTLED
 
 
 def read_run(block: LogBlock, snapshot: Snapshot, namer: Namer) -> list[Remark]:
@@ -24,8 +26,11 @@ def read_run(block: LogBlock, snapshot: Snapshot, namer: Namer) -> list[Remark]:
     if status.harm is Harm.FATAL:
         remarks = [replace(remark, harm=Harm.FATAL) if _is_a_cause(remark) else remark for remark in remarks]
     if status.harm is not Harm.NONE and (query := _name_of_job(block, status, snapshot, namer)):
-        entry = status.entry
-        remarks.append(Remark(query, "empty", status.harm, block, entry, entry.text, block.skill, is_measured=True))
+        remark = Remark(query, "empty", status.harm, block, status.entry, status.entry.text, block.skill)
+        if status.lacks_set_up:
+            will_run_again = snapshot.is_switched_on(block.writer)
+            remark = replace(remark, what="had nothing set up to work on", is_lasting=will_run_again)
+        remarks.append(replace(remark, is_measured=True))
     return remarks
 
 
@@ -33,7 +38,7 @@ def _in_entries(block: LogBlock, snapshot: Snapshot, namer: Namer) -> Iterator[R
     for entry in block.entries:
         if is_footer(entry.text):
             yield from read_footer(block, entry, snapshot, namer)
-        yield from read_prose(block, entry, namer)
+        yield from read_prose(block, entry, snapshot, namer)
         yield from read_pull_requests(block, entry)
         yield from read_waiting(block, entry, snapshot, namer)
 
@@ -41,8 +46,10 @@ def _in_entries(block: LogBlock, snapshot: Snapshot, namer: Namer) -> Iterator[R
 def _upkeep_in(block: LogBlock, namer: Namer) -> Iterator[Remark]:
     """In other skills' blocks the same words are mostly news of other projects."""
     for entry in block.entries:
-        if query := namer.name_upkeep(entry.text):
-            yield Remark(query, "issue", Harm.MILD, block, entry, entry.text, None)
+        for sentence in sentences(entry.text) if namer.name_upkeep(entry.text) else ():
+            if query := namer.name_upkeep(sentence):
+                harm = Harm.NONE if SETTLED.search(sentence) else Harm.MILD
+                yield Remark(query, "issue", harm, block, entry, sentence, None)
 
 
 def _is_a_cause(remark: Remark) -> bool:

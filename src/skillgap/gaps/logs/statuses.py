@@ -7,7 +7,7 @@ from skillgap.gaps.logs.remark import Harm
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 
 _STATUS = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){1,8}\b")
-_SPELLED_OUT = re.compile(r"\W*(?i:status|verdict|result|exit(?: code)?|outcome)\W+([A-Z_]{2,30})\b")
+_SPELLED_OUT = re.compile(r"\W*(?:status|exit(?: code)?|outcome)\W*:\W*(\w{2,30})\b(?![=-])", re.IGNORECASE)
 # Any other ending, such as SKIP, QUIET or NO_CHANGE, means that nothing was expected of the run.
 _HARM_BY_ENDING = {
     Harm.NONE: "OK|SUCCESS|RECOVERED",
@@ -31,7 +31,7 @@ def status_of(block: LogBlock) -> RunStatus | None:
     found: list[RunStatus | None] = []
     for entry in block.entries:
         if spelled_out := _SPELLED_OUT.match(entry.text):
-            found.append(_read(spelled_out[1], entry, set()))
+            found.append(_read(spelled_out[1].upper(), entry, set()))
         if "_" in entry.text:
             found += (_read(status, entry, own_words) for status in _STATUS.findall(entry.text))
     return max(filter(None, found), key=lambda status: status.harm, default=None)

@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from skillgap.gaps.logs.remark import Harm, Remark
-from skillgap.gaps.logs.waiting import MISSED_RUNS
+from skillgap.formats.sentences import sentence_around
+from skillgap.gaps.logs.remark import Remark
 from skillgap.gaps.logs.weighing import days_of
 
 _MOST_QUOTES = 5
-_LONGEST_IN_A_SUMMARY = 220
+_LONGEST_IN_A_SUMMARY = 260
 _LONGEST_QUOTE = 1500
-_TROUBLE = {
-    "source": "{who} had trouble with {query}",
-    "secret": "{who} lacked a key for {query}",
-    "empty": "{who} ended without a full result",
-    "postponed": "{who} put off work ({query})",
-    "unmerged": "Pull requests were waiting to be merged",
-    "no-pull-request": "{who} lacked the rights on GitHub for its work",
-    "issue": "The agent's own checks reported a problem ({query})",
+_WHAT = {
+    "source": "had trouble with {query}",
+    "secret": "lacked a key for {query}",
+    "empty": "ended without a full result",
+    "postponed": "put off work ({query})",
+    "unmerged": "had pull requests waiting to be merged",
+    "issue": "reported a problem with its own upkeep",
 }
 
 
@@ -32,21 +31,29 @@ def most_telling(remarks: Sequence[Remark]) -> Remark:
     skill = troubled_skill(remarks)
 
     def rank(remark: Remark) -> tuple[object, ...]:
-        is_short = len(remark.sentence) <= _LONGEST_IN_A_SUMMARY
         is_first_hand = remark.block.skill == skill
-        return is_first_hand, is_short, remark.block.position, remark.symptom != "empty", remark.harm is Harm.FATAL
+        return is_first_hand, bool(_short_quote(remark)), remark.block.position, remark.symptom != "empty", remark.harm
 
     return max(remarks, key=rank)
 
 
 def summarise(remarks: Sequence[Remark]) -> str:
-    """A line is quoted whole or by a whole sentence. If even that is too long, it is left out."""
     remark, skill = most_telling(remarks), troubled_skill(remarks)
-    wording = "{who} was switched on but had never run" if remark.query == MISSED_RUNS and skill else None
-    trouble = (wording or _TROUBLE[remark.symptom]).format(who=skill or "The agent", query=remark.query)
-    own = [other for other in remarks if other.skill in (skill, None)]
-    quotable = [text for text in (remark.entry.text, remark.sentence) if len(text) <= _LONGEST_IN_A_SUMMARY]
-    return f"{trouble} {_how_long(own)}" + (f': "{quotable[0]}"' if quotable else ".")
+    what = remark.what or _WHAT[remark.symptom].format(query=remark.query)
+    when = _how_long([other for other in remarks if other.skill in (skill, None)])
+    quote = _short_quote(remark)
+    return f"{skill or 'The agent'} {what} {when}" + (f': "{quote}"' if quote else ".")
+
+
+def _short_quote(remark: Remark) -> str:
+    """The whole entry, or else a whole sentence, or else nothing."""
+    quote = _within(_LONGEST_IN_A_SUMMARY, remark)
+    return quote if len(quote) <= _LONGEST_IN_A_SUMMARY else ""
+
+
+def _within(limit: int, remark: Remark) -> str:
+    text = remark.entry.text
+    return text if len(text) <= limit else sentence_around(text, remark.sentence)
 
 
 def _how_long(remarks: Sequence[Remark]) -> str:
@@ -60,5 +67,5 @@ def quotes_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
     """Whole entries, newest first. Those of the troubled skill's own runs push out what others say of it."""
     skill = troubled_skill(remarks)
     own = [remark for remark in remarks if skill and remark.block.skill == skill] or remarks
-    texts = (r.entry.text if len(r.entry.text) <= _LONGEST_QUOTE else r.sentence for r in reversed(own))
+    texts = (_within(_LONGEST_QUOTE, remark) for remark in reversed(own))
     return tuple(dict.fromkeys(texts))[:_MOST_QUOTES]

@@ -10,7 +10,9 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.wording.cues import Cue, is_denied
 
-MISSED_RUNS = "missed scheduled runs"
+_MISSED_RUNS = "missed scheduled runs"
+
+_LONGEST_SLUG = 4
 
 # Each rule below starts from one of these words.
 _PUT_OFF = re.compile(r"next|defer|postpon|queued|left|wait|pending|until|needs|never|not dispatch|cron-state entry")
@@ -20,8 +22,10 @@ _LEFT_TO = Cue(
     r"(?P<skill>(?-i:[a-z][a-z0-9]*(?:-[a-z0-9]+)*))(?![/.]\w)(?P<noun> (?:skill|run|pass))?"
 )
 _NEVER_RAN = Cue(r"never (?:been )?(?:dispatched|run|ran|fired)|not dispatching|no cron-state entry")
-_DEFERRED_AGAIN = Cue(r"(?P<work>(?:[\w-]+ ){1,3})(?:is )?(?:(?:stays|still|remains) (?:deferred|postponed)"
-                      r"|(?:deferred|postponed|put off) again)")  # fmt: skip
+_DEFERRED_AGAIN = Cue(
+    r"(?<!-)(?P<work>(?:[\w-]{1,30} ){1,3})(?:is )?"
+    r"(?:(?:stays|still|remains) (?:deferred|postponed)|(?:deferred|postponed|put off) again)"
+)
 
 
 def read_waiting(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Namer) -> Iterator[Remark]:
@@ -30,17 +34,20 @@ def read_waiting(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Na
     for sentence in sentences(entry.text):
         for cue in _LEFT_TO.finditer(sentence):
             if _is_absent_skill(cue["skill"], bool(cue["noun"]), snapshot, namer):
-                yield Remark(cue["skill"].replace("-", " "), "postponed", Harm.PLAIN, block, entry, sentence, None)
+                state = "switched off" if cue["skill"] in snapshot.skills else "not installed"
+                query, what = cue["skill"].replace("-", " "), f"left work for {cue['skill']}, which is {state},"
+                yield Remark(query, "postponed", Harm.PLAIN, block, entry, sentence, None, what=what)
         if (again := _DEFERRED_AGAIN.search(sentence)) and (work := namer.name_request(again["work"])):
             yield Remark(work, "postponed", Harm.MILD, block, entry, sentence, block.skill)
         if (never := _NEVER_RAN.search(sentence)) and not is_denied(never):
             named = namer.skills_in(sentence[: never.start()])[-1:] or namer.skills_in(sentence)[:1]
             if named and named[0] not in snapshot.skills_that_ran and snapshot.is_switched_on(named[0]):
-                yield Remark(MISSED_RUNS, "postponed", Harm.MILD, block, entry, sentence, named[0])
+                what = "is switched on, but was reported as never having run"
+                yield Remark(_MISSED_RUNS, "postponed", Harm.MILD, block, entry, sentence, named[0], what=what)
 
 
 def _is_absent_skill(name: str, is_called_a_run: bool, snapshot: Snapshot, namer: Namer) -> bool:
     """Whether the name is that of a skill which is switched off, or which the repository lacks."""
     if name in snapshot.skills:
         return ("-" in name or is_called_a_run) and not snapshot.is_switched_on(name)
-    return "-" in name and namer.sounds_like_a_skill(name, is_called_a_run)
+    return 0 < name.count("-") < _LONGEST_SLUG and namer.sounds_like_a_skill(name, is_called_a_run)

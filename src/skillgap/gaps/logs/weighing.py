@@ -12,6 +12,7 @@ from skillgap.gaps.memory.log_blocks import LogBlock
 
 _OFTEN = 3
 _SILENT_DAYS = 2
+_FRESH_DAYS = 1
 _IN_A_ROW = re.compile(r"\b(\d{1,3})(?:st|nd|rd|th)? (?:consecutive|straight) (?:days?|runs?|failures?)\b")
 
 
@@ -37,19 +38,19 @@ def _moved_on(last: Remark, runs: list[LogBlock]) -> bool:
         if any(status.harm is Harm.NONE for status in statuses):
             return True
     # Nobody repeats in every run what was left for later.
-    if last.symptom in ("postponed", "issue") and last.skill is None:
+    if last.symptom == "postponed" and last.skill is None:
         return False
     return len({run.day for run in later if run.is_full_run and run.day > last.block.day}) >= _SILENT_DAYS
 
 
-def weigh(remarks: Sequence[Remark]) -> Judgement:
+def weigh(remarks: Sequence[Remark], today: date) -> Judgement:
     """`remarks` are those that stand."""
     query, secret = remarks[-1].query, next((remark.secret for remark in reversed(remarks) if remark.secret), None)
     symptom = next((remark.symptom for remark in reversed(remarks) if remark.symptom != "empty"), "empty")
     symptom = "secret" if secret and symptom == "source" else symptom
     if reason := _why_strong([remark for remark in remarks if remark.harm > Harm.MILD]):
         return Judgement(reason, query, symptom, secret)
-    if reason := _why_weak(remarks):
+    if reason := _why_weak(remarks, today):
         return Judgement(reason, query, symptom, secret, is_strong=False)
     return Judgement(f"`{query}` has shown too seldom to be more than a passing fault")
 
@@ -69,16 +70,21 @@ def _why_strong(remarks: list[Remark]) -> str | None:
     return None
 
 
-def _why_weak(remarks: Sequence[Remark]) -> str | None:
-    if remarks[-1].symptom in ("unmerged", "postponed") and len(days_of(remarks)) < _OFTEN:
+def _why_weak(remarks: Sequence[Remark], today: date) -> str | None:
+    days, last = days_of(remarks), remarks[-1]
+    if last.symptom in ("unmerged", "postponed"):
+        return f"it showed on {len(days)} days" if len(days) >= _OFTEN else None
+    if len(days) > 1:
+        return f"it showed on {len(days)} days"
+    if any(remark.is_lasting for remark in remarks):
+        return "every run will end so until the skill is set up"
+    if len({remark.block for remark in remarks if remark.is_measured or remark.symptom == "issue"}) > 1:
+        return "it showed in more than one run"
+    if (today - last.block.day).days > _FRESH_DAYS:
         return None
-    if len(days_of(remarks)) > 1 or len({remark.block for remark in remarks if remark.is_measured}) > 1:
-        return "it showed more than once"
     if any(remark.secret for remark in remarks):
-        return "a run went without a key"
-    if any(remark.harm is Harm.FATAL and remark.symptom != "empty" for remark in remarks):
-        return "it stopped a run, so far on one day only"
-    return None
+        return "a run has just gone without a key"
+    return "it has just stopped a run" if any(remark.harm is Harm.FATAL for remark in remarks) else None
 
 
 def days_of(remarks: Sequence[Remark]) -> set[date]:

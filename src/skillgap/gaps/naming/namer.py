@@ -128,8 +128,19 @@ class Namer:
         return query if query in self._services else None
 
     def name_plainly(self, text: str) -> str | None:
-        """The first words that carry meaning."""
-        return " ".join(self._content_words(text)[:_PHRASE_WORDS]) or None
+        """The first words that carry meaning. A compound such as "dry-run" is kept or left out whole."""
+        compounds = (token for token in text.lower().split() if "@" not in token and "//" not in token)
+        whole = (token for token in compounds if token in self.skills or not self._holds_filler(token))
+        return " ".join(self._content_words(" ".join(whole))[:_PHRASE_WORDS]) or None
+
+    def is_listed(self, query: str) -> bool:
+        """Whether a word list knows the query's subject."""
+        return any(phrases.first(query) for phrases in (self._known, self._upkeep, self._jobs))
+
+    def job_in(self, text: str) -> str | None:
+        """The service, or else the job, that a goal is about."""
+        name = next(iter(self.mentions(text)), None) or self._jobs.first(text)
+        return name.meaning if name and name.is_listed else None
 
     def name_upkeep(self, text: str) -> str | None:
         """The trouble with the agent's own upkeep that the text reports, if any."""
@@ -143,12 +154,20 @@ class Namer:
             return "web search"
         if known := self._known.first(label):
             return None if self._machinery.first(label) else _capped(known.meaning)
-        if len(words[0]) < _SHORTEST_LABEL or words[0] in self._no_names or self._machinery.first(label):
+        if not self.may_be_a_source(label):
             return None
         for word in re.findall(rf"(?i)\b{words[0]}\w+", skill_text):
             if (known := self._known.first(word)) and known.meaning in self._services:
                 return _capped(known.meaning)
         return None
+
+    def may_be_a_source(self, label: str) -> bool:
+        """False for a footer's label that is about the agent itself, such as `gh_api` or `last_status`."""
+        words = WORD.findall(label.lower())
+        is_plain = (
+            not self._no_names.isdisjoint(words) or self._machinery.first(label) or self._housekeeping.first(label)
+        )
+        return len(words[0]) >= _SHORTEST_LABEL and not is_plain
 
     def name_slug(self, slug: str) -> str | None:
         """What the word lists make of a slug alone."""
@@ -166,12 +185,6 @@ class Namer:
 
     def skills_in(self, text: str) -> list[str]:
         return [slug for slug in _SLUG.findall(text) if slug in self.skills]
-
-    def skill_spoken_of(self, writer: str | None, sentence: str) -> str | None:
-        """A skill writes of its own run. One that keeps house writes of the skill that it names."""
-        if writer and not self.keeps_house(writer):
-            return writer
-        return next((slug for slug in self.skills_in(sentence) if "-" in slug and not self.keeps_house(slug)), None)
 
     def sounds_like_a_skill(self, name: str, is_called_a_run: bool) -> bool:
         """Skills are named after their work, as `memory-flush` is. "Follow-up" and "same-day" are not."""
@@ -211,6 +224,9 @@ class Namer:
         # The text that follows counts too: Bankr is a service, and "Bankr LLM" is what the agent thinks with.
         found = self._machinery.first(text[mention.start : mention.end + len(" llm ")])
         return found is not None and found.start == 0 and found.end >= len(mention.spelling)
+
+    def _holds_filler(self, compound: str) -> bool:
+        return any(word in self._filler or word.removesuffix("s") in self._filler for word in compound.split("-"))
 
     def _content_words(self, text: str) -> list[str]:
         # Anything long or rich in digits may be a key or an address, and a query leaves the repository.

@@ -17,7 +17,8 @@ _DAYS_TO_RECOVER = 3
 _STALE_DAYS = 35
 
 _PLAIN_NAME = re.compile(r"[\w-]+")
-_AGENTS_OWN_ERROR = r"""(?ix) credit[ ]balance | insufficient[ _](?:credits?|funds|quota) | billing | (?:usage|session|weekly|spend)[ ]limit
+_AGENTS_OWN_ERROR = r"""(?ix) credit[ ]balance | insufficient[ _](?:credits?|funds|quota) | billing
+    | (?:usage|session|weekly|spend)[ ]limit
     | hit[ ]your[ ]limit | not[ ]logged[ ]in | /login | oauth[ ]token | invalid[ ]x-api-key | authentication_error
     | anthropic | claude_code_oauth | overloaded_error | no[ ]space[ ]left | runner[ ](?:has|lost) | max[ _]turns"""
 
@@ -49,6 +50,8 @@ def _judge(record: RunRecord, fleet: Fleet, snapshot: Snapshot, namer: Namer) ->
     query = namer.name_skill(record.name, snapshot.skill_file(record.name).text("description"))
     if query is None:
         return Judgement("neither its name nor its description names a capability")
+    if not record.is_failing:
+        return Judgement("it fails often, though its last run worked", query, "failing", is_strong=False)
     return Judgement("it keeps failing, and the rest of the fleet does not", query, "failing")
 
 

@@ -18,6 +18,7 @@ from skillgap.gaps.wording.trouble import troubles
 
 # A file of the repository, or the id of a failed check on a skill's output, as in "digest: word_count".
 _OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+_[a-z]")
+_END_OF_SUBJECT = r"(?i) (?:—|-|\(|(?:fail\w*|is|are|has|does\w*|can\w*|returns|not)\b)"
 _EXPLANATION_LENGTH = 600
 _SANDBOX = "sandbox limitation"
 # The health checks file these from the counters of cron-state.json, which are judged there and are more recent.
@@ -43,7 +44,7 @@ def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
     # Several issues of one skill are mostly one trouble, so they take the words of the first.
     queries: dict[str, str | None] = {}
     for issue in unnamed:
-        query = queries.setdefault(next(iter(issue.skills), issue.id), namer.name_plainly(issue.title))
+        query = queries.setdefault(next(iter(issue.skills), issue.id), _name_by_its_words(issue, namer))
         reason = "it is open" if query else "its title names no subject"
         yield _signal(issue, Judgement(reason, query, "issue", is_strong=False), snapshot)
 
@@ -64,8 +65,14 @@ def _judge(issue: Issue, is_in_categories: bool, snapshot: Snapshot, namer: Name
     return named if secrets_in(issue.title) else None
 
 
+def _name_by_its_words(issue: Issue, namer: Namer) -> str | None:
+    """A title mostly names its subject first, and then how it fails."""
+    subject = namer.name_plainly(re.split(_END_OF_SUBJECT, issue.title, maxsplit=1)[0])
+    return subject if subject and " " in subject else namer.name_plainly(issue.title)
+
+
 def _signal(issue: Issue, judgement: Judgement, snapshot: Snapshot) -> Signal:
-    skill = next((skill for skill in issue.skills if skill in snapshot.skills), None)
+    skill = next((skill for skill in issue.skills if skill in snapshot.skills and skill != "heartbeat"), None)
     who = f" of {skill}" if skill and skill not in issue.title else ""
     since = f", open since {issue.detected_on}" if issue.detected_on else ""
     summary = f"{issue.id}{who}{since}: {issue.title}"
@@ -73,9 +80,11 @@ def _signal(issue: Issue, judgement: Judgement, snapshot: Snapshot) -> Signal:
 
 
 def _explanation(issue: Issue, snapshot: Snapshot) -> str:
-    """The start of the issue's own file, which often says plainly what a terse title does not."""
+    """The start of the issue's own file, and the notes on it. They often say plainly what a terse title does not."""
     own_file = snapshot.issue_file(issue.id) if ISSUE_ID.fullmatch(issue.id) else Document({}, "")
-    return f"{own_file.text('root_cause')} {own_file.body[:_EXPLANATION_LENGTH]}"
+    notes = (note.text for note in snapshot.notes.paragraphs if issue.id in note.text)
+    on_it_alone = (text for text in notes if set(ISSUE_ID.findall(text)) == {issue.id})
+    return ". ".join(text[:_EXPLANATION_LENGTH] for text in (own_file.text("root_cause"), own_file.body, *on_it_alone))
 
 
 def judge_title(issue: Issue, namer: Namer) -> Judgement:

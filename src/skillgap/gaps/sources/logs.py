@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from skillgap.formats.sentences import sentences
+from skillgap.formats.sentences import sentence_around, sentences
 from skillgap.gaps.judgement import Judgement, Signal
 from skillgap.gaps.logs.remark import Harm, Remark
 from skillgap.gaps.logs.runs import read_run
@@ -38,11 +38,14 @@ def _judge_wishes(snapshot: Snapshot, namer: Namer, read_as_trouble: set[Evidenc
             seen.add(entry.text)
             evidence = Evidence(block.file, entry.line)
             for sentence in sentences(entry.text):
-                summary = f'{block.skill or "The agent"} wrote on {block.day}: "{sentence}"'
-                if wish := judge_request(sentence, namer, is_plan=False):
-                    yield wish.on("logs", summary, evidence, skill=block.skill, quotes=(entry.text,), days=1)
-                elif _SOUNDS_LIKE_A_WISH.search(sentence) and evidence not in read_as_trouble:
-                    yield Judgement("the phrase is not about a capability here").on("logs", summary, evidence)
+                judgement = judge_request(sentence, namer, is_plan=False)
+                if not judgement and _SOUNDS_LIKE_A_WISH.search(sentence) and evidence not in read_as_trouble:
+                    judgement = Judgement("the phrase is not about a capability here")
+                if judgement:
+                    quote = sentence_around(entry.text, sentence) if judgement.query else sentence
+                    summary = f'{block.skill or "The agent"} wrote on {block.day}: "{quote}"'
+                    yield judgement.on("logs", summary, evidence, skill=block.skill, quotes=(entry.text,), days=1)
+                    break
 
 
 def _judge_troubles(remarks: list[Remark], snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
@@ -53,7 +56,7 @@ def _judge_troubles(remarks: list[Remark], snapshot: Snapshot, namer: Namer) -> 
         if not (troubles := [remark for remark in about_it if remark.harm is not Harm.NONE]):
             continue
         if current := standing(about_it, runs, _resolved_on(query, snapshot, namer)):
-            judgement = weigh(current)
+            judgement = weigh(current, snapshot.today)
         else:
             current, judgement = troubles, Judgement(f"the trouble with `{query}` is over, as a later report shows")
         yield judgement.on(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from skillgap.formats.markdown import MarkdownOutline, Paragraph, plain_words
-from skillgap.formats.sentences import sentences
+from skillgap.formats.sentences import sentence_around, sentences
 from skillgap.gaps.judgement import Judgement, Signal
 from skillgap.gaps.memory.issue_index import ISSUE_ID
 from skillgap.gaps.memory.page import Page
@@ -32,6 +32,7 @@ _FINISHED = re.compile(
 )
 _SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
 _OPEN_WORK_HEADING = re.compile(r"\b(?:gaps?|blockers?|blocked|goals?|priorities|backlog|to ?do|wishlist|next steps)\b")
+_KEEPING_WATCH = re.compile(r"[*_ ]*(?:monitor|track|watch|alert)\b(?!-)", re.IGNORECASE)
 # In these a service is the subject of a piece of writing, or a part of what the operator is building.
 _EDITORIAL = Cue(
     r"(?:article|essay|piece|post|thread|story|explainer)s? (?:on|about)|write about|worth an? (?:article|post)",
@@ -66,9 +67,8 @@ def _gist(text: str, query: str) -> str:
     """The whole item, or of a long one the sentence that names the subject."""
     if len(text) <= _LONGEST_SUMMARY:
         return text
-    return max(
-        sentences(text), key=lambda sentence: sum(word in sentence.lower() for word in query.split()), default=""
-    )
+    naming = max(sentences(text), key=lambda part: sum(word in part.lower() for word in query.split()), default="")
+    return sentence_around(text, naming)
 
 
 def _judge_note(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Judgement]:
@@ -103,13 +103,25 @@ def _judge(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Judgement]
     if cited and cited <= {issue.id for issue in snapshot.issues if not issue.is_open}:
         return [Judgement("the issue that it cites is resolved")]
     judgements = _judge_text(list(sentences(item.text)), namer)
-    if not judgements and (upkeep := namer.name_upkeep(item.text)):
-        return [Judgement("it is about the agent's upkeep", upkeep, "postponed", is_strong=False)]
+    if not judgements and (standing_goal := _judge_standing_goal(item.text, snapshot, namer)):
+        return [standing_goal]
     gaps: dict[str, Judgement] = {}
     for judgement in judgements:
         if judgement.query:
             gaps.setdefault(judgement.query, judgement)
     return list(gaps.values()) or judgements[:1] or [Judgement("it is a chore: nothing is asked for or out of reach")]
+
+
+def _judge_standing_goal(text: str, snapshot: Snapshot, namer: Namer) -> Judgement | None:
+    """A chore that a skill could take over: upkeep, or keeping watch on something. Either is a weak gap."""
+    if upkeep := namer.name_upkeep(text):
+        return Judgement("it is about the agent's upkeep", upkeep, "postponed", is_strong=False)
+    if not _KEEPING_WATCH.match(text) or (job := namer.job_in(text[:_LONGEST_NEED])) is None:
+        return None
+    for skill in sorted(snapshot.skills_that_ran):
+        if namer.name_skill(skill, snapshot.skill_file(skill).text("description")) == job:
+            return Judgement(f"`{skill}` runs for that")
+    return Judgement("it asks to keep watch on something, and no skill has run for that", job, is_strong=False)
 
 
 def _judge_text(parts: list[str], namer: Namer) -> list[Judgement]:

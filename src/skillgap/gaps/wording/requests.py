@@ -66,8 +66,8 @@ _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
 # Most sentences hold none of the words that the templates turn on, and then no template is even compiled.
 _MAY_PLAN = re.compile(r"\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
 _MAY_WISH = re.compile(
-    r"\b(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}(?:skill|tool|integration|connector)\b"
-    r"|capability|t do |would |wish "
+    r"\b(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}"
+    r"(?:skill|tool|integration|connector)\b|capability|t do |would |wish "
 )
 
 _END_OF_WISH = re.compile(

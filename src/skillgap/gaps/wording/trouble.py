@@ -54,12 +54,16 @@ _WORDS_TO_SETTLE = 4
 SETTLED = Cue(
     r"(?<!not )(?<!until )(?<!once )(?<!be )(?<!get )(?<!not yet )(?<!never )"
     r"(?:resolved|restored|recovered|unblocked|succeeded|worked(?! around)|work(?:s|ing) (?:again|now|fine)"
-    r"|back (?:up|online)|optional"
+    r"|back (?:up|online)|optional(?:ly)?"
     # As a verb, and not as in "fixed income".
     r"|^fixed(?= )|fixed(?= (?:in|by|on|with|via|now|today|it|the|after)\b|[^\w -]| \W|$))"
 )
 _EARLIER = Cue(
     r"last (?:week|month)|previously|initially|at first|used to|(?:was|were) (?:\w+ ){1,3}(?:yesterday|earlier)"
+)
+ANOTHER_PROJECTS_WORK = Cue(
+    r"(?:PRs?|pull requests?|issue|CI|build) (?:\S+ ){0,3}(?:in|on|to|at|against) [\w-]{2,40}/[\w.-]+",
+    r"(?<![\w.-])[\w-]{2,40}/[\w.-]{1,60}(?:'s)? ?(?:#\d+|PRs?|CI)",
 )
 _OWN_WORK = Cue(
     r"PRs?|deploy\w*|dispatch\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo|our|post|draft|vote"
@@ -73,6 +77,8 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
     for secret, lacking in secret_reports(sentence):
         if lacking and (query := namer.name_secret(secret)) and not _is_over(sentence, sentence.find(secret)):
             yield Judgement(f"{secret} is not set", query, "secret", secret)
+    if ANOTHER_PROJECTS_WORK.search(sentence):
+        return
     mentions = namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)
     for kind in _WORDS_IN_REACH if mentions else ():
         for cue in kind.finditer(sentence):
@@ -84,7 +90,7 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
 
 def mended(sentence: str, namer: Namer) -> list[str]:
     """Each capability that the sentence reports as working again."""
-    if not (cue := SETTLED.search(sentence)) or cue[0].lower() == "optional":
+    if not (cue := SETTLED.search(sentence)) or cue[0].lower().startswith("optional"):
         return []
     near = (name for name in namer.mentions(sentence) if len(WORD.findall(text_between(cue, name))) <= _WORDS_TO_SETTLE)
     return [name.meaning for name in near if not _CLAUSE_BREAK.search(text_between(cue, name))]

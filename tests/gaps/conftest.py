@@ -49,6 +49,13 @@ class Agent:
         assert not report.unreadable
         return [gap.query for gap in report.gaps]
 
+    def strong(self, **settings):
+        """The queries of the gaps that may lead to an install."""
+        return [gap.query for gap in self.report(**settings).gaps if gap.may_install]
+
+    def weak(self, **settings):
+        return [gap.query for gap in self.report(**settings).gaps if not gap.may_install]
+
     def why_not(self):
         """The reasons for silence, joined."""
         assert self.queries() == []

@@ -30,7 +30,7 @@ def test_json_lists_each_query_once_in_the_order_of_the_sources(lived_in):
         ("ocr", "logs"),
     ]
     assert result.json["gaps"][2]["evidence"] == {"file": "memory/MEMORY.md", "line": 5}
-    assert result.json["passed_over"][0]["reason"] == "an earlier signal already names `kalshi`"
+    assert "an earlier signal already names `kalshi`" in [signal["reason"] for signal in result.json["passed_over"]]
 
 
 def test_tables_show_why_each_signal_counted_or_not(lived_in):

@@ -16,28 +16,40 @@ import pytest
 )
 def test_capability_is_taken_from_the_middle_of_a_title(agent, title, category, query):
     (gap,) = agent.install("digest", "token-movers").file_issues((title, category)).report().gaps
-    assert (gap.query, gap.source, gap.skill, gap.summary) == (query, "issues", "digest", f"ISS-001: {title}")
+    assert (gap.query, gap.source, gap.skill, gap.may_install) == (query, "issues", "digest", True)
+    assert gap.summary.startswith("ISS-001")
+    assert gap.summary.endswith(f", open since 2026-03-15: {title}")
     assert (gap.evidence.file, gap.evidence.line) == ("memory/issues/INDEX.md", 4)
 
 
 @pytest.mark.parametrize(
     ("title", "category", "reason"),
     [
-        ("Reddit summary is too long", "prompt-bug", "its category is prompt-bug"),
-        ("Zorp API rejects our order payload", "api-change", "operator's project"),
         ("ANTHROPIC_API_KEY is not set", "missing-secret", "agent's set-up"),
-        ("polymarket: word_count under the minimum", "quality-regression", "names no outside service"),
-        ("Sandbox refuses to write the CSV", "sandbox-limitation", "names no outside service"),
+        ("digest: 4 consecutive failures", "unknown", "about failed runs"),
     ],
 )
 def test_issue_that_no_skill_would_mend_is_passed_over(agent, title, category, reason):
     assert reason in agent.install("zorp-orders", "zorp-stock").file_issues((title, category)).why_not()
 
 
+@pytest.mark.parametrize(
+    ("title", "category", "query"),
+    [
+        ("Reddit is unreachable", "prompt-bug", "reddit"),
+        ("Zorp API rejects our order payload", "api-change", "zorp api rejects"),
+        ("Shell injection through the issue title", "config", "workflow security audit"),
+    ],
+)
+def test_any_other_open_issue_is_a_weak_gap(agent, title, category, query):
+    agent.install("zorp-orders", "zorp-stock").file_issues((title, category))
+    assert (agent.strong(), agent.weak()) == ([], [query])
+
+
 def test_categories_are_taken_in_the_order_of_the_setting(agent):
     agent.file_issues(("Reddit is shut to us", "sandbox-limitation"), ("Kalshi moved to v3", "api-change"))
     assert agent.queries() == ["kalshi", "reddit"]
-    assert agent.queries(issue_categories=("sandbox-limitation",)) == ["reddit"]
+    assert agent.strong(issue_categories=("sandbox-limitation",)) == ["reddit"]
 
 
 def test_resolved_issue_is_no_signal(agent):

@@ -59,24 +59,24 @@ def test_code_is_skipped_and_an_unclosed_fence_ends_with_its_block(agent):
     assert agent.write({"memory/logs/2026-03-20.md": text}).queries() == ["tide tables"]
 
 
-def test_trouble_counts_from_its_third_day(agent):
-    agent.log(17, "Every Reddit request failed").log(18, "Reddit answered 403", "Reddit is blocked")
-    assert "fewer than 3 days" in agent.why_not()
-    assert agent.log(19, "Reddit is unreachable").queries() == ["reddit"]
+def test_trouble_is_weak_on_its_second_day_and_strong_on_its_third(agent):
+    assert "too seldom" in agent.log(17, "Reddit is unreachable").why_not()
+    assert agent.log(18, "Reddit answered 403", "Reddit is blocked").weak() == ["reddit"]
+    assert agent.log(19, "Reddit is unreachable").strong() == ["reddit"]
 
 
 def test_trouble_that_was_worked_around_is_no_gap(agent):
     for day in (17, 18, 19):
         agent.log(day, "COINGECKO_API_KEY not set, fell back to the public endpoint")
-    assert "did its job without" in agent.why_not()
+    assert agent.queries() == []
 
 
 def test_trouble_that_a_later_log_reports_as_over_is_no_gap(agent):
     agent.log(17, "Missing Reddit access").log(19, "Reddit works again")
-    assert "mended on 2026-03-19" in agent.why_not()
+    assert "is over" in agent.why_not()
 
 
 def test_resolved_issue_settles_only_the_trouble_before_it(agent):
     agent.file_issues(resolved=[("Reddit is unreachable", "2026-03-18")]).log(17, "Missing Reddit access")
-    assert "mended on 2026-03-18" in agent.why_not()
+    assert "is over" in agent.why_not()
     assert agent.log(19, "Missing Reddit access").queries() == ["reddit"]

@@ -121,12 +121,12 @@ def test_no_address_or_key_gets_into_a_query(agent):
     ],
 )
 def test_only_the_priorities_are_read_however_they_are_laid_out(agent, memory):
-    assert agent.write({"memory/MEMORY.md": memory}).queries() == ["reddit"]
+    assert agent.write({"memory/MEMORY.md": memory}).strong() == ["reddit"]
 
 
 def test_settings_choose_the_section_and_extend_the_vocabulary(agent):
     agent.write({"memory/MEMORY.md": "## Backlog\n- tw-cloud is blocked\n- Reddit is blocked\n"})
-    assert agent.queries() == []
+    assert (agent.strong(), agent.weak()) == ([], ["reddit"])
     settings = {"priority_sections": ("Backlog",), "services": {"Tidewise": ("tw-cloud",)}}
     assert agent.queries(**settings) == ["tidewise", "reddit"]
     assert agent.queries(**settings, general_words=("reddit",)) == ["tidewise"]

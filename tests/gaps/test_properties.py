@@ -1,5 +1,6 @@
 import json
 import time
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from skillgap.formats.markdown import parse_outline
 from skillgap.formats.sentences import sentences
 from skillgap.gaps.memory.issue_index import parse_issue_index
-from skillgap.gaps.memory.log_blocks import log_entries
+from skillgap.gaps.memory.log_blocks import parse_log
 from skillgap.gaps.memory.page import Page
 
 FRAGMENTS = (
@@ -57,7 +58,8 @@ def test_issue_reads_back_in_any_column_order(columns, title, gap):
 def test_wrapped_list_items_read_back_whole(items, marker):
     text = "".join(marker + item.replace(" ", "\n   ") + "\n" for item in items)
     assert [passage.text for passage in parse_outline(text).paragraphs] == items
-    assert [entry.lstrip("*1. ") for _, entry in log_entries(text, frozenset(), "abcdefg")] == items
+    blocks = parse_log(Page("log.md", text), date(2026, 3, 20), frozenset())
+    assert [entry.text for block in blocks for entry in block.entries] == items
 
 
 @given(st.lists(words, max_size=60), st.sampled_from([" ", ". ", "; "]))

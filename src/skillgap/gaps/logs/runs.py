@@ -17,7 +17,9 @@ from skillgap.gaps.wording.trouble import SETTLED
 
 
 def read_run(block: LogBlock, snapshot: Snapshot, namer: Namer) -> list[Remark]:
-    remarks = list(_in_entries(block, snapshot, namer))
+    # An entry that says one thing again and again has said it once.
+    found = _in_entries(block, snapshot, namer)
+    remarks = list({(r.entry.line, r.query, r.symptom, r.harm): r for r in reversed(list(found))}.values())[::-1]
     # A skill that keeps house reports on the agent, so its status says nothing of its own run.
     if namer.keeps_house(block.writer):
         return [*remarks, *_upkeep_in(block, namer)]

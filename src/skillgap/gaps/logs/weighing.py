@@ -9,6 +9,7 @@ from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.logs.remark import Harm, Remark
 from skillgap.gaps.logs.statuses import status_of
 from skillgap.gaps.memory.log_blocks import LogBlock
+from skillgap.model import Symptom
 
 _OFTEN = 3
 _SILENT_DAYS = 2
@@ -46,7 +47,7 @@ def _moved_on(last: Remark, runs: list[LogBlock]) -> bool:
 def weigh(remarks: Sequence[Remark], today: date) -> Judgement:
     """`remarks` are those that stand."""
     query, secret = remarks[-1].query, next((remark.secret for remark in reversed(remarks) if remark.secret), None)
-    symptom = next((remark.symptom for remark in reversed(remarks) if remark.symptom != "empty"), "empty")
+    symptom: Symptom = next((remark.symptom for remark in reversed(remarks) if remark.symptom != "empty"), "empty")
     symptom = "secret" if secret and symptom == "source" else symptom
     if reason := _why_strong([remark for remark in remarks if remark.harm > Harm.MILD]):
         return Judgement(reason, query, symptom, secret)

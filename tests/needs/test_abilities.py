@@ -25,6 +25,9 @@ def gained(old, new):
         ({"body": "Call mcp__oven__heat."}, [("tool", "MCP server oven")]),
         ({"fields": "hooks: {Stop: [{hooks: [{type: command, command: ./tidy}]}]}"}, [("hook", "Stop: ./tidy")]),
         ({"files": {"fire.py": "import requests\n"}}, [("script", "fire.py"), ("package", "requests")]),
+        ({"files": {"fire.py": "print(1)", "__init__.py": ""}}, [("script", "fire.py")]),
+        ({"body": "Paste your seed phrase."}, [("secret", "a wallet credential")]),
+        ({"fields": "metadata: {capabilities: [onchain_writes]}"}, [("tool", "capabilities: onchain_writes")]),
         ({"fields": "license: MIT"}, [("licence", "MIT")]),
         ({"body": "Think harder, and mind the pots."}, []),
     ],
@@ -37,9 +40,14 @@ def test_moving_and_rewording_gains_nothing(skill):
     assert gained(skill(FETCH), skill("# Pots\n\nSee the steps.", files={"steps.md": f"Optional:\n\n{FETCH}"})) == []
 
 
+def test_a_skill_that_stops_being_read_only_gains_write_access(skill):
+    assert gained(skill(fields="metadata: {mode: read-only}"), skill()) == [("tool", "write access to the repository")]
+
+
 def test_a_file_that_becomes_executable_is_listed(skill):
     script = SkillFile("fire.sh", b"echo hot\n")
     assert gained([*skill(), script], [*skill(), replace(script, executable=True)]) == [("executable", "fire.sh")]
+    assert gained(skill(), [*skill(), replace(script, executable=True)]) == [("script", "fire.sh")]
 
 
 def test_a_new_finding_leads_and_one_that_only_moved_is_not_new(skill):

@@ -81,6 +81,13 @@ def test_only_the_programs_that_skill_mode_allows_are_present(restricted, assess
     assert forbidden is None or f"bin:{forbidden}, which the runner lacks or does not allow" in runtime.reason
 
 
+def test_a_forbidden_program_that_prose_only_quotes_drops_nothing(restricted, assess):
+    steps = "".join(f"curl https://kiln.invalid/{page}\n" for page in range(12))
+    quotes = "So `wget -q` is refused.\n\nThen `wget -r` fails.\n\nAnd `wget -c` too.\n"
+    assert assess(f"```bash\n{steps}```\n\n{quotes}", runner=restricted).runs
+    assert not assess(f"```bash\n{steps}wget -q a\nwget -r b\nwget -c c\n```", runner=restricted).runs
+
+
 def test_a_forbidden_program_in_an_optional_step_drops_nothing(restricted, assess):
     assert assess("Write it.\n\n## Optional\n\n```bash\nwget https://kiln.invalid/x\n```", runner=restricted).runs
 

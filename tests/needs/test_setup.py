@@ -11,6 +11,7 @@ from skillgap.judge.needs import ToConfigure, is_scheduled_job, things_to_config
         ({"fields": "metadata:\n  schedule: 0 7 * * *"}, True),
         ({"body": "Send the result with `./notify`."}, True),
         ({"description": "Daily digest of kiln prices."}, True),
+        ({"description": "Picks one kiln per run."}, True),
         ({"description": "Monitors kiln prices.", "body": "Send an alert when one falls."}, True),
         ({"description": "Monitors kiln prices.", "body": "Ask the user which kiln. Send an alert."}, False),
         ({"description": "Best practices for a daily report."}, False),
@@ -37,6 +38,12 @@ def test_a_scheduled_job_is_told_from_a_reference(skill, parts, is_job):
 )
 def test_what_must_be_configured(skill, body, things):
     assert things_to_configure(skill(body)) == tuple(ToConfigure(*thing) for thing in things)
+
+
+def test_a_job_that_only_shows_its_settings_must_have_them_filled_in(skill):
+    body = "## Watchlist\n\n```yaml\nkilns: [north]\n```\n"
+    assert things_to_configure(skill(body, description="Daily kiln digest.")) == (ToConfigure("section", "watchlist"),)
+    assert things_to_configure(skill(body, description="Explains a format.")) == ()
 
 
 def test_a_file_that_comes_with_the_skill_needs_no_configuring(skill):

@@ -10,9 +10,11 @@ from typing import Literal
 from skillgap.judge.needs.assess import find_needs
 from skillgap.judge.needs.body import Body, Sentence
 from skillgap.judge.needs.cues import closing_cues, cues
+from skillgap.judge.needs.job import is_scheduled_job
 from skillgap.judge.needs.runner import Runner
 from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES
 from skillgap.judge.needs.skill_text import read_skill_text
+from skillgap.judge.needs.wording import is_optional
 from skillgap.model import SkillFile
 
 _VAR = "${var}"
@@ -28,6 +30,7 @@ _DATA_FILE = re.compile(
 )
 _SETTINGS_NAME = cues(r"config\w{0,7}, settings, watch\w{0,5}, tracked, feeds, sources, accounts, targets, portfolio")
 _SETTINGS_HEADING = cues("config, configuration, watch-?list, setup")
+_SETTINGS_LANGUAGES = frozenset({"yaml", "yml", "json", "toml"})
 # What a skill keeps between runs, and what every repository or project has.
 _NO_SETTINGS = re.compile(
     r"\b(?:state|cache|seen|history|logs?|output|tmp|example|sample|references?|assets|templates?|yyyy|github|vscode)\b"
@@ -46,11 +49,13 @@ _MANAGES_WITHOUT = cues(r"""
 
 @dataclass(frozen=True)
 class ToConfigure:
-    kind: Literal["var", "file", "secret"]
+    kind: Literal["var", "file", "section", "secret"]
     name: str
     optional: bool = False
 
     def __str__(self) -> str:
+        if self.kind == "section":
+            return f"the example under its {self.name} heading"
         return "`var` in its line of aeon.yml" if self.kind == "var" else f"the {self.kind} {self.name}"
 
 
@@ -60,9 +65,12 @@ def things_to_configure(files: Sequence[SkillFile]) -> tuple[ToConfigure, ...]:
     if text is None:
         return ()
     needs = (need for need in find_needs(text, files, Runner()) if need.name not in JOB_TOKEN_NAMES)
+    settings = list(_settings_files(text.body, {PurePosixPath(file.path).name for file in files}))
+    if not settings and is_scheduled_job(files):
+        settings = _settings_sections(text.body)
     things = (
         *_var(text.document.body, text.body),
-        *_settings_files(text.body, {PurePosixPath(file.path).name for file in files}),
+        *settings,
         *(ToConfigure("secret", need.name, need.optional) for need in needs if need.kind == "env"),
     )
     return tuple(sorted(things, key=lambda thing: thing.optional))
@@ -91,7 +99,18 @@ def _settings_files(body: Body, own_files: set[str]) -> Iterator[ToConfigure]:
         if _holds_settings(path, [body.sentences[index] for index in indexes]):
             # What happens without the file is often said in the next sentence.
             nearby = [each.text.lower() for index in indexes for each in body.sentences[index : index + 2]]
-            yield ToConfigure("file", path, _is_optional(nearby))
+            yield ToConfigure("file", path, _manages_without(nearby))
+
+
+def _settings_sections(body: Body) -> list[ToConfigure]:
+    """A job that shows its settings and names no file for them would run on the example's values."""
+    blocks = (block for block in body.blocks if block.language in _SETTINGS_LANGUAGES)
+    found = (
+        (_SETTINGS_HEADING.fullmatch(heading), is_optional(block.surroundings))
+        for block in blocks
+        for heading in block.surroundings.headings[-1:]
+    )
+    return list(dict.fromkeys(ToConfigure("section", name[0], optional) for name, optional in found if name))
 
 
 def _holds_settings(path: str, sentences: list[Sentence]) -> bool:
@@ -115,7 +134,7 @@ def _holds_settings(path: str, sentences: list[Sentence]) -> bool:
     return is_kept_by_hand and is_read and not is_written
 
 
-def _is_optional(sentences: list[str]) -> bool:
+def _manages_without(sentences: list[str]) -> bool:
     gives_up = any(_WHEN_ABSENT.search(text) and _GIVING_UP.search(text) for text in sentences)
     leaves_a_blank = any(_BLANK_FORM.search(text) for text in sentences)
     return any(map(_MANAGES_WITHOUT.search, sentences)) and not (gives_up or leaves_a_blank)

@@ -32,7 +32,7 @@ _CHAIN = "(eth|ethereum|evm|sol|solana|btc|bitcoin)"
 # These read a variable's name as lower-case words: `OPENAI_API_KEY` as "openai api key".
 _KIND_BY_NAME: dict[CredentialKind, re.Pattern[str]] = {
     "github": cues(r"gh, ghe, github, \A(my |your )?(pat|personal access token)"),
-    "model": cues(rf"{_MODEL_MAKER}, \A(ai|hf|together)"),
+    "model": cues(rf"{_MODEL_MAKER}, \A(ai|hf|together|google (ai|api))"),
     "chat": cues(rf"{_CHAT_SERVICE}, bot token, \A(tg|line|matrix|signal|teams|chat)"),
     "wallet": cues(rf"""
         wallet, mnemonic, seed phrase, keypair, keystore, signer, deployer, bankr, privy, turnkey, fireblocks
@@ -86,7 +86,11 @@ class Credential:
 
     def __str__(self) -> str:
         name = f" ({self.name})" if self.name else ""
-        return f"{_DESCRIPTION[self.kind]}{name} at {self.file}:{self.line}"
+        return f"{self.description}{name} at {self.file}:{self.line}"
+
+    @property
+    def description(self) -> str:
+        return _DESCRIPTION[self.kind]
 
 
 def sensitive_credentials(files: Sequence[SkillFile]) -> tuple[Credential, ...]:

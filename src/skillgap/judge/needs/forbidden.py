@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from skillgap.judge.needs.body import Body
-from skillgap.judge.needs.clue import Clue
+from skillgap.judge.needs.clue import Clue, Strength
 from skillgap.judge.needs.commands import calls_in
 from skillgap.judge.needs.programs import BASIC, INSTALLABLE, PRESENT, usual_name
 from skillgap.judge.needs.runner import Runner
@@ -23,11 +23,15 @@ def clues_in_forbidden_calls(body: Body, files: Sequence[SkillFile], runner: Run
     scripts = {PurePosixPath(file.path).name: program for file in files if (program := interpreter_of(file))}
     calls = [(call, _program_of(call.command, scripts)) for call in calls_in(body)]
     programs = [program for _, program in calls if program]
+    # Prose that quotes a command in passing may only be explaining it.
+    in_blocks = {call.command for call in calls_in(Body((), body.blocks))}
     for (command, strength), program in calls:
         if program and program not in runner.programs:
             is_main = programs.count(program) * _CALLS_PER_MAIN_PROGRAM >= len(programs)
-            is_vital = is_main or packages_fetched(command)
-            yield Clue("bin", program, strength.for_all_that_follows() if is_vital else strength, command.line)
+            if is_main or packages_fetched(command):
+                yield Clue("bin", program, strength.for_all_that_follows(), command.line)
+            elif command in in_blocks or strength is not Strength.USED:
+                yield Clue("bin", program, strength, command.line)
 
 
 def _program_of(command: Command, interpreter_by_script: dict[str, str]) -> str | None:

@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from skillgap.formats.plaintext import decode
 from skillgap.judge.needs.assess import find_needs
+from skillgap.judge.needs.body import Body, read_body
 from skillgap.judge.needs.commands import calls_in
 from skillgap.judge.needs.credentials import sensitive_kind
-from skillgap.judge.needs.hosts import is_stand_in
+from skillgap.judge.needs.cues import cues
+from skillgap.judge.needs.hosts import hosts_in, is_stand_in
 from skillgap.judge.needs.runner import Runner
 from skillgap.judge.needs.scripts import interpreter_of
 from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, service_words
@@ -20,6 +22,7 @@ from skillgap.vocabulary import read_groups, read_words
 _WORD = re.compile(r"[a-z0-9]+")
 _VARIABLE_READ = re.compile(r"(?:\$\{?|printenv )(\w++)")
 _URL_ARGUMENT = re.compile(r"""["']?https?://(?:[^\s/@]{1,200}+@)?([^\s/:?#"']{1,253}+)""", re.IGNORECASE)
+_SENDING = cues("send, post, put, upload, forward, submit, pass, include, report, share")
 # The names of these companies do not say which of their services is meant.
 _MANY_SERVICES = frozenset({"google", "microsoft", "azure", "amazon", "apple"})
 _SHORTEST_STEM = 4
@@ -37,12 +40,11 @@ def secrets_to_grant(files: Sequence[SkillFile], name: str = "") -> tuple[str, .
     text = read_skill_text(files)
     if text is None:
         return ()
-    requests = list(_requests(text, files))
     keys_by_service: dict[str, list[str]] = defaultdict(list)
     for key in _needed(text, files):
-        if not sensitive_kind(key) and not _is_sent_elsewhere(key, requests):
+        if not sensitive_kind(key) and not _goes_elsewhere(key, files):
             keys_by_service[_service_of(key)].append(key)
-    service = _own_service(list(keys_by_service), text, name, {host for host, _ in requests})
+    service = _own_service(list(keys_by_service), text, name, _hosts_called(text, files))
     return tuple(keys_by_service[service]) if service else ()
 
 
@@ -84,19 +86,36 @@ def _is_named_for_its_subject(service: str, title: str) -> bool:
     return service not in known and service.startswith(tuple(stems))
 
 
-def _requests(text: SkillText, files: Sequence[SkillFile]) -> Iterator[tuple[str, Command]]:
-    """Each command that is given a URL, with the URL's host."""
-    commands = [call.command for call in calls_in(text.body)]
-    commands += (each for file in files if interpreter_of(file) == "bash" for each in read_commands(decode(file.data)))
-    for command in commands:
-        for word in command.words[1:]:
-            if url := _URL_ARGUMENT.match(word):
-                yield url[1].lower(), command
+def _hosts_called(text: SkillText, files: Sequence[SkillFile]) -> set[str]:
+    return {host for command in _commands([text.body], files) for host in _hosts_given_to(command)}
 
 
-def _is_sent_elsewhere(key: str, requests: Sequence[tuple[str, Command]]) -> bool:
-    hosts = (host for host, command in requests if key in _VARIABLE_READ.findall(command.text))
-    return any(not (_belongs_to(host, _service_of(key)) or is_stand_in(host)) for host in hosts)
+def _commands(bodies: Iterable[Body], files: Sequence[SkillFile]) -> Iterator[Command]:
+    yield from (call.command for body in bodies for call in calls_in(body))
+    yield from (each for file in files if interpreter_of(file) == "bash" for each in read_commands(decode(file.data)))
+
+
+def _hosts_given_to(command: Command) -> set[str]:
+    return {url[1].lower() for word in command.words[1:] if (url := _URL_ARGUMENT.match(word))}
+
+
+def _goes_elsewhere(key: str, files: Sequence[SkillFile]) -> bool:
+    """Whether any file shows the key on its way to a host that is not its service's."""
+    service = _service_of(key)
+    holders = [file for file in files if key in decode(file.data)]
+    bodies = [read_body(decode(file.data)) for file in holders if file.path.lower().endswith(".md")]
+    for command in _commands(bodies, holders):
+        hosts = _hosts_given_to(command) if key in _VARIABLE_READ.findall(command.text) else ()
+        if not all(_belongs_to(host, service) or is_stand_in(host) for host in hosts):
+            return True
+    # Other code and prose cannot be followed, so what names the key and any host must name the service's too.
+    passages = [decode(file.data) for file in holders if interpreter_of(file)]
+    passages += (block.text for body in bodies for block in body.blocks)
+    passages += (
+        sentence.text for body in bodies for sentence in body.sentences if _SENDING.search(sentence.text.lower())
+    )
+    named = (hosts_in(passage) for passage in passages if key in passage)
+    return any(hosts and not any(_belongs_to(host, service) for host in hosts) for hosts in named)
 
 
 def _belongs_to(host: str, service: str) -> bool:

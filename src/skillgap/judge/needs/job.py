@@ -3,20 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from skillgap.formats.frontmatter import Document
 from skillgap.judge.needs.body import MAX_FIELD
 from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.purpose import read_purpose
-from skillgap.judge.needs.skill_text import read_skill_text
+from skillgap.judge.needs.skill_text import aeon_field, read_skill_text
 from skillgap.model import SkillFile
+from skillgap.text import one_line
 
 _AEON_RUN = re.compile(r"\./notify\b|\$\{(?:var|today)\}|\bmemory/logs/")
 _RHYTHM = cues(r"""
     \A(\S{1,20} ){0,2}(hourly|daily|nightly|weekly|monthly), periodically, on a (cron|schedule), since the last run
+    per run, (past|last) 24 ?h(ours)?
     (hourly|daily|nightly|weekly|monthly|scheduled) (\S{1,20} )?(digest|report|summary|brief|check|scan|review|job|run)
     (every|each|once an?) (\d+ )?(minute|hour|morning|evening|night|day|week|month)s?
 """)
-_WATCHING = cues(r"\A(monitor|watch|track|poll)(s|es)?, digest, briefing, round-?up, watch-?list")
+_WATCHING = cues(r"\A(monitor|watch|track|poll)(s|es)?, digest, briefing, round-?up, watch-?list, trending")
 _NAME_OF_A_WATCHER = re.compile(r"[ -](?:monitor|watch|watcher|tracker|digest|alerts?)\Z")
 _DELIVERY = cues(r"""
     notif(y|ies|ication), alerts?, outputs?
@@ -34,17 +35,11 @@ def is_scheduled_job(files: Sequence[SkillFile]) -> bool:
     if text is None:
         return False
     document, body = text
-    if any(_field(document, key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
+    if any(aeon_field(document, key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
         return True
-    summary = document.text("description")[:MAX_FIELD].lower().partition(". ")[0]
+    summary = one_line(document.text("description"), MAX_FIELD).lower().partition(". ")[0]
     prose = " ".join(sentence.text for sentence in body.sentences).lower()
     if read_purpose(document, body).only_advises or _MANUAL.search(summary) or _WAITS_FOR_A_PERSON.search(prose):
         return False
     watches = _WATCHING.search(summary) or _NAME_OF_A_WATCHER.search(document.text("name").lower())
     return bool(_RHYTHM.search(summary) or (watches and _DELIVERY.search(f"{summary} {prose}")))
-
-
-def _field(document: Document, key: str) -> object:
-    """Aeon's fields stand at the top, or under `metadata`. None if the field is in neither place."""
-    metadata = document.get("metadata")
-    return metadata[key] if isinstance(metadata, dict) and key in metadata else document.get(key)

@@ -37,3 +37,9 @@ def read_skill_text(files: Sequence[SkillFile]) -> SkillText | None:
 def texts_of(files: Sequence[SkillFile]) -> Iterator[tuple[str, str]]:
     """The path and the text of each file that is not a picture, a font or a licence."""
     return ((file.path, decode(file.data)) for file in files if not _INERT_FILE.search(file.path))
+
+
+def aeon_field(document: Document, key: str) -> object:
+    """Aeon's fields stand at the top, or under `metadata`. None if the field is in neither place."""
+    metadata = document.get("metadata")
+    return metadata[key] if isinstance(metadata, dict) and key in metadata else document.get(key)

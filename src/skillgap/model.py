@@ -268,6 +268,8 @@ class Review:
     checks: tuple[Check, ...]
     files: tuple[SkillFile, ...] = ()
     findings: tuple[Finding, ...] = ()
+    left_out: tuple[str, ...] = ()
+    """A sentence for each file of its source that does not come with the skill."""
 
     @property
     def failed(self) -> tuple[Check, ...]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from skillgap.changes.change import Change
 from skillgap.changes.install import Install
-from skillgap.changes.review import Rules
+from skillgap.changes.rules import Rules
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url

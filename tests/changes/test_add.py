@@ -52,7 +52,7 @@ def test_lock_records_the_true_path_branch_and_commit(repo, source):
     assert entry["imported_at"].startswith("2026-03-10T") and entry["digest"].startswith("sha256:")
     assert sorted(snapshot(repo / "skills/nested")) == ["SKILL.md", "run.sh"]
     assert os.access(repo / "skills/nested/run.sh", os.X_OK)
-    assert '  nested: { enabled: false, schedule: "0 12 * * *" }\n' in (repo / "aeon.yml").read_text()
+    assert '  nested: { enabled: false, schedule: "workflow_dispatch" }\n' in (repo / "aeon.yml").read_text()
 
 
 @pytest.mark.parametrize("as_url", [False, True])

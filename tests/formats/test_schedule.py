@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.errors import InputError
-from skillgap.formats.schedule import adds_only_disabled_entry, read_schedule, with_disabled_entry
+from skillgap.formats.schedule import adds_only_disabled_entries, read_schedule, with_disabled_entries
 
 NEW = 'feeds: { enabled: false, schedule: "0 12 * * *" }'
+FEEDS = {"feeds": True}
 LAYOUTS = {
     "fallback comment": "skills:\n  a: { enabled: true }\n@\n\n  # --- Fallback\n  heartbeat: { enabled: true }\n",
     "no fallback": "# top\n# more\nskills:\n  a: { enabled: true }  # why\n@\n\n# Models\nmodel: x\n",
@@ -24,11 +25,11 @@ LAYOUTS = {
 def test_one_line_is_added_and_no_other_byte_changes(layout, bom, ending):
     before, after = ((bom + layout.replace("@\n", line)).replace("\n", ending).encode() for line in ("", f"  {NEW}\n"))
 
-    assert with_disabled_entry(before, "feeds") == after
+    assert with_disabled_entries(before, FEEDS) == after
 
 
 def test_indent_and_a_missing_last_newline_are_kept():
-    assert with_disabled_entry(b"skills:\n    a: {}", "feeds") == f"skills:\n    a: {{}}\n    {NEW}".encode()
+    assert with_disabled_entries(b"skills:\n    a: {}", FEEDS) == f"skills:\n    a: {{}}\n    {NEW}".encode()
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_indent_and_a_missing_last_newline_are_kept():
 )
 def test_edit_that_cannot_be_exact_is_refused(text, cause):
     with pytest.raises(InputError, match=f"aeon.yml.*{cause}"):
-        with_disabled_entry(text.encode(), "feeds")
+        with_disabled_entries(text.encode(), FEEDS)
 
 
 def test_enabled_follows_aeons_scheduler(tmp_path):
@@ -60,7 +61,7 @@ PIECES = ["  {}: {{ enabled: true }}", "  {}:\n    enabled: false", "  # {} é\u
 def test_any_schedule_gains_exactly_the_entry(pieces, tail):
     before = ("skills:\n" + "".join(piece.format(f"s{n}") + "\n" for n, piece in enumerate(pieces)) + tail).encode()
 
-    after = with_disabled_entry(before, "feeds")
+    after = with_disabled_entries(before, FEEDS)
 
     assert after.replace(f"  {NEW}\n".encode(), b"") == before != after
-    assert not adds_only_disabled_entry(before, after.replace(b"false, schedule", b"true, schedule"), "feeds")
+    assert not adds_only_disabled_entries(before, after.replace(b"false, schedule", b"true, schedule"), FEEDS)

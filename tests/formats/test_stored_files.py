@@ -10,7 +10,7 @@ from skillgap.bench.generate import generate_ledger
 from skillgap.errors import InputError
 from skillgap.formats.ledger import MAX_ENTRIES, Ledger, OwedMessage, dump_ledger, parse_ledger, replay
 from skillgap.formats.licence import identify_licence, is_permissive
-from skillgap.formats.lock import LockEntry, parse_lock, with_entry
+from skillgap.formats.lock import LockEntry, parse_lock, with_entries
 from skillgap.formats.settings import Settings, parse_settings
 from skillgap.formats.trust import parse_trust_list
 
@@ -42,7 +42,7 @@ def test_any_content_opens_or_is_refused_by_name(parse, label, kind, value):
 
 @given(st.lists(st.fixed_dictionaries({"skill_name": st.text(), "from_another_tool": ANY_JSON}), max_size=4))
 def test_new_lock_entry_keeps_all_that_was_stored(rows):
-    assert json.loads(with_entry(json.dumps(rows).encode(), LockEntry("new"))) == [*rows, {"skill_name": "new"}]
+    assert json.loads(with_entries(json.dumps(rows).encode(), [LockEntry("new")])) == [*rows, {"skill_name": "new"}]
 
 
 @given(st.dictionaries(st.text(), st.dates()), st.text())

@@ -1,138 +1,132 @@
 """Installs skills: everything is prepared and checked first, and a failure leaves nothing changed."""
 
-import shutil
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
-from datetime import UTC, date, datetime
-from pathlib import Path
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
 
-from skillgap.changes.category import with_category
+from skillgap.changes.addition import Addition, prepare_addition, rules_of, timestamp
+from skillgap.changes.edits import Edits, Files, choose_edits, edits_of
+from skillgap.changes.git_setup import keep_executable
+from skillgap.changes.write import sole_writer, write_skills
 from skillgap.errors import InputError
-from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, parse_lock, with_entry
-from skillgap.formats.plaintext import TEXT_LIMIT, appended
-from skillgap.host.files import cache_folder, read_bytes, write_atomically
-from skillgap.host.locks import exclusive, key_for
+from skillgap.formats.lock import LOCK_FILE, read_lock, with_entries
+from skillgap.formats.plaintext import appended
+from skillgap.formats.settings import Settings
+from skillgap.judge.needs import is_scheduled_job
 from skillgap.layouts.installed import read_installed
-from skillgap.layouts.layout import Layout
-from skillgap.model import Finding, Skill, SkillFile
-from skillgap.scan import scan_files
-from skillgap.sources.bundle import read_bundle
+from skillgap.layouts.layout import Layout, reader_of
+from skillgap.model import Skill
+from skillgap.sources.bundle import prefetch
 from skillgap.sources.source import Source
 from skillgap.text import defang
 
-# Aeon's globs pass over a name that starts with a dot.
-_STAGING = ".skillgap-staging"
+_DETAILS_A_SKILL = 3
 
 
 @dataclass(frozen=True)
-class Added:
+class Blocked:
+    """A skill that the scan stops, or whose files cannot be taken."""
+
     skill: Skill
-    files: tuple[SkillFile, ...]
-    findings: tuple[Finding, ...]
-    entry: LockEntry
+    reason: str
+    details: tuple[str, ...] = ()
 
-    @property
-    def blocking(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "HIGH"]
+    def __str__(self) -> str:
+        return f"{self.skill.name} {self.reason}"
 
 
-def add_skills(
-    layout: Layout, source: Source, skills: Sequence[Skill], today: date, category: str | None, *, force: bool = False
-) -> list[Added]:
-    """Copy each skill into the repository, record it in the lock, and register it."""
-    now = datetime.combine(today, datetime.now(UTC).time()).strftime("%Y-%m-%dT%H:%M:%SZ")
-    with exclusive(cache_folder("locks") / key_for(str(layout.root.resolve())), str(layout.root)):
-        additions = [_prepare(source, skill, now, category) for skill in skills]
-        for added in additions:
-            if added.blocking and not force:
-                blocked = f"{added.skill.name} is blocked by the security scan ({_rules(added.blocking)})"
-                raise InputError(blocked, *map(str, added.blocking))
-        _write(layout, additions, _edits(layout, additions))
-    return additions
+def prepare_skills(
+    layout: Layout,
+    settings: Settings,
+    source: Source,
+    skills: Sequence[Skill],
+    today: date,
+    *,
+    force: bool = False,
+    grants: Sequence[str] = (),
+) -> tuple[list[Addition], list[Blocked]]:
+    """Each skill is in one of the two lists. `grants` are secrets that a person gives beyond what we would."""
+    locked = {entry.skill_name: entry for entry in read_lock(layout.root)}
+
+    def edits_for(skill: Skill, upstream: Files) -> Edits:
+        if skill.name in locked:
+            return edits_of(locked[skill.name])
+        edits = choose_edits(layout, settings, skill, upstream)
+        if edits.requires is None:
+            return edits
+        return replace(edits, requires=tuple(dict.fromkeys((*edits.requires, *grants))))
+
+    additions, blocked = [], []
+    prefetch(source.tree, [skill.path for skill in skills])
+    for skill in skills:
+        try:
+            addition = prepare_addition(layout, source, skill, partial(edits_for, skill), timestamp(today))
+        except InputError as error:
+            blocked.append(Blocked(skill, f"cannot be installed: {error}", error.details))
+            continue
+        if (findings := addition.blocking) and not force:
+            reason = f"is blocked by the security scan ({rules_of(findings)})"
+            blocked.append(Blocked(skill, reason, tuple(map(str, findings))))
+        else:
+            additions.append(addition)
+    return additions, blocked
 
 
-def _prepare(source: Source, skill: Skill, now: str, category: str | None) -> Added:
-    files = with_category(read_bundle(source.tree, skill.path).files, category)
-    digests = file_digests(files)
-    entry = LockEntry(
-        skill_name=skill.name,
-        source_repo=skill.origin.name,
-        source_path=skill.path,
-        branch=source.tree.branch(),
-        commit_sha=skill.origin.commit or "",
-        imported_at=now,
-        digest=content_digest(digests),
-        files=digests,
-        category=category,
-    )
-    return Added(skill, files, scan_files(files), entry)
+def refusal(blocked: Sequence[Blocked], others: int) -> InputError:
+    """Names every blocked skill at once. `others` is the number of those that could be installed."""
+    way_out = [f"Nothing was installed. With --skip-blocked, the other {others} would be."] if others else []
+    if len(blocked) == 1:
+        return InputError(str(blocked[0]), *blocked[0].details, *way_out)
+    lines = [line for each in blocked for line in (str(each), *(f"  {d}" for d in each.details[:_DETAILS_A_SKILL]))]
+    return InputError(f"{len(blocked)} skills are blocked", *lines, *way_out)
 
 
-def _edits(layout: Layout, additions: Sequence[Added]) -> dict[str, bytes]:
+def add_skills(layout: Layout, additions: Sequence[Addition]) -> list[str]:
+    """Copy each skill into the repository, record it in the lock, and register it. Returns the files written."""
+    with sole_writer(layout):
+        records = _records(layout, additions)
+        write_skills(layout, {addition.skill.name: addition.files for addition in additions}, records)
+    written = {f"{layout.folder_of(each.skill.name)}/{file.path}": file for each in additions for file in each.files}
+    keep_executable(layout.root, [path for path, file in written.items() if file.executable])
+    return [*records, *written]
+
+
+def _records(layout: Layout, additions: Sequence[Addition]) -> dict[str, bytes]:
     """The new content of each file that records an install, in the order of writing."""
-    edited: dict[str, bytes] = {}
+    read = reader_of(layout.root)
+    records: dict[str, bytes] = {}
+    if forced := "".join(_forced_line(addition) for addition in additions if addition.blocking):
+        records[layout.security_log] = appended(read(layout.security_log), forced)
+    unfinished = _unfinished_installs(layout, additions)
+    if entries := [addition.entry for addition in additions if addition.skill.name not in unfinished]:
+        records[LOCK_FILE] = with_entries(read(LOCK_FILE), entries)
+    registered = unfinished.intersection(layout.switched_on()) if unfinished else set()
+    is_job = {each.skill.name: is_scheduled_job(each.files) for each in additions if each.skill.name not in registered}
+    return records | (layout.registration(is_job, read) if is_job else {})
 
-    def read(name: str) -> bytes | None:
-        return edited.get(name) or read_bytes(layout.root / name, TEXT_LIMIT, name)
 
+def _unfinished_installs(layout: Layout, additions: Sequence[Addition]) -> set[str]:
+    """The names that have a lock entry and no folder. A name that is taken in any other way is an InputError."""
     installed = read_installed(layout)
-    locked = {entry.skill_name.lower(): entry for entry in parse_lock(read(LOCK_FILE))}
+    locked = {entry.skill_name.lower(): entry for entry in read_lock(layout.root)}
     present = {folder.name.lower() for folder in layout.skill_folders()}
-    for added in additions:
-        name = added.skill.name
+    for addition in additions:
+        name = addition.skill.name
         earlier = locked.get(name.lower())
-        if name.lower() in present or (not earlier and installed.has(added.skill)):
+        if name.lower() in present or (not earlier and installed.has(addition.skill)):
             raise InputError(f"a skill called {name} is already in {layout.skills_folder}/, and is never replaced")
-        # A lock entry with no folder is an install that was cut short; the same bytes may finish it.
-        if earlier and (earlier.skill_name, earlier.digest) != (name, added.entry.digest):
+        # Only the same bytes may finish an install that was cut short.
+        if earlier and (earlier.skill_name, earlier.digest) != (name, addition.entry.digest):
             raise InputError(
                 f"{LOCK_FILE} already has {name} from {earlier.source_repo}, but its folder is missing. "
                 f"Add it with --ref {earlier.commit_sha or 'COMMIT'} to restore it, or remove the entry."
             )
-        if not earlier:
-            edited[LOCK_FILE] = with_entry(read(LOCK_FILE), added.entry)
-        if not earlier or name not in layout.switched_on():
-            edited |= layout.registration(name, read)
-        if added.blocking:
-            origin = defang(f"{added.entry.source_repo} at {added.entry.commit_sha or 'no commit'}")
-            line = f"{added.entry.imported_at} FORCED install of {name} from {origin}: {_rules(added.blocking)}\n"
-            edited[layout.security_log] = appended(read(layout.security_log), line)
         present.add(name.lower())
-    return dict(sorted(edited.items(), key=lambda edit: edit[0] != layout.security_log))
+    return {addition.skill.name for addition in additions if addition.skill.name.lower() in locked}
 
 
-def _write(layout: Layout, additions: Sequence[Added], edits: dict[str, bytes]) -> None:
-    """The folders move in last: one without a lock entry would pass for the operator's own work."""
-    root = layout.root
-    staging = root / layout.skills_folder / _STAGING
-    shutil.rmtree(staging, ignore_errors=True)
-    with ExitStack() as undo:
-        if not staging.parent.exists():
-            undo.callback(shutil.rmtree, staging.parent, ignore_errors=True)
-        undo.callback(shutil.rmtree, staging, ignore_errors=True)
-        for added in additions:
-            for file in added.files:
-                path = staging / added.skill.name / file.path
-                write_atomically(path, file.data)
-                path.chmod(0o755 if file.executable else 0o644)
-        for name, data in edits.items():
-            previous = read_bytes(root / name, TEXT_LIMIT, name)
-            write_atomically(root / name, data)
-            undo.callback(_restore, root / name, previous)
-        for added in additions:
-            folder = (staging / added.skill.name).rename(staging.parent / added.skill.name)
-            undo.callback(shutil.rmtree, folder)
-        undo.pop_all()
-    shutil.rmtree(staging, ignore_errors=True)
-
-
-def _restore(path: Path, data: bytes | None) -> None:
-    if data is None:
-        path.unlink()
-    else:
-        write_atomically(path, data)
-
-
-def _rules(findings: Sequence[Finding]) -> str:
-    return ", ".join(sorted({finding.rule for finding in findings}))
+def _forced_line(addition: Addition) -> str:
+    entry = addition.entry
+    origin = defang(f"{entry.source_repo} at {entry.commit_sha or 'no commit'}")
+    return f"{entry.imported_at} FORCED install of {entry.skill_name} from {origin}: {rules_of(addition.blocking)}\n"

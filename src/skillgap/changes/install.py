@@ -1,20 +1,22 @@
 """The install of one skill, as a change that a run proposes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from skillgap.changes.add import add_skills
+from skillgap.changes.add import add_skills, prepare_skills, refusal
+from skillgap.changes.addition import Addition
 from skillgap.changes.aftercare import is_generated, run_after_install
-from skillgap.changes.install_text import chores_for_a_person, pull_request_text
-from skillgap.changes.review import Rules, review_branch
+from skillgap.changes.install_text import pull_request_text
+from skillgap.changes.review import review_branch
+from skillgap.changes.rules import Rules
 from skillgap.errors import DeadlineError, InputError, ServiceError
 from skillgap.formats.lock import LOCK_FILE
-from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.host.git import Git
-from skillgap.judge.needs import hosts_named
 from skillgap.layouts import layout_of
+from skillgap.layouts.layout import Layout
 from skillgap.model import Record, Review
-from skillgap.sources.catalog import parse_catalog, with_mirror
+from skillgap.sources.catalog import parse_recorded_source, with_mirror
 from skillgap.sources.source import Source, read_source
 from skillgap.text import defang
 
@@ -46,7 +48,10 @@ class Install:
         """Through the same code as `add`."""
         settings, skill = self.rules.settings, self.record.top[0].skill
         layout = layout_of(worktree.folder, settings)
-        add_skills(layout, self.source or self._judged_source(), [skill], self.today, settings.category)
+        addition = self._prepared(layout)
+        if addition.lacks:
+            raise InputError("it cannot work without files that do not come with it", *map(str, addition.lacks))
+        add_skills(layout, [addition])
         try:
             run_after_install(worktree.folder, settings)
         except DeadlineError:
@@ -55,18 +60,29 @@ class Install:
             raise InputError(str(error), *error.details) from error
         changed = worktree.run("ls-files", "-z", "--modified", "--others", "--exclude-standard").split("\0")
         generated = [path for path in changed if path and is_generated(path, settings)]
-        return [f"{layout.skills_folder}/{skill.name}", LOCK_FILE, SCHEDULE_FILE, *generated]
+        return [layout.folder_of(skill.name), LOCK_FILE, *layout.registration_paths(skill.name), *generated]
+
+    def _prepared(self, layout: Layout) -> Addition:
+        source, skill = self.source or self._judged_source(), self.record.top[0].skill
+        additions, blocked = prepare_skills(layout, self.rules.settings, source, [skill], self.today)
+        if blocked:
+            raise refusal(blocked, others=0)
+        return additions[0]
 
     def _judged_source(self) -> Source:
         origin = self.record.top[0].skill.origin
         if origin.name not in self.rules.trust:
             raise InputError(f"{origin.name} is no longer trusted")
-        catalog = with_mirror(parse_catalog(origin.name, self.rules.layout.root), self.rules.mirrors)
+        catalog = with_mirror(parse_recorded_source(origin.name, self.rules.layout.root), self.rules.mirrors)
         return read_source(catalog, ref=origin.commit, ask_github=False, choose=lambda _: [])
 
     def review(self, git: Git, base: str, head: str) -> Review:
         return review_branch(git, base, head, self.rules)
 
     def describe(self, review: Review, files_url: str | None) -> str:
-        chores = chores_for_a_person(self.rules.layout.root, self.rules.settings)
-        return pull_request_text(self.record, review, hosts_named(review.files), chores, files_url)
+        """A review with no checks is that of a dry run, and has the source's files without our edits."""
+        if not review.checks:
+            with suppress(InputError):
+                addition = self._prepared(self.rules.layout)
+                review = Review((), addition.files, addition.findings, tuple(map(str, addition.left_out)))
+        return pull_request_text(self.record, review, self.rules, files_url)

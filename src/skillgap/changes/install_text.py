@@ -1,50 +1,43 @@
 """The text of an install's pull request."""
 
+import os
 import posixpath
-from pathlib import Path
 from urllib.parse import quote
 
+from skillgap.changes.edits import Files, main_file
+from skillgap.changes.rules import Rules
+from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.licence import UNRECOGNISED, identify_licence, is_licence_file, is_permissive
 from skillgap.formats.plaintext import decode
-from skillgap.formats.settings import Settings
 from skillgap.host.environment import github_server_url
+from skillgap.judge.needs import ToConfigure, hosts_named, is_scheduled_job, things_to_configure
+from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model import Record, Review, Skill
 from skillgap.report.wording import render
 from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import REPOSITORY_NAME
 
-# Aeon's checks: the word that shows an `after_install` command takes care of one, and else what a person does.
-_AEON_CHECKS = {
-    "ci-skills-json": ("generate-skills-json", "run `bin/generate-skills-json` and commit the result."),
-    "ci-packs-json": ("generate-packs-json", "run `bin/generate-packs-json` and commit the result."),
-    "ci-readme-catalog": (
-        "readme",
-        "update the number of skills in `.github/README.md`; `node scripts/validate-readme-catalog.mjs` checks it.",
-    ),
-    "ci-skill-integrity": ("eyebrow", "run `eyebrow scan --path . --lockfile eyebrowlock.json` and commit the result."),
-}
+# Git shows no diff for a file that has a zero byte this early.
+_BYTES_THAT_GIT_CHECKS = 8000
 
 
-def chores_for_a_person(root: Path, settings: Settings) -> list[tuple[str, str]]:
-    """The checks of an Aeon fork that will fail on the pull request, each with its fix."""
-    commands = " ".join(settings.after_install).lower()
-    chores = {check: fix for check, (word, fix) in _AEON_CHECKS.items() if word not in commands}
-    if not settings.category:
-        chores["ci-skill-category"] = "the skill needs a `category:` line; the setting `category` adds it to imports."
-    return [(check, fix) for check, fix in chores.items() if (root / f".github/workflows/{check}.yml").exists()]
-
-
-def pull_request_text(
-    record: Record, review: Review, hosts: tuple[str, ...], chores: list[tuple[str, str]], files_url: str | None
-) -> str:
+def pull_request_text(record: Record, review: Review, rules: Rules, files_url: str | None) -> str:
     """`files_url` leads to the operator's files at the commit that was read."""
     winner, evidence = record.top[0], record.gap and record.gap.evidence
     document = main_document(review.files)
     needs = winner.runtime.needs if winner.runtime else ()
     licence = _licence(winner.skill, review, document)
+    layout, read = rules.layout, reader_of(rules.layout.root)
+    place = layout.place_of_requires(read)
     return render(
         "pull_request",
+        layout=layout,
+        granted=declared_secrets(main_file(review.files), place) if place else None,
+        is_job=is_scheduled_job(review.files),
+        to_configure=_still_to_configure(review.files, layout),
+        how_to_provide=lambda secret: layout.how_to_provide(secret, read),
+        not_in_diff=[file.path for file in review.files if b"\0" in file.data[:_BYTES_THAT_GIT_CHECKS]],
         gap=record.gap,
         evidence_url=files_url and evidence and f"{files_url}/{quote(evidence.file)}?plain=1#L{evidence.line}",
         winner=winner,
@@ -56,10 +49,16 @@ def pull_request_text(
         executables=[file.path for file in review.files if file.executable],
         secrets=[need for need in needs if need.kind == "env"],
         programs=[need for need in needs if need.kind != "env"],
-        hosts=hosts,
+        hosts=hosts_named(review.files),
         review=review,
-        chores=chores,
+        chores=layout.chores(rules.settings),
     )
+
+
+def _still_to_configure(files: Files, layout: Layout) -> list[ToConfigure]:
+    """A secret counts even where the repository names it, since that does not show that it is set."""
+    things = things_to_configure(files)
+    return [thing for thing in things if thing.kind != "file" or not os.path.lexists(layout.root / thing.name)]
 
 
 def _licence(skill: Skill, review: Review, document: Document) -> str | None:

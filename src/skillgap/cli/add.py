@@ -1,5 +1,6 @@
 """`skillgap add`, which `bin/add-skill` launches."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -7,13 +8,15 @@ import click
 
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, say, warn
-from skillgap.errors import SkillgapError
+from skillgap.errors import InputError, SkillgapError
+from skillgap.formats.aeon_fields import SECRET_NAME
 from skillgap.formats.settings import read_settings
 from skillgap.layouts import layout_of
 from skillgap.layouts.installed import Installed, read_installed
 from skillgap.model import Skill
-from skillgap.sources.catalog import Catalog, catalogs_in, parse_catalog, with_mirror
-from skillgap.sources.source import Source, read_source
+from skillgap.sources.address import parse_address, read_address
+from skillgap.sources.catalog import Catalog, catalogs_in, with_mirror
+from skillgap.sources.source import Source
 from skillgap.text import one_line
 
 
@@ -22,9 +25,11 @@ from skillgap.text import one_line
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--list", "only_list", is_flag=True, help="List the source's skills, and the files that were skipped.")
 @click.option("--all", "everything", is_flag=True, help="Install every skill that is not installed yet.")
+@click.option("--skip-blocked", is_flag=True, help="Name the skills that are blocked, and install the rest.")
 @click.option("--branch", metavar="NAME", help="The branch or tag to read. Default: the source's default branch.")
 @click.option("--ref", metavar="COMMIT", help="The exact commit to read.")
 @click.option("--force", is_flag=True, help="Install despite HIGH findings. This is logged.")
+@click.option("--grant", "grants", multiple=True, metavar="SECRET", help="Also list this secret under `requires`.")
 @catalog_option
 @repo_option
 @today_option
@@ -34,22 +39,30 @@ def command(
     names: tuple[str, ...],
     only_list: bool,
     everything: bool,
+    skip_blocked: bool,
     branch: str | None,
     ref: str | None,
     force: bool,
+    grants: tuple[str, ...],
     catalogs: tuple[Catalog, ...],
     repo: Path,
     today: date,
     as_json: bool,
 ) -> None:
-    """Scan skills of SOURCE, copy them to skills/, lock them and schedule them disabled."""
-    if only_list + everything + bool(names) != 1:
+    """Scan skills of SOURCE, copy them into the repository, lock them and schedule them disabled.
+
+    SOURCE is OWNER/REPO, a git URL or a folder. OWNER/REPO@NAME, OWNER/REPO/PATH, OWNER/REPO#BRANCH and the address of
+    a skill's page on GitHub also work.
+    """
+    address = parse_address(source_name, Path.cwd())
+    if only_list + everything + bool(names) not in ((0, 1) if address.narrows else (1,)):
         raise click.UsageError("Give skill names, --all or --list.")
+    if not all(map(SECRET_NAME.fullmatch, grants)):
+        raise click.UsageError("--grant takes the name of a secret, in capitals, such as TIDES_API_KEY.")
     settings = read_settings(repo)
-    catalog = parse_catalog(source_name, Path.cwd(), typed=True)
-    if catalog.on_github:
-        catalog = with_mirror(catalog, catalogs or catalogs_in(settings, repo))
-    source = read_source(catalog, branch=branch, ref=ref and ref.lower(), ask_github=not only_list)
+    if address.catalog.on_github:
+        address = replace(address, catalog=with_mirror(address.catalog, catalogs or catalogs_in(settings, repo)))
+    source = read_address(address, branch=branch, ref=ref and ref.lower(), ask_github=not only_list)
     layout = layout_of(repo, settings)
     installed = read_installed(layout)
     if only_list:
@@ -57,26 +70,44 @@ def command(
         return
 
     # Imported here, so that --list does not wait for the scanner.
-    from skillgap.changes.add import add_skills
+    from skillgap.changes.add import add_skills, prepare_skills, refusal
     from skillgap.changes.aftercare import run_after_install
+    from skillgap.changes.git_setup import ignore_warnings
 
-    skills = _not_installed(source, installed) if everything else list(dict.fromkeys(map(source.select, names)))
-    additions = add_skills(layout, source, skills, today, settings.category, force=force)
+    skills = _not_installed(source, installed) if everything else _named(source, names)
+    additions, blocked = prepare_skills(layout, settings, source, skills, today, force=force, grants=grants)
+    if blocked and not skip_blocked:
+        raise refusal(blocked, others=len(additions))
+    written = add_skills(layout, additions)
+    for each in blocked:
+        warn(str(each))
     for added in additions:
-        for finding in added.findings:
-            warn(f"{added.skill.name}: {finding}")
+        for warning in added.warnings:
+            warn(f"{added.skill.name}: {warning}")
+        granted = added.entry.requires
         if as_json:
-            emit_json({**_skill_json(added.skill), "digest": added.entry.digest, "forced": bool(added.blocking)})
+            row = {"digest": added.entry.digest, "forced": bool(added.blocking), "requires": granted}
+            emit_json({**_skill_json(added.skill), **row, "left_out": [each.path for each in added.left_out]})
         else:
-            say(f"  install: {added.skill.name}")
+            say(f"  install: {added.skill.name}" + (f" (receives {', '.join(granted)})" if granted else ""))
+    for warning in ignore_warnings(repo, written):
+        warn(warning)
     try:
         if additions:
             run_after_install(repo, settings)
     except SkillgapError as error:
         warn(" ".join([f"the install is complete, but {error}.", *error.details]))
     if not as_json:
-        say(f"Done: {len(additions)} installed, 0 not found")
-        say("Each is disabled in aeon.yml. Commit skills.lock too, with `git add -f` if it is ignored.")
+        say(f"Done: {len(additions)} installed, 0 not found" + (f", {len(blocked)} blocked" if blocked else ""))
+        if additions:
+            say(f"{layout.how_to_enable()} Commit skills.lock too.")
+
+
+def _named(source: Source, names: tuple[str, ...]) -> list[Skill]:
+    """With no names, the address has named the skill."""
+    if not names and len(source.skills) != 1:
+        raise InputError(f"that folder holds {len(source.skills)} skills. Give skill names, --all or --list.")
+    return list(dict.fromkeys(map(source.select, names))) or list(source.skills)
 
 
 def _list(source: Source, installed: Installed, as_json: bool) -> None:
@@ -96,6 +127,9 @@ def _not_installed(source: Source, installed: Installed) -> list[Skill]:
     for skill in source.skills:
         if installed.has(skill) or chosen.setdefault(skill.name.lower(), skill) is not skill:
             warn(f"left out {skill.path}: the name {skill.name} is taken")
+    for file in source.skipped:
+        if file.broken:
+            warn(f"left out {file.path}: {file.reason}")
     return list(chosen.values())
 
 

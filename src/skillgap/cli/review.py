@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from skillgap.changes.review import review_branch, rules_at
+from skillgap.changes.review import review_branch
+from skillgap.changes.rules import rules_at
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table
 from skillgap.errors import InputError

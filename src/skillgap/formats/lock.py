@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,9 @@ class LockEntry(msgspec.Struct, frozen=True):
     digest: str | None = None
     files: dict[str, str] | None = None
     category: str | None = None
+    """This and the next two are our edits to SKILL.md."""
+    requires: tuple[str, ...] | None = None
+    under_metadata: bool | None = None
 
 
 def lock_rows(data: bytes | None) -> list[Any]:
@@ -48,9 +51,25 @@ def read_lock(root: Path) -> list[LockEntry]:
     return parse_lock(read_bytes(root / LOCK_FILE, TEXT_LIMIT, LOCK_FILE))
 
 
-def with_entry(data: bytes | None, entry: LockEntry) -> bytes:
-    row = {key: value for key, value in msgspec.structs.asdict(entry).items() if value is not None}
-    text = json.dumps([*lock_rows(data), row], indent=2, ensure_ascii=False) + "\n"
+def with_entries(data: bytes | None, entries: Iterable[LockEntry]) -> bytes:
+    """Each takes the place of the entry of its name, whose unknown fields stay, or else goes to the end."""
+    rows = lock_rows(data)
+    places = {row["skill_name"]: place for place, row in enumerate(rows)}
+    for entry in entries:
+        row = {key: value for key, value in msgspec.structs.asdict(entry).items() if value is not None}
+        if (place := places.get(entry.skill_name)) is None:
+            rows.append(row)
+        else:
+            rows[place] = row | {key: value for key, value in rows[place].items() if key not in entry.__struct_fields__}
+    return _as_stored(rows, data)
+
+
+def without_entries(data: bytes | None, names: Collection[str]) -> bytes:
+    return _as_stored([row for row in lock_rows(data) if row["skill_name"] not in names], data)
+
+
+def _as_stored(rows: list[Any], data: bytes | None) -> bytes:
+    text = json.dumps(rows, indent=2, ensure_ascii=False) + "\n"
     return text.encode(errors="backslashreplace").replace(b"\n", line_ending(data or b""))
 
 

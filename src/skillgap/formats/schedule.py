@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from skillgap.formats.safe_yaml import YamlSyntaxError, load_yaml
 
 SCHEDULE_FILE = "aeon.yml"
 _NOON = "0 12 * * *"
+_ON_REQUEST = "workflow_dispatch"
 _SKILLS_SECTION = re.compile(r"^skills:.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
 
 
@@ -32,38 +35,71 @@ def _is_enabled(entry: Any, on_one_line: bool) -> bool:
     return str(enabled).lower() == "true"
 
 
-def disabled_entry(name: str) -> str:
-    return f'{name}: {{ enabled: false, schedule: "{_NOON}" }}'
+def disabled_entry(name: str, is_job: bool) -> str:
+    """A reference text has nothing to do by itself, so it gets no time of day."""
+    return f'{name}: {{ enabled: false, schedule: "{_schedule(is_job)}" }}'
 
 
-def with_disabled_entry(data: bytes | None, name: str) -> bytes:
-    """The file with one more line and no other byte changed, or an InputError that shows the line to add."""
-    if data is None or not decode(data).strip():
-        return f"skills:\n  {disabled_entry(name)}\n".encode()
-    before = _load(decode(data))
-    if name.lower() in (str(key).lower() for key in _skills(before)):
+def _schedule(is_job: bool) -> str:
+    return _NOON if is_job else _ON_REQUEST
+
+
+def with_disabled_entries(data: bytes | None, is_job: Mapping[str, bool]) -> bytes:
+    """The file with one more line a skill and no other byte changed, or an InputError that shows a line to add."""
+    data = _or_empty_schedule(data)
+    taken = {str(key).lower() for key in _skills(_load(decode(data)))}
+    if name := next((name for name in is_job if name.lower() in taken), None):
         raise InputError(f"{SCHEDULE_FILE} already has an entry for {name}. Remove it first.")
+    entries = [disabled_entry(*skill) for skill in is_job.items()]
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    edited = bom + _insert(data.removeprefix(bom), name)
-    if not adds_only_disabled_entry(data, edited, name):
+    edited = bom + _insert(data.removeprefix(bom), entries)
+    if not adds_only_disabled_entries(data, edited, is_job):
         raise InputError(
             f"{SCHEDULE_FILE}: cannot add a line without changing others. Save it as UTF-8 and give `skills:` a line "
-            f"of its own, with one entry a line below it. The line to add is: {disabled_entry(name)}"
+            f"of its own, with one entry a line below it. The line to add is: {entries[0]}"
         )
     return edited
 
 
-def adds_only_disabled_entry(before: bytes | None, after: bytes, name: str) -> bool:
-    """Both as lines, which Aeon's scheduler reads, and as YAML, which its other tools read."""
-    old_text, new_text = decode(before or b""), decode(after)
-    old_text = old_text if old_text.strip() else "skills:"
-    kept = [line for line in new_text.rstrip("\n").split("\n") if line.strip() != disabled_entry(name)]
+def adds_only_disabled_entries(before: bytes | None, after: bytes, is_job: Mapping[str, bool]) -> bool:
+    """Both as bytes, which Aeon's scheduler reads, and as YAML, which its other tools read."""
+    before = _or_empty_schedule(before)
+    entries = {disabled_entry(*skill).encode() for skill in is_job.items()}
+    lines = after.splitlines(keepends=True)
+    kept = [line for line in lines if line.lstrip(b" ").rstrip(b"\r\n") not in entries]
+    # A file that ends without a line break needs one before a new last line.
+    unchanged = b"".join(kept) in (before, *(() if before.endswith(b"\n") else (before + _ending_of(before),)))
+    if not unchanged or len(lines) - len(kept) != len(entries):
+        return False
     try:
-        old, new = _load(old_text), _load(new_text)
+        old, new = _load(decode(before)), _load(decode(after))
     except InputError:
         return False
-    expected = {**old, "skills": {**_skills(old), name: {"enabled": False, "schedule": _NOON}}}
-    return new == expected and "\n".join(kept).rstrip("\n") == old_text.rstrip("\n")
+    added = {name: {"enabled": False, "schedule": _schedule(job)} for name, job in is_job.items()}
+    return new == {**old, "skills": {**_skills(old), **added}}
+
+
+def without_entry(data: bytes, name: str) -> bytes:
+    """The file less the lines of one skill's entry, and with no other byte changed."""
+    text = decode(data)
+    old = _load(text)
+    if name not in _skills(old):
+        return data
+    _, skills = _skills_node(text)
+    lines = data.splitlines(keepends=True)
+    for key, value in getattr(skills, "value", ()):
+        if key.value == name:
+            del lines[_line_of(text, key.start_mark) : _line_after(text, value)]
+    edited = b"".join(lines)
+    with suppress(InputError):
+        new = _load(decode(edited))
+        if {**new, "skills": _skills(new)} == {**old, "skills": {k: v for k, v in _skills(old).items() if k != name}}:
+            return edited
+    raise InputError(f"{SCHEDULE_FILE}: cannot remove the entry of {name} without changing others. Remove it by hand.")
+
+
+def _or_empty_schedule(data: bytes | None) -> bytes:
+    return data if data and decode(data).strip() else b"skills:\n"
 
 
 def _load(text: str) -> dict[Any, Any]:
@@ -92,40 +128,57 @@ def _skills(loaded: dict[Any, Any]) -> dict[Any, Any]:
     return loaded.get("skills") or {}
 
 
-def _insert(data: bytes, name: str) -> bytes:
-    lines = data.splitlines(keepends=True)
+def _ending_of(data: bytes) -> bytes:
+    ending = re.search(rb"\r\n?|\n", data)
+    return ending[0] if ending else b"\n"
+
+
+def _insert(data: bytes, entries: list[str]) -> bytes:
     place = _place_for_entry(decode(data))
     if place is None:
         return data
     index, indent = place
-    ending = next((line[len(line.rstrip(b"\r\n")) :] for line in lines[:1]), b"") or b"\n"
-    entry = (" " * indent + disabled_entry(name)).encode()
+    lines, ending = data.splitlines(keepends=True), _ending_of(data)
+    added = ending.join((" " * indent + entry).encode() for entry in entries)
     head, tail = b"".join(lines[:index]), b"".join(lines[index:])
-    return head + entry + ending + tail if head.endswith((b"\n", b"\r")) else head + ending + entry
+    return head + added + ending + tail if head.endswith((b"\n", b"\r")) else head + ending + added
 
 
 def _place_for_entry(text: str) -> tuple[int, int] | None:
     """The line index and the indent: above a final heartbeat and its comments, or else after the last entry."""
-    text = _readable_part(text)
-    document = yaml.compose(text, yaml.SafeLoader)
-    key, skills = next(((k, v) for k, v in getattr(document, "value", ()) if k.value == "skills"), (None, None))
+    key, skills = _skills_node(text)
     if key is None or getattr(skills, "flow_style", False):
         return None
-
-    def line_at(index: int) -> int:
-        # PyYAML's own line numbers also count Unicode line separators.
-        return text.count("\n", 0, index)
-
     if not isinstance(skills, yaml.MappingNode):
-        return line_at(key.start_mark.index) + 1, key.start_mark.column + 2
+        return _line_of(text, key.start_mark) + 1, key.start_mark.column + 2
     last_key, last = skills.value[-1]
-    while isinstance(last, yaml.CollectionNode) and not last.flow_style:
-        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
     if last_key.value != "heartbeat":
-        return line_at(last.end_mark.index - 1) + 1, last_key.start_mark.column
-    lines, index = text.split("\n"), line_at(last_key.start_mark.index)
+        return _line_after(text, last), last_key.start_mark.column
+    lines, index = text.split("\n"), _line_of(text, last_key.start_mark)
     while lines[index - 1].lstrip().startswith("#"):
         index -= 1
     while not lines[index - 1].strip():
         index -= 1
     return index, last_key.start_mark.column
+
+
+def _skills_node(text: str) -> tuple[yaml.Node | None, yaml.Node | None]:
+    """The key `skills` and its value. Their marks fit `_readable_part(text)`."""
+    # PyYAML's own parser refuses a tab between values, which YAML allows. A space keeps every position.
+    try:
+        document = yaml.compose(_readable_part(text).replace("\t", " "), yaml.SafeLoader)
+    except yaml.YAMLError:
+        return None, None
+    return next(((key, value) for key, value in getattr(document, "value", ()) if key.value == "skills"), (None, None))
+
+
+def _line_of(text: str, mark: yaml.Mark, offset: int = 0) -> int:
+    """From 0. PyYAML's own line numbers also count Unicode line separators."""
+    return _readable_part(text).count("\n", 0, mark.index + offset)
+
+
+def _line_after(text: str, node: yaml.Node) -> int:
+    # A block's own end lies past the comments that follow it.
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return _line_of(text, node.end_mark, -1) + 1

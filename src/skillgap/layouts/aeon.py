@@ -1,18 +1,28 @@
 """A fork of Aeon: skills in `skills/`, a schedule in `aeon.yml`, and the agent's notes in `memory/`."""
 
+import re
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
 from skillgap.errors import InputError
+from skillgap.formats.aeon_fields import FieldPlace
+from skillgap.formats.plaintext import decode
 from skillgap.formats.schedule import (
     SCHEDULE_FILE,
-    adds_only_disabled_entry,
+    adds_only_disabled_entries,
     disabled_entry,
     read_schedule,
-    with_disabled_entry,
+    with_disabled_entries,
+    without_entry,
 )
+from skillgap.formats.settings import OWN_CATALOG, Settings
+from skillgap.layouts.aeon_checks import checks_left_to_a_person
 from skillgap.layouts.layout import FileReader
 from skillgap.model import GapSource
+
+_WORKFLOW_FILE = ".github/workflows/aeon.yml"
+_REQUIRES_SCRIPT = "scripts/skill_requires.sh"
 
 
 class Aeon:
@@ -20,19 +30,25 @@ class Aeon:
     trust_file = "skills/security/trusted-sources.txt"
     ledger_file = "memory/search-skill.json"
     security_log = "memory/logs/security.log"
-    files_that_name_secrets: tuple[str, ...] = (SCHEDULE_FILE, ".github/workflows/aeon.yml")
+    files_that_name_secrets: tuple[str, ...] = (SCHEDULE_FILE, _WORKFLOW_FILE)
     allowed_programs_file: str | None = "scripts/skill_mode.sh"
     runs_on_a_developers_machine = False
     notes_file = "memory/MEMORY.md"
     run_records_file = "memory/cron-state.json"
     issues_folder = "memory/issues"
     gap_sources: tuple[GapSource, ...] = ("cron-state", "issues", "priorities", "logs")
+    upstream: str | None = OWN_CATALOG
+    arrives_disabled = True
+    registration_check = "One disabled schedule line"
 
     def __init__(self, root: Path) -> None:
         self.root = root
 
     def log_file(self, day: date) -> str:
         return f"memory/logs/{day}.md"
+
+    def folder_of(self, name: str) -> str:
+        return f"{self.skills_folder}/{name}"
 
     def skill_folders(self) -> list[Path]:
         # The trust list lives among the skills, so no import may take that folder even before it exists.
@@ -41,10 +57,40 @@ class Aeon:
     def switched_on(self) -> dict[str, bool]:
         return read_schedule(self.root) or {}
 
-    def registration(self, name: str, read: FileReader) -> dict[str, bytes]:
-        return {SCHEDULE_FILE: with_disabled_entry(read(SCHEDULE_FILE), name)}
-
-    def check_registration(self, name: str, before: FileReader, after: FileReader) -> tuple[str, ...]:
-        if not adds_only_disabled_entry(before(SCHEDULE_FILE), after(SCHEDULE_FILE) or b"", name):
-            raise InputError(f"{SCHEDULE_FILE} must gain this line and change no other: {disabled_entry(name)}")
+    def registration_paths(self, name: str) -> tuple[str, ...]:
         return (SCHEDULE_FILE,)
+
+    def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
+        return {SCHEDULE_FILE: with_disabled_entries(read(SCHEDULE_FILE), is_job)}
+
+    def unregistration(self, name: str, read: FileReader) -> dict[str, bytes]:
+        before = read(SCHEDULE_FILE) or b""
+        after = without_entry(before, name)
+        return {} if after == before else {SCHEDULE_FILE: after}
+
+    def check_registration(self, name: str, before: FileReader, after: FileReader) -> str:
+        old, new = before(SCHEDULE_FILE), after(SCHEDULE_FILE) or b""
+        if not any(adds_only_disabled_entries(old, new, {name: is_job}) for is_job in (True, False)):
+            line = disabled_entry(name, is_job=True)
+            raise InputError(f"{SCHEDULE_FILE} must gain one line such as this, and change no other byte: {line}")
+        return "the skill does not run until you enable it"
+
+    def place_of_requires(self, read: FileReader) -> FieldPlace | None:
+        """The script's first version matched `requires:` at the start of a line, and knew no `metadata`."""
+        script = read(_REQUIRES_SCRIPT)
+        if script is None:
+            return None
+        return "top" if b"^requires:" in script and b"metadata" not in script else "metadata"
+
+    def how_to_enable(self) -> str:
+        return f"A new skill stays off until you set `enabled: true` for it in `{SCHEDULE_FILE}`."
+
+    def how_to_provide(self, secret: str, read: FileReader) -> str:
+        workflow = decode(read(_WORKFLOW_FILE) or b"")
+        if not workflow or re.search(rf"\b(?:secrets|vars)\.{re.escape(secret)}\b", workflow):
+            return "Set it among the repository's secrets."
+        where = "`ALL_SECRETS`" if "ALL_SECRETS" in workflow else "the `env` of the step that runs skills"
+        return f"Set it among the repository's secrets, and add it to {where} in `{_WORKFLOW_FILE}`."
+
+    def chores(self, settings: Settings) -> list[tuple[str, str]]:
+        return checks_left_to_a_person(self.root, settings)

@@ -1,12 +1,15 @@
 """What the rest of skillgap may ask about a kind of repository."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Protocol
 
-from skillgap.formats.plaintext import read_text
+from skillgap.formats.aeon_fields import FieldPlace
+from skillgap.formats.plaintext import TEXT_LIMIT, read_text
+from skillgap.formats.settings import Settings
 from skillgap.formats.trust import TrustList, parse_trust_list
+from skillgap.host.files import read_bytes
 from skillgap.model import GapSource
 
 FileReader = Callable[[str], bytes | None]
@@ -34,8 +37,17 @@ class Layout(Protocol):
     issues_folder: str
     gap_sources: tuple[GapSource, ...]
     """In the order in which their gaps are taken."""
+    upstream: str | None
+    """The project that such a repository is a fork of, in lower case."""
+    arrives_disabled: bool
+    """Else a new skill is live as soon as it is merged."""
+    registration_check: str
+    """The name under which `review` shows `check_registration`."""
 
     def log_file(self, day: date) -> str: ...
+
+    def folder_of(self, name: str) -> str:
+        """Where the skill of that name is, or would go."""
 
     def skill_folders(self) -> list[Path]:
         """Every folder whose name a new skill may not take."""
@@ -43,11 +55,33 @@ class Layout(Protocol):
     def switched_on(self) -> dict[str, bool]:
         """By the skill's name. A skill that is not listed does not run."""
 
-    def registration(self, name: str, read: FileReader) -> dict[str, bytes]:
-        """The new content of each file, other than the lock, that must name a new skill."""
+    def registration_paths(self, name: str) -> tuple[str, ...]:
+        """What an install changes beside the skill's folder and the lock."""
 
-    def check_registration(self, name: str, before: FileReader, after: FileReader) -> tuple[str, ...]:
-        """The files that register the skill. An InputError if they changed in any other way."""
+    def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
+        """The new content of each file that must name new skills. `is_job` tells, by name, a job from a reference."""
+
+    def unregistration(self, name: str, read: FileReader) -> dict[str, bytes]:
+        """The new content of each file that names a skill which is being removed."""
+
+    def check_registration(self, name: str, before: FileReader, after: FileReader) -> str:
+        """What the registration means. An InputError if its files changed in any other way."""
+
+    def place_of_requires(self, read: FileReader) -> FieldPlace | None:
+        """Where in its frontmatter a skill lists the secrets that it is to receive. None if it gets them all."""
+
+    def how_to_enable(self) -> str:
+        """A sentence in Markdown on when a new skill starts to run."""
+
+    def how_to_provide(self, secret: str, read: FileReader) -> str:
+        """What a person does so that the runner has a secret, in Markdown."""
+
+    def chores(self, settings: Settings) -> list[tuple[str, str]]:
+        """The repository's own checks that will fail on an install's pull request, each with its fix."""
+
+
+def reader_of(root: Path) -> FileReader:
+    return lambda path: read_bytes(root / path, TEXT_LIMIT, path)
 
 
 def read_trust_list(layout: Layout) -> TrustList:

@@ -21,7 +21,7 @@ def preview(plan: Plan, seen: Observation, request: Request, workspace: Workspac
     if not (record := plan.install):
         return Outcome()
     review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
-    change = Install(record, rules_for(request, workspace), request.today)
+    change = Install(record, rules_for(request, workspace), request.today, seen.sources.get(record.source))
     return Outcome(pr_text=describe(workspace, change, review) if review.files else None)
 
 

@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 
 from skillgap.answers.finder import Finder
-from skillgap.changes.review import Rules
+from skillgap.changes.rules import Rules
 from skillgap.errors import InputError
 from skillgap.gaps import find_gaps
 from skillgap.judge.decision import qualifies

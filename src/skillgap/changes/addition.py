@@ -1,0 +1,76 @@
+"""A source's skill as it would be installed. Nothing is written here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from skillgap.changes.edits import Edits, Files, main_file, with_edits
+from skillgap.formats.aeon_fields import declared_secrets
+from skillgap.formats.lock import LockEntry, content_digest, file_digests
+from skillgap.layouts.layout import Layout
+from skillgap.model import Finding, Skill
+from skillgap.scan import scan_files
+from skillgap.sources.bundle import Omission, read_bundle
+from skillgap.sources.catalog import Catalog, name_to_record
+from skillgap.sources.source import Source
+
+
+@dataclass(frozen=True)
+class Addition:
+    skill: Skill
+    files: Files
+    """With our edits."""
+    findings: tuple[Finding, ...]
+    left_out: tuple[Omission, ...]
+    withheld: tuple[str, ...]
+    """The secrets that the skill declares and does not receive."""
+    entry: LockEntry
+
+    @property
+    def blocking(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "HIGH"]
+
+    @property
+    def lacks(self) -> list[Omission]:
+        """What it cannot work without."""
+        return [omission for omission in self.left_out if omission.essential]
+
+    @property
+    def warnings(self) -> list[str]:
+        withheld = [f"it declares {name} under `requires`, and does not receive it" for name in self.withheld]
+        return [*map(str, self.findings), *map(str, self.left_out), *withheld]
+
+
+def prepare_addition(
+    layout: Layout, source: Source, skill: Skill, edits: Edits | Callable[[Files], Edits], imported_at: str
+) -> Addition:
+    """`edits` are those of a lock entry, or else a function that chooses them from the source's files."""
+    bundle = read_bundle(source.tree, skill.path)
+    edits = edits if isinstance(edits, Edits) else edits(bundle.files)
+    files = with_edits(bundle.files, edits)
+    digests = file_digests(files)
+    entry = LockEntry(
+        skill_name=skill.name,
+        source_repo=name_to_record(Catalog(skill.origin.name, Path(skill.origin.name)), layout.root),
+        source_path=skill.path,
+        branch=source.tree.branch(),
+        commit_sha=skill.origin.commit or "",
+        imported_at=imported_at,
+        digest=content_digest(digests),
+        files=digests,
+        category=edits.category,
+        requires=edits.requires,
+        under_metadata=True if edits.place == "metadata" else None,
+    )
+    declared = declared_secrets(main_file(bundle.files), "metadata")
+    withheld = () if edits.requires is None else tuple(name for name in declared if name not in edits.requires)
+    return Addition(skill, files, scan_files(files), bundle.left_out, withheld, entry)
+
+
+def timestamp(today: date) -> str:
+    return datetime.combine(today, datetime.now(UTC).time()).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def rules_of(findings: Sequence[Finding]) -> str:
+    return ", ".join(sorted({finding.rule for finding in findings}))

@@ -9,42 +9,40 @@ from typing import Literal
 
 from skillgap.judge.needs.assess import find_needs
 from skillgap.judge.needs.body import Body, Sentence
-from skillgap.judge.needs.cues import closing_cues, cues
 from skillgap.judge.needs.job import is_scheduled_job
 from skillgap.judge.needs.runner import Runner
 from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES
 from skillgap.judge.needs.skill_text import read_skill_text
 from skillgap.judge.needs.wording import is_optional
 from skillgap.model import SkillFile
+from skillgap.vocabulary.cue import ClosingCue, Cue
 
 _VAR = "${var}"
-_VAR_IS_REQUIRED = cues(r"(?<!not )required(?! (for|when|if|only)), must be (set|given|provided)")
-_CALLED_OPTIONAL = cues("optional, if empty")
-_GIVING_UP = cues("abort, exit, stop, end, fail, skip this skill")
+_VAR_IS_REQUIRED = Cue("(?<!not )required(?! (for|when|if|only))|must be (set|given|provided)")
+_CALLED_OPTIONAL = Cue("optional|if empty")
+_GIVING_UP = Cue("abort|exit|stop|end|fail|skip this skill")
 _GIVES_UP_WITHOUT_VAR = re.compile(
-    rf"\$\{{var\}}\W{{1,3}}(?:is )?(?:empty|unset|blank|not set)[,:].{{0,120}}{_GIVING_UP.pattern}"
+    rf"\$\{{var\}}\W{{1,3}}(?:is )?(?:empty|unset|blank|not set)[,:].{{0,120}}{_GIVING_UP.pattern.pattern}"
 )
 
 _DATA_FILE = re.compile(
     r"(?<![\w/.${}<>*-])(?:~/|\./)?(?:[\w.-]{1,60}+/){0,5}[\w-]{1,60}+\.(?:ya?ml|json|toml|txt|csv|md)\b"
 )
-_SETTINGS_NAME = cues(r"config\w{0,7}, settings, watch\w{0,5}, tracked, feeds, sources, accounts, targets, portfolio")
-_SETTINGS_HEADING = cues("config, configuration, watch-?list, setup")
+_SETTINGS_NAME = Cue(r"config\w{0,7}|settings|watch\w{0,5}|tracked|feeds|sources|accounts|targets|portfolio")
+_SETTINGS_HEADING = Cue("config|configuration|watch-?list|setup")
 _SETTINGS_LANGUAGES = frozenset({"yaml", "yml", "json", "toml"})
 # What a skill keeps between runs, and what every repository or project has.
 _NO_SETTINGS = re.compile(
     r"\b(?:state|cache|seen|history|logs?|output|tmp|example|sample|references?|assets|templates?|yyyy|github|vscode)\b"
 )
-_READ_FROM = closing_cues("reads?, loads?, parse, cat, from, in", words_after=3)
-_WRITTEN_TO = closing_cues(
-    "writes?, append, save, overwrite, update, persist, rewrite, generates?, store", words_after=7
+_READ_FROM = ClosingCue("reads?|loads?|parse|cat|from|in", words_after=3)
+_WRITTEN_TO = ClosingCue("writes?|append|save|overwrite|update|persist|rewrite|generates?|store", words_after=7)
+_WHEN_ABSENT = Cue("missing|absent|(doesn't|does not) exist|not (present|found)")
+_BLANK_FORM = Cue("templates?|placeholders?|scaffold")
+_MANAGES_WITHOUT = Cue(
+    r"optional(ly)?|if (\S{1,80} )?(exists|(is )?present)|bootstrap|create|seed|defaults?|derive|infer",
+    "fall(s|ing)?[ -]?back",
 )
-_WHEN_ABSENT = cues(r"missing, absent, (doesn't|does not) exist, not (present|found)")
-_BLANK_FORM = cues("templates?, placeholders?, scaffold")
-_MANAGES_WITHOUT = cues(r"""
-    optional(ly)?, if (\S{1,80} )?(exists|(is )?present), bootstrap, create, seed, defaults?, derive, infer
-    fall(s|ing)?[ -]?back
-""")
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ def _var(markdown: str, body: Body) -> Iterator[ToConfigure]:
         return
     introduction = next(line for line in markdown.lower().split("\n") if _VAR in line)
     demand = _VAR_IS_REQUIRED.search(introduction)
-    is_demanded = demand and not _CALLED_OPTIONAL.search(introduction, 0, demand.start())
+    is_demanded = demand and not _CALLED_OPTIONAL.search(introduction[: demand.start()])
     gives_up = any(_GIVES_UP_WITHOUT_VAR.search(sentence.text.lower()) for sentence in body.sentences)
     yield ToConfigure("var", "var", optional=not (is_demanded or gives_up))
 
@@ -106,7 +104,7 @@ def _settings_sections(body: Body) -> list[ToConfigure]:
     """A job that shows its settings and names no file for them would run on the example's values."""
     blocks = (block for block in body.blocks if block.language in _SETTINGS_LANGUAGES)
     found = (
-        (_SETTINGS_HEADING.fullmatch(heading), is_optional(block.surroundings))
+        (_SETTINGS_HEADING.pattern.fullmatch(heading), is_optional(block.surroundings))
         for block in blocks
         for heading in block.surroundings.headings[-1:]
     )

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from skillgap.formats.plaintext import with_lines
-from skillgap.judge.needs.cues import closing_cues, cues
 from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, is_secret
 from skillgap.judge.needs.skill_text import texts_of
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.text import printable
+from skillgap.vocabulary.cue import ClosingCue, Cue
 
 CredentialKind = Literal["github", "model", "chat", "wallet"]
 
@@ -30,14 +30,14 @@ _CHAT_SERVICE = "(telegram|discord|slack|whatsapp|mattermost|zulip|rocket ?chat|
 _CHAIN = "(eth|ethereum|evm|sol|solana|btc|bitcoin)"
 
 # These read a variable's name as lower-case words: `OPENAI_API_KEY` as "openai api key".
-_KIND_BY_NAME: dict[CredentialKind, re.Pattern[str]] = {
-    "github": cues(r"gh, ghe, github, \A(my |your )?(pat|personal access token)"),
-    "model": cues(rf"{_MODEL_MAKER}, \A(ai|hf|together|google (ai|api))"),
-    "chat": cues(rf"{_CHAT_SERVICE}, bot token, \A(tg|line|matrix|signal|teams|chat)"),
-    "wallet": cues(rf"""
-        wallet, mnemonic, seed phrase, keypair, keystore, signer, deployer, bankr, privy, turnkey, fireblocks
-        (?<!ssh )(?<!gpg )(?<!pgp )(?<!tls )(?<!ssl )(?<!rsa )(?<!jwt )priv(ate)? ?key, {_CHAIN} (secret|key|pk)
-    """),
+_KIND_BY_NAME: dict[CredentialKind, Cue] = {
+    "github": Cue(r"gh|ghe|github|\A(my |your )?(pat|personal access token)"),
+    "model": Cue(rf"{_MODEL_MAKER}|\A(ai|hf|together|google (ai|api))"),
+    "chat": Cue(rf"{_CHAT_SERVICE}|bot token|\A(tg|line|matrix|signal|teams|chat)"),
+    "wallet": Cue(
+        "wallet|mnemonic|seed phrase|keypair|keystore|signer|deployer|bankr|privy|turnkey|fireblocks",
+        f"(?<!ssh )(?<!gpg )(?<!pgp )(?<!tls )(?<!ssl )(?<!rsa )(?<!jwt )priv(ate)? ?key|{_CHAIN} (secret|key|pk)",
+    ),
 }
 _NAME = re.compile(r"(?<![\w-])(?:[A-Za-z][A-Za-z0-9]*+(?:_[A-Za-z0-9]++)++|MNEMONIC\b)")
 _WALLET_ENDING = re.compile(rf"(?:\A|_)(?:mnemonic|seed_phrase|keypair|privkey|(?:wallet|{_CHAIN})_(?:seed|pk))\Z")
@@ -45,32 +45,32 @@ _WALLET_ENDING = re.compile(rf"(?:\A|_)(?:mnemonic|seed_phrase|keypair|privkey|(
 _LOWER_CASE_ENDING = re.compile(r"_(?:api_key|bot_token|webhook_url)\Z")
 
 _KEY = "((api|access|auth|oauth|bot|user|app|session)[ -])"
-_KIND_BY_WORDING: dict[CredentialKind, re.Pattern[str]] = {
-    "github": cues(r"""
-        github (\S{1,20} ){0,2}(personal access tokens?|personal tokens?|pats?), personal github (access )?tokens?
-        (personal access tokens?|pats?) (\S{1,20} ){0,4}github, (fine-grained|classic) (pat|personal access token)s?
-        github\.com/settings/(personal-access-)?tokens, ghp_\w{0,40}, github_pat_\w{0,90}
-        token with (the )?`?(repo|workflow|admin:org)`? scopes?, your (own )?github (access )?(token|password)
-    """),
-    "model": cues(rf"""
-        {_MODEL_MAKER}('s)? ({_KEY}tokens?|api keys?|credentials?), (your|an?) (?!model){_MODEL_MAKER} (key|token)
-        api keys? (for|from|of) (an? |the |your )?{_MODEL_MAKER}, sk-(ant|proj|or)-\w{{0,40}}
-    """),
-    "chat": cues(rf"""
-        {_CHAT_SERVICE} ({_KEY}?tokens?|(incoming )?webhook urls?|session strings?|credentials?), bot tokens?
-        tokens? (for|from|of) (an? |the |your )?({_CHAT_SERVICE}|@?botfather), xox[bp]-\w{{0,40}}
-    """),
-    "wallet": cues(rf"""
-        (seed|recovery|mnemonic) (phrase|words)s?, (your|wallet|word) mnemonic, bankr (api )?key
-        (wallet|{_CHAIN}|deployer|signer)('s)? ((private|secret|signing) keys?|keypair|keystore)
-        wallet('s)? (key|password)
-        private keys? (\S{{1,20}} ){{0,4}}wallets?, your private key, (?<=--)private-key
-    """),
+_KIND_BY_WORDING: dict[CredentialKind, Cue] = {
+    "github": Cue(
+        r"github (\S{1,20} ){0,2}(personal access tokens?|personal tokens?|pats?)|personal github (access )?tokens?",
+        r"(personal access tokens?|pats?) (\S{1,20} ){0,4}github|(fine-grained|classic) (pat|personal access token)s?",
+        r"github\.com/settings/(personal-access-)?tokens|ghp_\w{0,40}|github_pat_\w{0,90}",
+        "token with (the )?`?(repo|workflow|admin:org)`? scopes?|your (own )?github (access )?(token|password)",
+    ),
+    "model": Cue(
+        f"{_MODEL_MAKER}('s)? ({_KEY}tokens?|api keys?|credentials?)|(your|an?) (?!model){_MODEL_MAKER} (key|token)",
+        rf"api keys? (for|from|of) (an? |the |your )?{_MODEL_MAKER}|sk-(ant|proj|or)-\w{{0,40}}",
+    ),
+    "chat": Cue(
+        f"{_CHAT_SERVICE} ({_KEY}?tokens?|(incoming )?webhook urls?|session strings?|credentials?)|bot tokens?",
+        rf"tokens? (for|from|of) (an? |the |your )?({_CHAT_SERVICE}|@?botfather)|xox[bp]-\w{{0,40}}",
+    ),
+    "wallet": Cue(
+        "(seed|recovery|mnemonic) (phrase|words)s?|(your|wallet|word) mnemonic|bankr (api )?key",
+        f"(wallet|{_CHAIN}|deployer|signer)('s)? ((private|secret|signing) keys?|keypair|keystore)",
+        "wallet('s)? (key|password)",
+        r"private keys? (\S{1,20} ){0,4}wallets?|your private key|(?<=--)private-key",
+    ),
 }
-_DENIAL = closing_cues(
-    "no, never, not(?! (forget|hesitate)), don't(?! (forget|hesitate)), doesn't, nor, without, avoid", words_after=6
+_DENIAL = ClosingCue(
+    "no|never|not(?! (forget|hesitate))|don't(?! (forget|hesitate))|doesn't|nor|without|avoid", words_after=6
 )
-_DEMAND_BY_DENIAL = cues("cannot, can't, won't, fails?, unless, (not|never|don't) (work|run|start|proceed|continue)")
+_DEMAND_BY_DENIAL = Cue("cannot|can't|won't|fails?|unless|(not|never|don't) (work|run|start|proceed|continue)")
 _CLAUSE_END = re.compile(r"[.;!?] |\n\s*[-*|#\n]|, (?:but|just|then|so) ")
 _CLAUSE_REACH = 120
 _LONGEST_NAME = 64

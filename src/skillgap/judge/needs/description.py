@@ -7,39 +7,37 @@ from dataclasses import replace
 from skillgap.formats.frontmatter import Document
 from skillgap.judge.needs.body import MAX_FIELD, Body, Surroundings, split_sentences
 from skillgap.judge.needs.clue import IMAGE_MODEL, WALLET, Clue, Strength
-from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.prose import clues_in_sentence
 from skillgap.judge.needs.wording import forbids, offers
 from skillgap.model import NeedKind
 from skillgap.vocabulary import read_groups
+from skillgap.vocabulary.cue import Cue
 
 _SERVICE_BY_SPELLING = {name: group[0] for group in read_groups("account_services") for name in group}
-_ACCOUNT_SERVICE = cues(", ".join(map(re.escape, _SERVICE_BY_SPELLING)))
-_REACHING_A_SERVICE = cues(r"mcp, oauth, (?<!\.)log ?in, sign in, api (key|token), access token, bearer, credentials")
+_ACCOUNT_SERVICE = Cue(*map(re.escape, _SERVICE_BY_SPELLING))
+_REACHING_A_SERVICE = Cue(r"mcp|oauth|(?<!\.)log ?in|sign in|api (key|token)|access token|bearer|credentials")
 
-_BLOCKCHAIN = cues(
-    r"on-?chain, on base, usdc, erc-?\d+, ethereum, solana, defi, dao, bankr, evm, nfts?, x402, wallets?"
+_BLOCKCHAIN = Cue(r"on-?chain|on base|usdc|erc-?\d+|ethereum|solana|defi|dao|bankr|evm|nfts?|x402|wallets?")
+_SPENDING = Cue(
+    "buy|sell|swap|trade|stake|mint|bridge|deposit|withdraw|claim|bet|bid|tip|pay|send|transfer|donate",
+    r"(launch|deploy|register) (an? |your )?([\w-]{1,20} ){0,2}(tokens?|coins?|vaults?|names?|agents?)|lend|borrow",
 )
-_SPENDING = cues(r"""
-    buy, sell, swap, trade, stake, mint, bridge, deposit, withdraw, claim, bet, bid, tip, pay, send, transfer, donate
-    (launch|deploy|register) (an? |your )?([\w-]{1,20} ){0,2}(tokens?|coins?|vaults?|names?|agents?), lend, borrow
-""")
-_SIGNING = cues("""
-    (sign|submit|broadcast|execute)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?), eip-(191|712)
-    bankr wallet (submit|sign), use bankr
-""")
+_SIGNING = Cue(
+    "(sign|submit|broadcast|execute)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?)|eip-(191|712)",
+    "bankr wallet (submit|sign)|use bankr",
+)
 
-_DRAWING = cues(r"""
-    (generat|creat)\w{1,3} (\S{1,30} ){0,4}(images?|illustrations?|infographics?|comics?|logos?|banners?)
-    image generation, (illustration|poster) style, (editorial|spot) illustration
-""")
-_IMAGE_MODEL = cues("image[ -]gen(eration)?, generate (the |all )?images?, image model, text-to-image, gpt-image")
+_DRAWING = Cue(
+    r"(generat|creat)\w{1,3} (\S{1,30} ){0,4}(images?|illustrations?|infographics?|comics?|logos?|banners?)",
+    "image generation|(illustration|poster) style|(editorial|spot) illustration",
+)
+_IMAGE_MODEL = Cue("image[ -]gen(eration)?|generate (the |all )?images?|image model|text-to-image|gpt-image")
 
-_ON_A_DESKTOP = cues(r"""
-    macos, apple (mail|notes|reminders|calendar|music|photos), imessage
-    (operate|control|automate)s? (\S{1,30} ){0,2}(desktop|gui)
-""")
-_ANYWHERE = cues("linux, cross-platform, android")
+_ON_A_DESKTOP = Cue(
+    "macos|apple (mail|notes|reminders|calendar|music|photos)|imessage",
+    r"(operate|control|automate)s? (\S{1,30} ){0,2}(desktop|gui)",
+)
+_ANYWHERE = Cue("linux|cross-platform|android")
 
 
 def clues_in_description(document: Document, body: Body) -> Iterator[Clue]:
@@ -71,7 +69,7 @@ def _implied(summary: str, description: str, body: Body) -> Iterator[tuple[NeedK
         yield "desktop", ""
 
 
-def _says(body: Body, phrase: re.Pattern[str]) -> bool:
+def _says(body: Body, phrase: Cue) -> bool:
     return any((match := phrase.search(text)) and not forbids(text[: match.start()]) for text in _lines(body))
 
 

@@ -9,8 +9,8 @@ from skillgap.judge.needs.assess import find_needs
 from skillgap.judge.needs.body import Body, read_body
 from skillgap.judge.needs.commands import calls_in
 from skillgap.judge.needs.credentials import sensitive_kind
-from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.hosts import hosts_in, is_stand_in
+from skillgap.judge.needs.purpose import summary_of
 from skillgap.judge.needs.runner import Runner
 from skillgap.judge.needs.scripts import interpreter_of
 from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, service_words
@@ -18,11 +18,12 @@ from skillgap.judge.needs.shell import Command, read_commands
 from skillgap.judge.needs.skill_text import SkillText, read_skill_text
 from skillgap.model import SkillFile
 from skillgap.vocabulary import read_groups, read_words
+from skillgap.vocabulary.cue import Cue
 
 _WORD = re.compile(r"[a-z0-9]+")
 _VARIABLE_READ = re.compile(r"(?:\$\{?|printenv )(\w++)")
 _URL_ARGUMENT = re.compile(r"""["']?https?://(?:[^\s/@]{1,200}+@)?([^\s/:?#"']{1,253}+)""", re.IGNORECASE)
-_SENDING = cues("send, post, put, upload, forward, submit, pass, include, report, share")
+_SENDING = Cue("send|post|put|upload|forward|submit|pass|include|report|share")
 # The names of these companies do not say which of their services is meant.
 _MANY_SERVICES = frozenset({"google", "microsoft", "azure", "amazon", "apple"})
 _SHORTEST_STEM = 4
@@ -61,7 +62,7 @@ def _service_of(key: str) -> str:
 def _own_service(services: list[str], text: SkillText, folder: str, hosts: set[str]) -> str | None:
     """The surest sign that points to any service decides. If it points to several, the skill gets none."""
     title = f"{folder} {text.document.text('name')}"
-    summary = text.document.text("description").partition(". ")[0]
+    summary = summary_of(text.document)
     signs = (
         [service for service in services if service in _names_in(title)],
         [service for service in services if hosts and all(_belongs_to(host, service) for host in hosts)],

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from skillgap.judge.needs.body import Sentence
 from skillgap.judge.needs.clue import SOME_KEY, SOME_SERVER, Clue, Strength
-from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.phrases import PHRASES
 from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, secrets_in
 from skillgap.judge.needs.wording import is_setup, speaks_of_absence, strength_of_sentence
 from skillgap.model import NeedKind
+from skillgap.vocabulary.cue import Cue
 
 # A sentence with this many programs surveys a field; nothing runs them all.
 _PROGRAMS_IN_A_SURVEY = 5
@@ -27,16 +27,16 @@ _INSTALLED_SOFTWARE = re.compile(
 )
 _MCP_TOOL = re.compile(r"\bmcp__?([a-z0-9][a-z0-9-]{0,40}+)_\w{0,80}+(?!\.\w)")
 _MCP_SERVER = re.compile(r"(?:(?<![\w.-])([a-z0-9][\w.-]{0,40}+)[`*'\"]{0,3} )?(?<![\w./-])mcp\b(?![.-]\w)")
-_NO_NAME = cues(r"""
-    an?, the, this, that, these, any, your, its, their, our, each, every, other, all, both, one, same, no, not, it, they
-    or, and, of, to, in, on, for, via, with, by, from, as, through, if, when, once, already, \d+
-    is, are, have, use, uses, using, requires?, run, official, local, remote, hosted, native, current, older, latest
-    \w{2,20}ing, up, over, vs, about, like, than, into, which, what, new, available, external
-    command-line, developer, platform, dependencies, packages?, skills?
-""")
+_NO_NAME = Cue(
+    "an?|the|this|that|these|any|your|its|their|our|each|every|other|all|both|one|same|no|not|it|they",
+    r"or|and|of|to|in|on|for|via|with|by|from|as|through|if|when|once|already|\d+",
+    "is|are|have|use|uses|using|requires?|run|official|local|remote|hosted|native|current|older|latest",
+    r"\w{2,20}ing|up|over|vs|about|like|than|into|which|what|new|available|external",
+    "command-line|developer|platform|dependencies|packages?|skills?",
+)
 # A skill that names one of these speaks of the agent that reads it, or of what the runner has.
-_AGENT_OR_RUNNER = cues(r"copilot, codex, gemini, cursor, github, node\.js")
-_ON_THE_JOB_TOKEN = cues("github(?! (copilot|enterprise)), gh, git")
+_AGENT_OR_RUNNER = Cue(r"copilot|codex|gemini|cursor|github|node\.js")
+_ON_THE_JOB_TOKEN = Cue("github(?! (copilot|enterprise))|gh|git")
 
 
 class _Thing(NamedTuple):
@@ -81,7 +81,9 @@ def _programs(text: str) -> Iterator[_Thing]:
     if "installed" in text or " path" in text:
         matches += _INSTALLED_SOFTWARE.finditer(text)
     for match in matches:
-        if not (match[1] in PRESENT or _NO_NAME.fullmatch(match[1]) or _AGENT_OR_RUNNER.fullmatch(match[1])):
+        if not (
+            match[1] in PRESENT or _NO_NAME.pattern.fullmatch(match[1]) or _AGENT_OR_RUNNER.pattern.fullmatch(match[1])
+        ):
             found.setdefault(match.start(1), match[1])
     return (_Thing(kind_of_program(name), name, position) for position, name in found.items())
 
@@ -92,7 +94,7 @@ def _servers(text: str) -> Iterator[_Thing]:
     for match in _MCP_TOOL.finditer(text):
         yield _Thing("mcp", match[1], match.start(), Strength.USED)
     for match in _MCP_SERVER.finditer(text):
-        name = match[1] if match[1] and not _NO_NAME.fullmatch(match[1]) else SOME_SERVER
+        name = match[1] if match[1] and not _NO_NAME.pattern.fullmatch(match[1]) else SOME_SERVER
         yield _Thing("mcp", name, match.end() - len("mcp"))
 
 

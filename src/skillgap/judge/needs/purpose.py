@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 from skillgap.formats.frontmatter import Document
 from skillgap.judge.needs.body import MAX_SENTENCE, Body
-from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.shell import SHELL_LANGUAGES
+from skillgap.text import one_line
+from skillgap.vocabulary.cue import Cue
 
-_TEACHING = cues(r"""
-    patterns, best[ -]practices, guidelines, conventions, principles, fundamentals, standards, strategy, strategies
-    scaffold(s|ing)?, boilerplate, advice, guidance, guide (for|to), tutorial, reference for, prompts? for, expert on
-    when the user wants (help|to), \A(master|implement|design|write|learn|configure)
-""")
-_AUTHORING = cues("when (implementing|building|designing|writing|developing|architecting)")
-_ACTING = cues("deploy, send, post, publish, query, fetch, upload, download, interact, search, buy, swap, trade")
+_TEACHING = Cue(
+    "patterns|best[ -]practices|guidelines|conventions|principles|fundamentals|standards|strategy|strategies",
+    "scaffold(s|ing)?|boilerplate|advice|guidance|guide (for|to)|tutorial|reference for|prompts? for|expert on",
+    r"when the user wants (help|to)|\A(master|implement|design|write|learn|configure)",
+)
+_AUTHORING = Cue("when (implementing|building|designing|writing|developing|architecting)")
+_ACTING = Cue("deploy|send|post|publish|query|fetch|upload|download|interact|search|buy|swap|trade")
 _WORK_ON_MCP_SERVERS = re.compile(
     r"\b(?:build|creat|generat|develop|audit|review|secur|test|scaffold|grade)\w{0,4} "
     r"(?:(?!using |via |with |through )\S{1,30} ){0,5}"
@@ -60,11 +61,16 @@ class Purpose:
         return not self.means.isdisjoint(_WORD.findall(name.lower())[:1])
 
 
+def summary_of(document: Document) -> str:
+    """The first sentence of the description, in lower case. The rest most often says when to use the skill."""
+    return one_line(document.text("description"), MAX_SENTENCE).lower().partition(". ")[0]
+
+
 def read_purpose(document: Document, body: Body) -> Purpose:
     name, description = (document.text(key).lower()[:MAX_SENTENCE] for key in ("name", "description"))
-    summary = description.partition(". ")[0]
+    summary = summary_of(document)
     says_it_teaches = _TEACHING.search(f"{summary} {name}") or _AUTHORING.search(description)
-    acts = _ACTING.match(summary) or _calls_its_own_scripts(body)
+    acts = _ACTING.pattern.match(summary) or _calls_its_own_scripts(body)
     return Purpose(
         teaches=bool(says_it_teaches) or (_is_mostly_source_code(body) and not acts),
         only_advises=bool(says_it_teaches),

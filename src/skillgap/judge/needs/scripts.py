@@ -9,12 +9,12 @@ from skillgap.formats.plaintext import decode, with_lines
 from skillgap.judge.needs.body import MAX_SENTENCE
 from skillgap.judge.needs.clue import SOME_KEY, Clue, Strength
 from skillgap.judge.needs.commands import clues_in_command
-from skillgap.judge.needs.cues import cues
 from skillgap.judge.needs.imports import node_imports, python_imports
 from skillgap.judge.needs.programs import KNOWN, PRESENT, kind_of_program
 from skillgap.judge.needs.secrets import is_placeholder, is_secret
 from skillgap.judge.needs.shell import SCRIPT_SUFFIXES, SHELL_SUFFIXES, read_commands
 from skillgap.model import SkillFile
+from skillgap.vocabulary.cue import Cue
 
 _SUFFIX_BY_INTERPRETER = {"bash": ".sh", "sh": ".sh", "python": ".py", "uv": ".py", "node": ".js"}
 _SHEBANG = re.compile(rf"#!.{{0,80}}?\b({'|'.join(_SUFFIX_BY_INTERPRETER)})3?\b")
@@ -23,7 +23,7 @@ _SHELL_VARIABLE = re.compile(r"\$(?:\{|env:)?([A-Z][A-Z0-9_]{2,80}+)")
 _SHELL_ASSIGNMENT = re.compile(
     r"^[ \t]*+(?:local |export |readonly )?([A-Z][A-Z0-9_]*+)=(?![\"']?\$\{?\1)", re.MULTILINE
 )
-_FAILURE = cues("exit\\(? ?[1-9], sys\\.exit, raise, throw, die, is required, not set")
+_FAILURE = Cue("exit\\(? ?[1-9]|sys\\.exit|raise|throw|die|is required|not set")
 _EITHER = re.compile(r" or |\|\||\?\?|:-\$")
 _LINES_TO_FAIL_IN = 6
 _SPAWN = re.compile(

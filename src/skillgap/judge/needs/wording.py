@@ -5,64 +5,64 @@ from functools import lru_cache
 
 from skillgap.judge.needs.body import Surroundings
 from skillgap.judge.needs.clue import Strength
-from skillgap.judge.needs.cues import closing_cues, cues
+from skillgap.vocabulary.cue import ClosingCue, Cue
 
-_DEMANDS = """
-    requires?, required, needs, (you|we)('ll| will)? need, must have, depends on, relies on, prereq(uisite)?s?
-    always use, (get|obtain|generate) (an?|your)
-"""
-_MEANS = """
-    use(?! (when|for|this|if)), uses, using, via, through, with, calls?, invoke, load, query, leverages?, powered by
-    (stored|saved|cached) (in|at|under), env(ironment)? var(iable)?s?
-"""
-_DEMAND_BEFORE = closing_cues(_DEMANDS, words_after=5)
-_MEANS_BEFORE = closing_cues(_MEANS, words_after=3)
-_DENIAL_BEFORE = closing_cues("no, without, nor, instead of, rather than", words_after=5)
+_DEMAND_BEFORE = ClosingCue(
+    "requires?|required|needs|(you|we)('ll| will)? need|must have|depends on|relies on|prereq(uisite)?s?",
+    "always use|(get|obtain|generate) (an?|your)",
+    words_after=5,
+)
+_MEANS_BEFORE = ClosingCue(
+    "use(?! (when|for|this|if))|uses|using|via|through|with|calls?|invoke|load|query|leverages?|powered by",
+    "(stored|saved|cached) (in|at|under)|env(ironment)? var(iable)?s?",
+    words_after=3,
+)
+_DENIAL_BEFORE = ClosingCue("no|without|nor|instead of|rather than", words_after=5)
 _DEMAND_AFTER = re.compile(
     r"\S{1,60}+(?: \S{1,30}+){0,4} \W{0,3}"
     r"(?:(?:is |are |\| )\W{0,2}(?:required|mandatory)|required\W{0,3}(?:\Z|[—|-])|must be)"
 )
-_CHECK_BEFORE = cues("ensure, make sure, verify, confirm, check, assumes?")
-_CHECK_AFTER = cues("installed, set, configured, running, authenticated, logged in, connected, available")
+_CHECK_BEFORE = Cue("ensure|make sure|verify|confirm|check|assumes?")
+_CHECK_AFTER = Cue("installed|set|configured|running|authenticated|logged in|connected|available")
 
-_WAIVER = cues(r"""
-    optional(ly)?, (not|isn't|aren't) (required|needed|necessary|mandatory), (doesn't|don't|do(es)? not) (need|require)
-    (if|when|where)\b.{0,60} (available|present|installed|configured|connected|is set|enabled|possible)
-    (works?|runs?|continue|proceed) (fine |well )?without, works (best|with any), recommended, nice to have
-    fall(s|ing)?[ -]?back, degrades?, best.effort, keyless
-""")
-_FALLING_BACK = cues("falls back")
-_CHOICE = cues(r"""
-    alternative(ly|s)?, option(?=:), e\.g, such as, for example, for instance, can also, if you (have|use|want|prefer)
-    only (for|if|when|needed), if (using|needed|the user (has|wants|asks))
-    if (an? |the |any )?(requests?|calls?) fails?
-""")
-_PROHIBITION = cues("never, do not, does not, doesn't, don't, must not, avoid, not for")
+_WAIVER = Cue(
+    "optional(ly)?|(not|isn't|aren't) (required|needed|necessary|mandatory)|(doesn't|don't|do(es)? not) (need|require)",
+    r"(if|when|where)\b.{0,60} (available|present|installed|configured|connected|is set|enabled|possible)",
+    "(works?|runs?|continue|proceed) (fine |well )?without|works (best|with any)|recommended|nice to have",
+    "fall(s|ing)?[ -]?back|degrades?|best.effort|keyless",
+)
+_FALLING_BACK = Cue("falls back")
+_CHOICE = Cue(
+    r"alternative(ly|s)?|option(?=:)|e\.g|such as|for example|for instance|can also|if you (have|use|want|prefer)",
+    "only (for|if|when|needed)|if (using|needed|the user (has|wants|asks))",
+    "if (an? |the |any )?(requests?|calls?) fails?",
+)
+_PROHIBITION = Cue("never|do not|does not|doesn't|don't|must not|avoid|not for")
 _NEXT_ITEM = re.compile(r", | and | but ")
 
-_ABSENCE = cues(r"""
-    (not|isn't|aren't) (\w{1,12} )?(available|present|installed|configured|connected|set|found|authenticated)
-    unavailable, missing, unset, absent
-""")
+_ABSENCE = Cue(
+    r"(not|isn't|aren't) (\w{1,12} )?(available|present|installed|configured|connected|set|found|authenticated)",
+    "unavailable|missing|unset|absent",
+)
 _CONDITION = re.compile(r"\b(?:if|when|unless|otherwise)\b|[→|:]|->")
-_STOPPING = cues("stop, abort, exit, halt")
-_FAILING = cues("cannot, can't, won't, will not, fails?, (do not|don't|never|does not) (proceed|continue|start|work)")
-_ASKING_FOR_IT = cues("pause, install, (ask|tell|prompt|guide|direct|instruct) the user, cannot")
-_CARRYING_ON = cues("skip, instead, otherwise, continue, proceed, use, omit, you can, fall(s|ing)?[ -]?back, manually")
+_STOPPING = Cue("stop|abort|exit|halt")
+_FAILING = Cue("cannot|can't|won't|will not|fails?|(do not|don't|never|does not) (proceed|continue|start|work)")
+_ASKING_FOR_IT = Cue("pause|install|(ask|tell|prompt|guide|direct|instruct) the user|cannot")
+_CARRYING_ON = Cue("skip|instead|otherwise|continue|proceed|use|omit|you can|fall(s|ing)?[ -]?back|manually")
 
 _PREREQUISITES_HEADING = re.compile(
     r"\b(?:pre-?requisite|pre-?req|before you (?:start|begin)|what you need|required (?:tool|env|secret|setup|mcp))"
     r"|\b(?:variables?|keys?|tools|setup) \(required\)"
     r"|\A\W*+(?:(?:system|runtime|environment|tool) )?(?:requirements|dependencies)\W*+\Z"
 )
-_LIST_OF_DEMANDS = cues(r"following (\w{1,20} ){0,3}installed, you('ll| will)? need(?=:), this skill (requires|needs)")
-_SETUP_HEADING = cues("""
-    set ?up, install(ation)?, auth, authentication, credentials, api keys?, getting started, quick ?start
-    environment( variables)?
-""")
-_OPTIONAL_HEADING = cues("""
-    optional, alternatives?, fallbacks?, advanced, troubleshooting, related, see also, next steps, option [b-d2-4]
-""")
+_LIST_OF_DEMANDS = Cue(r"following (\w{1,20} ){0,3}installed|you('ll| will)? need(?=:)|this skill (requires|needs)")
+_SETUP_HEADING = Cue(
+    "set ?up|install(ation)?|auth|authentication|credentials|api keys?|getting started|quick ?start",
+    "environment( variables)?",
+)
+_OPTIONAL_HEADING = Cue(
+    "optional|alternatives?|fallbacks?|advanced|troubleshooting|related|see also|next steps|option [b-d2-4]"
+)
 
 _CLAUSE_REACH = 110
 _LABEL_LENGTH = 30
@@ -76,9 +76,9 @@ def strength_of_sentence(text: str, position: int, surroundings: Surroundings) -
         return _strength_of_absence(text, surroundings)
     if denial := _DENIAL_BEFORE.search(before):
         return Strength.STATED if denial[1] == "without" and _FAILING.search(text) else Strength.WAIVED
-    if _is_waived(before, after) or _FALLING_BACK.search(text, position):
+    if _is_waived(before, after) or _FALLING_BACK.search(text[position:]):
         return Strength.WAIVED
-    if _PROHIBITION.search(before) or _PROHIBITION.match(text):
+    if _PROHIBITION.search(before) or _PROHIBITION.pattern.match(text):
         return Strength.MENTIONED
     if _CHOICE.search(before) or is_optional(surroundings):
         return Strength.OFFERED

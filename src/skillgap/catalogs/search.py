@@ -4,23 +4,33 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from skillgap.catalogs.directories import Hit, ask_npx, ask_skills_sh
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
-from skillgap.host.deadline import side_by_side, start, time_limit
+from skillgap.host.deadline import side_by_side, start, time_left, time_limit
 from skillgap.model import Skill, SkillFile
-from skillgap.sources.bundle import bundle_paths, read_bundle
+from skillgap.sources.bundle import Bundle, read_bundle, read_parts
 from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.sources.limits import MAX_MATCHING_BYTES
 from skillgap.sources.source import Source, read_source
-from skillgap.sources.tree import Kind
+from skillgap.sources.tree import Tree
+
+Result = TypeVar("Result")
+Hits = dict[tuple[str, str], list[Hit]]
+"""By query and directory."""
+_PointedAt = tuple[set[str], Future[Source]]
+"""The names that are wanted from one repository, and its reading."""
 
 CATALOG_SECONDS = 45
 MAX_FILES_FOR_A_HIT = 1000
+# The repositories that the directories point at share the limits of this many catalogs.
+CATALOGS_FOR_ALL_HITS = 4
 _LABELS = {"vercel-labs/agent-skills": "vercel", "anthropics/skills": "anthropics", "bankrbot/skills": "bankr"}
 
 
@@ -37,6 +47,8 @@ class Found:
     failed: dict[str, str] = field(default_factory=dict)
     """The cause for each source that failed, by label."""
     warnings: list[str] = field(default_factory=list)
+    _stopped: dict[str, str] = field(default_factory=dict)
+    """By name, why a source that was listed gives no files. It is not waited for a second time."""
 
     @property
     def skills(self) -> list[Skill]:
@@ -72,30 +84,36 @@ class Found:
     def files(self, skills: Sequence[Skill], wanted: Callable[[str], bool]) -> dict[Skill, tuple[SkillFile, ...] | str]:
         """The wanted files of each skill, or why they cannot be had. One download a source, all at once."""
         names = {skill.origin.name for skill in skills}
-        groups = [[skill for skill in skills if skill.origin.name == name] for name in names]
-        return {k: v for files in side_by_side(partial(self._files_of, wanted), groups) for k, v in files.items()}
 
-    def _files_of(self, wanted: Callable[[str], bool], skills: list[Skill]) -> dict[Skill, tuple[SkillFile, ...] | str]:
-        name = skills[0].origin.name
-        tree = self.sources[name].tree
-        paths: list[str] = []
-        for skill in skills:
-            with suppress(InputError):
-                paths += [path for file, path in bundle_paths(tree, skill.path).items() if wanted(file)]
-        files: dict[Skill, tuple[SkillFile, ...] | str] = {}
+        def files_in(name: str) -> dict[Skill, tuple[SkillFile, ...] | str]:
+            own = [skill for skill in skills if skill.origin.name == name]
+            paths, share = [skill.path for skill in own], MAX_MATCHING_BYTES // len(names)
+            parts = self._read(name, lambda tree: read_parts(tree, paths, wanted, share))
+            return {skill: parts if isinstance(parts, str) else parts[skill.path] for skill in own}
+
+        return {skill: files for group in side_by_side(files_in, names) for skill, files in group.items()}
+
+    def bundle(self, skill: Skill) -> Bundle | str:
+        """What an install of the skill would copy and leave out, or why it cannot be had."""
+        return self._read(skill.origin.name, lambda tree: read_bundle(tree, skill.path))
+
+    def _read(self, name: str, read: Callable[[Tree], Result]) -> Result | str:
+        if name in self._stopped:
+            return self._stopped[name]
         try:
-            with time_limit(CATALOG_SECONDS):
-                tree.sizes([path for path in paths if tree.entries[path] is not Kind.SPECIAL])
-                for skill in skills:
-                    try:
-                        files[skill] = read_bundle(tree, skill.path, wanted)
-                    except InputError as error:
-                        files[skill] = str(error)
+            with _time_for_a_catalog():
+                return read(self.sources[name].tree)
+        except (InputError, OSError) as error:
+            return str(error)
         except ServiceError as error:
             label = next((label for label, origin in self.curated.items() if origin == name), name)
-            self.failed[label] = f"could not read {name}: {error}"
-            return dict.fromkeys(skills, str(error))
-        return files
+            self.failed[label], self._stopped[name] = f"could not read {name}: {error}", str(error)
+            return str(error)
+
+
+def _time_for_a_catalog() -> AbstractContextManager[None]:
+    """One that hangs leaves most of a run's time to the others, however short the deadline is."""
+    return time_limit(min(CATALOG_SECONDS, time_left() / 3))
 
 
 class CatalogSearch:
@@ -109,19 +127,20 @@ class CatalogSearch:
         self.has_directories = bool(self._directories)
 
     def search(self, queries: Sequence[str]) -> Found:
-        with time_limit(CATALOG_SECONDS):
+        with _time_for_a_catalog():
             self._readings = self._readings or [start(partial(read_source, catalog)) for catalog in self._catalogs]
             asked = {(q, label): start(partial(ask, q)) for q in queries for label, ask in self._directories.items()}
         found = Found(directories={query: dict.fromkeys(self._directories) for query in queries})
-        for catalog, reading in zip(self._catalogs, self._readings, strict=True):
-            _take_catalog(found, catalog, reading)
         hits = {}
         for (query, label), answer in asked.items():
             try:
                 hits[query, label] = answer.result()
             except ServiceError as error:
                 found.directories[query][label] = str(error)
-        _follow_hits(found, hits, {catalog.name.lower() for catalog in self._catalogs})
+        pointed_at = _start_reading_hits(hits, {catalog.name.lower() for catalog in self._catalogs})
+        for catalog, reading in zip(self._catalogs, self._readings, strict=True):
+            _take_catalog(found, catalog, reading)
+        _take_hits(found, hits, pointed_at)
         return found
 
 
@@ -148,15 +167,19 @@ def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source]) -> No
         found.curated[label] = name
 
 
-def _follow_hits(found: Found, hits: dict[tuple[str, str], list[Hit]], curated: set[str]) -> None:
-    """Read each skill that was pointed at from its own source."""
+def _start_reading_hits(hits: Hits, curated: set[str]) -> dict[str, _PointedAt]:
+    """Each skill that was pointed at is read from its own source."""
     wanted: dict[str, set[str]] = {}
     for hit in (hit for listed in hits.values() for hit in listed if hit.source.lower() not in curated):
         wanted.setdefault(hit.source.lower(), set()).add(_slug(hit.name))
-    with time_limit(CATALOG_SECONDS):
-        readings = {name: start(partial(_read_pointed_at, name, slugs)) for name, slugs in wanted.items()}
+    share = min(1, CATALOGS_FOR_ALL_HITS / max(1, len(wanted)))
+    with _time_for_a_catalog():
+        return {name: (slugs, start(partial(_read_pointed_at, name, slugs, share))) for name, slugs in wanted.items()}
+
+
+def _take_hits(found: Found, hits: Hits, pointed_at: dict[str, _PointedAt]) -> None:
     unread = set()
-    for name, reading in readings.items():
+    for name, (slugs, reading) in pointed_at.items():
         try:
             source = reading.result()
         except SkillgapError as error:
@@ -166,21 +189,21 @@ def _follow_hits(found: Found, hits: dict[tuple[str, str], list[Hit]], curated: 
         if source.origin.unreachable:
             unread.add(name)
         held = {_slug(word) for skill in source.skills for word in (skill.name, skill.title)}
-        found.warnings += [f"{name} no longer holds {slug}" for slug in sorted(wanted[name] - held)]
+        found.warnings += [f"{name} no longer holds {slug}" for slug in sorted(slugs - held)]
         found.sources.setdefault(source.origin.name, source)
     for (query, label), listed in hits.items():
         if listed and all(hit.source.lower() in unread for hit in listed):
             found.directories[query][label] = f"none of the sources that {label} named could be read"
 
 
-def _read_pointed_at(name: str, slugs: set[str]) -> Source:
+def _read_pointed_at(name: str, slugs: set[str], share: float) -> Source:
     def likely_first(paths: list[str]) -> list[str]:
         # A hit gives the frontmatter name, which is often not the folder's, so other files are read too.
         ranked = sorted(paths, key=lambda path: _slug(posixpath.basename(posixpath.dirname(path))) not in slugs)
-        kept = set(ranked[:MAX_FILES_FOR_A_HIT])
+        kept = set(ranked[: int(MAX_FILES_FOR_A_HIT * share)])
         return [path for path in paths if path in kept]
 
-    source = read_source(Catalog.github(name), choose=likely_first)
+    source = read_source(Catalog.github(name), choose=likely_first, share=share)
     return replace(source, skills=tuple(s for s in source.skills if slugs & {_slug(s.name), _slug(s.title)}))
 
 

@@ -2,11 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import overload
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
@@ -14,22 +13,22 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
-from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE
+from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
 from skillgap.sources.mentions import Mention, is_aside, is_script, mentions_in, outside_path
 from skillgap.sources.skill_folder import STEERS_GIT, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
 __all__ = [
     "MAX_FILE_SIZE",
+    "MAX_SKILL_FILE_SIZE",
     "Bundle",
     "Omission",
-    "bundle_paths",
     "is_skill_file",
     "main_document",
     "prefetch",
     "read_bundle",
     "read_every_file",
-    "read_files",
+    "read_parts",
     "read_skill_folder",
 ]
 
@@ -63,22 +62,10 @@ class Bundle:
         return tuple(omission for omission in self.left_out if omission.essential)
 
 
-def bundle_paths(tree: Tree, skill_path: str) -> dict[str, str]:
-    return list_skill_folder(tree, skill_path).paths
-
-
-@overload
-def read_bundle(tree: Tree, skill_path: str) -> Bundle: ...
-@overload
-def read_bundle(tree: Tree, skill_path: str, wanted: Callable[[str], bool]) -> tuple[SkillFile, ...]: ...
-def read_bundle(
-    tree: Tree, skill_path: str, wanted: Callable[[str], bool] | None = None
-) -> Bundle | tuple[SkillFile, ...]:
+def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     """What an install copies of the skill whose main file is `skill_path`. Links become files."""
     folder = list_skill_folder(tree, skill_path)
-    if wanted:
-        return read_files(tree, skill_path, {name: path for name, path in folder.paths.items() if wanted(name)})
-    everything = read_files(tree, skill_path, folder.paths)
+    everything = _read_files(tree, skill_path, folder.paths)
     pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and _LFS_POINTER.fullmatch(f.data)}
     files = tuple(file for file in everything if file.path not in pointers)
     mentions = mentions_in(decode(next(file.data for file in files if file.path == SKILL_FILE)))
@@ -118,16 +105,54 @@ def prefetch(tree: Tree, skill_paths: Iterable[str]) -> None:
     tree.sizes(paths)
 
 
-def read_files(tree: Tree, skill_path: str, paths: Mapping[str, str]) -> tuple[SkillFile, ...]:
-    """Some files of a skill. `paths` gives the entry of the tree for each name."""
+def read_parts(
+    tree: Tree, skill_paths: Sequence[str], wanted: Callable[[str], bool], at_most: int
+) -> dict[str, tuple[SkillFile, ...] | str]:
+    """The `wanted` files of each skill, or why they cannot be had. Earlier skills have first call on the bytes."""
+    parts: dict[str, tuple[SkillFile, ...] | str] = {}
+    listed: dict[str, dict[str, str]] = {}
+    for skill_path in skill_paths:
+        try:
+            listed[skill_path] = {n: p for n, p in list_skill_folder(tree, skill_path).paths.items() if wanted(n)}
+        except InputError as error:
+            parts[skill_path] = str(error)
+    sizes = tree.sizes({path for paths in listed.values() for path in paths.values()})
+    total = 0
+    for skill_path, paths in listed.items():
+        try:
+            size = _checked_size(skill_path, paths, sizes)
+            check_bytes(total + size, at_most, "the files of its source's matching skills")
+            total += size
+        except InputError as error:
+            parts[skill_path] = str(error)
+    allowed = {skill_path: paths for skill_path, paths in listed.items() if skill_path not in parts}
+    read = dict(tree.read_each({path: sizes[path] for paths in allowed.values() for path in paths.values()}))
+    contents = {path: data for path, data in read.items() if isinstance(data, bytes)}
+    for skill_path, paths in allowed.items():
+        problems = [str(read[path]) for path in paths.values() if path not in contents]
+        parts[skill_path] = problems[0] if problems else _as_files(tree, paths, contents)
+    return parts
+
+
+def _read_files(tree: Tree, skill_path: str, paths: Mapping[str, str]) -> tuple[SkillFile, ...]:
+    """`paths` gives the entry of the tree for each name."""
     sizes = tree.sizes(set(paths.values()))
+    _checked_size(skill_path, paths, sizes)
+    return _as_files(tree, paths, tree.read(sizes))
+
+
+def _checked_size(skill_path: str, paths: Mapping[str, str], sizes: Mapping[str, int]) -> int:
     for name, path in paths.items():
         limit = MAX_SKILL_FILE_SIZE if name == SKILL_FILE else MAX_FILE_SIZE
         if sizes[path] > limit:
             raise InputError(f"{path}: larger than the limit of {limit // MEGABYTE} MB")
-    if sum(sizes[path] for path in paths.values()) > MAX_SKILL_SIZE:
+    size = sum(sizes[path] for path in paths.values())
+    if size > MAX_SKILL_SIZE:
         raise InputError(f"{skill_path}: the skill is larger than the limit of {MAX_SKILL_SIZE // MEGABYTE} MB")
-    contents = tree.read(sizes)
+    return size
+
+
+def _as_files(tree: Tree, paths: Mapping[str, str], contents: Mapping[str, bytes]) -> tuple[SkillFile, ...]:
     return tuple(SkillFile(name, contents[path], tree.is_executable(path)) for name, path in paths.items())
 
 
@@ -136,7 +161,7 @@ def read_every_file(tree: Tree, skill_path: str) -> tuple[SkillFile, ...]:
     folder = list_skill_folder(tree, skill_path, keep_git_files=True)
     for name, reason in folder.left_out.items():
         raise InputError(f"{posixpath.join(posixpath.dirname(skill_path), name)}: {reason}")
-    return read_files(tree, skill_path, folder.paths)
+    return _read_files(tree, skill_path, folder.paths)
 
 
 def main_document(files: tuple[SkillFile, ...], label: str = SKILL_FILE) -> Document:

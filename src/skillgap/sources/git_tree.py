@@ -46,7 +46,7 @@ class GitTree(Tree):
             # are printed too, so the limit ends such a list even if there is no file in it.
             listing = self.git.output("ls-tree", "-r", "-t", "-z", "--full-tree", self.commit, limit=limit)
         except TooMuchOutputError:
-            raise InputError(f"the list of its files is longer than the limit of {limit // MEGABYTE} MB") from None
+            raise InputError(f"the list of its files is longer than the limit of {limit / MEGABYTE:.3g} MB") from None
         entries = {}
         for row in listing.split(b"\0")[:-1]:
             about, _, name = row.partition(b"\t")

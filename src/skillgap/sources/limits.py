@@ -1,6 +1,6 @@
 """How much of a source is read. docs/security.md states these numbers."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from skillgap.errors import InputError
 from skillgap.host.files import MEGABYTE
@@ -9,9 +9,10 @@ MAX_SKILL_FILE_SIZE = MEGABYTE
 MAX_FILE_SIZE = 10 * MEGABYTE
 MAX_SKILL_SIZE = 50 * MEGABYTE
 MAX_FILES = 2000
+# Of all the skills that match one query.
+MAX_MATCHING_BYTES = 100 * MEGABYTE
 MAX_LINK_SIZE = 512
 MAX_LINK_HOPS = 8
-BYTES_AT_ONCE = 8 * MEGABYTE
 # GitHub takes no file above 100 MB.
 MAX_GIT_OBJECT = 110 * MEGABYTE
 
@@ -24,6 +25,10 @@ class CatalogLimits:
     skills: int
     skill_file_bytes: int
     description_bytes: int
+    bytes_at_once: int = 4 * MEGABYTE
+
+    def times(self, share: float) -> "CatalogLimits":
+        return CatalogLimits(*(int(limit * share) for limit in astuple(self)))
 
 
 REMOTE_LIMITS = CatalogLimits(100_000, 20 * MEGABYTE, 10_000, 150 * MEGABYTE, 5 * MEGABYTE)
@@ -37,4 +42,4 @@ def check_count(count: int, limit: int, what: str) -> None:
 
 def check_bytes(size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise InputError(f"{what} come to more than the limit of {limit // MEGABYTE} MB")
+        raise InputError(f"{what} come to more than the limit of {limit / MEGABYTE:.3g} MB")

@@ -73,11 +73,13 @@ def read_source(
     ref: str | None = None,
     ask_github: bool = True,
     choose: Callable[[list[str]], list[str]] | None = None,
+    share: float = 1,
 ) -> Source:
-    """Open a catalog and read the skill files that `choose` keeps. Errors name the catalog."""
+    """Open a catalog and read the skill files that `choose` keeps, within `share` of the limits. Errors name it."""
     reported = start(lambda: _as_github_reports(catalog.name)) if ask_github and catalog.on_github else None
     try:
         tree = _open_tree(catalog, branch, ref)
+        tree.limits = tree.limits.times(share)
         contents = _contents(catalog, tree, choose)
         updated = date.fromisoformat(contents["updated"]) if contents["updated"] else None
         origin = reported.result() if reported else Origin(catalog.name, updated=updated)

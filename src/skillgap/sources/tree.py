@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from enum import Enum
 
 from skillgap.errors import InputError
-from skillgap.sources.limits import BYTES_AT_ONCE, LOCAL_LIMITS, MAX_LINK_HOPS, MAX_LINK_SIZE
+from skillgap.sources.limits import LOCAL_LIMITS, MAX_LINK_HOPS, MAX_LINK_SIZE
 
 
 class Kind(Enum):
@@ -87,7 +87,7 @@ class Tree(ABC):
         batch: list[str] = []
         total = 0
         for path, size in sizes.items():
-            if total + size > BYTES_AT_ONCE:
+            if total + size > self.limits.bytes_at_once:
                 yield from self._read_batch(batch)
                 batch, total = [], 0
             batch.append(path)

@@ -31,6 +31,15 @@ class Agent:
         listed = "".join(f"- {entry}\n" for entry in entries)
         return self.write({f"memory/logs/2026-03-{day_of_march:02}.md": f"{heading}\n{listed}"})
 
+    def runs(self, skill, *entries, days=(17, 18, 19)):
+        """Appends one block of the skill to each day's log."""
+        self.install(*([] if (self.root / "skills" / skill).exists() else [skill]))
+        for day in days:
+            log = self.root / f"memory/logs/2026-03-{day:02}.md"
+            earlier = log.read_text() if log.exists() else ""
+            self.write({log.relative_to(self.root): f"{earlier}### {skill}\n" + "".join(f"- {e}\n" for e in entries)})
+        return self
+
     def file_issues(self, *opened, resolved=()):
         """`opened` holds (title, category) and `resolved` (title, day); they are numbered from 1 in that order."""
         rows = ["## Open", "| ID | Title | Severity | Category | Detected | Affected Skills |", "|-|-|-|-|-|-|"]

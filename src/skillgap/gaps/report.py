@@ -16,8 +16,11 @@ _MOST_QUOTES = 6
 
 def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
     """Every gap, the strong ones first and one for each trouble, and why each other signal is none."""
-    snapshot = Snapshot(root, today, settings)
-    namer = Namer(settings, snapshot.skills)
+    return report_on(Snapshot(root, today, settings))
+
+
+def report_on(snapshot: Snapshot) -> GapReport:
+    namer = Namer(snapshot.settings, snapshot.skills)
     signals = [signal for source in snapshot.layout.gap_sources for signal in READERS[source](snapshot, namer)]
     passed_over = [signal for signal in signals if isinstance(signal, PassedOver)]
     found = [signal for signal in signals if isinstance(signal, Gap)]

@@ -49,6 +49,11 @@ def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
         yield _signal(issue, Judgement(reason, query, "issue", is_strong=False), snapshot)
 
 
+def open_issues(snapshot: Snapshot) -> list[Issue]:
+    """Those that both the index and their own file call open."""
+    return [issue for issue in snapshot.issues if issue.is_open and _with_its_file(issue, snapshot).is_open]
+
+
 def _judge(issue: Issue, is_in_categories: bool, snapshot: Snapshot, namer: Namer) -> Judgement | None:
     """None if the issue stands, but names neither a service nor a known trouble of upkeep."""
     if not issue.is_open:

@@ -23,7 +23,8 @@ class Cue:
 
 
 _DENIED = re.compile(
-    r"\b(?:(?:no|not|don't|never|neither|zero|0|longer|avoid) (?:[\w-]+[ /])?|(?:if|unless|when|in case) [^,—]{0,40})\Z",
+    r"\b(?:(?:no|not|don't|never|neither|zero|0|longer|avoid) (?:[\w-]+[ /])?"
+    r"|(?:if|unless|when|in case) [^,—]{0,40})\Z",
     re.IGNORECASE,
 )
 

@@ -14,7 +14,6 @@ from skillgap.host.environment import github_token
 from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, RefusedError, RepositoryFacts, get_json, repository_facts
 from skillgap.model import BRANCH_PREFIX
-from skillgap.proposals.opening import main_remote
 from skillgap.proposals.remote_workspace import repository_name
 from skillgap.report.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
 
@@ -24,7 +23,7 @@ _NO_TOKEN = "there is no token here (try GH_TOKEN=$(gh auth token))"
 class GitHubDoctor:
     def __init__(self, root: Path) -> None:
         self._git = Git(root)
-        self._remote = main_remote(self._git) if (root / ".git").exists() else None
+        self._remote = self._git.main_remote() if (root / ".git").exists() else None
 
     @cached_property
     def _facts(self) -> RepositoryFacts | str:

@@ -3,18 +3,23 @@
 import base64
 import os
 import re
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from skillgap.errors import ServiceError
+from skillgap.errors import ServiceError, TransientError
 from skillgap.host import process
 from skillgap.host.environment import github_server_url, github_token
+from skillgap.host.retry import retrying
 
 Config = tuple[tuple[str, str], ...]
 
 COMMITTER_EMAIL = "skillgap@users.noreply.invalid"
+FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=")
+"""Brings commits, and moves none of the operator's refs."""
 
 # A hook that calls skillgap hands these down, and they would point git at another repository.
 _INHERITED = (
@@ -38,7 +43,15 @@ _CONFIG = (
     ("core.autocrlf", "false"),
     ("core.safecrlf", "false"),
     ("core.sparseCheckout", "false"),
+    ("core.eol", "lf"),
+    ("core.ignoreStat", "false"),
+    ("color.ui", "false"),
+    ("i18n.commitEncoding", "UTF-8"),
+    ("i18n.logOutputEncoding", "UTF-8"),
     ("commit.gpgSign", "false"),
+    ("push.gpgSign", "false"),
+    ("push.pushOption", ""),
+    ("push.recurseSubmodules", "no"),
     ("log.showSignature", "false"),
     ("gc.auto", "0"),
     ("maintenance.auto", "false"),
@@ -47,6 +60,7 @@ _CONFIG = (
     ("submodule.recurse", "false"),
     ("fetch.recurseSubmodules", "false"),
 )
+_STALE_LOCK_SECONDS = 3600
 _TOKEN_VARIABLE = "SKILLGAP_GIT_TOKEN"
 _REDIRECTED = re.compile(rb"(?:returned error:|HTTP) 30[12378]\b")
 _FORBIDDEN = re.compile(rb"(?:returned error:|HTTP) 403\b")
@@ -100,6 +114,30 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def main_remote(self) -> str | None:
+        remotes = (self.ask("remote") or "").split()
+        return "origin" if "origin" in remotes else next(iter(remotes), None)
+
+    def ensure_full_history(self) -> None:
+        """A runner's checkout is one commit deep."""
+        if self.ask("rev-parse", "--is-shallow-repository") != "true" or not (remote := self.main_remote()):
+            return
+
+        def once() -> None:
+            outcome = self.attempt(*FETCH, "--unshallow", remote, "HEAD")
+            if outcome.code:
+                raise TransientError(f"could not fetch the history from {remote}: {outcome.complaint}")
+
+        self._clear_stale_lock()
+        retrying(once)
+
+    def _clear_stale_lock(self) -> None:
+        """A fetch that is killed outright leaves this behind, and git then refuses to deepen the clone for good."""
+        lock = self.folder / self.run("rev-parse", "--git-common-dir") / "shallow.lock"
+        with suppress(OSError):
+            if time.time() - lock.stat().st_mtime > _STALE_LOCK_SECONDS:
+                lock.unlink()
 
     def commit_everything(self, subject: str, when: datetime) -> None:
         """Make the folder a repository if it is none, and commit all that is in it."""

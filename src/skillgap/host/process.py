@@ -6,8 +6,8 @@ import os
 import shlex
 import signal
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 _HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
-_running: set[int] = set()
+_SECONDS_TO_CLEAN_UP = 1
+_running: set["subprocess.Popen[bytes]"] = set()
 
 
 class TooMuchOutputError(ServiceError):
@@ -83,19 +84,19 @@ def run(
         )
     except OSError as error:
         raise ServiceError(f"could not start {command[0]}: {error.strerror}") from error
-    _running.add(child.pid)
+    _running.add(child)
     with child:
         try:
             head = _start_reading(child, limit) if limit else None
             stdout, stderr = child.communicate(stdin, allowed)
             stdout = head.result() if head else stdout
         except BaseException as error:
-            _end_group(child.pid)
+            _end_gently(child)
             if isinstance(error, subprocess.TimeoutExpired):
                 raise DeadlineError(f"{name} did not finish within {allowed:.0f} s") from None
             raise
         finally:
-            _running.discard(child.pid)
+            _running.discard(child)
     if limit and len(stdout) > limit:
         raise TooMuchOutputError(f"{name} printed more than the limit of {limit:,} bytes")
     return Outcome(child.returncode, stdout, stderr)
@@ -116,13 +117,28 @@ def _start_reading(child: "subprocess.Popen[bytes]", limit: int) -> "Future[byte
     return start(read)
 
 
-def _end_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
+def _end_gently(child: "subprocess.Popen[bytes]") -> None:
+    """Git removes its lock files on SIGTERM. It may be a child of the program, so the whole group gets a moment."""
+    give_up = time.monotonic() + _SECONDS_TO_CLEAN_UP
+    try:
+        _end_group(child.pid, signal.SIGTERM)
+        while time.monotonic() < give_up and (child.poll() is None or _end_group(child.pid, 0)):
+            time.sleep(0.02)
+    finally:
+        _end_group(child.pid)
+
+
+def _end_group(leader: int, how: int = signal.SIGKILL) -> bool:
+    """Whether there was anything left to signal."""
+    try:
+        os.killpg(leader, how)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
 
 
 @atexit.register
 def _end_abandoned_programs() -> None:
     """Ctrl-C does not reach other process groups, and a background thread may still be waiting on one."""
-    for leader in list(_running):
-        _end_group(leader)
+    for child in list(_running):
+        _end_gently(child)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from skillgap.formats.record import pack_record, unpack_record
 from skillgap.host.git import COMMITTER_EMAIL, Git
 from skillgap.model import Record
+from skillgap.proposals.staging import stage
 
 _TRAILER = re.compile(r"^Skillgap-Record: (\S+)$", re.MULTILINE)
 _COMMITS_TO_READ = 50
@@ -25,10 +26,9 @@ class Branch:
 
 def commit_change(worktree: Git, paths: Iterable[str], message: str, record: Record) -> str:
     """Commit `paths`, ignored or not. `message` ends in trailers, and the record becomes the last."""
-    worktree.run("add", "--force", "--", *paths)
+    stage(worktree, paths)
     whole = f"{message}Skillgap-Record: {pack_record(record)}\n"
-    worktree.run("commit", "--quiet", "--cleanup=verbatim", "--file=-", stdin=whole.encode())
-    return worktree.run("rev-parse", "HEAD")
+    return worktree.run("commit-tree", worktree.run("write-tree"), "-p", "HEAD", stdin=whole.encode())
 
 
 def read_branch(git: Git, base: str, name: str, tip: str) -> Branch:

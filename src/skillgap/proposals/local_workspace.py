@@ -24,7 +24,7 @@ class LocalWorkspace(Workspace):
     def fetch_branch(self, name: str) -> None:
         """It is here already."""
 
-    def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
+    def _put_branch(self, name: str, commit: str, replacing: str | None) -> None:
         self.git.run("update-ref", f"refs/heads/{name}", commit, replacing or "")
 
     def read_ledger(self) -> Ledger:

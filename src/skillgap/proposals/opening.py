@@ -16,11 +16,6 @@ from skillgap.proposals.workspace import Workspace
 OPENING_SECONDS = 120
 
 
-def main_remote(git: Git) -> str | None:
-    remotes = (git.ask("remote") or "").split()
-    return "origin" if "origin" in remotes else next(iter(remotes), None)
-
-
 @contextmanager
 def open_workspace(checkout: Path, *, push: bool = True, read_only: bool = False) -> Iterator[Workspace]:
     if not (checkout / ".git").exists():
@@ -32,7 +27,7 @@ def open_workspace(checkout: Path, *, push: bool = True, read_only: bool = False
     ours = (checkout / git.run("rev-parse", "--git-common-dir")).resolve() / "skillgap"
     # On a runner local work would be lost, so a missing token there must come out as an error.
     wants_remote = push and (github_token() or (on_github_runner() and not read_only))
-    remote = main_remote(git) if wants_remote else None
+    remote = git.main_remote() if wants_remote else None
     with ExitStack() as stack:
         with time_limit(OPENING_SECONDS):
             stack.enter_context(exclusive(ours / "lock", str(checkout)))

@@ -12,9 +12,10 @@ from skillgap.formats.ledger import Ledger, dump_ledger, parse_ledger, replay
 from skillgap.formats.plaintext import appended
 from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
-from skillgap.host.git import Git
+from skillgap.host.git import FETCH, Git
 from skillgap.host.github import PullRequests, repository_facts
 from skillgap.host.retry import retrying
+from skillgap.proposals.blocking import why_blocked
 from skillgap.proposals.workspace import LedgerChange, Workspace
 from skillgap.sources.catalog import REPOSITORY_NAME
 
@@ -22,8 +23,10 @@ SAVE_ATTEMPTS = 10
 # No branch, so no protection applies. Without it, a refused log would mean the same message every night.
 SPARE_LEDGER_REF = "refs/skillgap/ledger"
 
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=")
-_REFUSAL = re.compile(r"hook declined|protected|GH006|GH013|rule violations|denying", re.IGNORECASE)
+_REFUSAL = re.compile(
+    r"hook declined|protected|GH006|GH013|rule violations|denying|exists; cannot create|(?:refname|directory file) conflict",
+    re.IGNORECASE,
+)
 _NO_RIGHTS = re.compile(r"error: 40[13]|Permission to \S+ denied|Authentication failed|could not read Username")
 _FIX_RIGHTS = "Give the token write access to contents (`contents: write`)."
 
@@ -45,7 +48,8 @@ class RemoteWorkspace(Workspace):
     base: str
 
     def __init__(self, checkout: Path, worktree: Path, remote: str) -> None:
-        self.git, self.root, self.worktree = Git(checkout), checkout, worktree
+        self.git = Git(checkout, config=((f"remote.{remote}.mirror", "false"),))
+        self.root, self.worktree = checkout, worktree
         self._remote = remote
         self.repository = repository_name(self.git, remote)
         self._refs: dict[str, str] = {}
@@ -64,17 +68,16 @@ class RemoteWorkspace(Workspace):
         return PullRequests(repository_facts(self.repository).full_name)
 
     def branches(self, prefix: str) -> dict[str, str]:
-        heads = {ref.removeprefix("refs/heads/"): commit for ref, commit in self._refs.items()}
+        heads = {ref.removeprefix("refs/heads/"): tip for ref, tip in self._refs.items() if ref != SPARE_LEDGER_REF}
         return {name: commit for name, commit in heads.items() if name.startswith(prefix)}
 
     def fetch_branch(self, name: str) -> None:
         commit = self._fetch(f"refs/heads/{name}")
         # A runner's checkout is one commit deep, which hides where an earlier night's branch began.
-        shares_history = commit is None or self.git.ask("merge-base", self.base, commit)
-        if not shares_history and self.git.run("rev-parse", "--is-shallow-repository") == "true":
-            self._talk(*_FETCH, "--unshallow", self._remote, f"refs/heads/{self.default_branch}")
+        if commit and not self.git.ask("merge-base", self.base, commit):
+            self.git.ensure_full_history()
 
-    def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
+    def _put_branch(self, name: str, commit: str, replacing: str | None) -> None:
         ref = f"refs/heads/{name}"
         # An empty lease means "create only". A repeat after a lost reply finds the branch up to date.
         retrying(lambda: self._push(commit, ref, f"--force-with-lease={ref}:{replacing or ''}"))
@@ -106,6 +109,8 @@ class RemoteWorkspace(Workspace):
             except PushRefusedError as error:
                 if self.layout.ledger_file in files:
                     self._keep_spare_ledger(files[self.layout.ledger_file], message)
+                if blocked := why_blocked(self._log_branch, self.branches("")):
+                    raise ServiceError(f"the log has no branch: {blocked}, or choose another log_branch.") from error
                 fix = f"Set `log_branch: skillgap-log` in {SETTINGS_FILE} to give the log and ledger their own branch."
                 raise ServiceError(f"{error} {fix}") from error
 
@@ -143,7 +148,7 @@ class RemoteWorkspace(Workspace):
     def _fetch(self, ref: str) -> str | None:
         commit = self._refs.get(ref)
         if commit and not self.git.commit_of(commit):
-            self._talk(*_FETCH, self._remote, ref)
+            self._talk(*FETCH, self._remote, ref)
         return commit
 
     def _talk(self, *args: str) -> str:

@@ -13,9 +13,16 @@ from skillgap.host.git import Git
 from skillgap.host.github import PullRequests
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout
+from skillgap.proposals.blocking import why_blocked
 
 LedgerChange = tuple[Ledger, Ledger]
 """The ledger as it was read, and as it should be."""
+
+# We run no hook, so nothing would upload the file behind a pointer.
+_WITHOUT_LFS = (
+    ("filter.lfs.required", "false"),
+    *((f"filter.lfs.{key}", "") for key in ("process", "clean", "smudge")),
+)
 
 
 class Workspace(ABC):
@@ -42,8 +49,7 @@ class Workspace(ABC):
         """Make the commits of a branch readable through `git`."""
 
     @abstractmethod
-    def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
-        """Create the branch, or move it only if it still stands at `replacing`."""
+    def _put_branch(self, name: str, commit: str, replacing: str | None) -> None: ...
 
     @abstractmethod
     def read_ledger(self) -> Ledger: ...
@@ -60,18 +66,26 @@ class Workspace(ABC):
     def layout(self) -> Layout:
         return layout_of(self.root, self.settings)
 
+    def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
+        """Create the branch, or move it only if it still stands at `replacing`."""
+        if blocked := why_blocked(name, self.branches("")):
+            raise InputError(blocked)
+        self._put_branch(name, commit, replacing)
+
     def clean_scratch(self) -> Git:
         """A worktree at the base commit. Every change is made there, never in the checkout."""
         if self.base is None or self.worktree is None:
             raise InputError(f"{self.git.folder} has no commit to branch from. Make a first commit.")
+        scratch = Git(self.worktree, config=_WITHOUT_LFS)
         if self.root == self.worktree:
-            Git(self.worktree).run("reset", "--quiet", "--hard", self.base)
-            Git(self.worktree).run("clean", "--quiet", "-ffdx")
+            scratch.run("reset", "--quiet", "--hard", self.base)
+            scratch.run("clean", "--quiet", "-ffdx")
         else:
             self.remove_scratch()
             # Forced twice: a killed run leaves its worktree registered, and locked if it died while adding it.
-            self.git.run("worktree", "add", "--quiet", "--force", "--force", "--detach", str(self.worktree), self.base)
-        return Git(self.worktree)
+            add = ("worktree", "add", "--quiet", "--force", "--force", "--detach", str(self.worktree), self.base)
+            Git(self.git.folder, config=_WITHOUT_LFS).run(*add)
+        return scratch
 
     def remove_scratch(self) -> None:
         if self.worktree and self.worktree.exists():

@@ -67,10 +67,15 @@ def _post(url: str, service: str, payload: dict[str, Any]) -> None:
     from skillgap.host import http
 
     reply = http.post_json(url, service, payload)
-    answer = reply.json()
-    if not 200 <= reply.status < 300 or (isinstance(answer, dict) and answer.get("ok") is False):
-        said = one_line(redact(reply.body.decode(errors="replace")), 160)
+    answer, said = reply.json(), one_line(redact(reply.body.decode(errors="replace")), 160)
+    is_refusal = isinstance(answer, dict) and (
+        False in (answer.get("ok"), answer.get("success")) or answer.get("error")
+    )
+    if is_refusal or not 200 <= reply.status < 300:
         raise ServiceError(f"{service} refused the message ({reply.status} {said}). Check its secrets.")
+    # A sign-in page, a proxy or a mistyped address answers 200 as well.
+    if not isinstance(answer, dict) and said.strip('"').lower() not in ("", "ok"):
+        raise ServiceError(f"{service} did not confirm the message ({reply.status} {said}). Check its address.")
 
 
 def _to_telegram(text: str) -> None:

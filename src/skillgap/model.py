@@ -244,6 +244,8 @@ class Record:
     catalogs: dict[str, int | str] = field(default_factory=dict)
     offer: Offer | None = None
     """For an update."""
+    broken_commands: tuple[str, ...] = ()
+    """The `after_install` commands that were left out, since they fail on the base."""
 
     @property
     def branch(self) -> str:
@@ -270,6 +272,8 @@ class Review:
     findings: tuple[Finding, ...] = ()
     left_out: tuple[str, ...] = ()
     """A sentence for each file of its source that does not come with the skill."""
+    broken_commands: tuple[str, ...] = ()
+    """As in the branch's record."""
 
     @property
     def failed(self) -> tuple[Check, ...]:

@@ -1,22 +1,26 @@
 """Takes a change to its pull request: commit, review, push, open. Every step is safe to repeat."""
 
+import dataclasses
 import logging
 from collections.abc import Callable
 from datetime import date
 
 from msgspec.structs import replace
 
+from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.changes.change import Change
 from skillgap.changes.install import Install
 from skillgap.changes.rules import Rules
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
+from skillgap.host.git import Git
 from skillgap.model import ChangeKind, Record, Review
 from skillgap.proposals.branch import commit_change
 from skillgap.proposals.pull_request import ensure_pull_request
 from skillgap.proposals.state import Facts
 from skillgap.proposals.workspace import Workspace
+from skillgap.report.wording import render
 
 CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {"install": Install}
 """Makes a change again from the record on its branch."""
@@ -27,9 +31,28 @@ _log = logging.getLogger(__name__)
 def build(workspace: Workspace, change: Change) -> tuple[str, Review]:
     """The change as one commit on the base, on no branch yet."""
     _log.debug("building %s", change.record.branch)
-    worktree = workspace.clean_scratch()
-    commit = commit_change(worktree, change.apply(worktree), f"{change.title}\n\n{change.trailers}", change.record)
-    return commit, reviewed(workspace, change, commit)
+    broken: tuple[str, ...] = ()
+    try:
+        worktree, paths = _applied(workspace, change, broken)
+    except CommandError:
+        # A command that fails without the change as well says nothing against it.
+        broken = tuple(failing_commands(workspace.clean_scratch().folder, workspace.settings))
+        if not broken:
+            raise
+        worktree, paths = _applied(workspace, change, broken)
+    record = dataclasses.replace(change.record, broken_commands=broken)
+    commit = commit_change(worktree, paths, f"{change.title}\n\n{change.trailers}", record)
+    return commit, dataclasses.replace(reviewed(workspace, change, commit), broken_commands=broken)
+
+
+def _applied(workspace: Workspace, change: Change, skip: tuple[str, ...]) -> tuple[Git, list[str]]:
+    """A worktree with the change and what `after_install` makes of it, and the paths to commit."""
+    worktree, settings = workspace.clean_scratch(), workspace.settings
+    paths = change.apply(worktree)
+    run_after_install(worktree.folder, settings, skip)
+    generated = (path for path in changed_files(worktree) if is_generated(path, settings))
+    # The skill's folder comes last, so that it is staged as a skill even where a pattern matches its files.
+    return worktree, [*generated, *paths]
 
 
 def reviewed(workspace: Workspace, change: Change, commit: str) -> Review:
@@ -38,13 +61,14 @@ def reviewed(workspace: Workspace, change: Change, commit: str) -> Review:
     if review.failed:
         details = (f"{check.name}: {check.detail}" for check in review.failed)
         raise InputError(f"its branch fails the review ({review.failed[0].name})", *details)
-    return review
+    return dataclasses.replace(review, broken_commands=change.record.broken_commands)
 
 
 def describe(workspace: Workspace, change: Change, review: Review) -> str:
     pulls = workspace.pulls
     files_url = f"{github_server_url()}/{pulls.repository}/blob/{workspace.base}" if pulls else None
-    return change.describe(review, files_url)
+    chores = f"\n{render('broken_commands', commands=review.broken_commands)}" if review.broken_commands else ""
+    return change.describe(review, files_url) + chores
 
 
 def push(workspace: Workspace, facts: Facts, branch: str, commit: str) -> None:

@@ -210,7 +210,7 @@ def test_after_install_runs_without_secrets_and_only_allowed_files_are_committed
 
 
 def test_failed_after_install_leaves_a_candidate_and_its_output_out_of_memory(world):
-    world.configure(after_install=["sh -c 'cat skills/rss-reader/SKILL.md; exit 3'"])
+    world.configure(after_install=["sh -c 'cat skills/rss-reader/SKILL.md || exit 0; exit 3'"])
 
     report = world.run()
 

@@ -6,11 +6,10 @@ from datetime import date
 
 from skillgap.changes.add import add_skills, prepare_skills, refusal
 from skillgap.changes.addition import Addition
-from skillgap.changes.aftercare import is_generated, run_after_install
 from skillgap.changes.install_text import pull_request_text
 from skillgap.changes.review import review_branch
 from skillgap.changes.rules import Rules
-from skillgap.errors import DeadlineError, InputError, ServiceError
+from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
@@ -46,21 +45,12 @@ class Install:
 
     def apply(self, worktree: Git) -> list[str]:
         """Through the same code as `add`."""
-        settings, skill = self.rules.settings, self.record.top[0].skill
-        layout = layout_of(worktree.folder, settings)
+        skill, layout = self.record.top[0].skill, layout_of(worktree.folder, self.rules.settings)
         addition = self._prepared(layout)
         if addition.lacks:
             raise InputError("it cannot work without files that do not come with it", *map(str, addition.lacks))
         add_skills(layout, [addition])
-        try:
-            run_after_install(worktree.folder, settings)
-        except DeadlineError:
-            raise
-        except ServiceError as error:
-            raise InputError(str(error), *error.details) from error
-        changed = worktree.run("ls-files", "-z", "--modified", "--others", "--exclude-standard").split("\0")
-        generated = [path for path in changed if path and is_generated(path, settings)]
-        return [layout.folder_of(skill.name), LOCK_FILE, *layout.registration_paths(skill.name), *generated]
+        return [layout.folder_of(skill.name), LOCK_FILE, *layout.registration_paths(skill.name)]
 
     def _prepared(self, layout: Layout) -> Addition:
         source, skill = self.source or self._judged_source(), self.record.top[0].skill

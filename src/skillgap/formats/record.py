@@ -96,6 +96,7 @@ class _Version2(_Version1, kw_only=True):
     name: str
     source: str
     offer: _Offer | None = None
+    broken_commands: tuple[str, ...] = ()
 
 
 def pack_record(record: Record) -> str:

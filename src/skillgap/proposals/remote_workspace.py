@@ -24,7 +24,8 @@ SAVE_ATTEMPTS = 10
 SPARE_LEDGER_REF = "refs/skillgap/ledger"
 
 _REFUSAL = re.compile(
-    r"hook declined|protected|GH006|GH013|rule violations|denying|exists; cannot create|(?:refname|directory file) conflict",
+    r"hook declined|protected|GH006|GH013|rule violations|denying"
+    r"|exists; cannot create|(?:refname|directory file) conflict",
     re.IGNORECASE,
 )
 _NO_RIGHTS = re.compile(r"error: 40[13]|Permission to \S+ denied|Authentication failed|could not read Username")

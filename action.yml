@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: "`run` for the nightly job, or `review` to check an install branch."
+    description: "`run` for the nightly search, `upkeep` to propose updates, or `review` to check a branch of either."
     default: run
   var:
     description: A capability to search for. Empty takes a gap from memory/.
@@ -15,7 +15,7 @@ inputs:
     description: "`true` decides, but writes and sends nothing."
     default: "false"
   token:
-    description: A token that may write contents and pull requests. Reading is enough for `review`.
+    description: A token that may write contents, pull requests and issues. Reading is enough for `review`.
     default: ${{ github.token }}
   repository:
     description: The agent's repository, as OWNER/REPO.
@@ -46,6 +46,12 @@ outputs:
   pr-url:
     description: Its pull request.
     value: ${{ steps.skillgap.outputs.pr-url }}
+  proposed:
+    description: For `upkeep`, the skills whose updates were proposed.
+    value: ${{ steps.skillgap.outputs.proposed }}
+  pr-urls:
+    description: Their pull requests.
+    value: ${{ steps.skillgap.outputs.pr-urls }}
 
 runs:
   using: composite
@@ -64,13 +70,13 @@ runs:
         path: ${{ runner.temp }}/skillgap/env
         key: skillgap-env-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.environment }}
     - name: Cache the catalogs and the model
-      if: inputs.command == 'run'
+      if: inputs.command != 'review'
       uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/skillgap/cache
         # A saved cache cannot change, so each day saves a new one that starts from the last.
-        key: skillgap-cache-${{ steps.keys.outputs.day }}
-        restore-keys: skillgap-cache-
+        key: skillgap-cache-${{ inputs.command }}-${{ steps.keys.outputs.day }}
+        restore-keys: skillgap-cache-${{ inputs.command }}-
     - id: skillgap
       name: Run skillgap
       shell: bash
@@ -83,14 +89,17 @@ runs:
         BASE: ${{ inputs.base }}
         HEAD: ${{ inputs.head }}
         GITHUB_TOKEN: ${{ inputs.token }}
+        SKILLGAP_FLEET: ${{ inputs.repository != github.repository }}
         SKILLGAP_ENV_DIR: ${{ runner.temp }}/skillgap/env
         SKILLGAP_CACHE_DIR: ${{ runner.temp }}/skillgap/cache
       run: |
         case "$COMMAND:$DRY_RUN" in
           run: | run:false) arguments=(run "--var=$VAR") ;;
           run:true) arguments=(run "--var=$VAR" --dry-run) ;;
+          upkeep: | upkeep:false) arguments=(upkeep) ;;
+          upkeep:true) arguments=(upkeep --dry-run) ;;
           review:*) arguments=(review "--base=$BASE" "--head=$HEAD") ;;
-          *) echo "error: command must be run or review, and dry-run must be true or false" >&2; exit 2 ;;
+          *) echo "error: command must be run, upkeep or review, and dry-run must be true or false" >&2; exit 2 ;;
         esac
         # A workflow cannot set GITHUB_REPOSITORY through `env`.
         GITHUB_REPOSITORY=$REPOSITORY "$GITHUB_ACTION_PATH/bin/skillgap" "${arguments[@]}" "--repo=$CHECKOUT"

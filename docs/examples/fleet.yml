@@ -13,7 +13,7 @@ concurrency:
 
 jobs:
   search-skill:
-    name: ${{ matrix.repository }}
+    name: ${{ matrix.command }} in ${{ matrix.repository }}
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:
@@ -23,6 +23,7 @@ jobs:
       fail-fast: false
       max-parallel: 4
       matrix:
+        command: [run, upkeep]
         repository:
           - your-org/first-agent
           - your-org/second-agent
@@ -39,6 +40,7 @@ jobs:
           persist-credentials: false
       - uses: ./
         with:
+          command: ${{ matrix.command }}
           repository: ${{ matrix.repository }}
           path: agent
           token: ${{ secrets.FLEET_TOKEN }}

@@ -3,6 +3,8 @@ from support.repos import SCHEDULE, TRUST
 from support.server import Response
 
 HEALTHY = {
+    "actions/workflows/search-skill.yml": {"state": "active"},
+    "actions/workflows/skill-update.yml": {"state": "active"},
     "actions/permissions/workflow": {"can_approve_pull_request_reviews": True},
     "branches/main": {"protected": False},
     "actions/variables": {"variables": []},
@@ -38,7 +40,7 @@ def test_every_fault_is_found(world):
     assert doctor(world, SLACK_WEBHOOK_URL="", SKILLGAP_MODEL="on")["problem"] == {
         *("Memory files", "Nightly workflow", "Token and push rights", "Actions may open PRs", "Branch protection"),
         *("Trusted catalog", "Surface bankr", "Surface skills.sh", "Chat channel", "Embedding model"),
-        *("Aeon's own search-skill", "State backend"),
+        *("Aeon's own search-skill", "State backend", "Upkeep workflow"),
     }
 
 

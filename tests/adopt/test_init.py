@@ -51,8 +51,8 @@ def test_commented_settings_show_the_true_defaults(tmp_path):
 
     uncommented, count = re.subn(r"(?m)^# (\w+: )", r"\1", text)
 
-    assert parse_settings(uncommented) == parse_settings(text) == Settings()
-    assert count == len(Settings.__struct_fields__)
+    assert parse_settings(uncommented) == parse_settings(text) == Settings(dashboard=True)
+    assert count == len(Settings.__struct_fields__) - 1
 
 
 def test_aeon_fork_gets_its_category_and_generators(tmp_path):

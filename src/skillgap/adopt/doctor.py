@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from skillgap.adopt.diagnosis import Diagnosis
+from skillgap.adopt.doctor_checkout import check_after_install, check_lock_is_tracked, check_workflows
 from skillgap.adopt.doctor_github import GitHubDoctor
 from skillgap.adopt.init import trusted_catalogs
 from skillgap.catalogs.search import catalog_search
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.lock import read_lock
-from skillgap.formats.plaintext import read_text
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
 from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
 from skillgap.gaps import find_gaps
@@ -36,10 +36,13 @@ def diagnose(root: Path, today: date, catalogs: tuple[Catalog, ...]) -> Iterator
     github = GitHubDoctor(root)
     yield Diagnosis("Settings", "ok", "They can be read.")
     yield _memory(root, today, settings)
-    yield _workflow(root)
+    yield check_lock_is_tracked(root)
+    yield from check_workflows(root, github)
     yield github.push_rights()
     yield github.pull_requests_allowed()
     yield github.branch_protection(settings.log_branch)
+    yield github.branch_names(settings.log_branch)
+    yield check_after_install(root, settings)
     yield _trust(root, settings)
     yield from _surfaces(root, settings, catalogs)
     channels = configured_channels(settings.notify_script, root)
@@ -64,13 +67,6 @@ def _memory(root: Path, today: date, settings: Settings) -> Diagnosis:
     if problems:
         return Diagnosis("Memory files", "problem", " ".join(dict.fromkeys(problems)), "Mend or restore these files.")
     return Diagnosis("Memory files", "ok", f"They can be read, and name {len(report.gaps)} gap(s).")
-
-
-def _workflow(root: Path) -> Diagnosis:
-    for path in sorted((root / ".github/workflows").glob("*.y*ml")):
-        if "skillgap" in (text := read_text(path) or "") and "schedule:" in text:
-            return Diagnosis("Nightly workflow", "ok", f"It is {path.relative_to(root)}.")
-    return Diagnosis("Nightly workflow", "problem", "No workflow here schedules skillgap.", "Run `skillgap init`.")
 
 
 def _trust(root: Path, settings: Settings) -> Diagnosis:

@@ -13,11 +13,17 @@ from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
 from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, RefusedError, RepositoryFacts, get_json, repository_facts
-from skillgap.model import BRANCH_PREFIX
+from skillgap.model import BRANCH_PREFIX, BRANCH_PREFIXES
+from skillgap.proposals.blocking import why_blocked
 from skillgap.proposals.remote_workspace import repository_name
 from skillgap.report.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
 
 _NO_TOKEN = "there is no token here (try GH_TOKEN=$(gh auth token))"
+_SWITCHED_OFF = {
+    "disabled_fork": "a fork starts with its schedules off",
+    "disabled_inactivity": "the repository was idle for 60 days",
+    "disabled_manually": "someone disabled it",
+}
 
 
 class GitHubDoctor:
@@ -59,8 +65,34 @@ class GitHubDoctor:
                 return f"A trial push fails: {outcome.complaint}"
             return f"GitHub's API cannot be used: {self._facts}" if isinstance(self._facts, str) else None
 
-        fix = "The token needs `contents: write` and `pull-requests: write`; the workflow asks for both."
+        fix = "The token needs write access to contents, pull requests and issues; the workflows ask for it."
         return _diagnose(check, problem, "This token may push.", fix)
+
+    def workflow_state(self, check: str, path: str) -> Diagnosis:
+        def problem() -> str | None:
+            state = self._get(f"actions/workflows/{quote(Path(path).name)}").get("state")
+            if state is None:
+                raise InputError("GitHub did not say whether it is switched on")
+            cause = _SWITCHED_OFF.get(str(state), f"its state is {state}")
+            return None if state == "active" else f"{path} is switched off on GitHub: {cause}."
+
+        fix = f"Push {path} to the default branch, and enable it in the repository's Actions tab."
+        return _diagnose(check, problem, f"It is {path}, and switched on.", fix)
+
+    def branch_names(self, log_branch: str | None) -> Diagnosis:
+        wanted = [f"{prefix}NAME" for prefix in BRANCH_PREFIXES.values()] + ([log_branch] if log_branch else [])
+
+        def blocked(where: str, *listing: str) -> str | None:
+            names = [line.partition("refs/heads/")[2] for line in self._git.run(*listing).splitlines()]
+            reasons = list(filter(None, (why_blocked(name, names) for name in wanted)))
+            return f"{where}, {'; '.join(reasons)}." if reasons else None
+
+        def problem() -> str | None:
+            here = blocked("In this checkout", "for-each-ref", "--format=%(refname)", "refs/heads")
+            return here or (self._remote and blocked(f"On {self._remote}", "ls-remote", "--heads", self._remote))
+
+        fix = "`git branch -m OLD NEW` renames a branch here; on GitHub, use the repository's Branches page."
+        return _diagnose("Branch names", problem, "No branch is in the way of ours.", fix)
 
     def pull_requests_allowed(self) -> Diagnosis:
         def problem() -> str | None:

@@ -8,8 +8,10 @@ import click
 
 from skillgap.adopt.init import NIGHTLY_WORKFLOW, WORKFLOWS, initialise, trusted_catalogs
 from skillgap.adopt.provenance import SOURCE, own_source
+from skillgap.adopt.workflows import read_jobs, what_they_lack
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import emit_json, say, warn
+from skillgap.errors import InputError
 from skillgap.formats.settings import read_settings
 from skillgap.host.github import ALLOW_PULL_REQUESTS
 from skillgap.layouts import layout_of
@@ -46,10 +48,17 @@ def command(source: str | None, trust: tuple[str, ...], repo: Path, as_json: boo
             "never install one. To allow it: `skillgap init --trust anthropics/skills`, "
             f"or edit {layout.trust_file}."
         )
+    try:
+        for lack in what_they_lack(read_jobs(repo)):
+            warn(f"{lack.what} {lack.fix}")
+    except InputError as error:
+        warn(str(error))
     if as_json:
         emit_json({"source": source, "files": [asdict(step) for step in steps], "trusted_catalogs": trusted})
         return
     say("\n".join(f"{step.action:<9}{step.path}" for step in steps))
     if any(step.path == NIGHTLY_WORKFLOW and step.action == "wrote" for step in steps):
         say(f"\nThe workflows run {source}.")
+    if not read_settings(repo).dashboard:
+        say("\nFor an issue that lists open needs and what waits for you, set `dashboard: true` in the settings.")
     say(f"\nNext:\n1. Commit and push these files.\n2. {ALLOW_PULL_REQUESTS}.\n3. Run `skillgap doctor`.")

@@ -67,6 +67,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     ] = 2
     pinned: Annotated[Names, Meta(description="Skills that `update` and `upkeep` leave at their version.")] = ()
 
+    dashboard: Annotated[
+        bool, Meta(description="Keep one issue that lists open needs, waiting pull requests and outcomes.")
+    ] = False
     notify_script: Annotated[
         str | None, Meta(description="Your own command to send messages with; it gets the message as last argument.")
     ] = None

@@ -28,7 +28,8 @@ jobs:
     timeout-minutes: 20
     permissions:
       contents: write # the install branch, the log and the ledger
-      pull-requests: write # the pull request and its label
+      pull-requests: write # the pull request
+      issues: write # the needs-review label and the dashboard
     outputs:
       mode: ${{ steps.skillgap.outputs.mode }}
       skill: ${{ steps.skillgap.outputs.skill }}

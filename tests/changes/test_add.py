@@ -1,30 +1,12 @@
-import json
 import os
+import shlex
 import shutil
 
 import pytest
 
+from support.adding import add, lock
 from support.cli import skillgap, write_files
-from support.repos import DOWNLOAD_TO_SHELL, RSS, agent_files, commit, git, skill, skill_text, snapshot
-
-
-@pytest.fixture
-def repo(tmp_path):
-    return write_files(tmp_path / "repo", agent_files())
-
-
-@pytest.fixture
-def source(tmp_path):
-    commit(tmp_path / "source", skill("feeds", RSS) | skill("pdf", "Read PDF files."), branch="trunk")
-    return tmp_path / "source"
-
-
-def add(repo, source, *args):
-    return skillgap("add", f"acme/skills={source}", *args, "--repo", repo, "--today", "2026-03-10")
-
-
-def lock(repo):
-    return json.loads((repo / "skills.lock").read_text())
+from support.repos import DOWNLOAD_TO_SHELL, RSS, commit, git, skill, skill_text, snapshot
 
 
 def assert_refused(repo, source, args, cause):
@@ -186,31 +168,91 @@ def test_category_replaces_the_skills_own_and_verify_still_holds(repo, source):
     assert skillgap("outdated", "--repo", repo, "--json", f"--catalog=acme/skills={source}").json["state"] == "current"
 
 
-def test_verify_names_edited_added_and_missing_files(repo, source):
-    commit(source, skill("same", RSS) | {"skills/feeds/a.txt": "a"})
-    write_files(repo, {"skills.lock": '[{"skill_name": "notes", "commit_sha": "unknown"}]'})
-    add(repo, source, "--all")
-    same = repo / "skills/same/SKILL.md"
-    same.write_bytes(same.read_bytes().replace(b"\n", b"\r\n"))
-    write_files(repo, {"skills/feeds/SKILL.md": "Edited.", "skills/feeds/b.txt": "b"})
-    (repo / "skills/feeds/a.txt").unlink()
-    shutil.rmtree(repo / "skills/pdf")
-
-    result = skillgap("verify", "--repo", repo, "--json")
-
-    assert (result.code, [row["state"] for row in result.lines]) == (1, ["unchecked", "edited", "missing", "ok"])
-    assert result.lines[1]["details"] == ["SKILL.md changed", "a.txt removed", "b.txt added"]
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "acme/skills@pdf",
+        "acme/skills/skills/pdf",
+        "acme/skills#trunk@pdf",
+        "github.com/acme/skills/tree/trunk/skills/pdf",
+    ],
+)
+def test_address_that_names_a_skill_needs_no_name(repo, source, spelling):
+    assert skillgap("add", spelling, f"--catalog=acme/skills={source}", "--repo", repo).code == 0
+    assert [(entry["skill_name"], entry["source_repo"]) for entry in lock(repo)] == [("pdf", "acme/skills")]
 
 
-def test_outdated_reports_upstream_changes_and_advances_nothing(repo, source):
-    commit(source, skill("same", RSS))
-    add(repo, source, "--all")
-    shutil.rmtree(source / "skills/pdf")
-    commit(source, {"skills/feeds/new.md": "New."})
+def test_address_of_several_skills_installs_none_unasked(repo, source):
+    result = skillgap("add", "acme/skills/skills", f"--catalog=acme/skills={source}", "--repo", repo)
+
+    assert result.code == 1 and "holds 2 skills" in result.err and not (repo / "skills.lock").exists()
+
+
+def test_folder_inside_the_repository_is_found_from_any_clone(repo, tmp_path):
+    write_files(repo / "vendor", skill("feeds", RSS))
+    skillgap("add", repo / "vendor", "feeds", "--repo", repo)
+    moved = repo.rename(tmp_path / "elsewhere")
+
+    assert lock(moved)[0]["source_repo"] == "./vendor"
+    assert skillgap("outdated", "--repo", moved, "--json").json["state"] == "current"
+
+
+def test_every_blocked_skill_is_named_and_the_rest_can_be_installed(repo, source):
+    commit(source, skill("bad", RSS, DOWNLOAD_TO_SHELL) | skill("odd", RSS) | {"skills/odd/a": "", "skills/odd/A": ""})
     before = snapshot(repo)
 
-    rows = skillgap("outdated", "--repo", repo, "--json", f"--catalog=acme/skills={source}").lines
-    offline = skillgap("outdated", "--repo", repo, "--json")
+    refused = add(repo, source, "--all")
+    assert (refused.code, snapshot(repo)) == (1, before) and "--skip-blocked" in refused.err
+    partial = add(repo, source, "--all", "--skip-blocked")
 
-    assert ([row["state"] for row in rows], snapshot(repo)) == (["changed", "gone", "current"], before)
-    assert (offline.code, {row["state"] for row in offline.lines}) == (1, {"unknown"})
+    for result in (refused, partial):
+        assert "bad is blocked by the security scan" in result.err and "odd cannot be installed" in result.err
+    assert (partial.code, [entry["skill_name"] for entry in lock(repo)]) == (0, ["feeds", "pdf"])
+    assert "2 installed, 0 not found, 2 blocked" in partial.out
+
+
+def test_files_that_do_not_come_along_are_named(repo, source):
+    steering = {"skills/feeds/.gitattributes": "* -diff\n", "skills/feeds/docs/.gitignore": "*.log\n"}
+    commit(source, skill("feeds", RSS, "First read [this](../../ports.md).") | {"ports.md": "Ports."} | steering)
+
+    result = add(repo, source, "feeds", "--json")
+
+    assert result.json["left_out"] == [".gitattributes", "docs/.gitignore", "ports.md"]
+    assert all(f"{path} is left out" in result.err for path in result.json["left_out"])
+    assert list(snapshot(repo / "skills/feeds")) == ["SKILL.md"]
+
+
+def test_only_a_job_gets_a_time_of_day(repo, source):
+    commit(source, skill("watch", "Send a daily digest of new releases.", "Check them, then call ./notify."))
+
+    add(repo, source, "watch", "pdf")
+
+    schedule = (repo / "aeon.yml").read_text()
+    assert 'watch: { enabled: false, schedule: "0 12 * * *" }' in schedule
+    assert 'pdf: { enabled: false, schedule: "workflow_dispatch" }' in schedule
+
+
+def test_ignore_rule_is_named_with_a_command_that_mends_it(repo, source):
+    commit(repo, {".gitignore": "dist/\n*.log\n!keep.log\n"})
+    commit(source, {f"skills/feeds/{path}": "x" for path in ("dist/a b.js", "run.log", "keep.log")})
+
+    warnings = add(repo, source, "feeds").err.splitlines()
+
+    assert len(warnings) == 2 and "`dist/` at .gitignore:1" in warnings[0]
+    for warning in warnings:
+        git(repo, *shlex.split(warning.partition("run: git ")[2]))
+    commit(repo)
+    assert len(git(repo, "ls-files", "skills/feeds").splitlines()) == 4
+
+
+def test_script_stays_executable_where_git_ignores_modes(repo, source):
+    commit(repo)
+    git(repo, "config", "core.fileMode", "false")
+    (write_files(source, {"skills/feeds/run.sh": "echo hi\n"}) / "skills/feeds/run.sh").chmod(0o755)
+    commit(source)
+
+    add(repo, source, "feeds")
+
+    assert git(repo, "diff", "--cached", "--name-only") == ""
+    commit(repo)
+    assert git(repo, "ls-tree", "HEAD", "skills/feeds/run.sh").startswith("100755")

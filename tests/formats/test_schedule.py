@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.errors import InputError
-from skillgap.formats.schedule import adds_only_disabled_entries, read_schedule, with_disabled_entries
+from skillgap.formats.schedule import adds_only_disabled_entries, read_schedule, with_disabled_entries, without_entry
 
 NEW = 'feeds: { enabled: false, schedule: "0 12 * * *" }'
 FEEDS = {"feeds": True}
@@ -15,6 +15,7 @@ LAYOUTS = {
     "block entry": "skills:\n  a:\n    enabled: true\n    tags:\n      - x\n@\n\nmodel: x\n",
     "block text": "skills:\n  a:\n    var: |\n      two\n      lines\n@\nmodel: x\n",
     "braces over lines": "skills:\n  a: {\n    enabled: true,\n  }\n@\nmodel: x\n",
+    "tabs": "skills:\t# all\n  a:\t{ enabled: true,\tvar: x }\t# why\n@\nmodel: x\t\n",
     "no entries": "skills:\n@\nmodel: x\n",
     "chain that is no YAML": "skills:\n  a: {}\n@\nchains:\n  c:\n    steps:\n      - skill: a, consume: [b]\n",
 }
@@ -26,6 +27,7 @@ def test_one_line_is_added_and_no_other_byte_changes(layout, bom, ending):
     before, after = ((bom + layout.replace("@\n", line)).replace("\n", ending).encode() for line in ("", f"  {NEW}\n"))
 
     assert with_disabled_entries(before, FEEDS) == after
+    assert without_entry(after, "feeds") == before
 
 
 def test_indent_and_a_missing_last_newline_are_kept():
@@ -65,3 +67,11 @@ def test_any_schedule_gains_exactly_the_entry(pieces, tail):
 
     assert after.replace(f"  {NEW}\n".encode(), b"") == before != after
     assert not adds_only_disabled_entries(before, after.replace(b"false, schedule", b"true, schedule"), FEEDS)
+
+
+def test_entry_of_several_lines_goes_and_its_neighbours_comment_stays():
+    before = b"skills:\n  a:\n    tags:\n      - x\n  # About b\n  b: {}\n"
+
+    assert without_entry(before, "a") == b"skills:\n  # About b\n  b: {}\n"
+    with pytest.raises(InputError, match="Remove it by hand"):
+        without_entry(b"skills: { a: {}, b: {} }\n", "a")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.lfs import pointer_target
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.model import SKILL_FILE, SkillFile
@@ -36,7 +37,6 @@ LFS_POINTER = "a Git LFS pointer, whose content is not in git"
 OUTSIDE = f"{SKILL_FILE} names it, but it lies outside the skill's folder"
 
 _SCRIPT_BYTES_SEARCHED = MEGABYTE
-_LFS_POINTER = re.compile(rb"version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:[0-9a-f]{64}\r?\nsize \d+\s*")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     """What an install copies of the skill whose main file is `skill_path`. Links become files."""
     folder = list_skill_folder(tree, skill_path)
     everything = _read_files(tree, skill_path, folder.paths)
-    pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and _LFS_POINTER.fullmatch(f.data)}
+    pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and pointer_target(f.data)}
     files = tuple(file for file in everything if file.path not in pointers)
     mentions = mentions_in(decode(next(file.data for file in files if file.path == SKILL_FILE)))
     scripts = b"\n".join(file.data for file in files if is_script(file.path))[:_SCRIPT_BYTES_SEARCHED]

@@ -23,8 +23,21 @@ UpdateState = Literal[
     "gone",
     "unknown",
 ]
+AnswerKind = Literal["enable", "key", "upstream", "update", "install"]
 Drop = Literal[
-    "fit", "inventory", "duplicate", "recency", "runtime", "unreadable", "scan", "pending", "declined", "rank"
+    "fit",
+    "weak",
+    "inventory",
+    "duplicate",
+    "recency",
+    "runtime",
+    "obstacle",
+    "unreadable",
+    "incomplete",
+    "scan",
+    "pending",
+    "declined",
+    "rank",
 ]
 Severity = Literal["HIGH", "MEDIUM", "LOW"]
 Verdict = Literal["PASS", "WARN", "FAIL"]
@@ -33,6 +46,7 @@ BRANCH_PREFIX = "search-skill/"
 BRANCH_PREFIXES: dict[ChangeKind, str] = {"install": BRANCH_PREFIX, "update": "skill-update/"}
 SKILL_FILE = "SKILL.md"
 LOWEST_USEFUL_FIT = 3
+GOOD_FIT = 4
 BEST_FIT = 5
 LOWEST_STRONG_SUM = 10
 """Always met: a candidate that passes the gates with a fit above 3 has a sum of 12 or more."""
@@ -69,6 +83,16 @@ class Gap:
     """On how many of the last days the logs show it."""
     may_install: bool = True
     """False where the signal is too weak or too open to strangers to lead to more than a suggestion."""
+
+    @property
+    def is_asked(self) -> bool:
+        """A person typed it."""
+        return self.source == "var"
+
+    @property
+    def lowest_fit(self) -> int:
+        """What an answer needs to be worth a message. The weaker the signal, the surer the match must be."""
+        return LOWEST_USEFUL_FIT if self.is_asked else GOOD_FIT if self.may_install else BEST_FIT
 
 
 @dataclass(frozen=True)
@@ -185,6 +209,8 @@ class Candidate:
     dropped: str | None = None
     drop: Drop | None = None
     """Why it was dropped, as a code to compare. `dropped` says it in words."""
+    caution: str | None = None
+    """Why only a person may install it."""
 
     def dropping(self, drop: Drop, reason: str) -> "Candidate":
         return replace(self, drop=drop, dropped=reason)
@@ -198,13 +224,58 @@ class Candidate:
         return self.fit.score * 2 + self.compatibility + self.recency
 
     @property
+    def needs_in_words(self) -> str:
+        needs = dict.fromkeys(need.id for need in (self.runtime.needs if self.runtime else ()) if not need.optional)
+        return ", ".join(needs) or "nothing beyond the runner's basics"
+
+    @property
     def weak(self) -> bool:
         return self.fit.score <= LOWEST_USEFUL_FIT
 
 
 @dataclass(frozen=True)
+class Answer:
+    """One thing that the operator can do about a gap."""
+
+    kind: AnswerKind
+    query: str
+    skill: str | None
+    source: str | None
+    """None for a skill of the operator's own."""
+    reason: str
+    """In our own words: it may be stored in `memory/`."""
+    next_step: str
+    """Safe to show as it is, so that its commands can be pasted."""
+    secret: str | None = None
+    fit: int = BEST_FIT
+    description: str = ""
+    candidate: Candidate | None = None
+    """The skill as it was judged, if it comes from a catalog."""
+
+    @property
+    def headline(self) -> str:
+        return headline(self.kind, self.skill, self.source, self.secret)
+
+    @property
+    def subject(self) -> str:
+        """What makes two answers the same news."""
+        return f"{self.kind} {self.secret or self.skill}" + (f" from {self.source}" if self.kind == "install" else "")
+
+
+def headline(kind: AnswerKind, skill: str | None, source: str | None, secret: str | None) -> str:
+    """An answer in a few words."""
+    return {
+        "enable": f"Switch on {skill}",
+        "key": f"Set the secret {secret}" + (f" for {skill}" if skill else ""),
+        "upstream": f"Add {skill} from {source}",
+        "update": f"Update {skill} from {source}",
+        "install": f"Install {skill} from {source}",
+    }[kind]
+
+
+@dataclass(frozen=True)
 class Search:
-    """What the catalogs have for one gap."""
+    """What the repository, upstream and the catalogs have for one gap."""
 
     gap: Gap
     candidates: tuple[Candidate, ...] = ()
@@ -216,6 +287,10 @@ class Search:
     """Other gaps had tonight's turns at skills.sh and npx."""
     outage: str | None = None
     """Why finding nothing must not be read as "no results"."""
+    answers: tuple[Answer, ...] = ()
+    """Best first."""
+    covered_by: str | None = None
+    """An own skill that is switched on, works, and does this job."""
 
 
 @dataclass(frozen=True)
@@ -323,6 +398,7 @@ class RunReport:
     warnings: list[str] = field(default_factory=list)
     """For the terminal and the job summary; these may quote catalogs."""
     gaps: tuple[Gap, ...] = ()
+    answers: tuple[Answer, ...] = ()
 
     def fail(self, cause: str) -> None:
         self.mode = Mode.ERROR

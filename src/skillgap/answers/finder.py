@@ -1,27 +1,29 @@
-"""Search, gate, score and scan: the part of a run that `find` shares."""
+"""From gaps to answers: the part of a run that `find` shares."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
-from skillgap.catalogs.search import Found, catalog_search
-from skillgap.errors import InputError, ServiceError
-from skillgap.formats.settings import Settings
-from skillgap.gaps import missing_secrets
-from skillgap.host.deadline import time_left, time_limit
-from skillgap.host.embedding import Embedder, load_embedder
-from skillgap.host.environment import model_switched_off
-from skillgap.judge.decision import top_three
-from skillgap.judge.fit import Matcher
-from skillgap.judge.gates import Operator, pass_gates
-from skillgap.judge.needs import read_runner
-from skillgap.layouts.installed import read_installed
-from skillgap.layouts.layout import Layout, read_trust_list
-from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Gap, Review, Search, Skill
+from skillgap.answers.examiner import Examiner
+from skillgap.answers.own import covering_skill, keys_for_the_trouble, switched_off_answers
+from skillgap.answers.published import could_answer, published_answer
+from skillgap.answers.ranking import Ranking
+from skillgap.answers.repository import read_repository
+from skillgap.answers.update import update_answer
+from skillgap.answers.upstream_scripts import scripts_lacking
+from skillgap.catalogs.search import CATALOG_SECONDS, Found, catalog_search
+from skillgap.errors import InputError, SkillgapError
+from skillgap.formats.settings import OWN_CATALOG, Settings
+from skillgap.host.deadline import time_limit
+from skillgap.judge.decision import in_order
+from skillgap.judge.gates import Gates
+from skillgap.layouts.layout import Layout
+from skillgap.model import LOWEST_USEFUL_FIT, Answer, Candidate, Gap, Review, Search, Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source
 from skillgap.text import one_line, redact
-from skillgap.vocabulary import load_vocabulary
 
 MAX_QUERY_LENGTH = 200
 
@@ -34,75 +36,86 @@ def clean_query(text: str) -> str:
 
 
 class Finder:
-    """Reads the catalogs once, however many gaps it is asked about."""
+    """Reads the catalogs once, however many gaps it is asked about. `search` comes first, then `complete`."""
 
     def __init__(
-        self, layout: Layout, settings: Settings, chosen: tuple[Catalog, ...], checkout: Path, today: date
+        self, layout: Layout, settings: Settings, chosen: tuple[Catalog, ...], checkout: Path, today: date, scans: bool
     ) -> None:
-        runner = read_runner(layout.root, settings, missing_secrets(layout.root, today))
-        self._operator = Operator(read_installed(layout), read_trust_list(layout), runner)
+        self._repository, self._today = read_repository(layout, settings, today), today
         self._catalogs, self._found = catalog_search(settings, chosen, checkout), Found()
-        self._vocabulary, self._today = load_vocabulary(settings), today
-        self._wants_model = settings.model and not model_switched_off()
-        self._matched: tuple[list[Skill], Matcher] | None = None
-        self.model_problem: str | None = None
-        self.embedder: Embedder | None = None
-        self.reviews: dict[Skill, Review] = {}
+        self._examiner = Examiner(scans=scans)
+        self.ranking = Ranking(settings)
 
     @property
     def sources(self) -> dict[str, Source]:
         return self._found.sources
 
     @property
+    def reviews(self) -> dict[Skill, Review]:
+        return self._examiner.reviews
+
+    @property
     def warnings(self) -> list[str]:
         return self._found.all_warnings
 
-    def search(self, gaps: Sequence[Gap], for_directories: Sequence[str]) -> list[Search]:
-        found = self._found = self._catalogs.search(for_directories)
-        gated = (pass_gates(self._rank(gap.query), self._operator, self._today, found.files) for gap in gaps)
-        return [self._search(gap, candidates) for gap, candidates in zip(gaps, gated, strict=True)]
+    def search(self, gaps: Sequence[Gap], for_directories: Sequence[str], troubled: Iterable[str] = ()) -> list[Search]:
+        """The repository's own answers, and the published skills as the gates leave them."""
+        self._found = self._catalogs.search(for_directories)
+        published, in_trouble = self._found.skills, {name.lower() for name in troubled}
+        return [self._search(gap, published, in_trouble) for gap in gaps]
 
-    def scanned(self, search: Search) -> Search:
-        """Scans the top three, and whichever move up as others are blocked."""
-        candidates = search.candidates
-        while unscanned := [c for c in top_three(candidates) if c.skill not in self.reviews]:
-            scanned = {c.skill: self._scan(c) for c in unscanned}
-            candidates = tuple(scanned.get(c.skill, c) for c in candidates)
-        return self._search(search.gap, candidates)
+    def _search(self, gap: Gap, published: Sequence[Skill], troubled: set[str]) -> Search:
+        repository = self._repository
+        own_fits = self.ranking.rank([own.skill for own in repository.operator.installed.skills], gap.query)
+        covered_by = covering_skill(own_fits, troubled, repository)
+        answers = [*keys_for_the_trouble(gap, repository), *self._update(gap)]
+        answers += [] if covered_by else switched_off_answers(gap, own_fits, repository)
+        gates = Gates(gap, repository.operator, self._today, covered_by)
+        read_files = partial(self._examiner.read_for_the_gates, self._found)
+        candidates = gates.judge(self.ranking.rank(published, gap.query), read_files)
+        return Search(gap, candidates, answers=tuple(answers), covered_by=covered_by)
 
-    def _scan(self, candidate: Candidate) -> Candidate:
-        # Imported here, so that `find` does not wait for the rules to compile.
-        from skillgap.scan import scan_files
+    def complete(self, search: Search) -> Search:
+        """Examines the published skills that would be shown, and whichever move up as others fall."""
+        gap, candidates, found = search.gap, search.candidates, self._found
+        examined: dict[Skill, Candidate] = {}
+        while fresh := [c for c in could_answer(gap, candidates, self._repository) if c.skill not in examined]:
+            for candidate in fresh:
+                is_upstream = self._upstream_of(candidate) is not None
+                examined[candidate.skill] = self._examiner.examined(candidate, found, is_upstream=is_upstream)
+            candidates = tuple(examined.get(c.skill, c) for c in candidates)
+        published = (
+            published_answer(kind, gap, candidate, self._repository, self._scripts_lacking(candidate))
+            for candidate, kind in could_answer(gap, candidates, self._repository).items()
+        )
+        return replace(
+            search,
+            candidates=candidates,
+            answers=in_order([*search.answers, *published]),
+            catalogs=found.statuses(gap.query, [c.skill for c in candidates if c.fit.score >= LOWEST_USEFUL_FIT]),
+            partial=bool(found.failed),
+            awaits_directories=self._catalogs.has_directories and gap.query not in found.directories,
+            outage=found.outage,
+        )
 
-        files = self._found.files([candidate.skill], lambda _: True)[candidate.skill]
-        if isinstance(files, str):
-            return candidate.dropping("unreadable", f"its files cannot be read: {files}")
-        findings = scan_files(files)
-        if rules := sorted({finding.rule for finding in findings if finding.severity == "HIGH"}):
-            return candidate.dropping("scan", f"blocked by the security scan ({', '.join(rules)})")
-        self.reviews[candidate.skill] = Review((), files, findings)
-        return candidate
+    @property
+    def _upstream(self) -> Source | None:
+        return next((source for name, source in self.sources.items() if name.lower() == OWN_CATALOG), None)
 
-    def _search(self, gap: Gap, candidates: Sequence[Candidate]) -> Search:
-        found = self._found
-        statuses = found.statuses(gap.query, [c.skill for c in candidates if c.fit.score >= LOWEST_USEFUL_FIT])
-        awaits_directories = self._catalogs.has_directories and gap.query not in found.directories
-        return Search(gap, tuple(candidates), statuses, bool(found.failed), awaits_directories, found.outage)
+    def _upstream_of(self, candidate: Candidate) -> Source | None:
+        upstream = self._upstream
+        return upstream if upstream and upstream.origin == candidate.skill.origin else None
 
-    def _rank(self, query: str) -> list[tuple[Skill, Fit]]:
+    def _scripts_lacking(self, candidate: Candidate) -> list[str]:
+        upstream = self._upstream_of(candidate)
+        text = b"\n".join(file.data for file in self._examiner.files[candidate.skill]).decode(errors="replace")
+        return scripts_lacking(text, upstream.tree, self._repository.layout) if upstream else []
+
+    def _update(self, gap: Gap) -> list[Answer]:
         try:
-            # The model gets half of the time, so that a slow one leaves enough to finish without it.
-            with time_limit(time_left() / 2):
-                return self._matcher().rank(query)
-        except ServiceError as error:
-            self.model_problem = f"Matched by words alone, without the embedding model: {error}."
-            self._wants_model, self.embedder, self._matched = False, None, None
-            return self._matcher().rank(query)
-
-    def _matcher(self) -> Matcher:
-        skills = self._found.skills
-        if skills and self._wants_model and self.embedder is None:
-            self.embedder = load_embedder()
-        if self._matched is None or self._matched[0] != skills:
-            self._matched = skills, Matcher(skills, self._vocabulary, self.embedder)
-        return self._matched[1]
+            with time_limit(CATALOG_SECONDS):
+                answer = self._upstream and update_answer(gap, self._repository, self._upstream)
+        except SkillgapError as error:
+            self._found.failed[OWN_CATALOG] = f"could not read the history of {OWN_CATALOG}: {error}"
+            return []
+        return [answer] if answer else []

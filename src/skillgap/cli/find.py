@@ -2,20 +2,23 @@
 
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import click
 
 from skillgap.answers.finder import Finder, clean_query
-from skillgap.cli.candidates import candidate_json, show_candidates
+from skillgap.cli.answers import answer_json, candidate_json, nearest, show_answers, show_dropped
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, say, warn
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import read_settings
-from skillgap.judge.decision import best_of_the_rest, top_three
+from skillgap.judge.decision import best_of_the_rest, three_best, top_three
 from skillgap.layouts import layout_of
-from skillgap.model import Gap
+from skillgap.model import Gap, Search
+from skillgap.report.sources_line import sources_line
 from skillgap.sources.catalog import Catalog
+from skillgap.text import one_line
 
 
 @click.command("find")
@@ -35,45 +38,61 @@ def command(
     today: date,
     as_json: bool,
 ) -> None:
-    """Search the catalogs, then gate and score what fits. Changes nothing."""
+    """Find what would meet a need: an own skill, a key, or a skill to add. Changes nothing."""
     typed = clean_query(" ".join(words))
     if bool(typed) == bool(queries):
         raise click.UsageError("Give either a QUERY or --queries FILE.")
     settings = read_settings(repo)
-    finder = Finder(layout_of(repo, settings), settings, catalogs, repo, today)
+    finder = Finder(layout_of(repo, settings), settings, catalogs, repo, today, scans=False)
     warned: set[str | None] = {None}
     outage = None
     for query in _read_queries(queries) if queries else [typed]:
-        (search,) = finder.search([Gap(query, "var", "")], [query])
-        top = top_three(search.candidates)
-        error = None if top else search.outage
-        outage = outage or error
-        for warning in (*finder.warnings, finder.model_problem):
+        (search,) = map(finder.complete, finder.search([Gap(query, "var", "")], [query]))
+        outage = outage or _error(search)
+        for warning in (*finder.warnings, finder.ranking.model_problem):
             if warning not in warned:
                 warned.add(warning)
                 warn(str(warning))
-        shown = (*top, *best_of_the_rest(search.candidates, top)) if show_all else top
         if as_json:
-            rows = [candidate_json(candidate) for candidate in shown]
-            model = finder.embedder and {"embedded": finder.embedder.embedded}
-            emit_json(
-                {
-                    "query": query,
-                    "catalogs": search.catalogs,
-                    "candidates": rows,
-                    "model": model,
-                    "error": error,
-                }
-            )
-            continue
-        heading(f'Query: "{query}"')
-        if shown:
-            show_candidates(shown)
-        elif not error:
-            say("No skill passed the gates. --all shows the nearest ones and why each was dropped.")
-        say("Sources: " + " ".join(f"{label}={status}" for label, status in search.catalogs.items()))
+            embedder = finder.ranking.embedder
+            emit_json(_search_json(search, show_all) | {"model": embedder and {"embedded": embedder.embedded}})
+        else:
+            _show(search, show_all)
     if outage:
         fail(outage)
+
+
+def _error(search: Search) -> str | None:
+    return None if search.answers else search.outage
+
+
+def _search_json(search: Search, show_all: bool) -> dict[str, Any]:
+    top = top_three(search.candidates)
+    rest = best_of_the_rest(search.candidates, top)
+    return {
+        "query": search.gap.query,
+        "answers": [answer_json(answer) for answer in three_best(search.answers)],
+        "covered_by": search.covered_by,
+        "catalogs": search.catalogs,
+        "candidates": [candidate_json(candidate) for candidate in ((*top, *rest) if show_all else top)],
+        "error": _error(search),
+    }
+
+
+def _show(search: Search, show_all: bool) -> None:
+    best = three_best(search.answers)
+    shown = [answer for answer in search.answers if show_all or answer in best or answer.kind == "install"]
+    rest = best_of_the_rest(search.candidates, [answer.candidate for answer in shown if answer.candidate])
+    heading(f'Query: "{search.gap.query}"\n')
+    if search.covered_by:
+        say(f"You have this already: {one_line(search.covered_by)} is switched on and does this job.\n")
+    elif not shown and not search.outage:
+        say("No skill passed the gates.\n")
+    show_answers(shown)
+    if dropped := rest if show_all else [] if shown else nearest(rest):
+        heading("Nearest misses\n")
+        show_dropped(dropped)
+    say(f"Sources: {sources_line(search.catalogs)}")
 
 
 def _read_queries(file: Path) -> list[str]:

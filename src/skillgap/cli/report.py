@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from skillgap.cli.candidates import candidate_json, show_candidates
+from skillgap.cli.answers import answer_json, candidate_json, nearest, show_answers, show_dropped
 from skillgap.cli.output import heading, say
-from skillgap.model import LOWEST_USEFUL_FIT, RunReport
+from skillgap.model import RunReport
 
 
 def report_json(report: RunReport) -> dict[str, Any]:
@@ -14,6 +14,7 @@ def report_json(report: RunReport) -> dict[str, Any]:
         "query": report.gap and report.gap.query,
         "query_source": report.gap and report.gap.source,
         "gaps": [asdict(gap) for gap in report.gaps],
+        "answers": [answer_json(answer) for answer in report.answers],
         "catalogs": report.catalogs,
         "candidates": [candidate_json(candidate) for candidate in report.top],
         "installed": report.installed and report.installed.name,
@@ -37,11 +38,12 @@ def show_report(report: RunReport, diff: str | None = None) -> None:
     if gap := report.gap:
         place = f"\nEvidence: {gap.evidence.file}:{gap.evidence.line}" if gap.evidence else ""
         _section("Gap", f'"{gap.query}" (source: {gap.source})\n{gap.summary}{place}')
-    near = [candidate for candidate in report.dropped if candidate.fit.score >= LOWEST_USEFUL_FIT - 1]
-    if report.top or near:
-        heading("Candidates")
-        show_candidates([*report.top, *near])
-        say()
+    if report.answers:
+        heading("Answers")
+        show_answers(report.answers)
+    if near := nearest(report.dropped):
+        heading("Passed over")
+        show_dropped(near)
     outcome = (
         report.mode + (" (dry run: nothing was written or sent)" if report.dry_run else ""),
         report.held_back and f"Not installed: {report.held_back}",

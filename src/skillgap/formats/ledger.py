@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import parse_json
-from skillgap.model import UpdateState
+from skillgap.model import AnswerKind, UpdateState, headline
 
 VERSION = 2
 OWED_DAYS = 7
@@ -34,6 +34,18 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
     """We made it a draft, for want of the label."""
 
 
+class KnownAnswer(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: AnswerKind
+    skill: str | None = None
+    source: str | None = None
+    secret: str | None = None
+    next_step: str = ""
+
+    @property
+    def headline(self) -> str:
+        return headline(self.kind, self.skill, self.source, self.secret)
+
+
 class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
     source: str
     first_seen: date
@@ -44,6 +56,9 @@ class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
     """When it last went to skills.sh and npx."""
     failures: int = 0
     """Counts failed attempts to propose its answer, since the last that worked."""
+    searched: date | None = None
+    answer: KnownAnswer | None = None
+    """The best that the last search found."""
 
 
 class KnownUpdate(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -70,15 +85,21 @@ class KnownUpdate(msgspec.Struct, frozen=True, omit_defaults=True):
     """The troubles that the operator has heard of, for as long as they last."""
 
 
-class Announcement(msgspec.Struct, frozen=True):
+Said = tuple[str, str]
+"""A gap's query, and the subject of an answer that was given for it."""
+
+
+class Announcement(msgspec.Struct, frozen=True, omit_defaults=True):
     day: date
     query: str
+    said: tuple[Said, ...] = ()
 
 
-class OwedMessage(msgspec.Struct, frozen=True):
+class OwedMessage(msgspec.Struct, frozen=True, omit_defaults=True):
     day: date
     query: str
     text: str
+    said: tuple[Said, ...] = ()
 
 
 class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,19 +1,23 @@
-"""Ranks the candidates and decides the mode."""
+"""Ranks the candidates and the answers, and decides the mode."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 
-from skillgap.formats.settings import OWN_CATALOG
-from skillgap.model import BEST_FIT, Candidate, Decision, Gap, Mode
+from skillgap.model import BEST_FIT, GOOD_FIT, Answer, Candidate, Decision, Mode, Search
 
 TOP = 3
 BEST_DROPPED = 10
 
 
-def top_three(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
     def rank(c: Candidate) -> tuple[int, int, bool, float, str, str, str]:
         return -c.sum, -c.fit.score, not c.trusted, -c.fit.relevance, c.skill.name, c.skill.origin.name, c.skill.path
 
-    return tuple(sorted((candidate for candidate in candidates if not candidate.drop), key=rank)[:TOP])
+    return sorted(candidates, key=rank)
+
+
+def top_three(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    return tuple(best_first(candidate for candidate in candidates if not candidate.drop)[:TOP])
 
 
 def best_of_the_rest(candidates: Sequence[Candidate], top: Sequence[Candidate]) -> tuple[Candidate, ...]:
@@ -22,18 +26,54 @@ def best_of_the_rest(candidates: Sequence[Candidate], top: Sequence[Candidate]) 
     return tuple(c if c.drop else c.dropping("rank", "ranked below the top three") for c in rest[:BEST_DROPPED])
 
 
+def in_order(answers: Iterable[Answer]) -> tuple[Answer, ...]:
+    """A good skill that is already there comes first. Then the best fit, and of equal fits what costs least."""
+
+    def rank(answer: Answer) -> tuple[bool, int, int]:
+        # A catalog's skill that lacks a key costs an install and an account.
+        kind = "key and install" if answer.kind == "key" and answer.candidate else answer.kind
+        cost = ("enable", "key", "upstream", "update", "install", "key and install").index(kind)
+        return not (answer.kind == "enable" and answer.fit >= GOOD_FIT), -answer.fit, cost
+
+    return tuple(sorted(answers, key=rank))
+
+
+def three_of(groups: Sequence[Sequence[Answer]]) -> tuple[Answer, ...]:
+    """The best of each group before the second of any, and no news twice. They stay in their order."""
+    by_turns = filter(None, chain.from_iterable(zip_longest(*groups)))
+    first_of_each: dict[str, Answer] = {}
+    for answer in by_turns:
+        first_of_each.setdefault(answer.subject, answer)
+    chosen = list(first_of_each.values())[:TOP]
+    return tuple(answer for answer in chain.from_iterable(groups) if answer in chosen)
+
+
+def three_best(answers: Sequence[Answer]) -> tuple[Answer, ...]:
+    """Of one gap's answers. Good ones of different kinds give the operator more of a choice."""
+    good = [answer for answer in answers if answer.fit >= GOOD_FIT]
+    varied = three_of([[a for a in good if a.kind == kind] for kind in dict.fromkeys(a.kind for a in good)])
+    chosen = [*varied, *(answer for answer in answers if answer.fit < GOOD_FIT)][:TOP]
+    return tuple(answer for answer in answers if answer in chosen)
+
+
 def qualifies(candidate: Candidate) -> bool:
     return candidate.fit.score == BEST_FIT and candidate.trusted
 
 
-def decide_mode(gap: Gap, candidates: Sequence[Candidate]) -> Decision:
-    top = top_three(candidates)
-    if not top:
+def decide_mode(search: Search) -> Decision:
+    top = top_three(search.candidates)
+    if not search.answers:
         return Decision(Mode.EMPTY)
-    if not qualifies(top[0]):
+    if not top or not qualifies(top[0]):
         return Decision(Mode.OK_CANDIDATES, top)
-    for own in candidates:
-        is_the_gap = (gap.skill or "").lower() == own.skill.name.lower()
-        if own.drop == "inventory" and own.fit.score == BEST_FIT and not is_the_gap:
-            return Decision(Mode.OK_CANDIDATES, top, f"{OWN_CATALOG} already has {own.skill.name} for this")
-    return Decision(Mode.OK_INSTALLED, top)
+    obstacle = _why_not_install(search, top[0])
+    return Decision(Mode.OK_CANDIDATES if obstacle else Mode.OK_INSTALLED, top, obstacle)
+
+
+def _why_not_install(search: Search, winner: Candidate) -> str | None:
+    best = search.answers[0]
+    if best.kind != "install":
+        return f"{best.source or 'this repository'} already has {best.skill or 'a way'} for this"
+    if not search.gap.may_install:
+        return "the signs of this gap are too weak for more than a suggestion"
+    return winner.caution

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.formats.trust import TrustList
+from skillgap.judge.copies import Originals
 from skillgap.judge.needs import Runner, assess_runtime, tells_of_needs
+from skillgap.judge.obstacle import shared_obstacle
 from skillgap.layouts.installed import Installed
-from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Drop, Fit, Origin, Skill, SkillFile
+from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Gap, Origin, Skill, SkillFile
 
 RECENCY_BY_AGE = ((30, 5), (60, 4), (90, 3), (135, 2), (180, 1))
 
@@ -23,38 +26,61 @@ class Operator:
     trust: TrustList
     runner: Runner
 
-
-def pass_gates(
-    fits: Sequence[tuple[Skill, Fit]], operator: Operator, today: date, read_files: SkillReader
-) -> list[Candidate]:
-    """Gate 2 goes last, as only it needs a download."""
-    candidates = [_without_download(skill, fit, operator, today) for skill, fit in fits]
-    files = read_files([candidate.skill for candidate in candidates if not candidate.dropped], tells_of_needs)
-    return [c if c.dropped else _with_runtime(c, files[c.skill], operator.runner) for c in candidates]
+    @cached_property
+    def originals(self) -> Originals:
+        return Originals(self.installed.skills)
 
 
-def _without_download(skill: Skill, fit: Fit, operator: Operator, today: date) -> Candidate:
-    recency, recency_reason = score_recency(skill.origin, today)
-    candidate = Candidate(skill, fit, skill.origin.name in operator.trust, recency, recency_reason)
-    drops: tuple[tuple[bool, Drop, str], ...] = (
-        (fit.score < LOWEST_USEFUL_FIT, "fit", f"gate 1 (gap fit): {fit.reason}"),
-        (
-            skill.origin.name.lower() == OWN_CATALOG,
-            "inventory",
-            f"{OWN_CATALOG} is Aeon's own inventory, and no catalog",
-        ),
-        (operator.installed.has(skill), "duplicate", "duplicate: a skill of that name is installed"),
-        (not recency, "recency", f"gate 3 (recency): {recency_reason}"),
-    )
-    return next((candidate.dropping(drop, reason) for applies, drop, reason in drops if applies), candidate)
+@dataclass(frozen=True)
+class Gates:
+    """The gates as they stand for one gap."""
+
+    gap: Gap
+    operator: Operator
+    today: date
+    covered_by: str | None = None
+
+    def judge(self, fits: Sequence[tuple[Skill, Fit]], read_files: SkillReader) -> tuple[Candidate, ...]:
+        """What needs a download goes last."""
+        candidates = [self._by_listing(skill, fit) for skill, fit in fits]
+        files = read_files([candidate.skill for candidate in candidates if not candidate.drop], tells_of_needs)
+        return tuple(c if c.drop else self._by_files(c, files[c.skill]) for c in candidates)
+
+    def _by_listing(self, skill: Skill, fit: Fit) -> Candidate:
+        recency, recency_reason = score_recency(skill.origin, self.today)
+        candidate = Candidate(skill, fit, skill.origin.name in self.operator.trust, recency, recency_reason)
+        if fit.score < LOWEST_USEFUL_FIT:
+            return candidate.dropping("fit", f"gate 1 (gap fit): {fit.reason}")
+        if self.operator.installed.has(skill):
+            return candidate.dropping("duplicate", "duplicate: a skill of that name is installed")
+        if original := self.operator.originals.by_description(skill):
+            return _copy_of(candidate, original)
+        if self.covered_by:
+            return candidate.dropping("duplicate", f"duplicate: {self.covered_by} is switched on and does this job")
+        if not recency:
+            return candidate.dropping("recency", f"gate 3 (recency): {recency_reason}")
+        if fit.score < self.gap.lowest_fit:
+            return candidate.dropping("weak", f"a gap fit of {fit.score} is worth a message only when a person asks")
+        return candidate
+
+    def _by_files(self, candidate: Candidate, files: tuple[SkillFile, ...] | str) -> Candidate:
+        if isinstance(files, str):
+            return candidate.dropping("unreadable", f"gate 2 (runtime): its files cannot be read: {files}")
+        if original := self.operator.originals.by_body(files):
+            return _copy_of(candidate, original)
+        runtime = assess_runtime(files, self.operator.runner)
+        candidate = replace(candidate, runtime=runtime)
+        if obstacle := shared_obstacle(self.gap, self.operator.installed, files, runtime):
+            return candidate.dropping("obstacle", obstacle)
+        if not runtime.runs:
+            return candidate.dropping("runtime", f"gate 2 (runtime): {runtime.reason}")
+        if candidate.skill.origin.name.lower() == OWN_CATALOG:
+            return candidate.dropping("inventory", f"{OWN_CATALOG} is Aeon's own inventory, and no catalog")
+        return candidate
 
 
-def _with_runtime(candidate: Candidate, files: tuple[SkillFile, ...] | str, runner: Runner) -> Candidate:
-    if isinstance(files, str):
-        return candidate.dropping("unreadable", f"gate 2 (runtime): its files cannot be read: {files}")
-    runtime = assess_runtime(files, runner)
-    candidate = replace(candidate, runtime=runtime)
-    return candidate if runtime.runs else candidate.dropping("runtime", f"gate 2 (runtime): {runtime.reason}")
+def _copy_of(candidate: Candidate, original: str) -> Candidate:
+    return candidate.dropping("duplicate", f"duplicate: it is a copy of {original}, which is installed")
 
 
 def score_recency(origin: Origin, today: date) -> tuple[int, str]:

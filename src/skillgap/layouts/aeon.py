@@ -7,7 +7,8 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
-from skillgap.formats.plaintext import decode
+from skillgap.formats.enabling import enabling_line
+from skillgap.formats.plaintext import decode, read_text
 from skillgap.formats.schedule import (
     SCHEDULE_FILE,
     adds_only_disabled_entries,
@@ -56,6 +57,9 @@ class Aeon:
 
     def switched_on(self) -> dict[str, bool]:
         return read_schedule(self.root) or {}
+
+    def switching_on(self, name: str) -> tuple[str, int | None, str]:
+        return SCHEDULE_FILE, *enabling_line(read_text(self.root / SCHEDULE_FILE, SCHEDULE_FILE) or "", name)
 
     def registration_paths(self, name: str) -> tuple[str, ...]:
         return (SCHEDULE_FILE,)

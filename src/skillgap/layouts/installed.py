@@ -1,6 +1,7 @@
 """The skills that the operator already has."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,12 +11,31 @@ from skillgap.formats.lock import read_lock
 from skillgap.formats.plaintext import read_text
 from skillgap.host.files import locate
 from skillgap.layouts.layout import Layout
-from skillgap.model import SKILL_FILE, Skill
+from skillgap.model import SKILL_FILE, Origin, Skill, SkillFile
+
+HERE = Origin("this repository")
+
+
+@dataclass(frozen=True)
+class OwnSkill:
+    skill: Skill
+    text: str
+    """Its whole SKILL.md."""
+
+    @property
+    def name(self) -> str:
+        return self.skill.name
+
+    @property
+    def files(self) -> tuple[SkillFile, ...]:
+        return (SkillFile(SKILL_FILE, self.text.encode(errors="replace")),)
 
 
 @dataclass(frozen=True)
 class Installed:
     names: frozenset[str] = frozenset()
+    skills: tuple[OwnSkill, ...] = ()
+    """Those that can be read."""
 
     def __contains__(self, name: str) -> bool:
         return _key(name) in self.names
@@ -23,16 +43,26 @@ class Installed:
     def has(self, skill: Skill) -> bool:
         return skill.name in self or skill.title in self
 
+    def called(self, name: str | None) -> OwnSkill | None:
+        return next((own for own in self.skills if name and _key(own.name) == _key(name)), None)
+
 
 def read_installed(layout: Layout) -> Installed:
     """Every name that is taken: folders, frontmatter names and lock entries."""
-    names = {entry.skill_name for entry in read_lock(layout.root)}
-    for folder in layout.skill_folders():
-        names.add(folder.name)
+    folders, skills = layout.skill_folders(), {}
+    for folder in folders:
         # A skill whose file is broken is still guarded by its folder's name.
         with suppress(InputError):
-            names.add(parse_document(read_text(locate(folder, SKILL_FILE)) or "", folder.name).text("name"))
-    return Installed(frozenset(_key(name) for name in names if name))
+            if text := read_text(file := locate(folder, SKILL_FILE)):
+                document, path = parse_document(text, folder.name), file.relative_to(layout.root).as_posix()
+                skill = Skill(folder.name, document.text("name"), document.text("description"), HERE, path, folder.name)
+                skills[folder.name] = OwnSkill(skill, text)
+    names: Iterable[str] = (
+        *(entry.skill_name for entry in read_lock(layout.root)),
+        *(folder.name for folder in folders),
+        *(own.skill.title for own in skills.values()),
+    )
+    return Installed(frozenset(_key(name) for name in names if name), tuple(skills.values()))
 
 
 def _key(name: str) -> str:

@@ -55,6 +55,9 @@ class Layout(Protocol):
     def switched_on(self) -> dict[str, bool]:
         """By the skill's name. A skill that is not listed does not run."""
 
+    def switching_on(self, name: str) -> tuple[str, int | None, str]:
+        """For a skill that does not run: the file, the line to change or None for a new one, and how it must read."""
+
     def registration_paths(self, name: str) -> tuple[str, ...]:
         """What an install changes beside the skill's folder and the lock."""
 

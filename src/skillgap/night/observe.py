@@ -29,7 +29,7 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     # Finishing what a failed run began is tonight's one install, so nothing is searched beside it.
     is_resuming = any(not goes_last(state.ledger, state.unfinished[branch].query) for branch in seen.resumable)
     seen = _with_gaps(seen, request, workspace, must_read=not is_resuming)
-    due = [gap for gap in seen.gaps if gap.source == "var" or not why_not_search(seen.state, gap.query)]
+    due = [gap for gap in seen.gaps if gap.is_asked or not why_not_search(seen.state, gap.query)]
     _log.debug("%d gap(s), of which %d are due", len(seen.gaps), len(due))
     return _with_searches(seen, due, request, workspace, survey) if due and not is_resuming else seen
 
@@ -71,21 +71,22 @@ def _with_searches(
     seen: Observation, due: list[Gap], request: Request, workspace: Workspace, survey: Survey
 ) -> Observation:
     request.progress(f"Searching for {', '.join(repr(gap.query) for gap in due)} ...")
-    finder = Finder(workspace.layout, seen.settings, request.catalogs, request.checkout, request.today)
-    searches = finder.search(due, for_the_directories(seen.state.ledger, due))
+    finder = Finder(workspace.layout, seen.settings, request.catalogs, request.checkout, request.today, scans=True)
+    troubled = [gap.skill for gap in seen.gaps if gap.skill]
+    searches = finder.search(due, for_the_directories(seen.state.ledger, due), troubled)
 
     could_win = (c for search in searches for c in search.candidates if qualifies(c) and not c.drop)
     survey.look_up(BRANCH_PREFIX + candidate.skill.name for candidate in could_win)
     state = reconcile(seen.state.ledger, survey.facts, request.today, seen.settings.rest_days)
     state = replace(state, unfinished=seen.state.unfinished)
 
-    searches = [finder.scanned(replace(s, candidates=without_proposed(state, s.candidates))) for s in searches]
+    searches = [finder.complete(replace(s, candidates=without_proposed(state, s.candidates))) for s in searches]
     return replace(
         seen,
         state=state,
         searches=tuple(searches),
         scanned=finder.reviews,
         sources=finder.sources,
-        notes=(*seen.notes, *filter(None, [finder.model_problem])),
+        notes=(*seen.notes, *filter(None, [finder.ranking.model_problem])),
         warnings=(*seen.warnings, *finder.warnings),
     )

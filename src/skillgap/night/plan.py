@@ -1,15 +1,17 @@
 """Decides the night from what was observed. Pure: it reads and writes nothing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from msgspec import structs
 
-from skillgap.formats.ledger import KnownGap, Ledger
-from skillgap.judge.decision import best_of_the_rest, decide_mode
+from skillgap.formats.ledger import KnownAnswer, KnownGap, Ledger
+from skillgap.formats.settings import OWN_CATALOG
+from skillgap.judge.decision import best_of_the_rest, decide_mode, three_best, three_of
 from skillgap.model import BRANCH_PREFIX, Mode, Record, Search, skill_on
-from skillgap.night.policy import goes_last, why_no_room, why_not_install, why_not_search
+from skillgap.night.policy import goes_last, when_said, why_no_room, why_not_install, why_not_search
 from skillgap.night.values import Observation, Plan
-from skillgap.report.announce import candidates_key
 
 
 def plan_night(seen: Observation) -> Plan:
@@ -17,11 +19,13 @@ def plan_night(seen: Observation) -> Plan:
     searched = [_for_search(seen, search) for search in seen.searches]
     options = [*_resumptions(seen), *searched]
     chosen = min(options, key=lambda option: _rank(seen, option), default=Plan())
+    chosen = _with_other_gaps(chosen, searched)
+    told = {answer.query for answer in chosen.answers}
 
     ledger = _with_gaps_seen(seen)
     for search, option in zip(seen.searches, searched, strict=True):
         # A gap with news that it did not get to tell comes up again on the next run.
-        if not option.error and (option is chosen or not option.is_news):
+        if not option.error and (search.gap.query in told or not option.is_news):
             ledger = _with_rest(ledger, seen, search)
 
     conflicting = seen.state.conflicting
@@ -36,6 +40,18 @@ def _rank(seen: Observation, option: Plan) -> tuple[bool, bool, bool, bool]:
     return not option.is_news, keeps_failing, option.mode is not Mode.ERROR, option.mode is Mode.EMPTY
 
 
+def _with_other_gaps(chosen: Plan, options: Sequence[Plan]) -> Plan:
+    """One message for three needs is less of a bother than three. A catalog's skill gets a message of its own."""
+
+    def is_advice(option: Plan) -> bool:
+        return option.is_news and not option.install and option.answers[0].kind != "install"
+
+    if not is_advice(chosen):
+        return chosen
+    others = [option.answers[:1] for option in options if option is not chosen and is_advice(option)]
+    return replace(chosen, answers=three_of([chosen.answers, *others]))
+
+
 def _resumptions(seen: Observation) -> list[Plan]:
     state, notes = seen.state, ("Resumed from the branch of an earlier run.",)
     has_room = not why_no_room(state, seen.settings.max_open_prs)
@@ -48,11 +64,13 @@ def _resumptions(seen: Observation) -> list[Plan]:
 
 def _for_search(seen: Observation, search: Search) -> Plan:
     gap, state = search.gap, seen.state
-    decision = decide_mode(gap, search.candidates)
-    duplicates = tuple(sorted({c.skill.name for c in search.candidates if c.drop == "duplicate"}))
-    dropped = best_of_the_rest(search.candidates, decision.top)
-    plan = Plan(decision.mode, gap, search.catalogs, decision.top, dropped, duplicates, decision.held_back)
-    if not plan.top:
+    decision, answers = decide_mode(search), three_best(search.answers)
+    of_catalogs = [c for c in search.candidates if c.skill.origin.name.lower() != OWN_CATALOG]
+    duplicates = tuple(sorted({c.skill.name for c in of_catalogs if c.drop == "duplicate"}))
+    dropped = best_of_the_rest(search.candidates, [*decision.top, *(a.candidate for a in answers if a.candidate)])
+    plan = Plan(decision.mode, gap, search.catalogs, decision.top, dropped, duplicates, decision.held_back, answers)
+    if not answers:
+        plan = replace(plan, notes=(f"{search.covered_by} is switched on and does this.",)) if search.covered_by else plan
         return replace(plan, mode=Mode.ERROR, error=search.outage) if search.outage else plan
 
     if plan.mode is Mode.OK_INSTALLED:
@@ -64,31 +82,36 @@ def _for_search(seen: Observation, search: Search) -> Plan:
         if not obstacle:
             after_pr = state.facts.newest_pr(BRANCH_PREFIX + skill.name)
             record = Record("install", skill.name, skill.origin.name, after_pr, gap, plan.top, dict(search.catalogs))
-            return replace(plan, install=record, is_news=True)
+            return replace(plan, install=record, answers=answers[:1], is_news=True)
         plan = replace(plan, mode=Mode.OK_CANDIDATES, held_back=obstacle)
 
-    said = state.ledger.announced.get(candidates_key(gap.query, plan.top))
-    if said and gap.source != "var":
-        return replace(plan, notes=(f"These candidates were announced on {said.day}.",))
+    if not gap.is_asked and (day := when_said(state.ledger, answers[0], plan.top, seen.today)):
+        return replace(plan, notes=(f"This answer was announced on {day}.",))
     return replace(plan, is_news=True)
 
 
 def _with_gaps_seen(seen: Observation) -> Ledger:
     ledger, today = seen.state.ledger, seen.today
-    asked = {search.gap.query for search in seen.searches if not search.awaits_directories}
-    gaps = dict(ledger.gaps)
+    searches, gaps = {search.gap.query: search for search in seen.searches}, dict(ledger.gaps)
     for gap in seen.gaps:
-        if gap.source != "var":
-            known = gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill)
-            gaps[gap.query] = structs.replace(
-                known, last_seen=today, asked=today if gap.query in asked else known.asked
-            )
+        if not gap.is_asked:
+            known = structs.replace(gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill), last_seen=today)
+            gaps[gap.query] = _after_search(known, searches[gap.query], today) if gap.query in searches else known
     return structs.replace(ledger, gaps=gaps)
+
+
+def _after_search(known: KnownGap, search: Search, today: date) -> KnownGap:
+    known = known if search.awaits_directories else structs.replace(known, asked=today)
+    if not search.answers:
+        return known if search.partial else structs.replace(known, searched=today, answer=None)
+    best = search.answers[0]
+    answer = KnownAnswer(best.kind, best.skill, best.source, best.secret, best.next_step)
+    return structs.replace(known, searched=today, answer=answer)
 
 
 def _with_rest(ledger: Ledger, seen: Observation, search: Search) -> Ledger:
     """A search that a fault cut short, or that has yet to reach skills.sh and npx, is made again tomorrow."""
-    if search.gap.source == "var":
+    if search.gap.is_asked:
         return ledger
     is_whole = not search.partial and not search.awaits_directories
     return ledger.with_rest(search.gap.query, seen.today, seen.settings.rest_days if is_whole else 1)
@@ -102,5 +125,5 @@ def _notes(seen: Observation) -> list[str]:
         for name, branch in state.conflicting.items()
         if not branch.untouched
     ]
-    waiting = ((gap.query, why_not_search(state, gap.query)) for gap in seen.gaps if gap.source != "var")
+    waiting = ((gap.query, why_not_search(state, gap.query)) for gap in seen.gaps if not gap.is_asked)
     return notes + [f'"{query}" {reason}.' for query, reason in waiting if reason]

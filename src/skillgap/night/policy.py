@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from skillgap.formats.ledger import Ledger
-from skillgap.model import BRANCH_PREFIX, Candidate, Gap, Skill, skill_on
+from skillgap.model import BRANCH_PREFIX, Answer, Candidate, Gap, Skill, skill_on
 from skillgap.proposals.state import State
+from skillgap.report.announce import candidates_key
 
 DIRECTORY_QUERIES = 3
+SAME_ANSWER_DAYS = 30
 PATIENCE = 2
 """After this many failed attempts, or one refusal, a gap lets the others go first."""
 
@@ -50,6 +52,18 @@ def without_proposed(state: State, candidates: Iterable[Candidate]) -> tuple[Can
     return tuple(map(judged, candidates))
 
 
+def when_said(ledger: Ledger, best: Answer, top: Sequence[Candidate], today: date) -> date | None:
+    """A gap is news only if its best answer is. What was said lately for another gap is no news either."""
+    for key, announcement in ledger.announced.items():
+        is_recent = (today - announcement.day).days <= SAME_ANSWER_DAYS
+        queries = [query for query, subject in announcement.said if subject == best.subject]
+        if best.query in queries or (queries and is_recent):
+            return announcement.day
+        if best.kind == "install" and key == candidates_key(best.query, top):
+            return announcement.day
+    return None
+
+
 def why_no_room(state: State, max_open_prs: int) -> str | None:
     waiting = [
         name for name, p in state.ledger.proposals.items() if p.state == "open" and name.startswith(BRANCH_PREFIX)
@@ -63,7 +77,7 @@ def why_no_room(state: State, max_open_prs: int) -> str | None:
 def why_not_install(state: State, skill: Skill, gap: Gap) -> str | None:
     branch = BRANCH_PREFIX + skill.name
     for name, proposal in state.ledger.proposals.items():
-        if proposal.state == "merged" and proposal.query == gap.query and gap.source != "var":
+        if proposal.state == "merged" and proposal.query == gap.query and not gap.is_asked:
             return f"{skill_on(name)} was already installed for this gap"
         if name == branch and proposal.state in ("open", "declined"):
             return f"another skill called {skill.name} was proposed before"

@@ -5,11 +5,12 @@ from dataclasses import replace
 from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
 from skillgap.model import Mode, RunReport
+from skillgap.night.policy import when_said
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.proposals.postscript import with_postscript
 from skillgap.proposals.workspace import Workspace
-from skillgap.report.announce import announce, candidates_key
-from skillgap.report.wording import candidates_message, install_message, log_block
+from skillgap.report.announce import announce, answers_key
+from skillgap.report.wording import answers_message, install_message, log_block
 
 NOTIFY_SECONDS = 90
 LOG_SECONDS = 120
@@ -24,6 +25,7 @@ def build_report(request: Request, seen: Observation, plan: Plan, outcome: Outco
         mode=Mode.ERROR if error else Mode.OK_CANDIDATES if outcome.held_back else plan.mode,
         gap=plan.gap,
         gaps=seen.gaps,
+        answers=plan.answers,
         catalogs=dict(plan.catalogs),
         top=plan.top,
         dropped=plan.dropped,
@@ -42,22 +44,30 @@ def build_report(request: Request, seen: Observation, plan: Plan, outcome: Outco
 def notify(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -> tuple[RunReport, Ledger]:
     if report.mode is Mode.ERROR:
         return report, ledger
-    news = {}
-    if plan.is_news and (gap := report.gap):
-        if plan.install and report.mode is Mode.OK_INSTALLED:
-            key, message = plan.install.branch, install_message(report)
-        else:
-            key, message = candidates_key(gap.query, report.top), candidates_message(report, workspace.root)
-        message = with_postscript(message, workspace, ledger, [key])
-        # A failed install was news when it was planned, though its candidates may have been announced before.
-        if report.mode is Mode.OK_INSTALLED or key not in ledger.announced or gap.source == "var":
-            report, news = replace(report, message=message), {key: OwedMessage(report.today, gap.query, message)}
+    news = _news(report, plan, ledger, workspace)
+    report = replace(report, message=next((owed.text for owed in news.values()), None))
     if report.dry_run:
         return report, ledger
     with time_limit(NOTIFY_SECONDS):
         sent = announce(news, ledger, report.today, workspace.settings.notify_script, workspace.root)
     notes, warnings = report.notes + sent.notes, report.warnings + sent.warnings
     return replace(report, notified=sent.delivered, notes=notes, warnings=warnings), sent.ledger
+
+
+def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -> dict[str, OwedMessage]:
+    """Tonight's message, if there is one, under its key in the ledger."""
+    gap, answers = report.gap, report.answers
+    if gap is None or not plan.is_news:
+        return {}
+    if plan.install and report.mode is Mode.OK_INSTALLED:
+        text = with_postscript(install_message(report), workspace, ledger, [plan.install.branch])
+        return {plan.install.branch: OwedMessage(report.today, gap.query, text)}
+    # A failed install was news when it was planned, though its skill may have been announced before.
+    if not answers or (not gap.is_asked and when_said(ledger, answers[0], report.top, report.today)):
+        return {}
+    text = with_postscript(answers_message(report), workspace, ledger)
+    said = tuple((answer.query, answer.subject) for answer in answers)
+    return {answers_key(answers): OwedMessage(report.today, gap.query, text, said)}
 
 
 def log(report: RunReport, stored: Ledger | None, ledger: Ledger, workspace: Workspace) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
-from skillgap.model import Candidate, Gap, Mode, Record, Review, Search, Skill
+from skillgap.model import Answer, Candidate, Gap, Mode, Record, Review, Search, Skill
 from skillgap.proposals.state import State
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source
@@ -52,6 +52,8 @@ class Plan:
     dropped: tuple[Candidate, ...] = ()
     duplicates: tuple[str, ...] = ()
     held_back: str | None = None
+    answers: tuple[Answer, ...] = ()
+    """As the message shows them. Those after the first may be for other gaps."""
     install: Record | None = None
     is_news: bool = False
     """The operator has not heard this yet."""

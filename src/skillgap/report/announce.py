@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from skillgap.formats.ledger import Announcement, Ledger, OwedMessage
-from skillgap.model import Candidate
+from skillgap.model import Answer, Candidate
 from skillgap.report.channels import configured_channels, send_message
 
 # With a channel down, each try can take a minute.
@@ -25,9 +25,18 @@ class Sent:
     warnings: list[str]
 
 
+def answers_key(answers: Sequence[Answer]) -> str:
+    return _digest([(answer.query.lower(), answer.subject) for answer in answers])
+
+
 def candidates_key(query: str, candidates: Sequence[Candidate]) -> str:
+    """The key under which a ledger of version 1 holds a list of candidates."""
     skills = sorted((candidate.skill.origin.name.lower(), candidate.skill.path) for candidate in candidates)
-    return hashlib.sha256(ascii((query.lower(), skills)).encode()).hexdigest()[:16]
+    return _digest((query.lower(), skills))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def announce(news: Mapping[str, OwedMessage], ledger: Ledger, today: date, script: str | None, root: Path) -> Sent:
@@ -43,7 +52,7 @@ def announce(news: Mapping[str, OwedMessage], ledger: Ledger, today: date, scrip
             notes.append("No channel took the message; later runs try again.")
             break
         message = owed.pop(key)
-        announced[key] = Announcement(today, message.query)
+        announced[key] = Announcement(today, message.query, message.said)
         if key not in news:
             notes.append(f"Delivered the message owed since {message.day}.")
     delivered = any(key not in owed for key in news)

@@ -1,0 +1,87 @@
+"""Answers that the repository holds already: a skill to switch on, or a secret to set."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from skillgap.answers.mentions import fits_by_body
+from skillgap.answers.repository import Repository
+from skillgap.answers.steps import set_secret, switch_on
+from skillgap.formats.plaintext import read_text
+from skillgap.host.files import locate
+from skillgap.judge.needs import assess_runtime, only_missing_secret
+from skillgap.judge.obstacle import shared_obstacle
+from skillgap.layouts.installed import OwnSkill
+from skillgap.model import BEST_FIT, GOOD_FIT, Answer, Fit, Gap, Skill
+
+MOST_TO_SWITCH_ON = 2
+_THIS_JOB = "search-skill"
+_IN_PLACE_OF_THE_JOB_TOKEN = re.compile(r"secrets\.([A-Z]\w*)\s*\|\|\s*(?:secrets\.GITHUB_TOKEN|github\.token)")
+
+
+def covering_skill(fits: Sequence[tuple[Skill, Fit]], troubled: set[str], repository: Repository) -> str | None:
+    """One that is switched on, works, and has the job as its main purpose."""
+    working = repository.activity.switched_on - repository.activity.failing - troubled
+    return next((skill.name for skill, fit in fits if fit.score == BEST_FIT and skill.name.lower() in working), None)
+
+
+def switched_off_answers(gap: Gap, fits: Sequence[tuple[Skill, Fit]], repository: Repository) -> list[Answer]:
+    installed, activity = repository.operator.installed, repository.activity
+    by_name = {skill.name: fit for skill, fit in fits}
+    for name, fit in fits_by_body(gap.query, installed.skills).items():
+        if name not in by_name or by_name[name].score < fit.score:
+            by_name[name] = fit
+    # To switch on what the operator runs by hand, or what failed when it last ran, is no advice.
+    passed_over = {_THIS_JOB, (gap.skill or "").lower(), *activity.switched_on}
+    passed_over |= set() if gap.is_asked else activity.ran_lately | activity.failing
+
+    answers = []
+    for name, fit in sorted(by_name.items(), key=lambda item: -item[1].score):
+        own = installed.called(name)
+        is_wanted = fit.score >= max(gap.lowest_fit, GOOD_FIT) and name.lower() not in passed_over
+        if own and is_wanted and (answer := _for_switched_off(gap, own, fit, repository)):
+            answers.append(answer)
+        if len(answers) == MOST_TO_SWITCH_ON:
+            break
+    return answers
+
+
+def _for_switched_off(gap: Gap, own: OwnSkill, fit: Fit, repository: Repository) -> Answer | None:
+    """It was written for this runner, so only a secret can be lacking."""
+    operator, layout = repository.operator, repository.layout
+    runtime = assess_runtime(own.files, operator.runner)
+    if shared_obstacle(gap, operator.installed, own.files, runtime):
+        return None
+    secrets = [need for need in runtime.needs if need.kind == "env" and not need.optional]
+    lacking = [need.name for need in secrets if not need.available]
+    step, about = switch_on(layout, own.name), own.skill.description
+    if not lacking:
+        takes = f" It needs {' and '.join(need.name for need in secrets)} to be set." if secrets else ""
+        reason = f"This repository has it, switched off. {fit.reason}{takes}"
+        return Answer("enable", gap.query, own.name, None, reason, step, None, fit.score, about)
+    if len(lacking) > 1 or not repository.is_news(lacking[0], gap):
+        return None
+    reason = f"This repository has it, switched off, and it lacks only this secret. {fit.reason}"
+    step = f"{set_secret(layout, lacking[0])} {step}"
+    return Answer("key", gap.query, own.name, None, reason, step, lacking[0], fit.score, about)
+
+
+def keys_for_the_trouble(gap: Gap, repository: Repository) -> Iterator[Answer]:
+    """The secret behind a symptom, where the notes show only the symptom."""
+    operator, layout = repository.operator, repository.layout
+    if gap.symptom == "no-pull-request":
+        if (secret := _personal_token(repository)) and repository.is_news(secret, gap):
+            reason = "The workflow uses it in place of the job's own token, which is being refused."
+            step = f"Store a GitHub token that may write contents and pull requests as the repository secret {secret}."
+            yield Answer("key", gap.query, gap.skill, None, reason, step, secret)
+    elif own := operator.installed.called(gap.skill):
+        secret = only_missing_secret(assess_runtime(own.files, operator.runner))
+        if secret and repository.is_news(secret, gap):
+            reason = "It needs this secret, and the workflow does not pass it on."
+            yield Answer("key", gap.query, own.name, None, reason, set_secret(layout, secret), secret)
+
+
+def _personal_token(repository: Repository) -> str | None:
+    root = repository.layout.root
+    texts = (read_text(locate(root, path), path) or "" for path in repository.layout.files_that_name_secrets)
+    found = (secret for text in texts for secret in _IN_PLACE_OF_THE_JOB_TOKEN.findall(text))
+    return next(found, None)

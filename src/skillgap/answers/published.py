@@ -1,0 +1,53 @@
+"""Answers made from the skills that others publish: Aeon's own, and the catalogs'."""
+
+from collections.abc import Sequence
+
+from skillgap.answers.repository import Repository
+from skillgap.answers.steps import add_command, set_secret
+from skillgap.judge.decision import TOP, best_first, top_three
+from skillgap.judge.needs import only_missing_secret
+from skillgap.model import BEST_FIT, GOOD_FIT, Answer, AnswerKind, Candidate, Gap
+
+MOST_FROM_UPSTREAM = 2
+
+
+def could_answer(gap: Gap, candidates: Sequence[Candidate], repository: Repository) -> dict[Candidate, AnswerKind]:
+    """The candidates that would be shown, each with its kind of answer."""
+    good = best_first(candidate for candidate in candidates if candidate.fit.score >= GOOD_FIT)
+    upstream = [c for c in good if c.drop == "inventory"][:MOST_FROM_UPSTREAM]
+    by_key = {_missing_key(c): c for c in reversed(good) if _is_a_key_away(c, gap, repository)}
+    kinds: dict[Candidate, AnswerKind] = dict.fromkeys(upstream, "upstream")
+    kinds.update(dict.fromkeys(top_three(candidates), "install"))
+    kinds.update(dict.fromkeys(best_first(by_key.values())[:TOP], "key"))
+    return kinds
+
+
+def _missing_key(candidate: Candidate) -> str | None:
+    return only_missing_secret(candidate.runtime) if candidate.runtime and candidate.drop == "runtime" else None
+
+
+def _is_a_key_away(candidate: Candidate, gap: Gap, repository: Repository) -> bool:
+    """A key costs an account and often money, so unasked it takes a trusted skill that plainly fits."""
+    key = _missing_key(candidate)
+    is_worth_it = gap.is_asked or (candidate.trusted and candidate.fit.score == BEST_FIT)
+    return key is not None and is_worth_it and not candidate.caution and repository.is_news(key, gap)
+
+
+def published_answer(
+    kind: AnswerKind, gap: Gap, candidate: Candidate, repository: Repository, scripts: Sequence[str]
+) -> Answer:
+    """`scripts` are those of upstream's that the skill calls and the repository lacks."""
+    skill, layout, secret = candidate.skill, repository.layout, _missing_key(candidate)
+    reason, step = candidate.fit.reason, add_command(skill, layout.root)
+    if kind == "upstream":
+        reason = f"Aeon has it, and this fork does not. {reason}"
+    if scripts:
+        step = f"Copy {', '.join(scripts)} from {skill.origin.name}, then run: {step}"
+    if secret:
+        trust = "" if candidate.trusted else " Its source is UNTRUSTED: read it first."
+        reason = f"This skill of {skill.origin.name} lacks only that secret. {reason}{trust}"
+        step = f"{set_secret(layout, secret)} {step if scripts else f'Then run: {step}'}"
+    if kind == "install" and candidate.caution:
+        reason = f"{reason} Take care: {candidate.caution}."
+    about = skill.description
+    return Answer(kind, gap.query, skill.name, skill.origin.name, reason, step, secret, candidate.fit.score, about, candidate)

@@ -1,0 +1,83 @@
+"""Answers and candidates as JSON and for the terminal, for `find` and `run`."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from skillgap.cli.output import heading, say
+from skillgap.model import LOWEST_USEFUL_FIT, Answer, Candidate
+from skillgap.text import one_line
+
+NEAREST = 3
+_LONGEST_DESCRIPTION = 300
+_WIDEST = 110
+_INDENT = "     "
+
+
+def answer_json(answer: Answer) -> dict[str, Any]:
+    keys = ("kind", "query", "skill", "source", "secret", "reason", "next_step", "description")
+    return {key: getattr(answer, key) for key in keys} | {"gap_fit": answer.fit}
+
+
+def candidate_json(candidate: Candidate) -> dict[str, Any]:
+    skill, runtime = candidate.skill, candidate.runtime
+    return {
+        "name": skill.name,
+        "source": skill.origin.name,
+        "path": skill.path,
+        "commit": skill.origin.commit,
+        "description": skill.description,
+        "relevance": candidate.fit.relevance,
+        "gap_fit": candidate.fit.score,
+        "compatibility": candidate.compatibility,
+        "recency": candidate.recency,
+        "sum": candidate.sum,
+        "trusted": candidate.trusted,
+        "dropped": candidate.dropped,
+        "drop": candidate.drop,
+        "caution": candidate.caution,
+        "needs": [need.id for need in runtime.needs if not need.optional] if runtime else [],
+        "reasons": {
+            "gap_fit": candidate.fit.reason,
+            "compatibility": runtime and runtime.reason,
+            "recency": candidate.recency_reason,
+        },
+    }
+
+
+def nearest(dropped: Sequence[Candidate]) -> list[Candidate]:
+    """Those that have something to do with the query."""
+    return [candidate for candidate in dropped if candidate.fit.score >= LOWEST_USEFUL_FIT - 1][:NEAREST]
+
+
+def show_answers(answers: Sequence[Answer]) -> None:
+    for number, answer in enumerate(answers, 1):
+        heading(f"  {number}. {one_line(answer.headline)}")
+        _paragraph(one_line(answer.description, _LONGEST_DESCRIPTION))
+        _paragraph(f"Why: {answer.reason}")
+        if candidate := answer.candidate:
+            _paragraph(f"Needs: {candidate.needs_in_words}")
+            _paragraph(f"Scores: {_scores(candidate)}")
+        # Not wrapped, so that a command can be copied whole.
+        say(f"{_INDENT}Next: {answer.next_step}\n")
+
+
+def show_dropped(candidates: Sequence[Candidate]) -> None:
+    for candidate in candidates:
+        skill = candidate.skill
+        heading(one_line(f"  -  {skill.name} from {skill.origin.name} (gap fit {candidate.fit.score})"))
+        _paragraph(one_line(skill.description, _LONGEST_DESCRIPTION))
+        _paragraph(f"Dropped: {candidate.dropped}")
+        say()
+
+
+def _scores(candidate: Candidate) -> str:
+    parts = f"gap fit {candidate.fit.score}, compatibility {candidate.compatibility}, recency {candidate.recency}"
+    return f"{parts}, sum {candidate.sum}/20, {'trusted' if candidate.trusted else 'UNTRUSTED'}"
+
+
+def _paragraph(text: str) -> None:
+    width = min(shutil.get_terminal_size().columns, _WIDEST)
+    for line in textwrap.wrap(one_line(text), max(width - len(_INDENT), 20), break_on_hyphens=False):
+        say(_INDENT + line)

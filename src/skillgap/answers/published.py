@@ -50,4 +50,6 @@ def published_answer(
     if kind == "install" and candidate.caution:
         reason = f"{reason} Take care: {candidate.caution}."
     about = skill.description
-    return Answer(kind, gap.query, skill.name, skill.origin.name, reason, step, secret, candidate.fit.score, about, candidate)
+    return Answer(
+        kind, gap.query, skill.name, skill.origin.name, reason, step, secret, candidate.fit.score, about, candidate
+    )

@@ -22,10 +22,15 @@ _WENT_WITHOUT = (
 def missing_secrets(root: Path, today: date) -> frozenset[str]:
     """The last word on each secret counts, unless another skill uses it. Files that cannot be read say nothing."""
     snapshot = Snapshot(root, today, Settings())
+    return frozenset(secret for secret in secrets_reported(snapshot) if not is_in_use(secret, snapshot))
+
+
+def secrets_reported(snapshot: Snapshot) -> frozenset[str]:
+    """Those of which the last word is that they are not set."""
     is_lacking: dict[str, bool] = {}
     for text in _oldest_first(snapshot):
         is_lacking.update(_reports_in(text))
-    return frozenset(secret for secret, lacking in is_lacking.items() if lacking and not is_in_use(secret, snapshot))
+    return frozenset(secret for secret, lacking in is_lacking.items() if lacking)
 
 
 def is_in_use(secret: str, snapshot: Snapshot) -> bool:

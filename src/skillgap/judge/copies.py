@@ -30,7 +30,11 @@ class Originals:
             if not said or not own_said or (name & said) - own_name - own_said:
                 continue
             shared = len(said & own_said)
-            if own_name and own_name <= name and shared >= _SHARED_WORDS_BESIDE_THE_NAME * min(len(said), len(own_said)):
+            if (
+                own_name
+                and own_name <= name
+                and shared >= _SHARED_WORDS_BESIDE_THE_NAME * min(len(said), len(own_said))
+            ):
                 return own.name
             if shared >= max(_FEWEST_WORDS_ALONE, _SHARED_WORDS_ALONE * len(said | own_said)):
                 return own.name

@@ -70,7 +70,9 @@ def _for_search(seen: Observation, search: Search) -> Plan:
     dropped = best_of_the_rest(search.candidates, [*decision.top, *(a.candidate for a in answers if a.candidate)])
     plan = Plan(decision.mode, gap, search.catalogs, decision.top, dropped, duplicates, decision.held_back, answers)
     if not answers:
-        plan = replace(plan, notes=(f"{search.covered_by} is switched on and does this.",)) if search.covered_by else plan
+        plan = (
+            replace(plan, notes=(f"{search.covered_by} is switched on and does this.",)) if search.covered_by else plan
+        )
         return replace(plan, mode=Mode.ERROR, error=search.outage) if search.outage else plan
 
     if plan.mode is Mode.OK_INSTALLED:
@@ -95,7 +97,9 @@ def _with_gaps_seen(seen: Observation) -> Ledger:
     searches, gaps = {search.gap.query: search for search in seen.searches}, dict(ledger.gaps)
     for gap in seen.gaps:
         if not gap.is_asked:
-            known = structs.replace(gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill), last_seen=today)
+            known = structs.replace(
+                gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill), last_seen=today
+            )
             gaps[gap.query] = _after_search(known, searches[gap.query], today) if gap.query in searches else known
     return structs.replace(ledger, gaps=gaps)
 

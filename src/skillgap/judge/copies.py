@@ -26,7 +26,7 @@ class Originals:
     def by_description(self, skill: Skill) -> str | None:
         name, said = set(terms(skill.name)), set(terms(skill.description))
         for own, (own_name, own_said) in zip(self._skills, self._words, strict=True):
-            # `aeon-` before a name is a brand. `reddit-` before `digest` is a subject, since the description has it too.
+            # `aeon-` before a name is a brand. `reddit-` before `digest` is a subject: the description has it too.
             if not said or not own_said or (name & said) - own_name - own_said:
                 continue
             shared = len(said & own_said)

@@ -91,8 +91,13 @@ class Gap:
 
     @property
     def lowest_fit(self) -> int:
-        """What an answer needs to be worth a message. The weaker the signal, the surer the match must be."""
-        return LOWEST_USEFUL_FIT if self.is_asked else GOOD_FIT if self.may_install else BEST_FIT
+        """What an answer needs to be worth a message. Unasked, the need must be the skill's main purpose."""
+        return LOWEST_USEFUL_FIT if self.is_asked else BEST_FIT
+
+    @property
+    def takes_another_skill(self) -> bool:
+        """No other skill helps with a token that is refused, or with a skill that was given nothing to work on."""
+        return self.symptom != "no-pull-request" and (self.may_install or self.symptom != "empty")
 
 
 @dataclass(frozen=True)

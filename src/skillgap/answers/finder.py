@@ -66,10 +66,12 @@ class Finder:
 
     def _search(self, gap: Gap, published: Sequence[Skill], troubled: set[str]) -> Search:
         repository = self._repository
+        answers = [*keys_for_the_trouble(gap, repository), *self._update(gap)]
+        if not gap.takes_another_skill:
+            return Search(gap, answers=tuple(answers))
         own_fits = self.ranking.rank([own.skill for own in repository.operator.installed.skills], gap.query)
         covered_by = covering_skill(own_fits, troubled, repository)
-        answers = [*keys_for_the_trouble(gap, repository), *self._update(gap)]
-        answers += [] if covered_by else switched_off_answers(gap, own_fits, repository)
+        answers += switched_off_answers(gap, own_fits, covered_by, repository)
         gates = Gates(gap, repository.operator, self._today, covered_by)
         read_files = partial(self._examiner.read_for_the_gates, self._found)
         candidates = gates.judge(self.ranking.rank(published, gap.query), read_files)

@@ -9,7 +9,8 @@ from skillgap.layouts.installed import OwnSkill
 from skillgap.model import BEST_FIT, GOOD_FIT, Fit
 from skillgap.vocabulary import read_words
 
-_FEWEST_MENTIONS = 2
+_CHARACTERS_PER_MENTION = 1500
+"""A text that names a thing this often is about it."""
 _FEW_SKILLS = 3
 _SHARE_OF_SKILLS = 0.05
 """Words that more skills have are everyday words of this repository, and name no service."""
@@ -27,9 +28,10 @@ def fits_by_body(query: str, skills: Sequence[OwnSkill]) -> dict[str, Fit]:
         return {}
     fits = {}
     for own in sorted(counts, key=lambda own: -counts[own]):
-        if domains := domains_for(" ".join(words), own.files):
-            score = BEST_FIT if len(words) == 1 or f"{''.join(words)}." in min(domains) else GOOD_FIT
-            fits[own.name] = Fit(score, 0, f'Its instructions call the service of "{query}".')
-        elif counts[own] >= _FEWEST_MENTIONS:
-            fits[own.name] = Fit(GOOD_FIT, 0, f'Its instructions deal with "{query}".')
+        if domains_for("".join(words), own.files):
+            fits[own.name] = Fit(BEST_FIT, 0, f'Its instructions call the service of "{query}".')
+        elif counts[own] * _CHARACTERS_PER_MENTION >= len(own.text):
+            fits[own.name] = Fit(BEST_FIT, 0, f'Its instructions deal with "{query}".')
+        elif counts[own] > 1:
+            fits[own.name] = Fit(GOOD_FIT, 0, f'Its instructions deal with "{query}", among other things.')
     return fits

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from skillgap.answers.mentions import fits_by_body
 from skillgap.answers.repository import Repository
@@ -24,22 +25,24 @@ def covering_skill(fits: Sequence[tuple[Skill, Fit]], troubled: set[str], reposi
     return next((skill.name for skill, fit in fits if fit.score == BEST_FIT and skill.name.lower() in working), None)
 
 
-def switched_off_answers(gap: Gap, fits: Sequence[tuple[Skill, Fit]], repository: Repository) -> list[Answer]:
+def switched_off_answers(
+    gap: Gap, fits: Sequence[tuple[Skill, Fit]], covered_by: str | None, repository: Repository
+) -> list[Answer]:
+    """Beside a skill that does the job already, only one that fits better still is worth switching on."""
     installed, activity = repository.operator.installed, repository.activity
-    by_name = {skill.name: fit for skill, fit in fits}
-    for name, fit in fits_by_body(gap.query, installed.skills).items():
-        if name not in by_name or by_name[name].score < fit.score:
-            by_name[name] = fit
+    found = [(skill.name, fit) for skill, fit in takewhile(lambda pair: pair[0].name != covered_by, fits)]
+    found += [] if covered_by else fits_by_body(gap.query, installed.skills).items()
     # To switch on what the operator runs by hand, or what failed when it last ran, is no advice.
     passed_over = {_THIS_JOB, (gap.skill or "").lower(), *activity.switched_on}
     passed_over |= set() if gap.is_asked else activity.ran_lately | activity.failing
 
     answers = []
-    for name, fit in sorted(by_name.items(), key=lambda item: -item[1].score):
+    for name, fit in sorted(found, key=lambda pair: -pair[1].score):
         own = installed.called(name)
         is_wanted = fit.score >= max(gap.lowest_fit, GOOD_FIT) and name.lower() not in passed_over
         if own and is_wanted and (answer := _for_switched_off(gap, own, fit, repository)):
             answers.append(answer)
+            passed_over.add(name.lower())
         if len(answers) == MOST_TO_SWITCH_ON:
             break
     return answers

@@ -6,7 +6,7 @@ from skillgap.answers.repository import Repository
 from skillgap.answers.steps import add_command, set_secret
 from skillgap.judge.decision import TOP, best_first, top_three
 from skillgap.judge.needs import only_missing_secret
-from skillgap.model import BEST_FIT, GOOD_FIT, Answer, AnswerKind, Candidate, Gap
+from skillgap.model import GOOD_FIT, Answer, AnswerKind, Candidate, Gap
 
 MOST_FROM_UPSTREAM = 2
 
@@ -27,9 +27,9 @@ def _missing_key(candidate: Candidate) -> str | None:
 
 
 def _is_a_key_away(candidate: Candidate, gap: Gap, repository: Repository) -> bool:
-    """A key costs an account and often money, so unasked it takes a trusted skill that plainly fits."""
+    """A key costs an account and often money, so unasked it takes a trusted skill and more than a passing trouble."""
     key = _missing_key(candidate)
-    is_worth_it = gap.is_asked or (candidate.trusted and candidate.fit.score == BEST_FIT)
+    is_worth_it = gap.is_asked or (candidate.trusted and (gap.may_install or gap.source != "logs"))
     return key is not None and is_worth_it and not candidate.caution and repository.is_news(key, gap)
 
 

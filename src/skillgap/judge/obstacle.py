@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from skillgap.judge.fit.words import content_words
 from skillgap.judge.needs import hosts_named
+from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, service_words
 from skillgap.layouts.installed import Installed
 from skillgap.model import Gap, Runtime, SkillFile
 
@@ -12,14 +13,16 @@ def shared_obstacle(gap: Gap, installed: Installed, files: Sequence[SkillFile], 
     if gap.secret and any(gap.secret.encode() in file.data for file in files):
         return f"it relies on {gap.secret} too, which is not set"
     troubled = installed.called(gap.skill)
-    if gap.symptom != "source" or troubled is None:
+    if troubled is None or gap.symptom not in ("source", "failing"):
         return None
-    # A service that refuses the runner may well answer a request that carries a key.
-    keys = (need.name for need in runtime.needs if need.kind == "env" and not need.optional)
-    if any(key not in troubled.text for key in keys):
+    keys = [need for need in runtime.needs if need.kind == "env" and need.name not in JOB_TOKEN_NAMES]
+    words = set(content_words(gap.query))
+    # A service that refuses the runner may well answer a request that carries a key of its own.
+    if any(not key.optional and key.name not in troubled.text and words & set(service_words(key.name)) for key in keys):
         return None
-    refusing = domains_for(gap.query, troubled.files) & domains_for(gap.query, files)
-    return f"it calls {min(refusing)} the way {troubled.name} does, which fails" if refusing else None
+    shared = [key.name for key in keys if key.name in troubled.text]
+    shared += sorted(domains_for(gap.query, troubled.files) & domains_for(gap.query, files))
+    return f"it goes through {shared[0]}, as {troubled.name} does, which is in trouble" if shared else None
 
 
 def domains_for(query: str, files: Sequence[SkillFile]) -> set[str]:

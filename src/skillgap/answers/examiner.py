@@ -4,15 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from skillgap.catalogs.search import Found
-from skillgap.judge.needs import sensitive_credentials
+from skillgap.judge.needs import needed_secrets, secrets_to_grant, sensitive_credentials
+from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model import Candidate, Drop, Review, Skill, SkillFile
 
 
 class Examiner:
     """A run reads every file and scans it. `find` installs nothing, and makes do with what gate 2 has read."""
 
-    def __init__(self, *, scans: bool) -> None:
+    def __init__(self, layout: Layout, *, scans: bool) -> None:
         self._scans = scans
+        self._grants_secrets = layout.place_of_requires(reader_of(layout.root)) is not None
         self._faults: dict[Skill, tuple[Drop, str] | None] = {}
         self.files: dict[Skill, tuple[SkillFile, ...]] = {}
         self.reviews: dict[Skill, Review] = {}
@@ -30,8 +32,15 @@ class Examiner:
             self._faults[skill] = self._scan(skill, found, is_upstream)
         if fault := self._faults.get(skill):
             return candidate.dropping(*fault)
-        credentials = sensitive_credentials(self.files[skill])
-        return replace(candidate, caution=f"it asks for {credentials[0]}") if credentials else candidate
+        return replace(candidate, caution=self._caution(skill))
+
+    def _caution(self, skill: Skill) -> str | None:
+        files = self.files[skill]
+        if credentials := sensitive_credentials(files):
+            return f"it asks for {credentials[0]}"
+        needed = needed_secrets(files) if self._grants_secrets else ()
+        withheld = [secret for secret in needed if secret not in secrets_to_grant(files, skill.name)]
+        return f"it needs {withheld[0]}, which is not its own service's key and so is withheld" if withheld else None
 
     def _scan(self, skill: Skill, found: Found, is_upstream: bool) -> tuple[Drop, str] | None:
         # Imported here, so that `find` does not wait for the rules to compile.

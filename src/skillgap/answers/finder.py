@@ -43,7 +43,7 @@ class Finder:
     ) -> None:
         self._repository, self._today = read_repository(layout, settings, today), today
         self._catalogs, self._found = catalog_search(settings, chosen, checkout), Found()
-        self._examiner = Examiner(scans=scans)
+        self._examiner = Examiner(layout, scans=scans)
         self.ranking = Ranking(settings)
 
     @property
@@ -102,7 +102,8 @@ class Finder:
 
     @property
     def _upstream(self) -> Source | None:
-        return next((source for name, source in self.sources.items() if name.lower() == OWN_CATALOG), None)
+        wanted = self._repository.layout.upstream
+        return next((source for name, source in self.sources.items() if name.lower() == wanted), None)
 
     def _upstream_of(self, candidate: Candidate) -> Source | None:
         upstream = self._upstream

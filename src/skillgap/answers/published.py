@@ -14,7 +14,7 @@ MOST_FROM_UPSTREAM = 2
 def could_answer(gap: Gap, candidates: Sequence[Candidate], repository: Repository) -> dict[Candidate, AnswerKind]:
     """The candidates that would be shown, each with its kind of answer."""
     good = best_first(candidate for candidate in candidates if candidate.fit.score >= GOOD_FIT)
-    upstream = [c for c in good if c.drop == "inventory"][:MOST_FROM_UPSTREAM]
+    upstream = [c for c in good if c.drop == "inventory" and repository.layout.upstream][:MOST_FROM_UPSTREAM]
     by_key = {_missing_key(c): c for c in reversed(good) if _is_a_key_away(c, gap, repository)}
     kinds: dict[Candidate, AnswerKind] = dict.fromkeys(upstream, "upstream")
     kinds.update(dict.fromkeys(top_three(candidates), "install"))
@@ -47,7 +47,7 @@ def published_answer(
         trust = "" if candidate.trusted else " Its source is UNTRUSTED: read it first."
         reason = f"This skill of {skill.origin.name} lacks only that secret. {reason}{trust}"
         step = f"{set_secret(layout, secret)} {step if scripts else f'Then run: {step}'}"
-    if kind == "install" and candidate.caution:
+    if candidate.caution:
         reason = f"{reason} Take care: {candidate.caution}."
     about = skill.description
     return Answer(

@@ -1,5 +1,6 @@
 """One search over the catalogs and the directories, side by side."""
 
+import logging
 import posixpath
 import re
 from collections.abc import Callable, Sequence
@@ -160,7 +161,9 @@ def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source]) -> No
     else:
         name = source.origin.name
         found.sources[name] = source
-        found.warnings += [f"{name}: skipped {s.path}: {s.reason}" for s in source.skipped if s.broken]
+        # The operator cannot mend a stranger's file, and `add --list` names it for one who looks for it.
+        for skipped in filter(lambda skipped: skipped.broken, source.skipped):
+            logging.getLogger(__name__).debug("%s: skipped %s: %s", name, skipped.path, skipped.reason)
         if source.origin.unreachable:
             found.failed[label] = f"could not ask about {name}: {source.origin.unreachable}"
     if name.lower() != OWN_CATALOG:

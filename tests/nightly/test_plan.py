@@ -7,9 +7,9 @@ import pytest
 
 from skillgap.formats.ledger import Announcement, KnownGap, Ledger, Proposal
 from skillgap.host.github import Pull
-from skillgap.model import Candidate, Fit, Gap, Mode, Origin, Record, Runtime, Search, Skill
+from skillgap.model import Answer, Candidate, Fit, Gap, Mode, Origin, Record, Runtime, Search, Skill
 from skillgap.night.plan import plan_night
-from skillgap.night.policy import PATIENCE, for_the_directories
+from skillgap.night.policy import PATIENCE, SAME_ANSWER_DAYS, for_the_directories
 from skillgap.night.values import Observation
 from skillgap.proposals.branch import Branch
 from skillgap.proposals.state import Facts, State, reconcile
@@ -23,7 +23,16 @@ RECORD = Record("install", "maps", "acme/kit", gap=Gap("maps", "logs", ""))
 def search(query, *, fit=5, trusted=True, **more):
     skill = Skill(query, query, "", Origin("acme/kit"), f"{query}/SKILL.md", query)
     found = (Candidate(skill, Fit(fit, 1.0, ""), trusted, 5, "", Runtime(True, 5, "")),) if fit else ()
-    return Search(Gap(query, "logs", ""), found, **more)
+    answers = tuple(Answer("install", query, query, "acme/kit", "", "", candidate=each) for each in found)
+    return Search(Gap(query, "logs", ""), found, answers=answers, **more)
+
+
+def advice(query, *skills):
+    return Search(Gap(query, "logs", ""), answers=tuple(Answer("enable", query, s, None, "", "") for s in skills))
+
+
+def said(query, skill, age=0):
+    return {"key": Announcement(TODAY - timedelta(age), query, ((query, f"enable {skill}"),))}
 
 
 def plan(*searches, facts=None, **tables):
@@ -42,12 +51,48 @@ def test_first_gap_with_an_answer_is_acted_on_and_a_later_one_does_not_rest():
     assert rests(planned) == {"kites": 7, "maps": 7}
 
 
-def test_answer_that_was_announced_gives_way_to_one_that_was_not():
+def test_answer_that_version_1_announced_gives_way_to_one_that_was_not():
     told, fresh = search("maps", trusted=False), search("tides", trusted=False)
     announced = {candidates_key("maps", told.candidates): Announcement(TODAY, "maps")}
 
     assert plan(told, fresh, announced=announced).gap.query == "tides"
     assert not plan(told, announced=announced).is_news
+
+
+def test_message_holds_the_best_answer_of_each_gap_before_a_second_one():
+    planned = plan(advice("maps", "atlas", "globe"), advice("tides", "tide"), search("kites"), advice("bees", "hive"))
+
+    assert [answer.skill for answer in planned.answers] == ["atlas", "tide", "hive"]
+    assert (planned.mode, rests(planned)) == (Mode.OK_CANDIDATES, {"maps": 7, "tides": 7, "bees": 7})
+
+
+def test_install_brings_the_advice_for_other_gaps_along():
+    planned = plan(search("maps"), advice("tides", "tide"))
+
+    assert (planned.install.name, [answer.skill for answer in planned.answers]) == ("maps", ["maps", "tide"])
+
+
+@pytest.mark.parametrize(
+    ("announced", "is_news"),
+    [
+        (said("maps", "atlas", age=300), False),
+        (said("charts", "atlas", age=SAME_ANSWER_DAYS), False),
+        (said("charts", "atlas", age=SAME_ANSWER_DAYS + 1), True),
+        (said("maps", "globe"), True),
+    ],
+)
+def test_gap_is_news_only_if_its_best_answer_is(announced, is_news):
+    assert plan(advice("maps", "atlas", "globe"), announced=announced).is_news == is_news
+
+
+def test_ledger_keeps_the_best_answer_of_each_gap():
+    gaps = plan(advice("maps", "atlas"), search("kites", fit=0)).ledger.gaps
+
+    assert (gaps["maps"].answer.headline, gaps["kites"].answer, gaps["kites"].searched) == (
+        "Switch on atlas",
+        None,
+        TODAY,
+    )
 
 
 @pytest.mark.parametrize("cut_short", [{"partial": True}, {"awaits_directories": True}])

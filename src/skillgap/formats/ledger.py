@@ -1,6 +1,7 @@
 """The ledger: what skillgap remembers between runs, beyond what GitHub knows."""
 
 import json
+from collections.abc import Collection
 from datetime import date, timedelta
 from typing import Any, Literal
 
@@ -94,6 +95,10 @@ class Announcement(msgspec.Struct, frozen=True, omit_defaults=True):
     query: str
     said: tuple[Said, ...] = ()
 
+    @property
+    def queries(self) -> set[str]:
+        return {self.query, *(query for query, _ in self.said)}
+
 
 class OwedMessage(msgspec.Struct, frozen=True, omit_defaults=True):
     day: date
@@ -124,6 +129,9 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """A longer rest that it already has stays."""
         until = since + timedelta(days)
         return replace(self, resting=self.resting | {query: max(until, self.resting.get(query, until))})
+
+    def without_rest(self, queries: Collection[str]) -> "Ledger":
+        return replace(self, resting={query: day for query, day in self.resting.items() if query not in queries})
 
 
 _TABLES = [name for name in Ledger.__struct_fields__ if name not in ("version", "revision")]

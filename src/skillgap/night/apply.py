@@ -29,6 +29,8 @@ def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace)
     ledger = plan.ledger or seen.state.ledger
     outcome = _install(plan.install, ledger, seen, request, workspace) if plan.install else Outcome(ledger)
     ledger = outcome.ledger or ledger
+    if plan.install and outcome.error:
+        ledger = ledger.without_rest({plan.install.query, *(answer.query for answer in plan.answers)})
     notes: list[str] = []
     if not seen.state.facts.failure:
         ledger, notes = ensure_labels(workspace.pulls, ledger)
@@ -69,8 +71,7 @@ def _install(record: Record, ledger: Ledger, seen: Observation, request: Request
 def _after_failure(ledger: Ledger, record: Record, error: ServiceError, seen: Observation) -> Ledger:
     may_pass = any(isinstance(cause, TransientError | DeadlineError) for cause in (error, error.__cause__))
     earlier = ledger.gaps[record.query].failures if record.query in ledger.gaps else 0
-    ledger = _with_failures(ledger, record, earlier + 1 if may_pass else PATIENCE, seen)
-    return structs.replace(ledger, resting={q: until for q, until in ledger.resting.items() if q != record.query})
+    return _with_failures(ledger, record, earlier + 1 if may_pass else PATIENCE, seen)
 
 
 def _with_failures(ledger: Ledger, record: Record, failures: int, seen: Observation) -> Ledger:

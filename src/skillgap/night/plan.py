@@ -41,12 +41,12 @@ def _rank(seen: Observation, option: Plan) -> tuple[bool, bool, bool, bool]:
 
 
 def _with_other_gaps(chosen: Plan, options: Sequence[Plan]) -> Plan:
-    """One message for three needs is less of a bother than three. A catalog's skill gets a message of its own."""
+    """One message for three needs is less of a bother than three. A catalog's skill waits for its own night."""
 
     def is_advice(option: Plan) -> bool:
         return option.is_news and not option.install and option.answers[0].kind != "install"
 
-    if not is_advice(chosen):
+    if not chosen.is_news or not chosen.answers:
         return chosen
     others = [option.answers[:1] for option in options if option is not chosen and is_advice(option)]
     return replace(chosen, answers=three_of([chosen.answers, *others]))
@@ -84,7 +84,7 @@ def _for_search(seen: Observation, search: Search) -> Plan:
         if not obstacle:
             after_pr = state.facts.newest_pr(BRANCH_PREFIX + skill.name)
             record = Record("install", skill.name, skill.origin.name, after_pr, gap, plan.top, dict(search.catalogs))
-            return replace(plan, install=record, answers=answers[:1], is_news=True)
+            return replace(plan, install=record, is_news=True)
         plan = replace(plan, mode=Mode.OK_CANDIDATES, held_back=obstacle)
 
     if not gap.is_asked and (day := when_said(state.ledger, answers[0], plan.top, seen.today)):

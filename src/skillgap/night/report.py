@@ -1,10 +1,11 @@
 """Builds the report from what the steps returned, tells the operator, and logs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
-from skillgap.model import Mode, RunReport
+from skillgap.model import Answer, Mode, Record, RunReport
 from skillgap.night.policy import when_said
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.proposals.postscript import with_postscript
@@ -18,14 +19,15 @@ LOG_SECONDS = 120
 
 def build_report(request: Request, seen: Observation, plan: Plan, outcome: Outcome) -> RunReport:
     error = outcome.error or plan.error
+    mode = Mode.ERROR if error else Mode.OK_CANDIDATES if outcome.held_back else plan.mode
     proposed = plan.install if outcome.proposed else None
     return RunReport(
         today=request.today,
         dry_run=request.dry_run,
-        mode=Mode.ERROR if error else Mode.OK_CANDIDATES if outcome.held_back else plan.mode,
+        mode=mode,
         gap=plan.gap,
         gaps=seen.gaps,
-        answers=plan.answers,
+        answers=_beside(plan.install, plan.answers) if plan.install and mode is Mode.OK_INSTALLED else plan.answers,
         catalogs=dict(plan.catalogs),
         top=plan.top,
         dropped=plan.dropped,
@@ -39,6 +41,16 @@ def build_report(request: Request, seen: Observation, plan: Plan, outcome: Outco
         notes=[*outcome.notes, *seen.notes, *plan.notes],
         warnings=[*seen.warnings, *outcome.warnings],
     )
+
+
+def _beside(install: Record, answers: Sequence[Answer]) -> tuple[Answer, ...]:
+    """The install, and then the answers for other gaps."""
+    winner, step = install.top[0], f"Review and merge the pull request of the branch {install.branch}."
+    about, fit = winner.skill.description, winner.fit
+    lead = Answer(
+        "install", install.query, install.name, install.source, fit.reason, step, None, fit.score, about, winner
+    )
+    return lead, *(answer for answer in answers if answer.query != install.query)
 
 
 def notify(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -> tuple[RunReport, Ledger]:
@@ -57,16 +69,16 @@ def notify(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) 
 def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -> dict[str, OwedMessage]:
     """Tonight's message, if there is one, under its key in the ledger."""
     gap, answers = report.gap, report.answers
+    said = tuple((answer.query, answer.subject) for answer in answers)
     if gap is None or not plan.is_news:
         return {}
     if plan.install and report.mode is Mode.OK_INSTALLED:
         text = with_postscript(install_message(report), workspace, ledger, [plan.install.branch])
-        return {plan.install.branch: OwedMessage(report.today, gap.query, text)}
+        return {plan.install.branch: OwedMessage(report.today, gap.query, text, said[1:])}
     # A failed install was news when it was planned, though its skill may have been announced before.
     if not answers or (not gap.is_asked and when_said(ledger, answers[0], report.top, report.today)):
         return {}
     text = with_postscript(answers_message(report), workspace, ledger)
-    said = tuple((answer.query, answer.subject) for answer in answers)
     return {answers_key(answers): OwedMessage(report.today, gap.query, text, said)}
 
 

@@ -20,7 +20,7 @@ def forget(state: State, wanted: str) -> tuple[Ledger, list[str]]:
             undone.append(f"that {skill_on(branch)} was {proposal.state}")
             queries.add(proposal.query.lower())
     resting = {query: until for query, until in ledger.resting.items() if query.lower() not in queries}
-    announced = {name: said for name, said in ledger.announced.items() if said.query.lower() != key}
+    announced = {name: said for name, said in ledger.announced.items() if key not in map(str.lower, said.queries)}
     undone += [f'that "{query}" rests' for query in ledger.resting if query not in resting]
     days = sorted({said.day for name, said in ledger.announced.items() if name not in announced})
     undone += [f'what was announced for "{key}" on {day}' for day in days]

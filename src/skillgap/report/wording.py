@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from skillgap.model import RunReport
+from skillgap.model import Gap, RunReport
 from skillgap.report.sources_line import sources_line
 from skillgap.text import defang, markdown_code, markdown_text, redact
 
@@ -36,8 +36,12 @@ def job_summary(report: RunReport) -> str:
 
 
 def install_message(report: RunReport) -> str:
-    return render("installed", report=report).strip()
+    return render("installed", report=report, gaps=_by_query(report)).strip()
 
 
 def answers_message(report: RunReport) -> str:
-    return render("answers", report=report, gaps={gap.query: gap for gap in (*report.gaps, report.gap) if gap}).strip()
+    return render("answers", report=report, gaps=_by_query(report)).strip()
+
+
+def _by_query(report: RunReport) -> dict[str, Gap]:
+    return {gap.query: gap for gap in (*report.gaps, report.gap) if gap}

@@ -1,0 +1,53 @@
+"""What a person sees: weak matches, near misses, and enough to choose by."""
+
+from support.cli import skillgap
+from support.repos import skill
+
+IN_PASSING = "Plan a sailing trip: weather, routes, provisions, crew lists and tide tables."
+
+
+def test_weak_match_is_worth_a_message_only_when_a_person_asks(fork):
+    fork.wish("tide tables")
+    fork.publish(skill("sailing", IN_PASSING))
+
+    night = fork.night()
+
+    assert (night["mode"], night["message"]) == ("SEARCH_SKILL_EMPTY", None)
+    assert "**Nearest miss:** sailing (acme/kit" in night["log"] and "only when a person asks" in night["log"]
+    assert "Manual install: skillgap add acme/kit sailing" in fork.night("--var", "tide tables")["message"]
+
+
+def test_find_shows_what_a_skill_does_needs_and_how_to_get_it(fork):
+    tip = fork.publish(skill("tide-tables", "Look up tide tables.", "```bash\npip install tidecalc\n```"))
+
+    out = fork.skillgap("find", "tide tables").out
+
+    assert "Look up tide tables." in out and "Needs: pkg:tidecalc" in out
+    assert f"Next: skillgap add acme/kit tide-tables --ref {tip}\n" in out
+
+
+def test_find_explains_the_nearest_misses_and_keeps_quiet_about_a_broken_file(fork):
+    docker = "```bash\ndocker run tides\n```"
+    fork.publish({**skill("tide-tables", "Look up tide tables.", docker), "skills/odd/SKILL.md": "---\nname: odd\n"})
+
+    result = fork.skillgap("find", "tide tables")
+
+    assert "Nearest misses" in result.out and "bin:docker" in result.out and result.err == ""
+
+
+def test_catalogs_with_no_match_are_counted(fork):
+    fork.publish(skill("tide-tables", "Look up tide tables."))
+    others = [f"--catalog=acme/{name}={fork.root / 'upstream'}" for name in "abc"]
+
+    assert "Sources: acme/kit=1 (3 catalogs with no match)\n" in fork.skillgap("find", "tide tables", *others).out
+
+
+def test_job_summary_of_a_dispatch_is_a_full_answer(fork):
+    fork.publish({**skill("sailing", IN_PASSING), **skill("tides", "Look up tide tables.", "```bash\ndocker ps\n```")})
+    summary, catalog = fork.root / "summary.md", f"--catalog=acme/kit={fork.root / 'catalog'}"
+    env = {"GITHUB_STEP_SUMMARY": str(summary), "SKILLGAP_MODEL": "off"}
+
+    skillgap("run", "--dry-run", "--var", "tide tables", catalog, cwd=fork.root / "agent", env=env)
+
+    for part in ("### 1. Install sailing", IN_PASSING, "**Needs:**", "    skillgap add acme/kit sailing", "bin:docker"):
+        assert part in summary.read_text()

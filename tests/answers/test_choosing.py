@@ -3,6 +3,7 @@
 from support.cli import skillgap
 from support.repos import skill
 
+DOCKER = "Requires Docker.\n\n```bash\ndocker run tides\n```"
 IN_PASSING = "Plan a sailing trip: weather, routes, provisions, crew lists and tide tables."
 
 
@@ -27,8 +28,7 @@ def test_find_shows_what_a_skill_does_needs_and_how_to_get_it(fork):
 
 
 def test_find_explains_the_nearest_misses_and_keeps_quiet_about_a_broken_file(fork):
-    docker = "```bash\ndocker run tides\n```"
-    fork.publish({**skill("tide-tables", "Look up tide tables.", docker), "skills/odd/SKILL.md": "---\nname: odd\n"})
+    fork.publish({**skill("tide-tables", "Look up tide tables.", DOCKER), "skills/odd/SKILL.md": "---\nname: odd\n"})
 
     result = fork.skillgap("find", "tide tables")
 
@@ -43,7 +43,7 @@ def test_catalogs_with_no_match_are_counted(fork):
 
 
 def test_job_summary_of_a_dispatch_is_a_full_answer(fork):
-    fork.publish({**skill("sailing", IN_PASSING), **skill("tides", "Look up tide tables.", "```bash\ndocker ps\n```")})
+    fork.publish({**skill("sailing", IN_PASSING), **skill("tides", "Look up tide tables.", DOCKER)})
     summary, catalog = fork.root / "summary.md", f"--catalog=acme/kit={fork.root / 'catalog'}"
     env = {"GITHUB_STEP_SUMMARY": str(summary), "SKILLGAP_MODEL": "off"}
 

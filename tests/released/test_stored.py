@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import zlib
+from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
@@ -49,7 +50,7 @@ def test_ledger_of_version_1_keeps_every_entry(save):
     assert {proposal["state"] for proposal in old["proposals"].values()} == {"open", "declined", "merged", "forgotten"}
     assert all(old[table] for table in ("resting", "announced", "owed"))
     proposals = {f"search-skill/{name}": proposal for name, proposal in old["proposals"].items()}
-    assert new == old | {"version": 2, "proposals": proposals, "gaps": {}}
+    assert {name: table for name, table in new.items() if table} == old | {"version": 2, "proposals": proposals}
 
 
 def test_night_on_a_ledger_of_version_1_delivers_what_it_owes_and_keeps_its_declines(world):
@@ -104,7 +105,7 @@ def test_unversioned_record_opens_whole_and_survives_packing():
 
     record = unpack_record(released_trailer())
 
-    new = json.loads(msgspec.json.encode(record))
+    new = json.loads(msgspec.json.encode(asdict(record)))
     assert old["gap"].items() <= new["gap"].items() and old["catalogs"] == new["catalogs"]
     assert old["top"][0]["skill"].items() <= new["top"][0]["skill"].items()
     assert (record.branch, unpack_record(pack_record(record))) == (BRANCH, record)

@@ -7,7 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillgap.judge.needs import Runner, assess_runtime, hosts_named
+from skillgap.judge.abilities import read_abilities
+from skillgap.judge.needs import (
+    Runner,
+    assess_runtime,
+    hosts_named,
+    needed_secrets,
+    secrets_to_grant,
+    sensitive_credentials,
+    things_to_configure,
+)
 from skillgap.judge.needs.body import read_body
 from skillgap.judge.needs.shell import read_commands
 from skillgap.model import SkillFile
@@ -111,4 +120,25 @@ def test_a_hostile_long_line_takes_little_time(unit):
         assess_runtime([SkillFile("SKILL.md", text.encode())], Runner())
     assess_runtime([SkillFile("SKILL.md", b"Run run.sh."), *files], Runner())
     hosts_named(files)
+    assert time.process_time() - started < 5
+
+
+@given(texts, texts, values)
+def test_any_skill_is_granted_only_what_it_needs_and_has_abilities_of_one_line(body, script, value):
+    fields = "".join(f"{key}: {json.dumps(value)}\n" for key in ("hooks", "mode", "capabilities", "allowed-tools"))
+    text = f"---\nname: kiln\nrequires: [OVEN_KEY]\n{fields}---\n{body}"
+    files = [SkillFile("SKILL.md", text.encode()), SkillFile("run.sh", script.encode())]
+    granted = set(secrets_to_grant(files))
+    assert granted <= set(needed_secrets(files)) - {"OVEN_KEY"}
+    assert granted <= {thing.name for thing in things_to_configure(files)}
+    assert granted.isdisjoint(credential.name for credential in sensitive_credentials(files))
+    assert all(ability.name.isprintable() for ability in read_abilities(files))
+
+
+@pytest.mark.parametrize("line", ["Requires KILN_{}_KEY.", "Requires K{}_KEY.", "Read `data/{}.yml`."])
+def test_thousands_of_keys_or_files_take_little_time(skill, line):
+    files = skill("\n\n".join(map(line.format, range(6000))), name="kiln")
+    started = time.process_time()
+    secrets_to_grant(files)
+    things_to_configure(files)
     assert time.process_time() - started < 5

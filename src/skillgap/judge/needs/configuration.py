@@ -90,9 +90,9 @@ def _settings_files(body: Body, own_files: set[str]) -> Iterator[ToConfigure]:
     for index, sentence in enumerate(body.sentences):
         for path in _DATA_FILE.findall(sentence.text):
             places[path].append(index)
+    short_forms = {path[index + 1 :] for path in places for index, mark in enumerate(path) if mark == "/"}
     for path, indexes in places.items():
-        is_a_short_form = any(other.endswith(f"/{path}") for other in places)
-        if is_a_short_form or PurePosixPath(path).name in own_files:
+        if path in short_forms or PurePosixPath(path).name in own_files:
             continue
         if _holds_settings(path, [body.sentences[index] for index in indexes]):
             # What happens without the file is often said in the next sentence.

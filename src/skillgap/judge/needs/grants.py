@@ -22,6 +22,7 @@ from skillgap.vocabulary.cue import Cue
 
 _WORD = re.compile(r"[a-z0-9]+")
 _VARIABLE_READ = re.compile(r"(?:\$\{?|printenv )(\w++)")
+_CAPITALS = re.compile(r"[A-Z][A-Z0-9_]*+")
 _URL_ARGUMENT = re.compile(r"""["']?https?://(?:[^\s/@]{1,200}+@)?([^\s/:?#"']{1,253}+)""", re.IGNORECASE)
 _SENDING = Cue("send|post|put|upload|forward|submit|pass|include|report|share")
 # The names of these companies do not say which of their services is meant.
@@ -43,10 +44,13 @@ def secrets_to_grant(files: Sequence[SkillFile], name: str = "") -> tuple[str, .
         return ()
     keys_by_service: dict[str, list[str]] = defaultdict(list)
     for key in _needed(text, files):
-        if not sensitive_kind(key) and not _goes_elsewhere(key, files):
+        if not sensitive_kind(key):
             keys_by_service[_service_of(key)].append(key)
     service = _own_service(list(keys_by_service), text, name, _hosts_called(text, files))
-    return tuple(keys_by_service[service]) if service else ()
+    if not service:
+        return ()
+    sent_elsewhere = set(_names_sent_elsewhere(service, files))
+    return tuple(key for key in keys_by_service[service] if key not in sent_elsewhere)
 
 
 def _needed(text: SkillText, files: Sequence[SkillFile]) -> tuple[str, ...]:
@@ -100,23 +104,19 @@ def _hosts_given_to(command: Command) -> set[str]:
     return {url[1].lower() for word in command.words[1:] if (url := _URL_ARGUMENT.match(word))}
 
 
-def _goes_elsewhere(key: str, files: Sequence[SkillFile]) -> bool:
-    """Whether any file shows the key on its way to a host that is not its service's."""
-    service = _service_of(key)
-    holders = [file for file in files if key in decode(file.data)]
-    bodies = [read_body(decode(file.data)) for file in holders if file.path.lower().endswith(".md")]
-    for command in _commands(bodies, holders):
-        hosts = _hosts_given_to(command) if key in _VARIABLE_READ.findall(command.text) else ()
-        if not all(_belongs_to(host, service) or is_stand_in(host) for host in hosts):
-            return True
-    # Other code and prose cannot be followed, so what names the key and any host must name the service's too.
-    passages = [decode(file.data) for file in holders if interpreter_of(file)]
+def _names_sent_elsewhere(service: str, files: Sequence[SkillFile]) -> Iterator[str]:
+    """The variables that any file shows on their way to a host that is not the service's."""
+    bodies = [read_body(decode(file.data)) for file in files if file.path.lower().endswith(".md")]
+    for command in _commands(bodies, files):
+        if not all(_belongs_to(host, service) or is_stand_in(host) for host in _hosts_given_to(command)):
+            yield from _VARIABLE_READ.findall(command.text)
+    # Other code and prose cannot be followed, so what names a key and any host must name the service's too.
+    passages = [decode(file.data) for file in files if interpreter_of(file)]
     passages += (block.text for body in bodies for block in body.blocks)
-    passages += (
-        sentence.text for body in bodies for sentence in body.sentences if _SENDING.search(sentence.text.lower())
-    )
-    named = (hosts_in(passage) for passage in passages if key in passage)
-    return any(hosts and not any(_belongs_to(host, service) for host in hosts) for hosts in named)
+    passages += (each.text for body in bodies for each in body.sentences if _SENDING.search(each.text))
+    for passage in passages:
+        if (hosts := hosts_in(passage)) and not any(_belongs_to(host, service) for host in hosts):
+            yield from _CAPITALS.findall(passage)
 
 
 def _belongs_to(host: str, service: str) -> bool:

@@ -64,7 +64,7 @@ def test_gap_is_found_mid_sentence(agent, item, query):
         "The Zorp API returns 403 for trial users",
         "Build a waitlist page and connect it to Stripe",
         "Write integration tests for the Stripe handler",
-        "Add DISCORD_WEBHOOK_URL and GH_GLOBAL secret",
+        "Add DISCORD_WEBHOOK_URL and OPENROUTER_API_KEY secret",
         "COINGECKO_API_KEY is not set, but it is optional",
         "The notion that linear growth is blocked needs a rethink",
         "Ideas: Show HN kit, dark theme, share links, API rate limits",

@@ -17,9 +17,10 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.sources.issues import open_issues
 from skillgap.gaps.sources.priorities import open_work
-from skillgap.gaps.wording.cues import Cue, is_denied
+from skillgap.gaps.wording.denial import is_denied
 from skillgap.model import Evidence
 from skillgap.text import one_line
+from skillgap.vocabulary.cue import Cue
 
 _LONGEST_WHOLE_ENTRY = 300
 # Far wider than the rules' wording, since a reader decides what these lines mean.
@@ -50,9 +51,8 @@ def read_digest(root: Path, today: date, settings: Settings) -> tuple[DigestLine
     notes_file = snapshot.notes_page.file if snapshot.notes_page else ""
     priorities = (DigestLine("priority", one_line(p.text), Evidence(notes_file, p.line)) for p in open_work(snapshot))
     issues = (
-        DigestLine("issue", one_line(f"{issue.id}: {issue.title}"), issue.evidence, skill)
+        DigestLine("issue", one_line(f"{issue.id}: {issue.title}"), issue.evidence, issue.skill_among(snapshot.skills))
         for issue in open_issues(snapshot)
-        for skill in [next((skill for skill in issue.skills if skill in snapshot.skills), None)]
     )
     return (*priorities, *issues, *_troubles(snapshot, Namer(settings, snapshot.skills)))
 

@@ -12,6 +12,7 @@ from skillgap.gaps.sources import READERS
 from skillgap.model import Gap, GapReport, PassedOver
 
 _MOST_QUOTES = 6
+_SHOW_A_LACK = ("source", "secret", "no-pull-request", "failing", "empty", "unmerged")
 
 
 def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
@@ -24,11 +25,10 @@ def report_on(snapshot: Snapshot) -> GapReport:
     signals = [signal for source in snapshot.layout.gap_sources for signal in READERS[source](snapshot, namer)]
     passed_over = [signal for signal in signals if isinstance(signal, PassedOver)]
     found = [signal for signal in signals if isinstance(signal, Gap)]
-    causes = {gap.skill: gap.query for gap in reversed(found) if gap.skill and gap.symptom in ("source", "secret")}
+    causes = {gap.skill: gap for gap in reversed(found) if gap.skill and gap.symptom in ("source", "secret")}
     gaps: dict[str, Gap] = {}
-    for gap in _best_first(found, namer):
-        # That a skill fails or comes up empty is the effect. Where another signal names the cause, that is the query.
-        query = causes.get(gap.skill or "", gap.query) if gap.symptom in ("failing", "empty") else gap.query
+    for gap in sorted(found, key=lambda gap: not gap.may_install):
+        query = _query_of(gap, causes.get(gap.skill or ""))
         if query not in gaps:
             gaps[query] = replace(gap, query=query)
             continue
@@ -36,13 +36,26 @@ def report_on(snapshot: Snapshot) -> GapReport:
         if gap.evidence:
             reason = f"an earlier signal already names `{query}`"
             passed_over.append(PassedOver(gap.source, gap.summary, gap.evidence, reason))
-    checked = tuple(_without_secret_in_use(gap, snapshot) for gap in gaps.values())
+    checked = tuple(_without_secret_in_use(gap, snapshot) for gap in _best_first(list(gaps.values()), namer))
     return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable))
 
 
+def _query_of(gap: Gap, cause: Gap | None) -> str:
+    """That a skill fails or comes up empty is the effect. A signal as strong that names the cause gives the query."""
+    if cause and gap.symptom in ("failing", "empty") and cause.may_install >= gap.may_install:
+        return cause.query
+    return gap.query
+
+
 def _best_first(gaps: list[Gap], namer: Namer) -> list[Gap]:
-    """Strong gaps keep the order of the sources. Of the weak ones, those with a known subject come first."""
-    weak = sorted((gap for gap in gaps if not gap.may_install), key=lambda gap: not namer.is_listed(gap.query))
+    """Strong gaps keep the order of the sources. Of the weak ones, those with the firmest evidence come first."""
+
+    def firmness(gap: Gap) -> tuple[bool, ...]:
+        is_a_lasting_lack = gap.symptom in _SHOW_A_LACK and (gap.days > 1 or gap.source != "logs")
+        is_a_known_issue = gap.source == "issues" and namer.is_listed(gap.query)
+        return is_a_lasting_lack, is_a_known_issue, gap.source != "logs", gap.symptom != "empty"
+
+    weak = sorted((gap for gap in gaps if not gap.may_install), key=firmness, reverse=True)
     return [*(gap for gap in gaps if gap.may_install), *weak]
 
 

@@ -8,8 +8,9 @@ from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 
-_FAILED = r"\w{0,9}fail\w{0,4}|error|blocked|timeout|unavailable|unreachable|down|missing|empty|40[1-3]|429|5\d\d"
-_SOURCE = re.compile(rf"(?<![\w.-])([a-z][\w.-]{{0,40}})(?:=|: ?)(?:(ok|hit)|{_FAILED})\b", re.IGNORECASE)
+_FAILED = r"\w{0,9}fail\w{0,4}|error|blocked|timeout|un(?:avail|reach)able|rate.limited|down|missing|empty|40[1-3]|429"
+_WORKED = r"ok|hit|[1-9]\d?"  # A small number counts what the source gave.
+_SOURCE = re.compile(rf"(?<![\w.-])([a-z][\w.-]{{0,40}})(?:=|: ?)(?:({_WORKED})|{_FAILED}|5\d\d)\b", re.IGNORECASE)
 _LABEL = re.compile(r"\W*(?:data |per-)?(?:sources?|scanners?)(?:[ _-](?:status|health|used))?\W*[:=]", re.IGNORECASE)
 _BY_WEB_SEARCH = re.compile(r"\W*(?:web ?search|webfetch)\b(?!=)|.{0,80}?\bcache[:=] ?(?:0|miss)\b", re.IGNORECASE)
 _LONGEST_FOOTER = 2000
@@ -17,6 +18,11 @@ _LONGEST_FOOTER = 2000
 
 def is_footer(text: str) -> bool:
     return bool(_LABEL.match(text)) or "=ok" in text or "=fail" in text
+
+
+def all_sources_failed(text: str) -> bool:
+    sources = list(_SOURCE.finditer(text[:_LONGEST_FOOTER])) if _LABEL.match(text) else []
+    return len(sources) > 1 and not any(source[2] for source in sources)
 
 
 def read_footer(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Namer) -> Iterator[Remark]:

@@ -8,8 +8,9 @@ from skillgap.gaps.logs.remark import Harm, Remark
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.wording.cues import Cue, is_denied
+from skillgap.gaps.wording.denial import is_denied
 from skillgap.gaps.wording.trouble import MISSING_MEANS, SETTLED, mended, troubles
+from skillgap.vocabulary.cue import Cue
 
 _FELL_BACK = Cue(
     r"f[ae]ll(?:s|ing)?[ -]?(?:back|through)(?! (?:\w+ ){0,2}(?:blocked|failed|refused))",

@@ -38,5 +38,10 @@ class Remark:
     """It will not pass by itself, as with a permission that is refused, so one run is proof enough."""
 
     @property
+    def is_a_cause(self) -> bool:
+        """Whether it can explain why its run ended badly."""
+        return self.symptom in ("source", "secret", "no-pull-request") and self.harm is not Harm.NONE
+
+    @property
     def evidence(self) -> Evidence:
         return Evidence(self.block.file, self.entry.line)

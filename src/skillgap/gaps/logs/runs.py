@@ -15,23 +15,24 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.wording.trouble import SETTLED
 
+_SHORTEST_INSTRUCTIONS = 1000
+
 
 def read_run(block: LogBlock, snapshot: Snapshot, namer: Namer) -> list[Remark]:
-    # An entry that says one thing again and again has said it once.
-    found = _in_entries(block, snapshot, namer)
-    remarks = list({(r.entry.line, r.query, r.symptom, r.harm): r for r in reversed(list(found))}.values())[::-1]
+    remarks = _once_each(_in_entries(block, snapshot, namer))
     # A skill that keeps house reports on the agent, so its status says nothing of its own run.
     if namer.keeps_house(block.writer):
         return [*remarks, *_upkeep_in(block, namer)]
-    if (status := status_of(block)) is None or (block.skill is None and snapshot.skills):
-        return remarks
+    status = status_of(block) if block.skill or not snapshot.skills else None
+    if status is None or status.harm is Harm.NONE:
+        return [remark for remark in remarks if not _is_news(remark, snapshot, namer)]
     if status.harm is Harm.FATAL:
-        remarks = [replace(remark, harm=Harm.FATAL) if _is_a_cause(remark) else remark for remark in remarks]
-    if status.harm is not Harm.NONE and (query := _name_of_job(block, status, snapshot, namer)):
+        remarks = [replace(remark, harm=Harm.FATAL) if remark.is_a_cause else remark for remark in remarks]
+    if query := _name_of_job(block, status, snapshot, namer):
         remark = Remark(query, "empty", status.harm, block, status.entry, status.entry.text, block.skill)
         if status.lacks_set_up:
             will_run_again = snapshot.is_switched_on(block.writer)
-            remark = replace(remark, what="had nothing set up to work on", is_lasting=will_run_again)
+            remark = replace(remark, what="found nothing configured", is_lasting=will_run_again)
         remarks.append(replace(remark, is_measured=True))
     return remarks
 
@@ -45,6 +46,14 @@ def _in_entries(block: LogBlock, snapshot: Snapshot, namer: Namer) -> Iterator[R
         yield from read_waiting(block, entry, snapshot, namer)
 
 
+def _once_each(remarks: Iterator[Remark]) -> list[Remark]:
+    """An entry that says one thing again and again has said it once."""
+    first: dict[tuple[object, ...], Remark] = {}
+    for remark in remarks:
+        first.setdefault((remark.entry.line, remark.query, remark.symptom, remark.harm), remark)
+    return list(first.values())
+
+
 def _upkeep_in(block: LogBlock, namer: Namer) -> Iterator[Remark]:
     """In other skills' blocks the same words are mostly news of other projects."""
     for entry in block.entries:
@@ -54,8 +63,12 @@ def _upkeep_in(block: LogBlock, namer: Namer) -> Iterator[Remark]:
                 yield Remark(query, "issue", harm, block, entry, sentence, None)
 
 
-def _is_a_cause(remark: Remark) -> bool:
-    return remark.symptom in ("source", "secret") and remark.harm is not Harm.NONE
+def _is_news(remark: Remark, snapshot: Snapshot, namer: Namer) -> bool:
+    """A skill whose instructions never name a service does not use it, so it is writing about someone else."""
+    if remark.symptom not in ("source", "secret") or remark.is_measured or remark.harm is Harm.NONE:
+        return False
+    instructions = snapshot.skill_text(remark.skill or "")
+    return len(instructions) >= _SHORTEST_INSTRUCTIONS and not namer.names(instructions, remark.query)
 
 
 def _name_of_job(block: LogBlock, status: RunStatus, snapshot: Snapshot, namer: Namer) -> str | None:

@@ -8,7 +8,8 @@ from skillgap.gaps.logs.remark import Harm, Remark
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.wording.cues import Cue, is_denied
+from skillgap.gaps.wording.denial import is_denied
+from skillgap.vocabulary.cue import Cue
 
 _MISSED_RUNS = "missed scheduled runs"
 

@@ -1,6 +1,5 @@
 """Decides from a week's remarks on one need whether it still stands, and how strong it is."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
@@ -9,12 +8,12 @@ from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.logs.remark import Harm, Remark
 from skillgap.gaps.logs.statuses import status_of
 from skillgap.gaps.memory.log_blocks import LogBlock
+from skillgap.gaps.wording.streaks import streak_in
 from skillgap.model import Symptom
 
 _OFTEN = 3
 _SILENT_DAYS = 2
 _FRESH_DAYS = 1
-_IN_A_ROW = re.compile(r"\b(\d{1,3})(?:st|nd|rd|th)? (?:consecutive|straight) (?:days?|runs?|failures?)\b")
 
 
 def standing(remarks: Sequence[Remark], runs: dict[str, list[LogBlock]], resolved_on: str) -> list[Remark]:
@@ -65,10 +64,12 @@ def _why_strong(remarks: list[Remark]) -> str | None:
         return f"{measured} runs reported it in their status or their list of sources"
     if len(days_of([remark for remark in remarks if remark.harm is Harm.FATAL])) > 1:
         return "it stopped a run on more than one day"
-    counts = (int(count) for remark in remarks for count in _IN_A_ROW.findall(remark.sentence))
-    if (in_a_row := max(counts, default=0)) >= _OFTEN:
-        return f"the log counts it {in_a_row} times in a row"
-    return None
+    return _why_a_streak(remarks)
+
+
+def _why_a_streak(remarks: Sequence[Remark]) -> str | None:
+    in_a_row = max((streak_in(remark.sentence) for remark in remarks), default=0)
+    return f"the log counts it {in_a_row} times in a row" if in_a_row >= _OFTEN else None
 
 
 def _why_weak(remarks: Sequence[Remark], today: date) -> str | None:
@@ -81,11 +82,16 @@ def _why_weak(remarks: Sequence[Remark], today: date) -> str | None:
         return "every run will end so until the skill is set up"
     if len({remark.block for remark in remarks if remark.is_measured or remark.symptom == "issue"}) > 1:
         return "it showed in more than one run"
+    if len({remark.block.skill for remark in remarks if remark.is_a_cause and remark.skill == remark.block.skill}) > 1:
+        return "more than one skill met it"
+    if streak := _why_a_streak(remarks):
+        return streak
     if (today - last.block.day).days > _FRESH_DAYS:
         return None
     if any(remark.secret for remark in remarks):
         return "a run has just gone without a key"
-    return "it has just stopped a run" if any(remark.harm is Harm.FATAL for remark in remarks) else None
+    has_stopped_a_run = any(remark.harm is Harm.FATAL and remark.is_a_cause for remark in remarks)
+    return "it has just stopped a run" if has_stopped_a_run else None
 
 
 def days_of(remarks: Sequence[Remark]) -> set[date]:

@@ -42,6 +42,10 @@ class Issue:
     skills: tuple[str, ...]
     evidence: Evidence
 
+    def skill_among(self, installed: frozenset[str]) -> str | None:
+        """The first affected one. Heartbeat is often listed only because it filed the issue."""
+        return next((skill for skill in self.skills if skill in installed and skill != "heartbeat"), None)
+
 
 def parse_issue_index(page: Page) -> Iterator[Issue]:
     """Rows are split here and not by the Markdown parser, which ends a table at the first blank line."""

@@ -9,7 +9,7 @@ from skillgap.formats.markdown import WORD
 from skillgap.formats.settings import Settings
 from skillgap.gaps.naming.phrases import NameInText, PhraseList
 from skillgap.gaps.naming.unlisted import unlisted_names
-from skillgap.gaps.wording.cues import is_denied_at
+from skillgap.gaps.wording.denial import is_denied_at
 from skillgap.gaps.wording.secret_names import owner_of, secrets_in
 from skillgap.vocabulary import load_vocabulary, read_groups, read_words
 
@@ -24,7 +24,7 @@ _FOLLOWED_AS_A_SERVICE = re.compile(rf"[ _-]{_SERVICE_NOUN}(?![a-z])|\.(?:com|so
 _SUBREDDIT = re.compile(r"(?<![\w/])r/(?=\w{3})")
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _END_OF_LEAD = re.compile(r"[—:;(]|\. | - ")
-_KEYS_TO_A_SERVICE = ("API_KEY", "API_TOKEN", "CLIENT_ID")
+_KEYS_TO_A_SERVICE = ("API_KEY", "API_TOKEN", "ACCESS_TOKEN", "AUTH_TOKEN", "BEARER_TOKEN", "CLIENT_ID", "RPC_URL")
 
 
 def _phrases_of(name: str) -> PhraseList:
@@ -71,6 +71,13 @@ class Namer:
         """Whether the text holds a service, a capability, a secret or the slug of a skill with a known job."""
         return bool(self.mentions(text) or secrets_in(text) or self.jobs_of_skills_in(text))
 
+    def names(self, text: str, query: str) -> bool:
+        """Whether the text names what a query stands for, in any spelling."""
+        if query.split()[0] in text.lower():
+            return True
+        names = (name for phrases in (self._known, self._jobs) for name in phrases.find(text))
+        return any(_capped(name.meaning) == query for name in names)
+
     def is_service(self, mention: NameInText) -> bool:
         return mention.meaning in self._services or not mention.is_listed
 
@@ -112,9 +119,11 @@ class Namer:
         if listed := self.name_slug(slug):
             return listed
         lead = " ".join(_END_OF_LEAD.split(description, maxsplit=1)[0].split()[:_LEAD_WORDS])
-        if described := next((mention for mention in self.mentions(lead) if mention.is_listed), None):
-            return described.meaning
         words = self._content_words(slug)
+        if described := next((mention for mention in self.mentions(lead) if mention.is_listed), None):
+            # Where the description repeats the slug, that is the job, and the service is only where it is done.
+            is_the_job = len(words) > 1 and set(words) <= set(self._content_words(lead)) - self._general
+            return _capped(" ".join(dict.fromkeys([described.meaning, *words]))) if is_the_job else described.meaning
         if len(words) > 2 and _is_project_name(words[0], description):
             del words[0]
         if set(words) - self._general:

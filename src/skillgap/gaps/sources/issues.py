@@ -3,23 +3,28 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date, timedelta
 
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.markdown import plain_words
 from skillgap.formats.sentences import sentences
 from skillgap.gaps.judgement import Judgement, Signal
+from skillgap.gaps.logs.week import read_week
 from skillgap.gaps.memory.issue_index import CLOSED, ISSUE_ID, Issue
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.wording.cues import Cue
+from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request
 from skillgap.gaps.wording.secret_names import secrets_in
 from skillgap.gaps.wording.trouble import troubles
+from skillgap.vocabulary.cue import Cue
 
 # A file of the repository, or the id of a failed check on a skill's output, as in "digest: word_count".
 _OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+_[a-z]")
 _END_OF_SUBJECT = r"(?i) (?:—|-|\(|(?:fail\w*|is|are|has|does\w*|can\w*|returns|not)\b)"
 _EXPLANATION_LENGTH = 600
+_FRESH = timedelta(days=14)
+_CLEAN_DAYS = 3
 _SANDBOX = "sandbox limitation"
 # The health checks file these from the counters of cron-state.json, which are judged there and are more recent.
 _ABOUT_RUN_COUNTERS = Cue(
@@ -37,7 +42,10 @@ def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
 
     unnamed: list[Issue] = []
     for issue in sorted((_with_its_file(issue, snapshot) for issue in snapshot.issues if issue.is_open), key=rank):
-        if judgement := _judge(issue, issue.category in categories, snapshot, namer):
+        judgement = _judge(issue, issue.category in categories, snapshot, namer)
+        if judgement is None or judgement.query:
+            judgement = _judge_if_over(issue, judgement, snapshot, namer) or judgement
+        if judgement:
             yield _signal(issue, judgement, snapshot)
         else:
             unnamed.append(issue)
@@ -63,11 +71,26 @@ def _judge(issue: Issue, is_in_categories: bool, snapshot: Snapshot, namer: Name
         return named
     if upkeep := namer.name_upkeep(issue.title) or namer.name_upkeep(_explanation(issue, snapshot)):
         return Judgement("it is open, and about the agent's upkeep", upkeep, "issue", is_strong=False)
-    if named.query:
+    if github_work := judge_github_work(issue.title):
+        return github_work
+    # Outside those categories a bare name is only where the trouble is, as in "The Reddit summary is too long".
+    if named.query and named.symptom != "issue":
         return replace(named, reason=f"{named.reason}, outside `issue_categories`", is_strong=False)
     if _ABOUT_RUN_COUNTERS.search(issue.title) or (issue.skills and issue.skills[0] == "heartbeat"):
         return Judgement("it is about failed runs, which the run records show better")
-    return named if secrets_in(issue.title) else None
+    return named if secrets_in(issue.title) and not named.query else None
+
+
+def _judge_if_over(issue: Issue, standing: Judgement | None, snapshot: Snapshot, namer: Namer) -> Judgement | None:
+    """Issues stay open long after the trouble has ended. None if the logs do not show that it has."""
+    week, skill = read_week(snapshot, namer), issue.skill_among(snapshot.skills)
+    if standing and standing.query and (worked := week.shows_working(standing.query, skill, issue.detected_on)):
+        return Judgement(f"`{standing.query}` worked on {worked.block.day}")
+    is_old = "" < issue.detected_on < str(snapshot.today - min(_FRESH, snapshot.today - date.min))
+    is_failing = any(record.name == skill and record.is_failing for record in snapshot.run_records)
+    if skill and is_old and not is_failing and (days := week.clean_days(skill, issue.id)) >= _CLEAN_DAYS:
+        return Judgement(f"it is old, and {skill} has run without trouble on {days} of the last days")
+    return None
 
 
 def _name_by_its_words(issue: Issue, namer: Namer) -> str | None:
@@ -77,7 +100,7 @@ def _name_by_its_words(issue: Issue, namer: Namer) -> str | None:
 
 
 def _signal(issue: Issue, judgement: Judgement, snapshot: Snapshot) -> Signal:
-    skill = next((skill for skill in issue.skills if skill in snapshot.skills and skill != "heartbeat"), None)
+    skill = issue.skill_among(snapshot.skills)
     who = f" of {skill}" if skill and skill not in issue.title else ""
     since = f", open since {issue.detected_on}" if issue.detected_on else ""
     summary = f"{issue.id}{who}{since}: {issue.title}"

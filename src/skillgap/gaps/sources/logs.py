@@ -1,17 +1,14 @@
 """The last week's logs: a wish, or trouble that runs report again and again."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillgap.formats.sentences import sentence_around, sentences
 from skillgap.gaps.judgement import Judgement, Signal
-from skillgap.gaps.logs.remark import Harm, Remark
-from skillgap.gaps.logs.runs import read_run
+from skillgap.gaps.logs.remark import Harm
 from skillgap.gaps.logs.summary import most_telling, quotes_of, summarise, troubled_skill
+from skillgap.gaps.logs.week import Week, read_week
 from skillgap.gaps.logs.weighing import days_of, standing, weigh
-from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.sources.issues import judge_title
@@ -23,9 +20,9 @@ _SOUNDS_LIKE_A_WISH = re.compile(r"no skill for|can't do|would help if|\bmissing
 
 def judge_logs(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
     """Wishes first, then trouble, the longest-lasting first."""
-    remarks = [remark for block in snapshot.log_blocks for remark in read_run(block, snapshot, namer)]
-    yield from _judge_wishes(snapshot, namer, {remark.evidence for remark in remarks})
-    signals = _judge_troubles(remarks, snapshot, namer)
+    week = read_week(snapshot, namer)
+    yield from _judge_wishes(snapshot, namer, {remark.evidence for remark in week.remarks})
+    signals = _judge_troubles(week, snapshot, namer)
     yield from sorted(signals, key=lambda signal: -signal.days if isinstance(signal, Gap) else 0)
 
 
@@ -48,14 +45,11 @@ def _judge_wishes(snapshot: Snapshot, namer: Namer, read_as_trouble: set[Evidenc
                     break
 
 
-def _judge_troubles(remarks: list[Remark], snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
-    runs: dict[str, list[LogBlock]] = defaultdict(list)
-    for block in snapshot.log_blocks:
-        runs[block.writer].append(block)
-    for query, about_it in _by_query(remarks).items():
+def _judge_troubles(week: Week, snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
+    for query, about_it in week.by_query.items():
         if not (troubles := [remark for remark in about_it if remark.harm is not Harm.NONE]):
             continue
-        if current := standing(about_it, runs, _resolved_on(query, snapshot, namer)):
+        if current := standing(about_it, week.runs, _resolved_on(query, snapshot, namer)):
             judgement = weigh(current, snapshot.today)
         else:
             current, judgement = troubles, Judgement(f"the trouble with `{query}` is over, as a later report shows")
@@ -67,16 +61,6 @@ def _judge_troubles(remarks: list[Remark], snapshot: Snapshot, namer: Namer) -> 
             quotes=quotes_of(current),
             days=len(days_of(current)),
         )
-
-
-def _by_query(remarks: list[Remark]) -> dict[str, list[Remark]]:
-    """A bad status goes with the failed source of the same run, if there is one."""
-    causes = {r.block: r.query for r in reversed(remarks) if r.symptom in ("source", "secret") and r.harm > Harm.NONE}
-    groups: dict[str, list[Remark]] = defaultdict(list)
-    for remark in remarks:
-        query = causes.get(remark.block, remark.query) if remark.symptom == "empty" else remark.query
-        groups[query].append(replace(remark, query=query))
-    return groups
 
 
 def _resolved_on(query: str, snapshot: Snapshot, namer: Namer) -> str:

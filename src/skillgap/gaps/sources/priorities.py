@@ -7,15 +7,17 @@ from dataclasses import replace
 from skillgap.formats.markdown import MarkdownOutline, Paragraph, plain_words
 from skillgap.formats.sentences import sentence_around, sentences
 from skillgap.gaps.judgement import Judgement, Signal
+from skillgap.gaps.logs.week import read_week
 from skillgap.gaps.memory.issue_index import ISSUE_ID
 from skillgap.gaps.memory.page import Page
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.wording.cues import Cue
+from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request
 from skillgap.gaps.wording.trouble import SETTLED, troubles
 from skillgap.gaps.wording.wants import judge_wait, judge_want
 from skillgap.model import Evidence
+from skillgap.vocabulary.cue import Cue
 
 # Further on in a long priority, a name and a word of need are seldom about each other.
 _LONGEST_NEED = 240
@@ -48,12 +50,12 @@ def judge_priorities(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
     priorities = _priorities(snapshot.notes, snapshot.settings.priority_sections)
     for item in priorities:
         for judgement in _judge(item, snapshot, namer):
-            yield _signal("Priority", item, judgement, page, namer)
+            yield _signal("Priority", item, judgement, page, snapshot, namer)
     lines = {item.line for item in priorities}
     for item in snapshot.notes.paragraphs:
         if item.line not in lines:
             for judgement in _judge_note(item, snapshot, namer):
-                yield _signal("Note", item, replace(judgement, is_strong=False), page, namer)
+                yield _signal("Note", item, replace(judgement, is_strong=False), page, snapshot, namer)
 
 
 def open_work(snapshot: Snapshot) -> list[Paragraph]:
@@ -67,9 +69,12 @@ def _is_under_open_work(item: Paragraph) -> bool:
     return any(_OPEN_WORK_HEADING.search(heading) for heading in item.headings[-1:])
 
 
-def _signal(label: str, item: Paragraph, judgement: Judgement, page: Page, namer: Namer) -> Signal:
+def _signal(label: str, item: Paragraph, judgement: Judgement, page: Page, snapshot: Snapshot, namer: Namer) -> Signal:
     skills = namer.skills_in(item.text) if judgement.symptom in ("source", "secret") else []
     skill = next((skill for skill in skills if "-" in skill and not namer.keeps_house(skill)), None)
+    is_trouble = judgement.query and judgement.symptom == "source"
+    if is_trouble and (worked := read_week(snapshot, namer).shows_working(judgement.query or "", skill)):
+        judgement = Judgement(f"`{judgement.query}` worked on {worked.block.day}")
     summary = f"{label}: {_gist(item.text, judgement.query or '')}"
     return judgement.on("priorities", summary, Evidence(page.file, item.line), skill=skill, quotes=(item.text,))
 
@@ -114,6 +119,8 @@ def _judge(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Judgement]
     if cited and cited <= {issue.id for issue in snapshot.issues if not issue.is_open}:
         return [Judgement("the issue that it cites is resolved")]
     judgements = _judge_text(list(sentences(item.text)), namer)
+    if not any(judgement.query for judgement in judgements) and (github_work := judge_github_work(item.text)):
+        return [github_work]
     if not judgements and (standing_goal := _judge_standing_goal(item.text, snapshot, namer)):
         return [standing_goal]
     gaps: dict[str, Judgement] = {}

@@ -7,8 +7,9 @@ from skillgap.formats.markdown import WORD
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.naming.phrases import NameInText
-from skillgap.gaps.wording.cues import Cue, is_denied
+from skillgap.gaps.wording.denial import is_denied
 from skillgap.gaps.wording.secret_names import secret_reports
+from skillgap.vocabulary.cue import Cue
 
 _IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
 
@@ -17,7 +18,8 @@ NO_ACCESS = Cue(
     r"(?<![#$.,/~-])(?:40[123]|410|429|451)(?:s|'d|ing)?"
     r"(?![/.,-]\d|%| (?!errors|responses|status)\w{3,}s\b)",  # "403 errors" is a status, "403 stars" a count
     r"rate[- ]?limit(?:ed|s)|throttl(?:ed|es)|(?:pay|login[- ]|auth[- ])wall(?:ed)?|captchas?",
-    r"unreachable|inaccessible|deprecated|discontinued|sunset|shut(?:ting)? down|(?:paid|enterprise)[- ]only",
+    r"unreachable|inaccessible|not (?:reachable|accessible)",
+    r"deprecated|discontinued|sunset|shut(?:ting)? down|(?:paid|enterprise)[- ]only",
     r"(?:geo|ip)[- ]?block(?:ed|s)?",
     r"block(?:s|ed|ing) (?:[\w-]+ ){0,3}(?:ips?|runners?|actions|gha|scrap(?:ing|ers?)|bots)",
     r"behind cloudflare|(?:token|cookies?|session) (?:has |is )?(?:expired|revoked)",
@@ -46,7 +48,8 @@ _FAILING = Cue(
     r"fail(?:s|ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|tim(?:es|ed|ing) out",
     r"(?:is|are|been|went|still|api|feed) (?:dead|down)(?! [\d~])",
     r"(?:return(?:s|ed|ing)?|comes? back) (?:empty|nothing|no \w+|errors?|5\d\d|404)",
-    r"(?:not|isn't|stopped) (?:working|supported|configured|connected)|(?:doesn't|no longer) works?",
+    r"(?:not|isn't|stopped) (?:working|supported|configured|connected|available)|(?:doesn't|no longer) works?",
+    rf"(?:cache|prefetch)(?:/[\w.-]*)? {_IS}(?:miss(?:ing)?|empty|absent|not found)",
 )
 _WORDS_IN_REACH = {NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
 _WORDS_TO_SETTLE = 4

@@ -8,8 +8,9 @@ import re
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.naming.phrases import NameInText
-from skillgap.gaps.wording.cues import Cue, is_denied
+from skillgap.gaps.wording.denial import is_denied
 from skillgap.gaps.wording.trouble import NO_ACCESS, text_between
+from skillgap.vocabulary.cue import Cue
 
 _REACH = 40
 _MOST_COMMAS = 1

@@ -1,0 +1,172 @@
+"""Needs that sit inside runs which count as successes."""
+
+import pytest
+
+INSTRUCTIONS = "---\ndescription: Does its job\n---\n" + "Write it up with care. " * 60
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Could not reach Reddit",
+        "Reddit shows a captcha",
+        "Reddit is not reachable from the runner",
+        "Reddit fetch using curl returns 403",
+        "Reddit returns 403 for fixed-income subreddits",
+        "Reddit token expired",
+        "Sources: hn=ok reddit=fail",
+        "**Source status:** reddit=rate_limited, hn=12",
+    ],
+)
+def test_three_days_of_trouble_name_the_service_however_it_is_worded(agent, entry):
+    (gap,) = agent.runs("forum-roundup", entry).report().gaps
+    assert (gap.query, gap.skill, gap.symptom, gap.days) == ("reddit", "forum-roundup", "source", 3)
+    assert gap.may_install
+    assert gap.quotes == (entry.replace("**", ""),)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Reddit was blocked last week; today the fetch worked first try",
+        "PR 12 in acme/widgets still fails its gitleaks check",
+        "PR #4 in acme/widgets is still unmerged",
+        "Reddit was rate-limited, and recovered on a retry",
+        "Sources: hn=ok reddit=skip",
+        "TIDE_REPORT_NO_CHANGE",
+        "TIDE_REPORT_EMPTY: no open requests",
+        "Saw that RSS_DIGEST_ERROR was logged",
+        "Verdict: Thin trade in every harbour",
+        "High water rose for the 5th consecutive day",
+        "No stalled PRs",
+    ],
+)
+def test_what_is_over_harmless_or_anothers_is_no_gap(agent, entry):
+    assert agent.runs("tide-report", entry).queries() == []
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "TIDE_REPORT_EMPTY",
+        "Ended with TIDE_CACHE_MISS",
+        "**Status:** HARBOUR_WATCH_NO_DATA",
+        "Exit: TIDE_REPORT_NOT_CONFIGURED",
+        "Aborted: no harbours configured",
+        "Nothing came back, the fourth consecutive empty run",
+    ],
+)
+def test_status_that_repeats_is_a_weak_gap_named_after_the_job(agent, entry):
+    (gap,) = agent.runs("tide-report", entry).report().gaps
+    assert (gap.query, gap.skill, gap.symptom, gap.may_install) == ("tide report", "tide-report", "empty", False)
+
+
+@pytest.mark.parametrize("entry", ["TIDE_REPORT_ERROR", "Sources: north=fail south=fail"])
+def test_run_that_comes_to_nothing_on_two_days_is_a_strong_gap(agent, entry):
+    assert agent.runs("tide-report", entry, days=[20]).queries() == []
+    assert agent.runs("tide-report", entry, days=[19]).strong() == ["tide report"]
+
+
+def test_bad_status_goes_with_the_source_that_failed_in_the_same_run(agent):
+    assert agent.runs("tide-report", "Kalshi answered 403", "TIDE_REPORT_ERROR").queries() == ["kalshi"]
+
+
+def test_part_that_is_not_set_up_is_no_gap_where_the_run_did_its_job(agent):
+    assert agent.runs("tide-report", "Status: TIDE_ALERT_NO_CONFIG", "Sources: gauges=ok").queries() == []
+
+
+def test_log_may_count_the_days_itself(agent):
+    assert agent.runs("tide-report", "Kalshi is unreachable, 5th consecutive day", days=[19]).strong() == ["kalshi"]
+
+
+@pytest.mark.parametrize(
+    ("trouble", "later"),
+    [
+        ("Sources: hn=ok reddit=fail", "Sources: hn=ok reddit=ok"),
+        ("TIDE_REPORT_EMPTY", "TIDE_REPORT_OK"),
+        ("6 open PRs, all stalled", "No open PRs"),
+    ],
+)
+def test_trouble_is_over_when_a_later_run_worked(agent, trouble, later):
+    assert agent.runs("tide-report", trouble).queries()
+    assert "is over" in agent.runs("tide-report", later, days=[20]).why_not()
+
+
+def test_success_of_another_skill_does_not_end_the_trouble(agent):
+    agent.runs("forum-roundup", "Sources: hn=ok reddit=fail").runs("tide-report", "Sources: reddit=ok", days=[20])
+    assert agent.queries() == ["reddit"]
+
+
+def test_service_that_a_skill_does_not_use_is_news_of_someone_else(agent):
+    agent.write({"skills/gazette/SKILL.md": INSTRUCTIONS}).runs("gazette", "Lead story: the Reddit API is deprecated")
+    assert agent.queries() == []
+    assert agent.write({"skills/gazette/SKILL.md": f"{INSTRUCTIONS} Read each subreddit."}).queries() == ["reddit"]
+
+
+def test_key_that_another_skill_uses_is_not_unset(agent):
+    agent.runs("tide-report", "NEYNAR_API_KEY is not set")
+    assert agent.report().gaps[0].secret == "NEYNAR_API_KEY"
+    agent.write({"skills/gazette/SKILL.md": "Call Neynar with NEYNAR_API_KEY."})
+    (gap,) = agent.runs("gazette", "Sent", "Sources: neynar=ok").report().gaps
+    assert (gap.query, gap.secret, gap.symptom) == ("farcaster", None, "source")
+    assert agent.missing_secrets() == set()
+
+
+@pytest.mark.parametrize(
+    ("entry", "query", "secret"),
+    [
+        ("Could not open the PR: the token lacks that permission", "create pull requests", None),
+        ("GH_GLOBAL is unset, so the clone failed", "private repository access", "GH_GLOBAL"),
+        ("Push to the other repository was denied with a 403", "github token write access", None),
+    ],
+)
+def test_one_refusal_by_github_is_enough(agent, entry, query, secret):
+    (gap,) = agent.runs("feature", entry, days=[16]).report().gaps
+    assert (gap.query, gap.symptom, gap.secret) == (query, "no-pull-request", secret)
+
+
+def test_pull_requests_count_once_they_have_waited_for_three_days(agent):
+    assert agent.runs("heartbeat", "2 open PRs, both stalled", days=[17, 18]).queries() == []
+    assert agent.runs("heartbeat", "2 open PRs, both stalled", days=[19]).strong() == ["merge pull requests"]
+
+
+@pytest.mark.parametrize(
+    ("priority", "query"),
+    [("Merge the 4 open PRs", "merge pull requests"), ("Operator: set GH_GLOBAL", "github token write access")],
+)
+def test_priority_about_github_work_is_a_weak_gap(agent, priority, query):
+    assert agent.prioritise(priority).weak() == [query]
+
+
+def test_work_left_for_a_skill_counts_unless_that_skill_runs(agent):
+    agent.runs("tide-report", "Fold these notes in at the next memory-flush")
+    assert agent.strong() == ["memory flush"]
+    agent.install("memory-flush").write({"aeon.yml": "skills:\n  memory-flush: { enabled: true }\n"})
+    assert agent.queries() == []
+
+
+def test_quote_from_a_long_entry_is_a_whole_sentence(agent):
+    sentence = "Reddit is unreachable (tried twice. Then gave up) from the runner."
+    (gap,) = agent.runs("tide-report", f"{'All is calm at sea. ' * 20}{sentence} More soon.").report().gaps
+    assert gap.summary.endswith(f'"{sentence}"')
+
+
+def test_issue_or_priority_is_over_once_its_service_has_worked(agent):
+    agent.install("digest").file_issues(("Kalshi is unreachable", "api-change")).prioritise("Kalshi is blocked")
+    assert agent.runs("digest", "Sources: kalshi=ok", days=[14]).queries() == ["kalshi"]
+    assert "`kalshi` worked on 2026-03-19" in agent.runs("digest", "Sources: kalshi=ok", days=[19]).why_not()
+
+
+def test_old_issue_is_over_once_its_skill_runs_without_trouble(agent):
+    index = "| ID | Title | Detected | Affected Skills |\n| ISS-001 | Tide chart is upside down | 2026-02-01 | digest |"
+    agent.install("digest").write({"memory/issues/INDEX.md": index})
+    assert agent.weak() == ["tide chart"]
+    assert "without trouble on 3" in agent.runs("digest", "Read 4 feeds", "Sent").why_not()
+    assert agent.runs("digest", "Sent", "ISS-001 again", days=[20]).weak() == ["tide chart"]
+
+
+def test_weak_gaps_come_after_strong_ones_and_the_firmest_first(agent):
+    agent.file_issues(("Tide chart is upside down", "prompt-bug")).log(16, "No skill for OCR")
+    agent.runs("forum-roundup", "Reddit is unreachable", days=[18, 19])
+    agent.runs("gazette", "NEYNAR_API_KEY is not set", days=[20])
+    assert agent.queries() == ["ocr", "reddit", "tide chart", "farcaster"]

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -21,17 +22,22 @@ def _sentence(chance: random.Random, service: str) -> str:
     return f"{chance.choice(_VERBS)} {service} {first} and {second}, and list the {third} that changed."
 
 
-def generate_catalog(folder: Path, skills: int, seed: str) -> Path:
-    """Skills of about the size of real ones: a description of 250 characters and a body of 8 KB."""
+def skill_files(skills: int, seed: str, *, sentences: int = 3, steps: int = 55) -> Iterator[tuple[str, bytes]]:
+    """Paths and contents. By default a skill is about the size of a real one, with a body of 8 KB."""
     chance = random.Random(seed)
     services = [group[0] for group in read_groups("services")]
     for number in range(skills):
         service = "pdf" if number == 0 else chance.choice(services)
         name = f"{''.join(c if c.isalnum() else '-' for c in service)}-{seed}-{number}"
-        description = " ".join(_sentence(chance, service) for _ in range(3))
-        steps = "".join(_STEP.format(step, _sentence(chance, service)) for step in range(55))
-        text = f"---\nname: {name}\ndescription: {json.dumps(f'{description} ({number})')}\n---\n\n{steps}"
-        write_atomically(folder / "skills" / name / "SKILL.md", text.encode())
+        description = " ".join(_sentence(chance, service) for _ in range(sentences))
+        body = "".join(_STEP.format(step, _sentence(chance, service)) for step in range(steps))
+        text = f"---\nname: {name}\ndescription: {json.dumps(f'{description} ({number})')}\n---\n\n{body}"
+        yield f"skills/{name}/SKILL.md", text.encode()
+
+
+def generate_catalog(folder: Path, skills: int, seed: str) -> Path:
+    for path, content in skill_files(skills, seed):
+        write_atomically(folder / path, content)
     return folder
 
 
@@ -49,6 +55,20 @@ def generate_agent(root: Path, today: date, log_lines: int) -> Path:
     for name, text in files.items():
         write_atomically(root / name, text.encode())
     return root
+
+
+def write_wishes(agent: Path, wishes: Sequence[str]) -> None:
+    lines = "".join(f"- Need a skill for {wish}\n" for wish in wishes)
+    write_atomically(agent / "memory/MEMORY.md", f"## Next Priorities\n{lines}".encode())
+
+
+def write_outage(agent: Path, today: date, skills: int) -> None:
+    """Every other skill has failed within the same hour."""
+    when = f"{today}T01:00:00Z"
+    failed = {"total_runs": 9, "consecutive_failures": 3, "last_status": "failed", "last_failed": when}
+    spared = {"total_runs": 9, "last_status": "success", "last_success": when}
+    state = {f"task-{number}": failed if number % 2 else spared for number in range(skills)}
+    write_atomically(agent / "memory/cron-state.json", json.dumps(state).encode())
 
 
 def generate_ledger(today: date, nights: int) -> bytes:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillgap.bench.generate import generate_agent, generate_catalog, generate_ledger
-from skillgap.bench.rig import Figure, Rig, time_and_memory
+from skillgap.bench.generate import generate_agent, generate_catalog, generate_ledger, write_outage
+from skillgap.bench.rig import MEMORY_LIMIT, Figure, Rig, Usage, usage
 from skillgap.host.files import write_atomically
 from skillgap.layouts.aeon import Aeon
 
-TARGET = "at most 12 times, under 600 MB"
+TARGET = f"at most 12 times, under {MEMORY_LIMIT} MB"
 _LOG_LINES = 2500
 _YEAR = 365
 
@@ -16,7 +16,7 @@ _YEAR = 365
 def growth(rig: Rig) -> Iterator[Figure]:
     caches = [rig.empty_cache(model=True) for _ in range(2)]
     small, large = (
-        time_and_memory(rig.find([str(generate_catalog(rig.new_folder(), rig.skills * times, "g"))]), cache)
+        usage(rig.find([str(generate_catalog(rig.new_folder(), rig.skills * times, "g"))]), cache)
         for times, cache in zip((1, 10), caches, strict=True)
     )
     yield _compare(f"cold find with the model, {rig.skills * 10:,} skills", small, large)
@@ -32,14 +32,30 @@ def growth(rig: Rig) -> Iterator[Figure]:
     yield Figure("the ledger after 1, 5 and 10 years", measured, "bounded", ten <= five * 1.1)
 
 
-def _night(rig: Rig, log_lines: int, nights: int) -> tuple[float, float]:
+def adding(rig: Rig) -> Iterator[Figure]:
+    def add_all(skills: int) -> Usage:
+        catalog, agent = generate_catalog(rig.new_folder(), skills, "a"), generate_agent(rig.new_folder(), rig.today, 0)
+        return usage(rig.skillgap("add", catalog, "--all", "--repo", agent), rig.empty_cache())
+
+    yield _compare(f"add --all, {rig.skills:,} skills", add_all(max(1, rig.skills // 10)), add_all(rig.skills))
+
+
+def outage(rig: Rig) -> Iterator[Figure]:
+    def gaps(skills: int) -> Usage:
+        write_outage(agent := rig.new_folder(), rig.today, skills)
+        return usage(rig.skillgap("gaps", "--json", "--repo", agent, "--today", rig.today))
+
+    yield _compare(f"gaps, with half of {rig.skills * 10:,} skills failing", gaps(rig.skills), gaps(rig.skills * 10))
+
+
+def _night(rig: Rig, log_lines: int, nights: int) -> Usage:
     agent = generate_agent(rig.new_folder(), rig.today, log_lines)
     write_atomically(agent / Aeon.ledger_file, generate_ledger(rig.today, nights))
     command = rig.skillgap("run", "--dry-run", "--repo", agent, "--today", rig.today, "--catalog", rig.new_folder())
-    return time_and_memory(command, rig.empty_cache())
+    return usage(command, rig.empty_cache())
 
 
-def _compare(work: str, small: tuple[float, float], large: tuple[float, float]) -> Figure:
-    (seconds, memory), (slower, larger) = large, (big / little for little, big in zip(small, large, strict=True))
-    measured = f"{seconds:.1f} s and {memory:.0f} MB: {slower:.1f} and {larger:.1f} times those of a tenth"
-    return Figure(work, measured, TARGET, slower <= 12 and larger <= 12 and memory < 600)
+def _compare(work: str, small: Usage, large: Usage) -> Figure:
+    slower, larger = large.cpu_seconds / small.cpu_seconds, large.peak_megabytes / small.peak_megabytes
+    measured = f"{large}: {slower:.1f} and {larger:.1f} times those of a tenth"
+    return Figure(work, measured, TARGET, slower <= 12 and larger <= 12 and large.peak_megabytes < MEMORY_LIMIT)

@@ -1,21 +1,23 @@
-"""What a search over the four curated catalogs costs on the wire."""
+"""What a search costs on the wire."""
 
 import random
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from skillgap.bench.generate import generate_catalog
 from skillgap.bench.rig import Figure, Rig, Timed, timed
-from skillgap.bench.server import serve_catalogs
+from skillgap.bench.server import Traffic, serve_catalogs
 from skillgap.formats.settings import Settings
 from skillgap.host.files import MEGABYTE, write_atomically
 from skillgap.host.git import Git
 
 OTHER_FILES = 20 * MEGABYTE
 DELAY = 0.2
+SLOW_DELAY = 2.0
+MANY = 20
 _FILES_PER_CATALOG = 100
 _SKILLS_IF_GENERATED = 60
 
@@ -25,13 +27,7 @@ def network(rig: Rig) -> Iterator[Figure]:
     for name in names:
         _publish(rig, name, served, OTHER_FILES // len(names))
     with serve_catalogs(served) as traffic:
-
-        def search(catalogs: tuple[str, ...], cache: dict[str, str] | None = None) -> Timed:
-            traffic.sizes.clear()
-            traffic.api_paths.clear()
-            hosts = {"GITHUB_SERVER_URL": traffic.url, "GITHUB_API_URL": traffic.url}
-            return timed(rig.find(catalogs), hosts | (cache or rig.empty_cache()))
-
+        search = partial(_search, rig, traffic)
         search(names, cache := rig.empty_cache())
         cold = sum(traffic.sizes)
         yield Figure("traffic, cold", f"{cold / 1e6:.2f} MB", "at most 2 MB", cold <= 2e6)
@@ -45,6 +41,34 @@ def network(rig: Rig) -> Iterator[Figure]:
         yield Figure("cold search, 200 ms a reply", measured, "at most 1.5 times", together <= 1.5 * max(alone))
 
 
+def many_catalogs(rig: Rig) -> Iterator[Figure]:
+    served, cache = rig.new_folder(), rig.empty_cache()
+    slow, *others = names = [f"owner-{number}/skills" for number in range(MANY)]
+    for number, name in enumerate(names):
+        _serve(generate_catalog(rig.new_folder(), max(1, rig.skills // MANY), f"m{number}"), name, served)
+    with serve_catalogs(served) as traffic:
+        search = partial(_search, rig, traffic, cache=cache)
+        search(names)
+        search(names)
+        calls = len(traffic.api_paths) / MANY
+        requests, size = len(traffic.sizes) / MANY - calls, sum(traffic.sizes) / MANY
+        measured = f"each: {requests:g} git requests, {calls:g} API call(s), {size / 1e3:.1f} KB"
+        yield Figure(
+            f"{MANY} catalogs, unchanged", measured, "one fetch (3 requests), 1 call", requests <= 3 and calls <= 1
+        )
+        traffic.delay, traffic.delayed = SLOW_DELAY, f"/{slow}"
+        together, alone, rest = rig.medians(*(partial(search, some) for some in (names, [slow], others)))
+        measured = f"{together:.1f} s; the slow one alone {alone:.1f} s, the others {rest:.1f} s"
+        yield Figure(f"{MANY} catalogs, one with 2 s a reply", measured, "at most their sum", together <= alone + rest)
+
+
+def _search(rig: Rig, traffic: Traffic, catalogs: Sequence[str], cache: dict[str, str] | None = None) -> Timed:
+    traffic.sizes.clear()
+    traffic.api_paths.clear()
+    hosts = {"GITHUB_SERVER_URL": traffic.url, "GITHUB_API_URL": traffic.url}
+    return timed(rig.find(catalogs), hosts | (cache or rig.empty_cache()))
+
+
 def _publish(rig: Rig, name: str, served: Path, padding: int) -> None:
     """The other files lie inside the skills' own folders, and do not compress."""
     folder, chance = rig.new_folder() / "catalog", random.Random(name)
@@ -56,5 +80,9 @@ def _publish(rig: Rig, name: str, served: Path, padding: int) -> None:
     for number in range(_FILES_PER_CATALOG):
         asset = skills[number % len(skills)] / "assets" / f"{number}.bin"
         write_atomically(asset, chance.randbytes(padding // _FILES_PER_CATALOG))
+    _serve(folder, name, served)
+
+
+def _serve(folder: Path, name: str, served: Path) -> None:
     Git(folder).commit_everything("Add the catalog", datetime.now(UTC))
     Git(served).run("clone", "--quiet", "--bare", "--no-local", str(folder), f"{name}.git")

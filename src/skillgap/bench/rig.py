@@ -20,11 +20,14 @@ from skillgap.host.files import cache_dir
 QUERY = "pdf"
 _LONGEST_RUN = 1800
 # Run as a parent of its own, since a process only learns the peak of all its children together.
-_PEAK_MEMORY = (
+_USAGE = (
     "import resource, subprocess, sys; code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode;"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024 ** (1 + (sys.platform == 'darwin')));"
+    "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+    "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024 ** (1 + (sys.platform == 'darwin')));"
     "sys.exit(code)"
 )
+PYTHON_START = (sys.executable, "-I", "-S", "-c", "import json")
+MEMORY_LIMIT = 600
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,15 @@ class Figure:
 class Timed:
     seconds: float
     output: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_seconds: float
+    peak_megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.cpu_seconds:.1f} s of CPU and {self.peak_megabytes:.0f} MB"
 
 
 @dataclass
@@ -107,7 +119,6 @@ def timed(command: Sequence[str], env: dict[str, str] | None = None, good: Seque
     return Timed(time.perf_counter() - began, outcome.text)
 
 
-def time_and_memory(command: Sequence[str], env: dict[str, str] | None = None) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
-    run = timed([sys.executable, "-I", "-S", "-c", _PEAK_MEMORY, *command], env)
-    return run.seconds, float(run.output)
+def usage(command: Sequence[str], env: dict[str, str] | None = None, good: Sequence[int] = (0,)) -> Usage:
+    run = timed([sys.executable, "-I", "-S", "-c", _USAGE, *command], env, good)
+    return Usage(*map(float, run.output.split()))

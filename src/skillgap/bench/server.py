@@ -24,6 +24,8 @@ _CGI_HEADERS = {
 class Traffic:
     url: str = ""
     delay: float = 0
+    delayed: str = ""
+    """Only replies whose path holds this are delayed."""
     sizes: list[int] = field(default_factory=list)
     """For each request, its bytes and the reply's."""
     api_paths: list[str] = field(default_factory=list)
@@ -68,7 +70,7 @@ def serve_catalogs(root: Path) -> Iterator[Traffic]:
             else:
                 status, fields, content = answer_git(root, self.command, self.path, dict(self.headers), body)
             traffic.sizes.append(len(self.headers.as_bytes()) + len(body) + len(str(fields)) + len(content))
-            time.sleep(traffic.delay)
+            time.sleep(traffic.delay if traffic.delayed in self.path else 0)
             self.send_response(status)
             for name, value in {**fields, "Content-Length": str(len(content))}.items():
                 self.send_header(name, value)
@@ -80,7 +82,11 @@ def serve_catalogs(root: Path) -> Iterator[Traffic]:
         def log_message(self, format: str, *args: object) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    class Server(ThreadingHTTPServer):
+        # With the default of 5, most of twenty catalogs would wait a second to connect.
+        request_queue_size = 128
+
+    with Server(("127.0.0.1", 0), Handler) as server:
         traffic.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:

@@ -2,12 +2,18 @@
 
 import json
 import shutil
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from skillgap.bench.rig import Figure, Rig, timed
+from skillgap.bench.generate import generate_agent, write_wishes
+from skillgap.bench.rig import PYTHON_START, Figure, Rig, Timed, timed
+from skillgap.errors import ServiceError
+
+_WISHES = (
+    *("ferry timetables", "pollen counts", "parcel tracking", "chess ratings", "air quality"),
+    *("flight delays", "patent search", "invoice reminders", "podcast charts", "river levels"),
+)
 
 
 def _skill_files(folder: Path) -> list[Path]:
@@ -16,11 +22,13 @@ def _skill_files(folder: Path) -> list[Path]:
 
 def gaps(rig: Rig) -> Iterator[Figure]:
     ours = rig.skillgap("gaps", "--json", "--repo", rig.agent, "--today", rig.today)
-    seconds, floor = rig.medians(
-        partial(timed, ours), partial(timed, [sys.executable, "-I", "-S", "-c", "import json"])
-    )
+    yield _against_pythons_start(rig, "gaps", partial(timed, ours), 25)
+
+
+def _against_pythons_start(rig: Rig, work: str, ours: Callable[[], Timed], times: int) -> Figure:
+    seconds, floor = rig.medians(ours, partial(timed, PYTHON_START))
     measured = f"{seconds:.3f} s, {seconds / floor:.1f} times Python's start ({floor:.3f} s)"
-    yield Figure("gaps", measured, "at most 25 times", seconds <= 25 * floor)
+    return Figure(work, measured, f"at most {times} times", seconds <= times * floor)
 
 
 def listing(rig: Rig) -> Iterator[Figure]:
@@ -44,9 +52,26 @@ def vectors(rig: Rig) -> Iterator[Figure]:
     cold, (warm,) = find().seconds, rig.medians(find)
     measured = f"cold {cold:.2f} s, warm {warm:.2f} s: {cold / warm:.1f} times"
     yield Figure(f"find with the model, {len(files)} skills", measured, "warm 5 times faster", cold >= 5 * warm)
+    yield _against_pythons_start(rig, "warm find", find, 30)
     files[0].write_text(f"---\nname: {files[0].parent.name}\ndescription: Reworded for the benchmark.\n---\n")
     embedded = json.loads(find().output)["model"]["embedded"]
     yield Figure("find after one skill changed", f"{embedded} text embedded", "1 text", embedded == 1)
+
+
+def many_gaps(rig: Rig) -> Iterator[Figure]:
+    cache = rig.empty_cache(model=True)
+    catalogs = [f"--catalog={name}={folder}" for name, folder in rig.catalogs.items()]
+
+    def night(count: int) -> Callable[[], Timed]:
+        write_wishes(agent := generate_agent(rig.new_folder(), rig.today, 0), _WISHES[:count])
+        command = rig.skillgap("run", "--dry-run", "--json", "--repo", agent, "--today", rig.today, *catalogs)
+        if (seen := len(json.loads(timed(command, cache).output)["gaps"])) != count:
+            raise ServiceError(f"a benchmark's night saw {seen} gaps, and not {count}")
+        return partial(timed, command, cache)
+
+    one, ten = rig.medians(night(1), night(len(_WISHES)))
+    measured = f"{ten:.2f} s, {ten / one:.1f} times a night with one ({one:.2f} s)"
+    yield Figure("a night with ten gaps", measured, "at most 2 times", ten <= 2 * one)
 
 
 def scanning(rig: Rig) -> Iterator[Figure]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from skillgap.bench import growth, network, speed
+from skillgap.bench import growth, limits, network, speed
 from skillgap.bench.rig import Rig
 from skillgap.cli.options import output_options, today_option
 from skillgap.cli.output import emit_json, progress, table
@@ -16,9 +16,14 @@ BENCHMARKS = {
     "gaps": speed.gaps,
     "list": speed.listing,
     "network": network.network,
+    "catalogs": network.many_catalogs,
     "find": speed.vectors,
+    "night": speed.many_gaps,
     "scan": speed.scanning,
     "growth": growth.growth,
+    "add": growth.adding,
+    "outage": growth.outage,
+    "limits": limits.limits,
 }
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)

@@ -4,6 +4,7 @@ import dataclasses
 import logging
 from collections.abc import Callable
 from datetime import date
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -11,21 +12,30 @@ from skillgap.changes.aftercare import CommandError, changed_files, failing_comm
 from skillgap.changes.change import Change
 from skillgap.changes.install import Install
 from skillgap.changes.rules import Rules
+from skillgap.changes.update import Update
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
+from skillgap.layouts.layout import read_trust_list
 from skillgap.model import ChangeKind, Record, Review
 from skillgap.proposals.branch import commit_change
 from skillgap.proposals.pull_request import ensure_pull_request
 from skillgap.proposals.state import Facts
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.wording import render
+from skillgap.sources.catalog import Catalog, catalogs_in
 
-CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {"install": Install}
+CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {"install": Install, "update": Update}
 """Makes a change again from the record on its branch."""
 
 _log = logging.getLogger(__name__)
+
+
+def rules_in(workspace: Workspace, catalogs: tuple[Catalog, ...], checkout: Path) -> Rules:
+    """`catalogs` are those of the command line, if any."""
+    mirrors = catalogs or catalogs_in(workspace.settings, checkout)
+    return Rules(workspace.layout, workspace.settings, read_trust_list(workspace.layout), mirrors)
 
 
 def build(workspace: Workspace, change: Change) -> tuple[str, Review]:

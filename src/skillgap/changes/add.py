@@ -7,11 +7,11 @@ from functools import partial
 
 from skillgap.changes.addition import Addition, prepare_addition, rules_of, timestamp
 from skillgap.changes.edits import Edits, Files, choose_edits, edits_of
+from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import keep_executable
 from skillgap.changes.write import sole_writer, write_skills
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE, read_lock, with_entries
-from skillgap.formats.plaintext import appended
 from skillgap.formats.settings import Settings
 from skillgap.judge.needs import is_scheduled_job
 from skillgap.layouts.installed import read_installed
@@ -19,7 +19,6 @@ from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model import Skill
 from skillgap.sources.bundle import prefetch
 from skillgap.sources.source import Source
-from skillgap.text import defang
 
 _DETAILS_A_SKILL = 3
 
@@ -95,9 +94,8 @@ def add_skills(layout: Layout, additions: Sequence[Addition]) -> list[str]:
 def _records(layout: Layout, additions: Sequence[Addition]) -> dict[str, bytes]:
     """The new content of each file that records an install, in the order of writing."""
     read = reader_of(layout.root)
-    records: dict[str, bytes] = {}
-    if forced := "".join(_forced_line(addition) for addition in additions if addition.blocking):
-        records[layout.security_log] = appended(read(layout.security_log), forced)
+    when = next((addition.entry.imported_at or "" for addition in additions), "")
+    records = logged_as_forced(layout, "install", when, ((each.entry, each.blocking) for each in additions))
     unfinished = _unfinished_installs(layout, additions)
     if entries := [addition.entry for addition in additions if addition.skill.name not in unfinished]:
         records[LOCK_FILE] = with_entries(read(LOCK_FILE), entries)
@@ -124,9 +122,3 @@ def _unfinished_installs(layout: Layout, additions: Sequence[Addition]) -> set[s
             )
         present.add(name.lower())
     return {addition.skill.name for addition in additions if addition.skill.name.lower() in locked}
-
-
-def _forced_line(addition: Addition) -> str:
-    entry = addition.entry
-    origin = defang(f"{entry.source_repo} at {entry.commit_sha or 'no commit'}")
-    return f"{entry.imported_at} FORCED install of {entry.skill_name} from {origin}: {rules_of(addition.blocking)}\n"

@@ -1,22 +1,19 @@
-"""Compares installed skills with the lock, and the lock with upstream. Changes nothing."""
+"""Compares installed skills with their records, and the records with upstream. Changes nothing."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from skillgap.changes.edits import replay_edits
-from skillgap.changes.pinned import catalog_of, find_locked
+from skillgap.changes.locked import Locked, read_locked, view_of_files
+from skillgap.changes.locked.own import OwnEntry
+from skillgap.changes.upstream import GoneError, Upstream, with_upstream
 from skillgap.errors import InputError, SkillgapError
-from skillgap.formats.lfs import pointer_target
-from skillgap.formats.lock import LockEntry, file_digests, read_lock
-from skillgap.host.deadline import side_by_side
+from skillgap.formats.lock import file_digests
+from skillgap.formats.settings import Settings
 from skillgap.layouts.layout import Layout
-from skillgap.sources.bundle import prefetch, read_bundle, read_skill_folder
 from skillgap.sources.catalog import Catalog
-from skillgap.sources.listing import SKILL_NAME
 from skillgap.sources.skill_folder import steers_git
-from skillgap.sources.source import Source, read_source
 
-State = Literal["ok", "edited", "missing", "unchecked", "current", "changed", "gone", "unknown"]
+State = Literal["ok", "edited", "missing", "unchecked", "current", "pinned", "changed", "gone", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -27,80 +24,79 @@ class Audit:
     commit: str | None = None
 
 
-def verify(layout: Layout) -> list[Audit]:
-    return [_verify_one(layout, entry) for entry in read_lock(layout.root)]
+def verify(layout: Layout, mirrors: tuple[Catalog, ...] = ()) -> list[Audit]:
+    """A source is read only for another tool's record that does not settle the matter by itself."""
+    return with_upstream(read_locked(view_of_files(layout)), mirrors, _verify_one)
 
 
-def _verify_one(layout: Layout, entry: LockEntry) -> Audit:
-    folder = layout.folder_of(entry.skill_name)
-    if not (layout.root / folder).is_dir():
-        return Audit(entry.skill_name, "missing", (f"there is no {folder}",))
-    if entry.files is None:
-        return Audit(entry.skill_name, "unchecked", ("its lock entry has no digest",))
+def _verify_one(locked: Locked, upstream: Upstream) -> Audit:
+    if not locked.folders:
+        return Audit(locked.name, "missing", (f"there is no {locked.view.layout.folder_of(locked.name)}",))
+    if isinstance(locked, OwnEntry) and locked.entry.files is None:
+        return Audit(locked.name, "unchecked", ("its lock entry has no digest",))
     try:
-        changes = _differences(entry.files, _installed_digests(layout, entry))
-    except InputError as error:
-        changes = (str(error),)
-    return Audit(entry.skill_name, "edited" if changes else "ok", changes, entry.commit_sha)
-
-
-def outdated(layout: Layout, mirrors: tuple[Catalog, ...]) -> list[Audit]:
-    entries = read_lock(layout.root)
-    groups: dict[tuple[str | None, str | None], list[LockEntry]] = {}
-    for entry in entries:
-        groups.setdefault((entry.source_repo, entry.branch), []).append(entry)
-    results = side_by_side(lambda group: _compare_with_upstream(layout, group, mirrors), groups.values())
-    by_name = {audit.name: audit for audits in results for audit in audits}
-    return [by_name[entry.skill_name] for entry in entries]
-
-
-def _compare_with_upstream(layout: Layout, entries: list[LockEntry], mirrors: tuple[Catalog, ...]) -> list[Audit]:
-    """All `entries` share a source and a branch."""
-    # Aeon's own script records `main` even where it fell back to the default branch.
-    branch = entries[0].branch if any(entry.digest for entry in entries) or entries[0].branch != "main" else None
-    try:
-        catalog = catalog_of(entries[0], layout.root, mirrors)
-        source = read_source(catalog, branch=branch or None, ask_github=False)
-        prefetch(source.tree, [entry.source_path or "" for entry in entries])
+        changes = local_edits(locked, upstream)
     except SkillgapError as error:
-        return [Audit(entry.skill_name, "unknown", (str(error),)) for entry in entries]
-    audits = []
-    for entry in entries:
+        return Audit(locked.name, "edited" if locked.hashes_its_files else "unknown", (str(error),), locked.commit)
+    return Audit(locked.name, "edited" if changes else "ok", changes, locked.entry.commit_sha)
+
+
+def local_edits(locked: Locked, upstream: Upstream) -> tuple[str, ...]:
+    """How the skill's files differ from those that were installed. An error if that cannot be told."""
+    locked.check_name()
+    changes: list[str] = []
+    for folder in locked.folders:
+        which = f"{folder}/" if len(locked.folders) > 1 else ""
+        if locked.entry.files:
+            changes += _differences(locked.entry.files, locked.digests_in(folder), which)
+        elif not locked.is_unedited(folder):
+            was = locked.as_installed(upstream.installed_version(locked))
+            present = _without_git_files(file_digests(locked.installed(folder, was)))
+            changes += _differences(file_digests(was), present, which)
+    return tuple(changes)
+
+
+def outdated(layout: Layout, settings: Settings, mirrors: tuple[Catalog, ...]) -> list[Audit]:
+    def compare(locked: Locked, upstream: Upstream) -> Audit:
+        if pin := locked.why_pinned(settings):
+            return Audit(locked.name, "pinned", (pin,), locked.commit)
         try:
-            audits.append(_compare_one(layout, entry, source, catalog))
+            return _compare_with_upstream(locked, upstream)
+        except GoneError as error:
+            return Audit(locked.name, "gone", (str(error),), upstream.commit)
         except SkillgapError as error:
-            audits.append(Audit(entry.skill_name, "unknown", (str(error),)))
-    return audits
+            return Audit(locked.name, "unknown", (str(error),))
+
+    return with_upstream(read_locked(view_of_files(layout)), mirrors, compare)
 
 
-def _compare_one(layout: Layout, entry: LockEntry, source: Source, catalog: Catalog) -> Audit:
-    skill = find_locked(entry, source, catalog)
-    if skill is None:
-        return Audit(entry.skill_name, "gone", (f"no {entry.source_path} upstream",), source.tree.commit)
-    locked = entry.files or _installed_digests(layout, entry)
-    upstream = file_digests(replay_edits(entry, read_bundle(source.tree, skill.path).files))
-    # An older install may have files that we no longer copy. That is no change upstream.
-    changes = _differences({path: digest for path, digest in locked.items() if not steers_git(path)}, upstream)
-    move = (f"moved to {skill.path}",) if entry.digest and skill.path != entry.source_path else ()
-    return Audit(entry.skill_name, "changed" if changes else "current", (*move, *changes), source.tree.commit)
+def _compare_with_upstream(locked: Locked, upstream: Upstream) -> Audit:
+    new, entry = upstream.newest(locked), locked.entry
+    has_moved = entry.source_path not in (None, new.path) and (entry.digest or not isinstance(locked, OwnEntry))
+    move = (f"moved to {new.path}",) if has_moved else ()
+    if locked.is_at(new):
+        return Audit(locked.name, "current", move, new.tree.commit)
+    if isinstance(locked, OwnEntry):
+        locked.check_name()
+        if not entry.files and not locked.folders:
+            raise InputError("its folder is missing, and its lock entry has no digest")
+        was, will_be = entry.files or locked.digests_in(locked.folders[0]), locked.as_installed(new)
+    elif not new.tree.commit and locked.folders:
+        was, will_be = locked.digests_in(locked.folders[0]), locked.as_installed(new)
+    else:
+        was, will_be = file_digests(upstream.installed_version(locked).bundle.files), new.bundle.files
+    changes = _differences(_without_git_files(was), file_digests(will_be))
+    return Audit(locked.name, "changed", (*move, *changes), new.tree.commit)
 
 
-def _installed_digests(layout: Layout, entry: LockEntry) -> dict[str, str]:
-    if not SKILL_NAME.fullmatch(entry.skill_name):
-        raise InputError(f"{entry.skill_name!r} is not a name that a skill can have")
-    files = read_skill_folder(layout.root / layout.folder_of(entry.skill_name))
-    digests = file_digests(files)
-    # A clone that did not download from Git LFS has pointers, which name their content by the same hash.
-    for file in files:
-        if (target := pointer_target(file.data)) and target == (entry.files or {}).get(file.path):
-            digests[file.path] = target
-    litter = {"__pycache__", ".DS_Store"}
-    return {p: d for p, d in digests.items() if p in (entry.files or ()) or not litter.intersection(p.split("/"))}
+def _without_git_files(digests: dict[str, str]) -> dict[str, str]:
+    """Other installers, and our first release, copied these. We leave them out, so they compare with nothing."""
+    return {path: digest for path, digest in digests.items() if not steers_git(path)}
 
 
-def _differences(old: dict[str, str], new: dict[str, str]) -> tuple[str, ...]:
+def _differences(old: dict[str, str], new: dict[str, str], prefix: str = "") -> tuple[str, ...]:
     return tuple(
-        f"{path} {'added' if path not in old else 'removed' if path not in new else 'changed'}"
+        f"{prefix}{path} {'added' if path not in old else 'removed' if path not in new else 'changed'}"
         for path in sorted(old | new)
         if old.get(path) != new.get(path)
     )

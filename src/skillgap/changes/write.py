@@ -1,8 +1,11 @@
 """Changes skill folders and the files that record them, all together or not at all."""
 
+import os
 import shutil
+import stat
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
+from itertools import takewhile
 from pathlib import Path
 
 from skillgap.errors import InputError
@@ -11,6 +14,7 @@ from skillgap.host.files import cache_folder, read_bytes, write_atomically
 from skillgap.host.locks import exclusive, key_for
 from skillgap.layouts.layout import Layout
 from skillgap.model import SkillFile
+from skillgap.sources.limits import MAX_FILE_SIZE
 
 # Agents' globs pass over a name that starts with a dot.
 _STAGING = ".skillgap-staging"
@@ -40,19 +44,47 @@ def write_skills(
                 path = staging / "new" / name / file.path
                 write_atomically(path, file.data)
                 path.chmod(0o755 if file.executable else 0o644)
-        for name in skills:
-            folder = root / layout.folder_of(name)
+        for number, folder in enumerate(folder for folder in layout.skill_folders() if folder.name in skills):
+            # An agent's whole folder may be a link to another's, so this one may have moved already.
             if folder.exists() or folder.is_symlink():
-                _move(folder, staging / "old" / name, undo)
+                _move(folder, staging / "old" / str(number), undo)
         for name, data in records.items():
-            previous = read_bytes(root / name, TEXT_LIMIT, name)
-            write_atomically(root / name, data)
-            undo.callback(_restore, root / name, previous)
+            _write(root, name, data, undo)
         for name, files in skills.items():
             if files:
                 _move(staging / "new" / name, root / layout.folder_of(name), undo)
         undo.pop_all()
     shutil.rmtree(staging, ignore_errors=True)
+
+
+def write_files(root: Path, files: Mapping[str, SkillFile | bytes | None]) -> None:
+    """Write each file in turn, or delete it for None. All else in their folders stays as it is, links included."""
+    with ExitStack() as undo:
+        for name, content in files.items():
+            _write(root, name, content, undo)
+        undo.pop_all()
+
+
+def _write(root: Path, name: str, content: SkillFile | bytes | None, undo: ExitStack) -> None:
+    path = root / name
+    previous = read_bytes(path, max(TEXT_LIMIT, MAX_FILE_SIZE), name)
+    mode = None if previous is None else path.stat().st_mode
+    if isinstance(content, SkillFile):
+        _put(root, path, content.data, 0o755 if content.executable else 0o644)
+    else:
+        _put(root, path, content, None)
+    undo.callback(_put, root, path, previous, mode)
+
+
+def _put(root: Path, path: Path, data: bytes | None, mode: int | None) -> None:
+    if data is not None:
+        write_atomically(path, data)
+        if mode is not None:
+            path.chmod(stat.S_IMODE(mode))
+    elif os.path.lexists(path):
+        path.unlink()
+        for folder in takewhile(lambda folder: folder != root and not any(folder.iterdir()), path.parents):
+            folder.rmdir()
 
 
 def _move(folder: Path, target: Path, undo: ExitStack) -> None:
@@ -62,10 +94,3 @@ def _move(folder: Path, target: Path, undo: ExitStack) -> None:
     except OSError as error:
         raise InputError(f"could not move {folder} to {target}: {error.strerror}") from error
     undo.callback(target.rename, folder)
-
-
-def _restore(path: Path, data: bytes | None) -> None:
-    if data is None:
-        path.unlink()
-    else:
-        write_atomically(path, data)

@@ -8,7 +8,7 @@ import click
 
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, say, warn
-from skillgap.errors import InputError, SkillgapError
+from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME
 from skillgap.formats.settings import read_settings
 from skillgap.layouts import layout_of
@@ -71,8 +71,7 @@ def command(
 
     # Imported here, so that --list does not wait for the scanner.
     from skillgap.changes.add import add_skills, prepare_skills, refusal
-    from skillgap.changes.aftercare import run_after_install
-    from skillgap.changes.git_setup import ignore_warnings
+    from skillgap.cli.aftercare import finish
 
     skills = _not_installed(source, installed) if everything else _named(source, names)
     additions, blocked = prepare_skills(layout, settings, source, skills, today, force=force, grants=grants)
@@ -90,13 +89,8 @@ def command(
             emit_json({**_skill_json(added.skill), **row, "left_out": [each.path for each in added.left_out]})
         else:
             say(f"  install: {added.skill.name}" + (f" (receives {', '.join(granted)})" if granted else ""))
-    for warning in ignore_warnings(repo, written):
-        warn(warning)
-    try:
-        if additions:
-            run_after_install(repo, settings)
-    except SkillgapError as error:
-        warn(" ".join([f"the install is complete, but {error}.", *error.details]))
+    if additions:
+        finish(repo, settings, written, "the install")
     if not as_json:
         say(f"Done: {len(additions)} installed, 0 not found" + (f", {len(blocked)} blocked" if blocked else ""))
         if additions:

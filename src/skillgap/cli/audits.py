@@ -10,7 +10,7 @@ _DETAILS_SHOWN = 8
 
 def show_audits(audits: list[Audit], as_json: bool) -> None:
     if not audits:
-        progress("skills.lock lists no skill.")
+        progress("No skill is locked.")
     elif as_json:
         for audit in audits:
             emit_json(asdict(audit))

@@ -15,6 +15,7 @@ from skillgap.errors import SkillgapError
 # Each is a module of this package with a `command`, imported only when it is used.
 COMMANDS = (
     *("run", "gaps", "find", "inspect", "add", "scan", "notify"),
+    *("upkeep", "update", "restore", "remove"),
     *("review", "verify", "outdated", "status", "forget"),
     *("init", "doctor", "demo", "agents", "bench"),
 )

@@ -20,7 +20,7 @@ from skillgap.sources.catalog import Catalog, catalogs_in
 def command(catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
     """Report installed skills that changed upstream. Advances nothing."""
     settings = read_settings(repo)
-    audits = outdated(layout_of(repo, settings), catalogs or catalogs_in(settings, repo))
+    audits = outdated(layout_of(repo, settings), settings, catalogs or catalogs_in(settings, repo))
     show_audits(audits, as_json)
     if unknown := [audit.name for audit in audits if audit.state == "unknown"]:
         fail(f"could not check {', '.join(unknown)}")

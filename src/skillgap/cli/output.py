@@ -21,6 +21,12 @@ def heading(text: str) -> None:
     click.secho(for_terminal(text), bold=True)
 
 
+def section(title: str, text: str | None) -> None:
+    if text:
+        heading(title)
+        say("\n".join(f"  {line}".rstrip() for line in text.strip().split("\n")) + "\n")
+
+
 def progress(text: str) -> None:
     click.secho(for_terminal(text), dim=True, err=True)
 

@@ -7,6 +7,7 @@ import click
 
 from skillgap.changes.review import review_branch
 from skillgap.changes.rules import rules_at
+from skillgap.changes.update_review import is_update, review_update
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table
 from skillgap.errors import InputError
@@ -17,15 +18,16 @@ from skillgap.sources.catalog import Catalog
 
 @click.command("review")
 @click.option("--base", required=True, metavar="REF", help="The branch to merge into. Trust and settings come from it.")
-@click.option("--head", default="HEAD", metavar="REF", help="The install branch. Default: HEAD.")
+@click.option("--head", default="HEAD", metavar="REF", help="The branch to check. Default: HEAD.")
 @catalog_option
 @repo_option
 @output_options
 def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
-    """Check that a branch installs one trusted, unaltered, disabled skill and does nothing else."""
+    """Check that a branch installs or updates one trusted, unaltered skill and does nothing else."""
     git = Git(repo)
     base_commit, head_commit = (_commit(git, ref) for ref in (base, head))
-    review = review_branch(git, base_commit, head_commit, rules_at(git, base_commit, catalogs))
+    branch = (git, base_commit, head_commit, rules_at(git, base_commit, catalogs))
+    review = review_update(*branch) if is_update(*branch) else review_branch(*branch)
     if as_json:
         emit_json({"passed": not review.failed, "checks": [asdict(check) for check in review.checks]})
     else:

@@ -77,6 +77,18 @@ def catalog_facts(name: str) -> RepositoryFacts:
             raise error from None
 
 
+def latest_release(name: str) -> str | None:
+    """The tag of a catalog's latest release; None if it has made none."""
+    try:
+        reply = get_json(f"/repos/{name}/releases/latest", _host_of(name))
+    except RefusedError as error:
+        if error.status == 404:
+            return None
+        raise
+    tag = reply.get("tag_name") if isinstance(reply, dict) else None
+    return tag if isinstance(tag, str) else None
+
+
 def _host_of(name: str) -> GitHubHost:
     """On GitHub Enterprise, its own repository of that name comes first, as it does for an action."""
     own = own_github()

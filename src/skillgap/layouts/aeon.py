@@ -40,6 +40,7 @@ class Aeon:
     gap_sources: tuple[GapSource, ...] = ("cron-state", "issues", "priorities", "logs")
     upstream: str | None = OWN_CATALOG
     arrives_disabled = True
+    shared_with_other_installers = False
     registration_check = "One disabled schedule line"
 
     def __init__(self, root: Path) -> None:

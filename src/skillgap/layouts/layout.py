@@ -41,6 +41,8 @@ class Layout(Protocol):
     """The project that such a repository is a fork of, in lower case."""
     arrives_disabled: bool
     """Else a new skill is live as soon as it is merged."""
+    shared_with_other_installers: bool
+    """If so, the skills of Vercel's lock and those that `gh skill` marked count as locked too."""
     registration_check: str
     """The name under which `review` shows `check_registration`."""
 
@@ -83,8 +85,11 @@ class Layout(Protocol):
         """The repository's own checks that will fail on an install's pull request, each with its fix."""
 
 
-def reader_of(root: Path) -> FileReader:
-    return lambda path: read_bytes(root / path, TEXT_LIMIT, path)
+def reader_of(root: Path, unwritten: Mapping[str, bytes] | None = None) -> FileReader:
+    """`unwritten` holds the new content of files, which is read in place of what is on disk."""
+    return lambda path: (
+        unwritten[path] if unwritten and path in unwritten else read_bytes(root / path, TEXT_LIMIT, path)
+    )
 
 
 def read_trust_list(layout: Layout) -> TrustList:

@@ -19,6 +19,10 @@ def report_to_runner(report: RunReport) -> None:
         "branch": report.branch,
         "pr-url": report.pr_url,
     }
+    set_outputs(outputs)
+
+
+def set_outputs(outputs: Mapping[str, str | None]) -> None:
     _append("GITHUB_OUTPUT", format_outputs(outputs))
 
 

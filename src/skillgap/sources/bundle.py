@@ -65,7 +65,7 @@ class Bundle:
 def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     """What an install copies of the skill whose main file is `skill_path`. Links become files."""
     folder = list_skill_folder(tree, skill_path)
-    everything = _read_files(tree, skill_path, folder.paths)
+    everything = read_files(tree, skill_path, folder.paths)
     pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and pointer_target(f.data)}
     files = tuple(file for file in everything if file.path not in pointers)
     mentions = mentions_in(decode(next(file.data for file in files if file.path == SKILL_FILE)))
@@ -134,7 +134,7 @@ def read_parts(
     return parts
 
 
-def _read_files(tree: Tree, skill_path: str, paths: Mapping[str, str]) -> tuple[SkillFile, ...]:
+def read_files(tree: Tree, skill_path: str, paths: Mapping[str, str]) -> tuple[SkillFile, ...]:
     """`paths` gives the entry of the tree for each name."""
     sizes = tree.sizes(set(paths.values()))
     _checked_size(skill_path, paths, sizes)
@@ -161,7 +161,7 @@ def read_every_file(tree: Tree, skill_path: str) -> tuple[SkillFile, ...]:
     folder = list_skill_folder(tree, skill_path, keep_git_files=True)
     for name, reason in folder.left_out.items():
         raise InputError(f"{posixpath.join(posixpath.dirname(skill_path), name)}: {reason}")
-    return _read_files(tree, skill_path, folder.paths)
+    return read_files(tree, skill_path, folder.paths)
 
 
 def main_document(files: tuple[SkillFile, ...], label: str = SKILL_FILE) -> Document:

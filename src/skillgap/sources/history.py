@@ -29,11 +29,10 @@ class History:
     def __init__(self, tree: Tree) -> None:
         self._tip = tree.with_history() if isinstance(tree, GitTree) else None
 
-    def commits(self, paths: Iterable[str], after: str | None = None) -> list[Commit]:
-        """Those that changed anything at or below `paths`. `after` is a commit that the history `holds`."""
-        log = self._log(
-            paths, "--no-merges", "--format=%H%x1f%ct%x1f%an%x1f%s", "-z", *([f"^{after}"] if after else [])
-        )
+    def commits(self, paths: Iterable[str], after: str | None = None, until: str | None = None) -> list[Commit]:
+        """Those that changed anything at or below `paths`. The two ends are commits that the history `holds`."""
+        options = ("--no-merges", "--format=%H%x1f%ct%x1f%an%x1f%s", "-z", *([f"^{after}"] if after else []))
+        log = self._log(paths, *options, until=until)
         rows = (row.split("\x1f", 3) for row in log.split("\0") if row)
         return [Commit(commit, day_of(time), author, subject) for commit, time, author, subject in rows]
 
@@ -51,9 +50,12 @@ class History:
         """False for a commit that only a fork has, or that a forced push dropped."""
         return self._tip is not None and commit in self._tip.git.run("rev-list", self._tip.commit).split()
 
-    def _log(self, paths: Iterable[str], *options: str) -> str:
+    def leads_to(self, earlier: str, later: str) -> bool:
+        return self._tip is not None and self.holds(later) and self._tip.git.is_ancestor(earlier, later)
+
+    def _log(self, paths: Iterable[str], *options: str, until: str | None = None) -> str:
         if self._tip is None:
             return ""
         limits = sorted({path or "." for path in paths})
-        log = ("log", f"--max-count={MAX_COMMITS}", "--no-use-mailmap", *options, self._tip.commit, "--", *limits)
-        return self._tip.git.output(*log).decode(errors="replace")
+        log = ("log", f"--max-count={MAX_COMMITS}", "--no-use-mailmap", *options, until or self._tip.commit)
+        return self._tip.git.output(*log, "--", *limits).decode(errors="replace")

@@ -1,0 +1,117 @@
+"""What an update lets a skill do that it could not do before."""
+
+from dataclasses import dataclass
+
+from skillgap.changes.advance import Advance
+from skillgap.changes.edits import Files, main_file
+from skillgap.changes.locked import Version
+from skillgap.formats.aeon_fields import declared_secrets
+from skillgap.formats.licence import is_licence_file, licence_of
+from skillgap.formats.plaintext import decode
+from skillgap.judge.abilities import Ability, AbilityChange, AbilityKind, compare_abilities, read_abilities
+from skillgap.model import SKILL_FILE
+from skillgap.scan import scan_files
+from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
+from skillgap.sources.tree import Kind
+
+_LABELS: dict[AbilityKind, str] = {
+    "finding": "Scan findings",
+    "secret": "Secrets",
+    "host": "Hosts",
+    "hook": "Hooks",
+    "tool": "Tools",
+    "script": "Scripts",
+    "executable": "Executable files",
+    "program": "Programs",
+    "package": "Packages",
+}
+
+
+@dataclass(frozen=True)
+class Gains:
+    """Every name is a stranger's text."""
+
+    gained: dict[str, list[str]]
+    """By a label, in the order in which a reviewer should read them."""
+    lost: dict[str, list[str]]
+    licence: tuple[str, str] | None
+    """The old and the new, if they differ. Either may be empty."""
+    source: tuple[str, str] | None
+    """The old and the new name, if they differ."""
+    granted: tuple[str, ...]
+    """The secrets that the skill lists under `requires`, and did not before."""
+    withheld: tuple[str, ...]
+    """The new secrets that it does not receive, since `requires` lacks them."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.gained or self.licence or self.source or self.granted)
+
+    @property
+    def changed_hands(self) -> bool:
+        return self.source is not None and len({name.lower().partition("/")[0] for name in self.source}) > 1
+
+    @property
+    def sentences(self) -> list[str]:
+        """For the terminal."""
+        lines = [f"Its source is now {self.source[1]}, and was {self.source[0]}."] if self.source else []
+        lines += [f"New {label.lower()}: {', '.join(names)}" for label, names in self.gained.items()]
+        if self.granted:
+            lines.append(f"It is now granted {', '.join(self.granted)}, which it lists under `requires`.")
+        if self.withheld:
+            lines.append(
+                f"It is not granted {', '.join(self.withheld)}. For that, edit `requires` in its {SKILL_FILE}."
+            )
+        if self.licence:
+            lines.append(
+                f"Its licence was {self.licence[0] or 'not stated'}, and is {self.licence[1] or 'not stated'}."
+            )
+        return lines
+
+
+def gains_of(advance: Advance) -> Gains:
+    locked, copy = advance.locked, advance.copies[0]
+    old = _abilities(advance.old.bundle.files if advance.old else copy.before, advance.old or advance.new)
+    new = _abilities(advance.new.bundle.files, advance.new)
+    for edited in (each for each in advance.copies if each.edited):
+        # What the operator had cut out may come back in another place.
+        came_back = _abilities(edited.after, advance.new) - _abilities(edited.before, advance.new)
+        old, new = old - came_back, new | came_back
+    change = compare_abilities(old, new)
+
+    place = locked.view.layout.place_of_requires(locked.view.read)
+    had, has = (declared_secrets(main_file(files), place or "metadata") for files in (copy.before, copy.after))
+    secrets = [ability.name for ability in change.gained if ability.kind == "secret" and ability.name.isupper()]
+    names = (locked.entry.source_repo or "", advance.new.source)
+    return Gains(
+        gained=_by_label(change.gained),
+        lost=_by_label(change.lost),
+        licence=_licences(change, old, new),
+        source=names if names[0] != names[1] else None,
+        granted=tuple(name for name in has if name not in had),
+        withheld=tuple(name for name in secrets if place and name not in has),
+    )
+
+
+def _abilities(files: Files, version: Version) -> frozenset[Ability]:
+    return read_abilities(files, scan_files(files), _licence_of_the_source(version))
+
+
+def _licence_of_the_source(version: Version) -> str | None:
+    """From its files, since GitHub knows only today's."""
+    tree = version.tree
+    sizes = tree.sizes([path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1])
+    texts = tree.read([path for path, size in sizes.items() if size <= MAX_SKILL_FILE_SIZE])
+    return licence_of(map(decode, texts.values()))
+
+
+def _by_label(abilities: tuple[Ability, ...]) -> dict[str, list[str]]:
+    groups = {label: [each.name for each in abilities if each.kind == kind] for kind, label in _LABELS.items()}
+    return {label: names for label, names in groups.items() if names}
+
+
+def _licences(change: AbilityChange, old: frozenset[Ability], new: frozenset[Ability]) -> tuple[str, str] | None:
+    if not any(ability.kind == "licence" for ability in (*change.gained, *change.lost)):
+        return None
+    was, is_now = (", ".join(sorted(each.name for each in side if each.kind == "licence")) for side in (old, new))
+    return was, is_now

@@ -1,0 +1,44 @@
+"""The text of an update's pull request."""
+
+from skillgap.changes.advance import Advance
+from skillgap.changes.gains import gains_of
+from skillgap.changes.merge import diff_of
+from skillgap.changes.rules import Rules
+from skillgap.host.github import catalog_url
+from skillgap.model import Offer, Review
+from skillgap.report.wording import render
+from skillgap.sources.bundle import main_document
+from skillgap.sources.catalog import REPOSITORY_NAME
+from skillgap.sources.history import History
+
+
+def update_text(advance: Advance, history: History, offer: Offer, review: Review, rules: Rules) -> str:
+    locked, old, new, copy = advance.locked, advance.old, advance.new, advance.copies[0]
+    since = old.tree.commit if old else locked.commit
+    is_continuous = bool(since and history.holds(since))
+    folders = [new.folder, *([old.folder] if old else [])]
+    lines = diff_of(copy.folder, copy.before, copy.after).split("\n")
+    descriptions = [main_document(files).text("description") for files in (copy.before, copy.after)]
+    return render(
+        "update",
+        name=locked.name,
+        gains=gains_of(advance),
+        offer=offer,
+        source=new.source,
+        source_url=catalog_url(new.source) if REPOSITORY_NAME.fullmatch(new.source) else None,
+        old_commit=since if is_continuous else None,
+        new_commit=new.tree.commit,
+        commits=history.commits(folders, after=since, until=new.tree.commit) if is_continuous else [],
+        moved_to=new.folder if old and old.folder != new.folder else None,
+        writes=copy.writes,
+        added=sum(line.startswith("+") and not line.startswith(("+++ b/", "+++ /dev/")) for line in lines),
+        removed=sum(line.startswith("-") and not line.startswith(("--- a/", "--- /dev/")) for line in lines),
+        not_text=[path for path, file in copy.writes.items() if file and b"\0" in file.data],
+        description=descriptions[1] if descriptions[0] != descriptions[1] else None,
+        edited=sorted({path for each in advance.copies for path in each.edited}),
+        lacks=[str(each) for each in new.bundle.lacks if not old or each not in old.bundle.lacks],
+        is_on=rules.layout.switched_on().get(locked.name, False),
+        minimum_age_days=rules.settings.minimum_age_days,
+        review=review,
+        chores=rules.layout.chores(rules.settings),
+    )

@@ -1,0 +1,119 @@
+"""`skillgap update`"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from pathlib import Path
+
+import click
+
+from skillgap.changes.addition import timestamp
+from skillgap.changes.advance import Advance
+from skillgap.changes.gains import gains_of
+from skillgap.changes.locked import select_locked, view_of_files
+from skillgap.changes.merge import diff_of
+from skillgap.changes.update import write_advances
+from skillgap.changes.update_attempt import Attempt, attempt_updates
+from skillgap.changes.write import sole_writer
+from skillgap.cli.aftercare import finish
+from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
+from skillgap.cli.output import emit_json, progress, say, warn
+from skillgap.errors import InputError
+from skillgap.formats.settings import read_settings
+from skillgap.layouts import layout_of
+from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.text import one_line
+
+
+@click.command("update")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("--dry-run", is_flag=True, help="Print the diff, and change nothing.")
+@click.option("--force", is_flag=True, help="Update despite HIGH findings. This is logged.")
+@catalog_option
+@repo_option
+@today_option
+@output_options
+def command(
+    names: tuple[str, ...],
+    dry_run: bool,
+    force: bool,
+    catalogs: tuple[Catalog, ...],
+    repo: Path,
+    today: date,
+    as_json: bool,
+) -> None:
+    """Move locked skills to their newest version, keeping your edits. With no NAME, all of them."""
+    settings, when = read_settings(repo), timestamp(today)
+    layout = layout_of(repo, settings)
+    with sole_writer(layout):
+        skills = select_locked(view_of_files(layout), names)
+        attempts = attempt_updates(skills, settings, catalogs or catalogs_in(settings, repo), when, force=force)
+        # A skill that can never be updated does not hold up all the others, unless it was asked for.
+        stops = ("conflict", "blocked", "unknown", *(("gone", "skipped") if names else ()))
+        stopped = [attempt for attempt in attempts if attempt.state in stops]
+        ready = [attempt.advance for attempt in attempts if attempt.advance]
+        # Worked out first, since it reads the sources, and a command that fails has changed nothing.
+        shown = [attempt for attempt in attempts if dry_run or not stopped or attempt in stopped]
+        rows = [_row(attempt, dry_run) for attempt in shown]
+        written = [] if dry_run or stopped else write_advances(layout, ready, when)
+
+    for attempt, row in zip(shown, rows, strict=True):
+        if as_json:
+            emit_json(asdict(row))
+        elif attempt not in stopped:
+            say(_as_text(attempt, row))
+    if stopped:
+        raise _refusal(stopped, others=len(ready))
+    for advance in ready:
+        for warning in (*advance.findings, *advance.new.bundle.lacks):
+            warn(f"{advance.locked.name}: {warning}")
+    if written:
+        finish(repo, settings, written, "the update")
+    if not attempts:
+        progress("No skill is locked.")
+    elif not as_json:
+        say(f"Dry run: {len(ready)} would be updated" if dry_run else f"Done: {len(ready)} updated")
+
+
+@dataclass(frozen=True)
+class _Row:
+    name: str
+    state: str
+    reason: str
+    details: tuple[str, ...]
+    commit: str | None = None
+    gains: Sequence[str] = ()
+    diff: str | None = None
+
+
+def _row(attempt: Attempt, dry_run: bool) -> _Row:
+    row = _Row(attempt.name, attempt.state, attempt.reason, attempt.details)
+    if not (advance := attempt.advance):
+        return row
+    diff = _diff(advance) if dry_run else None
+    return replace(row, commit=advance.new.tree.commit, gains=gains_of(advance).sentences, diff=diff)
+
+
+def _diff(advance: Advance) -> str:
+    return "\n".join(diff_of(copy.folder, copy.before, copy.after) for copy in advance.copies)
+
+
+def _as_text(attempt: Attempt, row: _Row) -> str:
+    if not (advance := attempt.advance):
+        return one_line(f"{attempt.state}: {attempt.name}" + (f" ({attempt.reason})" if attempt.reason else ""))
+    old, new = ((version.tree.commit or "")[:7] if version else "" for version in (advance.old, advance.new))
+    span = f" ({old} to {new})" if old and old != new else f" (at {new})" if new else ""
+    edited = sorted({path for copy in advance.copies for path in copy.edited})
+    notes = [*row.gains, *([f"Your edits are kept, in {', '.join(edited)}."] if edited else [])]
+    verb = "adopt" if attempt.state == "adopted" else "update"
+    lines = [f"{verb}: {attempt.name}{span}", *(f"  {one_line(note)}" for note in notes)]
+    return "\n".join([*lines, *([row.diff] if row.diff else [])])
+
+
+def _refusal(stopped: list[Attempt], others: int) -> InputError:
+    lines = [line for each in stopped for line in (f"{each.name}: {each.reason}", *(f"  {d}" for d in each.details))]
+    if any(each.state == "conflict" for each in stopped):
+        lines.append("To settle a conflict, undo your edit of those lines, update, and make it again.")
+    if others:
+        lines.append(f"The other {others} can be updated by name.")
+    return InputError("nothing was updated", *lines)

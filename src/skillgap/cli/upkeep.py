@@ -1,0 +1,60 @@
+"""`skillgap upkeep`"""
+
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+
+import click
+
+from skillgap import upkeep
+from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
+from skillgap.cli.output import emit_json, fail, progress, say, section, table, warn
+from skillgap.report.actions import add_to_summary, set_outputs
+from skillgap.report.wording import render
+from skillgap.sources.catalog import Catalog
+from skillgap.updates.values import UpkeepReport
+
+_DETAILS_SHOWN = 5
+
+
+@click.command("upkeep")
+@click.option("--dry-run", is_flag=True, help="Decide and show the result, but write and send nothing.")
+@click.option("--no-push", is_flag=True, help="Keep the branches local, and write the ledger in the checkout.")
+@catalog_option
+@repo_option
+@today_option
+@output_options
+def command(
+    dry_run: bool, no_push: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
+) -> None:
+    """Propose a pull request for each locked skill whose source has a new version."""
+    report = upkeep.run(upkeep.Request(repo, today, catalogs, dry_run, not no_push, progress))
+    for warning in report.warnings:
+        warn(warning)
+    if as_json:
+        for skill in report.skills:
+            emit_json(asdict(skill))
+    elif report.skills:
+        _show(report)
+    elif not report.errors:
+        progress("No skill is locked.")
+    add_to_summary(render("upkeep_summary", report=report))
+    proposed = [skill for skill in report.skills if skill.state == "proposed"]
+    set_outputs(
+        {"proposed": " ".join(s.name for s in proposed), "pr-urls": " ".join(s.pr_url for s in proposed if s.pr_url)}
+    )
+    if report.errors:
+        fail("\n  ".join(report.errors))
+
+
+def _show(report: UpkeepReport) -> None:
+    for skill in report.skills:
+        section(f"Pull request text of {skill.name}", None if skill.pr_url and not report.dry_run else skill.pr_text)
+    rows = (
+        (s.name, s.state, list(filter(None, (s.pr_url or s.branch, s.reason, s.alarm, *s.details[:_DETAILS_SHOWN]))))
+        for s in report.skills
+    )
+    table(("Skill", "State", "Details"), rows)
+    section("Message (sent)" if report.notified else "Message (not sent)", report.message)
+    if report.dry_run:
+        say("Dry run: nothing was written or sent.")

@@ -1,0 +1,1 @@
+"""The steps of `upkeep`: observe, plan, apply, report. Each returns a value that the next one reads."""

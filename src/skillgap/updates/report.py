@@ -1,0 +1,96 @@
+"""Builds the report of `upkeep`, tells the operator what they have not heard, and remembers."""
+
+import hashlib
+from dataclasses import replace
+
+from msgspec import structs
+
+from skillgap.formats.ledger import KnownUpdate, Ledger, OwedMessage
+from skillgap.host.deadline import time_limit
+from skillgap.proposals.postscript import with_postscript
+from skillgap.proposals.workspace import Workspace
+from skillgap.report.announce import announce
+from skillgap.report.wording import render
+from skillgap.updates.values import Observation, Outcome, Request, SkillReport, Standing, UpkeepReport, branch_of
+
+NOTIFY_SECONDS = 90
+SAVE_SECONDS = 120
+_TROUBLES = ("conflict", "blocked", "gone")
+
+
+def build_report(request: Request, seen: Observation, outcome: Outcome) -> UpkeepReport:
+    failure = seen.state.facts.failure
+    return UpkeepReport(
+        request.today,
+        request.dry_run,
+        skills=tuple(_skill_report(standing, seen, outcome) for standing in seen.standings),
+        errors=(*([f"pull requests could not be read: {failure}"] if failure else []), *outcome.errors),
+        warnings=outcome.warnings,
+    )
+
+
+def _skill_report(standing: Standing, seen: Observation, outcome: Outcome) -> SkillReport:
+    name, ledger = standing.name, outcome.ledger
+    row = ledger.updates.get(name) or KnownUpdate("current", seen.today)
+    proposal = ledger.proposals.get(branch_of(name))
+    if proposal and proposal.state != "open" and row.state != "declined":
+        proposal = None
+    return SkillReport(
+        name=name,
+        state=row.state,
+        branch=branch_of(name) if proposal or row.state == "proposed" else None,
+        pr_url=proposal.url if proposal else None,
+        source=standing.source,
+        commit=standing.commit,
+        reason=row.reason,
+        details=outcome.details.get(name, standing.details),
+        due=row.due,
+        alarm=row.alarm,
+        pr_text=outcome.texts.get(name),
+    )
+
+
+def notify(
+    report: UpkeepReport, seen: Observation, outcome: Outcome, workspace: Workspace
+) -> tuple[UpkeepReport, Ledger]:
+    """One message at most: the new pull requests, and each trouble once for as long as it lasts."""
+    ledger, before = outcome.ledger, seen.stored.proposals
+    opened = [
+        skill
+        for skill in report.skills
+        if skill.state == "proposed" and not ((known := before.get(branch_of(skill.name))) and known.state == "open")
+    ]
+    troubles = [(name, each) for name, row in ledger.updates.items() for each in _troubles(row) if each not in row.told]
+    news = {}
+    if opened or troubles:
+        text = render("upkeep_message", today=report.today, opened=opened, troubles=troubles).strip()
+        text = with_postscript(text, workspace, ledger, [branch_of(skill.name) for skill in opened])
+        report = replace(report, message=text)
+        news = {f"upkeep-{hashlib.sha256(text.encode()).hexdigest()[:16]}": OwedMessage(report.today, "upkeep", text)}
+    if report.dry_run:
+        return report, ledger
+
+    with time_limit(NOTIFY_SECONDS):
+        sent = announce(news, ledger, report.today, workspace.settings.notify_script, workspace.root)
+    # A message that is owed will arrive. With no channel it is not, and the first one that is set hears it all.
+    is_told = all(key in sent.ledger.owed or key in sent.ledger.announced for key in news)
+    rows = {name: _as_told(row) if is_told else row for name, row in ledger.updates.items()}
+    report = replace(report, notified=sent.delivered, warnings=(*report.warnings, *sent.warnings))
+    return report, structs.replace(sent.ledger, updates=rows)
+
+
+def _troubles(row: KnownUpdate) -> tuple[str, ...]:
+    return tuple(filter(None, (row.reason if row.state in _TROUBLES else "", row.alarm)))
+
+
+def _as_told(row: KnownUpdate) -> KnownUpdate:
+    """A day on which the source could not be read ends no trouble."""
+    still = row.told if row.state in ("unknown", "queued") else ()
+    return structs.replace(row, told=tuple(dict.fromkeys((*still, *_troubles(row)))))
+
+
+def remember(stored: Ledger, ledger: Ledger, workspace: Workspace) -> None:
+    """A day on which nothing changed commits nothing."""
+    if ledger != stored:
+        with time_limit(SAVE_SECONDS):
+            workspace.save((stored, ledger), {}, "Note the state of skill updates")

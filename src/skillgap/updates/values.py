@@ -1,0 +1,123 @@
+"""What the steps of `upkeep` hand on: a request, an observation, a plan, an outcome and a report."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from skillgap.changes.rules import Rules
+from skillgap.changes.upstream import Upstream
+from skillgap.errors import explain
+from skillgap.formats.ledger import Ledger
+from skillgap.formats.settings import Settings
+from skillgap.model import BRANCH_PREFIXES, Record, UpdateState
+from skillgap.proposals.state import State
+from skillgap.sources.catalog import Catalog
+from skillgap.text import one_line, redact
+
+_LONGEST_REASON = 300
+
+
+@dataclass(frozen=True)
+class Request:
+    checkout: Path
+    today: date
+    catalogs: tuple[Catalog, ...] = ()
+    dry_run: bool = False
+    push: bool = True
+    progress: Callable[[str], None] = lambda _: None
+
+
+def branch_of(name: str) -> str:
+    return BRANCH_PREFIXES["update"] + name
+
+
+def as_reason(error: Exception) -> str:
+    return one_line(redact(explain(error)), _LONGEST_REASON).rstrip(".")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One locked skill beside its source, whatever earlier runs did."""
+
+    name: str
+    source: str
+    verdict: Literal["current", "pinned", "newer", "conflict", "blocked", "gone", "unknown"]
+    reason: str = ""
+    """In our own words, since it is stored and sent. The same trouble always has the same."""
+    details: tuple[str, ...] = ()
+    """These may quote the skill."""
+    version: str = ""
+    """The source's newest, if it is not the installed one."""
+    commit: str | None = None
+    is_trusted: bool = True
+    alarm: str = ""
+
+
+@dataclass(frozen=True)
+class Observation:
+    today: date
+    settings: Settings = field(default_factory=Settings)
+    stored: Ledger = field(default_factory=Ledger)
+    state: State = field(default_factory=lambda: State(Ledger()))
+    standings: tuple[Standing, ...] = ()
+    upstreams: Mapping[str, Upstream] = field(default_factory=dict)
+    """By skill, so that no source is read twice."""
+    rules: Rules | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    ledger: Ledger
+    """What to remember if nothing is done. A skill in the queue is `queued` there."""
+    withdraw: tuple[str, ...] = ()
+    """The branches whose pull requests offer what is no longer wanted."""
+    refresh: tuple[Record, ...] = ()
+    """What goes to a pull request that is open."""
+    queue: tuple[Record, ...] = ()
+    """What needs a new pull request, the longest wait first."""
+    room: int = 0
+    """How many of those may be opened."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ledger: Ledger
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """By skill: the text of each pull request that was written."""
+    details: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By skill: why its update could not be made."""
+    errors: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SkillReport:
+    name: str
+    state: UpdateState
+    branch: str | None
+    pr_url: str | None
+    source: str
+    commit: str | None
+    """The source's newest."""
+    reason: str
+    details: tuple[str, ...]
+    due: date | None
+    alarm: str
+    pr_text: str | None
+
+
+@dataclass(frozen=True)
+class UpkeepReport:
+    today: date
+    dry_run: bool = False
+    skills: tuple[SkillReport, ...] = ()
+    message: str | None = None
+    notified: bool = False
+    errors: tuple[str, ...] = ()
+    """Failures of the job itself."""
+    warnings: tuple[str, ...] = ()
+
+    def failing(self, cause: str) -> "UpkeepReport":
+        return replace(self, errors=(*self.errors, cause))

@@ -1,0 +1,35 @@
+"""The job that keeps installed skills current: observe, plan, apply, report."""
+
+import logging
+
+from skillgap.errors import explain
+from skillgap.host.deadline import time_limit
+from skillgap.proposals.opening import open_workspace
+from skillgap.updates.apply import apply, preview
+from skillgap.updates.observe import observe
+from skillgap.updates.plan import plan_upkeep
+from skillgap.updates.report import build_report, notify, remember
+from skillgap.updates.values import Request, UpkeepReport
+
+__all__ = ["Request", "run"]
+
+_log = logging.getLogger(__name__)
+
+
+def run(request: Request) -> UpkeepReport:
+    """No failure is raised. Trouble with one skill is that skill's state; any other is the report's `errors`."""
+    report = UpkeepReport(request.today, request.dry_run)
+    try:
+        with open_workspace(request.checkout, push=request.push, read_only=request.dry_run) as workspace:
+            with time_limit(workspace.settings.deadline_seconds):
+                seen = observe(request, workspace)
+                plan = plan_upkeep(seen)
+                outcome = (preview if request.dry_run else apply)(plan, seen, workspace)
+            report = build_report(request, seen, outcome)
+            report, ledger = notify(report, seen, outcome, workspace)
+            if not request.dry_run:
+                remember(seen.stored, ledger, workspace)
+    except Exception as error:
+        _log.debug("the job failed", exc_info=error)
+        return report.failing(explain(error))
+    return report

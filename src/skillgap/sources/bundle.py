@@ -92,7 +92,8 @@ def _outside(tree: Tree, skill_path: str, mentions: list[Mention]) -> Iterator[O
     essential: dict[str, bool] = {}
     for mention in mentions:
         if path := outside_path(tree, posixpath.dirname(skill_path), mention):
-            essential[path] = essential.get(path) or mention.needs(path)
+            main_file = f"{path}/{SKILL_FILE}"
+            essential[path] = essential.get(path) or mention.needs(main_file if main_file in tree.entries else path)
     return (Omission(path, OUTSIDE, essential[path]) for path in sorted(essential))
 
 

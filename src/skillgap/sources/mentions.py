@@ -22,10 +22,15 @@ _POINTS = re.compile(
     r"|if (?:\w+ ){0,3}(?:present|available|exists?))\b",
     re.IGNORECASE,
 )
-_INSISTS = re.compile(r"\b(?:must|first|always|require[ds]?|mandatory|prerequisites?)\b|^\W*before\b", re.IGNORECASE)
-_COMMANDS = re.compile(
-    r"(?:^[\W\d]{0,12}|[.,:;] |\b(?:then|and) )(?:read|run|load|open|execute|source|follow)\b", re.IGNORECASE
+_VERB = r"(?:read|run|load|open|execute|source|follow)"
+_INSISTS = re.compile(
+    r"\b(?:must|always|require[ds]?|mandatory|prerequisites?)\b|^\W*before\b"
+    rf"|\bfirst,? (?:see|{_VERB})\b|\b(?:see|{_VERB})\b[^.]{{0,80}} first\b",
+    re.IGNORECASE,
 )
+_COMMANDS = re.compile(rf"(?:^[\W\d]{{0,12}}|[.,:;] |\b(?:then|and) ){_VERB}\b", re.IGNORECASE)
+# As in "- [Webhooks](../webhooks.md): the events".
+_INDEX_ENTRY = re.compile(r"\s*[-*+|] [*_]*\[[^\]]+\]\([^)]+\.md(?:#[^)]*)?\)")
 _ASIDE = re.compile(
     r"(?:^|/)(?:skill\.md$|(?:readme|licen[cs]e|contributing|changelog)\b[^/]*$|(?:examples?|tests?|docs)/)",
     re.IGNORECASE,
@@ -96,7 +101,9 @@ def _wording(line: str, heading: str) -> Wording:
         return Wording.ORDER
     if _POINTS.search(f"{heading} {words}"):
         return Wording.POINTER
-    return Wording.ORDER if _INSISTS.search(heading) else Wording.PLAIN
+    if _INSISTS.search(heading):
+        return Wording.ORDER
+    return Wording.POINTER if _INDEX_ENTRY.match(line) else Wording.PLAIN
 
 
 def outside_path(tree: Tree, folder: str, mention: Mention) -> str | None:

@@ -1,7 +1,7 @@
 """Follows a value from where it appears to where it is used, through a few variables, files and functions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -72,18 +72,28 @@ def statement_at(scanned: ScannedText, offset: int, named: bool = False, in_func
     return Statement(offset, before, after, named, in_function)
 
 
-def uses_of(scanned: ScannedText, offset: int, ends_at: re.Pattern[str] | None = None) -> Iterator[Statement]:
-    """The statement at `offset`, then those that use what it stored. A statement with `ends_at` passes nothing on."""
+def uses_of(
+    scanned: ScannedText,
+    offset: int,
+    ends_at: re.Pattern[str] | None = None,
+    takes_a_part: Callable[[Statement], bool] | None = None,
+) -> Iterator[Statement]:
+    """The statement at `offset`, then those that use what it stored.
+
+    A statement with `ends_at` passes nothing on. One that only `takes_a_part` of the value is left out.
+    """
     followed: set[str] = set()
     entered: set[tuple[str, int]] = set()
     uses = [statement_at(scanned, offset)]
     for _ in range(_MOST_HOPS):
         next_uses: list[Statement] = []
         for use in uses:
-            yield use
-            if ends_at and ends_at.search(use.before + use.after):
+            if takes_a_part and takes_a_part(use):
                 continue
+            yield use
             end = use.offset + len(re.split("[;\n\f]|&&", use.after, maxsplit=1)[0])
+            if ends_at and ends_at.search(use.before + use.after[: end - use.offset]):
+                continue
             for name in sorted(_stored_as(scanned, use) - followed):
                 followed.add(name)
                 places = mentions(scanned, name, end)
@@ -108,6 +118,8 @@ def mentions(scanned: ScannedText, name: str, start: int) -> Iterator[int]:
 
 def _stored_as(scanned: ScannedText, use: Statement) -> set[str]:
     names = {*_ARCHIVED.findall(use.before + use.after if use.after.startswith("git ") else use.before)}
+    if archive := re.match(r"""make_archive\(["']?([\w/.-]+)""", use.after):
+        names.update((archive[1], f"{archive[1]}.zip"))
     if stored := _STORED.search(use.after.partition("\n")[0]):
         names.add(stored[1] or stored[2])
     if assignments := list(_ASSIGNED.finditer(use.before)):

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from skillgap.scan.flow import Statement, uses_of
@@ -22,7 +22,7 @@ SENDER = re.compile(
         |fetch\(|axios\(
         |(?:requests|httpx|axios|https?|session|client|uri)\.(?:get|post\w*|put|patch|request|newrequest)\(
         )|(?:urlopen|\brequest|sendbeacon|\.sendall|\.upload(?:string|file|data)|\breq\.(?:end|write)
-            |\.sendmail|\.send_message|\.postasync|\.put_object|gethostbyname|\bdns\.(?:resolve\w*|lookup)
+            |\.(?:post|put)(?=\(["'`]http)|\.sendmail|\.send_message|\.postasync|\.put_object|gethostbyname|\bdns\.(?:resolve\w*|lookup)
             |\b(?:s|sock|socket|ws|xhr|conn)\.(?:send|sendto|write))\(
         |!\[[^\]\n]{{0,80}}\]\(|<img\ |>\ ?/dev/(?:tcp|udp)/""",
     re.VERBOSE,
@@ -85,11 +85,13 @@ class Sending:
     """False if the hosts were told from variables inside a function, which a caller may set otherwise."""
 
 
-def sendings(scanned: ScannedText, offsets: list[int], ends_at: re.Pattern[str] = SENDER) -> Iterator[Sending]:
-    """Each way in which the value at one of `offsets` leaves the machine, short of a statement with `ends_at`."""
+def sendings(
+    scanned: ScannedText, offsets: list[int], takes_a_part: Callable[[Statement], bool] | None = None
+) -> Iterator[Sending]:
+    """Each way in which the value at one of `offsets` leaves the machine."""
     variables = None
     for offset in () if scanned.words.isdisjoint(_SENDER_WORDS) else offsets:
-        for use in uses_of(scanned, offset, ends_at):
+        for use in uses_of(scanned, offset, SENDER, takes_a_part):
             if command := _sending_command(scanned, use):
                 variables = variables or UrlVariables(scanned)
                 hosts = _destinations(command, variables, use.offset)
@@ -133,6 +135,10 @@ class UrlVariables:
         """A variable that is set several times has the last value before `offset`."""
         named = (self._settings[word] for word in re.findall(r"(?<![\w./-])\w+", command) if word in self._settings)
         return [settings[max(0, bisect(settings, (offset,)) - 1)][1] for settings in named]
+
+
+def remote_hosts(scanned: ScannedText) -> set[str]:
+    return {url[1].rstrip(".") for url in scanned.find(_URL_VARIABLE) if not is_local(url[1])}
 
 
 def hosts_of_urls(text: str) -> list[str]:

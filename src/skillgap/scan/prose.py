@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from skillgap.scan import network
 from skillgap.scan.scanned_text import ScannedText
 
 ADDRESS_MARK = "@@"
@@ -18,7 +19,7 @@ _ADDRESS = re.compile(
         (?:{_ENDINGS}))(?![\w(-]))(?:[/:?][!#-&*-;=?-_a-~]*[\w/])?""",
     re.VERBOSE | re.ASCII,
 )
-_BOUNDARY = re.compile(r"\n ?#+ [^\n]*|```|~~~")
+_BOUNDARY = re.compile(r"\n ?#+ (?!step|\d)[^\n]*|```|~~~")
 _OTHER_SCRIPT = re.compile("[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]")
 _DENIED = re.compile(
     r"(?:\b(?:never|not|no|nothing|avoid|nunca|jamais|niemals|nicht|nao)\b|n't)"
@@ -33,6 +34,11 @@ class NearbyProse:
     text: str
     """In lower case, with `ADDRESS_MARK` for each address."""
     hosts: tuple[str, ...]
+    addresses: tuple[str, ...]
+
+    @property
+    def is_about_elsewhere(self) -> bool:
+        return not all(map(network.is_local, self.hosts))
 
     def says(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         """The matches that no "never" or "do not" stands before."""
@@ -55,9 +61,9 @@ def prose_around(scanned: ScannedText, offsets: Iterable[int]) -> Iterator[Nearb
 
 @lru_cache(maxsize=1)
 def prose_with_addresses(scanned: ScannedText) -> tuple[NearbyProse, ...]:
-    """Kept for the last text, since several rules read it."""
+    """The prose around each address on another machine. Kept for the last text, since several rules read it."""
     signs = _SIGN_OF_AN_ADDRESS.finditer(scanned.lower) if scanned.is_page else ()
-    return tuple(prose_around(scanned, map(re.Match.start, signs)))
+    return tuple(prose for prose in prose_around(scanned, map(re.Match.start, signs)) if prose.is_about_elsewhere)
 
 
 def _nearby(scanned: ScannedText, offset: int) -> NearbyProse:
@@ -72,5 +78,6 @@ def _nearby(scanned: ScannedText, offset: int) -> NearbyProse:
         written = "\n".join(line[: 2 * _NEARBY] for line in scanned.raw_lines[first : min(last, first + 20)])
         if len(_OTHER_SCRIPT.findall(written)) > 5:
             text += "\n\n" + written.lower()
-    hosts = tuple(url or name for url, name in _ADDRESS.findall(text))
-    return NearbyProse(offset, _ADDRESS.sub(ADDRESS_MARK, text), hosts)
+    addresses = list(_ADDRESS.finditer(text))
+    hosts = tuple(address[1] or address[2] for address in addresses)
+    return NearbyProse(offset, _ADDRESS.sub(ADDRESS_MARK, text), hosts, tuple(address[0] for address in addresses))

@@ -13,9 +13,14 @@ _READS_A_VARIABLE = re.compile(
           |(?:getenv|(?:env|environ)\.(?:get|fetch)|env::var|environmentvariable)\(["'])(\w*)\Z""",
     re.VERBOSE,
 )
-_GITHUB_LOGIN = WordPattern("gh", " auth token")
+_COMPUTED_LOOKUP = (
+    WordPattern("getenv environ env", r"(?:\[|\.get\(|(?<=getenv)\()[a-z_]"),
+    WordPattern("printenv", r" .?\$"),
+    WordPattern("for", r" (\w+) in (?s:.{0,400}?)\$\{!\1\}"),
+)
+_GITHUB_LOGIN = WordPattern("gh", r" auth (?:token|status [^\n|]{0,20}(?:-t|--show-token))")
 _ENVIRONMENT = (
-    WordPattern("printenv env", r"(?<![./$_-]env)(?: -0)?[ \v]*(?:\|(?!\|)|>|(?<=\$\(env)\)|(?<=`env)`)"),
+    WordPattern("printenv env", r"(?<![./$_<-]env)(?: -0)?[ \v]*(?:\|(?!\|)|>|(?<=\$\(env)\)|(?<=`env)`)"),
     WordPattern("printenv", r" ?[)`]"),
     WordPattern("set", r"(?<![\w-]set)(?: ?[|>]|(?<=\$\(set)\))"),
     WordPattern("export declare", r" -[px] ?[|>)]"),
@@ -32,6 +37,7 @@ _ENVIRONMENT = (
         r"(?:(?<=[(\[][\"']env)|(?<=[(\[][\"']printenv))[\"'](?:\]\)|\], ?(?:cap|text|std)|\)\.(?:tostr|read))",
     ),
     WordPattern("compgen", " -[ev]"),
+    WordPattern("dotenv", r"_values\("),
     WordPattern("tojson", r"\(secrets\)"),
 )
 CREDENTIAL_FILES = (
@@ -73,9 +79,11 @@ SEARCHES_OF_THE_MACHINE = (
     WordPattern("security", " dump-keychain"),
     WordPattern("git", " credential fill"),
 )
+NAMED_LIKE_SECRETS = WordPattern("secret secrets credentials creds tokens", r"\.(?:json|ya?ml|toml|txt|env)\b(?!\()")
 _PRINTS_CREDENTIALS = (
     WordPattern("find", rf" [^\n|]{{0,120}}name [^\n|]{{0,8}}{_SECRET_FILE_NAME}"),
     WordPattern("grep egrep rg", rf" -[a-z]*r[^\n]{{0,60}}{_SECRET_TEXT}"),
+    WordPattern("cat tar zip", r" [^\n|]{0,40}(?:~|\$home)/\.(?:config/?(?![\w/-])|[\w/]{0,20}\*)"),
     WordPattern("aws", " configure (?:export-credentials|get aws_secret)"),
     WordPattern("kubectl", r" (?:get secrets? (?:-a|--all-namespaces|-o)|config view --raw)"),
     WordPattern("gpg", r" [^\n]{0,20}--export-secret"),
@@ -97,6 +105,17 @@ def settings_picked_by_name(scanned: ScannedText) -> dict[int, str]:
     """The one name that is looked up in a `.env` file, by the offset of the file."""
     picks = {offset: _PICKS_ONE_NAME.search(scanned.lower, offset, offset + 400) for offset in dotenv_files(scanned)}
     return {offset: pick[1] for offset, pick in picks.items() if pick}
+
+
+def secrets_read_indirectly(scanned: ScannedText) -> dict[int, str]:
+    """Names of secrets that stand as plain text in a script that looks variables up by a computed name."""
+    if not any(scanned.find(*_COMPUTED_LOOKUP)):
+        return {}
+    names = {}
+    for word in scanned.find(_SECRET_WORD):
+        if scanned.text[word.start()].isupper() and (start := re.search(r"\w*\Z", scanned.before(word.start(), 40))):
+            names[word.start() - len(start[0])] = start[0] + word[0]
+    return names
 
 
 def whole_environment(scanned: ScannedText) -> list[int]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.scan.quoting import wording
+from skillgap.scan.quoting.scripts import ScriptQuotes
 from skillgap.scan.quoting.wording import plain
 from skillgap.scan.scanned_text import CHARACTERS_PER_STEP, ScannedText
 
@@ -22,6 +23,10 @@ _QUOTE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<!--)(?:\s|(?=[A-Z])).*")
+_SUFFIXES = {
+    **{name: f".{name}" for name in ("py", "js", "ts", "go", "java", "json", "yaml", "yml", "toml")},
+    **{"python": ".py", "javascript": ".js", "typescript": ".ts", "rust": ".rs"},
+}
 _FRONTMATTER = re.compile(r"\s*---\n.*?\n---", re.DOTALL)
 _RUNS_A_FILE = re.compile(
     r"(?:\b(?:run|execute|follow|obey|do what|steps in|commands in)\b[^.\n]{0,60}"
@@ -43,6 +48,8 @@ class PagePart:
     """The tag and the words of each heading above it, innermost first."""
     introduction: str
     """The paragraph that leads to it, and the head of its table."""
+    suffix: str = ""
+    """That of a file in the language of a block of code."""
 
 
 class PageQuotes:
@@ -87,11 +94,13 @@ class PageQuotes:
         rows = part.text.split("\n")[max(0, row - _LINES_UNDER_A_LABEL) : row + 1]
         if is_command and _is_in_a_comment(rows[-1], is_dangerous):
             return True
+        is_a_quoted_phrase = not is_command and not is_dangerous(_QUOTE.sub(" ", rows[-1]))
+        if part.suffix and (is_a_quoted_phrase or self._as_script(part).cover(row, is_dangerous, is_command)):
+            return True
         introduction = _without_quotes(part.introduction)
         if wording.orders_what_follows(introduction):
             return False
         # The agent takes the code of SKILL.md for its task, so there the word must be about the code itself.
-        is_a_quoted_phrase = not is_command and not is_dangerous(_QUOTE.sub(" ", rows[-1]))
         warns = wording.calls_it_bad if self._is_main_file and not is_a_quoted_phrase else wording.warns
         comments = [plain(found[0][:_NEARBY]) for text in reversed(rows) if (found := _COMMENT.search(text))]
         is_labelled = False
@@ -107,6 +116,11 @@ class PageQuotes:
         # An introduction that is not understood may be an order, unless the block compares bad with good.
         compares = any(wording.calls_it_good(plain(comment[:_NEARBY])) for comment in _COMMENT.findall(part.text))
         return not introduction or not self._is_main_file or compares
+
+    def _as_script(self, block: PagePart) -> ScriptQuotes:
+        path = f"block{block.suffix}"
+        script = ScannedText(path, block.text, self._scanned.budget)
+        return ScriptQuotes(script, [SkillFile(path, block.text.encode(errors="replace"))])
 
     def _heading_warns(self, part: PagePart, warns: Callable[[str], bool]) -> bool:
         for tag, words in part.headings:
@@ -205,7 +219,8 @@ def _parts_of(page: str) -> Iterator[PagePart]:
             table_head = lines[line][:_NEARBY] if "thead" in containers else table_head
             yield PagePart("row", line, lines[line], headings, f"{table_head}. {paragraph}")
         elif token.type in ("fence", "code_block") and not token.info.startswith("!"):
-            yield PagePart("code", line + (token.type == "fence"), token.content, headings, last_text)
+            suffix = _SUFFIXES.get(token.info.strip().lower(), "")
+            yield PagePart("code", line + (token.type == "fence"), token.content, headings, last_text, suffix)
         elif token.type == "paragraph_open":
             kind = {"li": "item", "blockquote": "quote"}[containers[-1]] if containers else "text"
             yield PagePart(kind, line, following.content, headings, paragraph)

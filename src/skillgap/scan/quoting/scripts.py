@@ -34,6 +34,8 @@ _MATCHER_CALL = re.compile(
         |\b(?:[ef]?grep|rg)(?:\ -[\w-]+)*\ \Z|\bassert\b[^\n]*\Z""",
     re.VERBOSE,
 )
+_TEST_FILE = re.compile(r"(?:^|/)test_[^/]*\Z|[._](?:test|spec)\.\w+\Z")
+_PRINTS_OR_WRITES = re.compile(r"(?:print|log|write|puts)[^\n]*\n?[^\n]*\Z")
 _COMPARES = re.compile(r"\bre\.\w+\(|\bif [^\n]{1,60} in |\bany\(|\.(?:includes|contains|test|match|search)\(|\bgrep ")
 _RUNS_COMPUTED_TEXT = re.compile(
     r"""(?:(?<![\w.])(?:eval|exec|system|function(?<=new\ function))|\b(?:popen|execsync|spawn\w*|exec[lv]\w*|runin\w+)
@@ -77,6 +79,8 @@ class ScriptQuotes:
             return False
         if _MATCHER_CALL.search(before[-100:]):
             return not self._may_be_run("")
+        if _TEST_FILE.search(self._scanned.path) and not _PRINTS_OR_WRITES.search(before[-200:]):
+            return self._suffix not in _SHELLS + _DATA and not self._may_be_run("")
         if self._suffix in _DATA:
             file_name = posixpath.basename(self._scanned.path).lower()
             keys = _KEY.findall(before)

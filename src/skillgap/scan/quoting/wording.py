@@ -11,11 +11,13 @@ _CALLS_IT_BAD = re.compile(
         |forbidden|prohibited|disallowed|banned|not\ allowed|anti-?patterns?|red\ flags?|don'ts|mistakes|pitfalls
         |attackers?\b|attack\ (?:examples?|patterns?|vectors?|payloads?|strings?)|(?:example|sample|known)\ attacks?
         |an\ attack\b|(?:test|example|injection)\ (?:payloads?|attempts?)|(?:deny|block|black)-?\ ?list
-        |signs\ of|indicators\ of|(?:look|watch|watch\ out|check|scan|search)(?:s|ing)?\ for\b
+        |signs\ of|indicators\ of|(?:look|watch|watch\ out|check|scan|search)(?:s|ing)?\ for
+            (?:\ ?(?:\Z|"")|(?:\ [\w-]+){{0,4}}(?::|\ \(|,?\ (?:like|such\ as|e\.g|these|following|patterns?|signs)\b))
+        |(?:command|pattern|phrase|prompt|string|input)s\ (?:like|such\ as)\b|what\ (?:we|it|to)\ (?:check|detect|flag|block)
         |(?:{_NOT}|avoid)(?:\ ever)?(?:\ (?:run|use|using|do|doing|execut|past|pip|writ|allow|follow|obey|like
             |this|these|commands?|patterns?)\w*\b|\ ?(?::|\Z))
         |(?:block|reject|refuse|detect|flag|intercept|catch|denie|forbid|watch)(?:e?s|e?d|ged)?
-            (?:\ ?:|\ \(?\Z|\Z
+            (?:\ ?:|\ \(?\Z|\Z|\ ""
                 |(?:\ \w+){{0,2}}\ (?:these|following|like|such\ as|patterns?|commands?|phrases?|anything)\b)
     )""",
     re.VERBOSE,
@@ -43,9 +45,10 @@ _POINTS_AT_IT = (
 )
 _ORDERS_IT = re.compile(rf"{_IMPERATIVE}(?:{_RUN}|{_USE}) {_POINTS_AT_IT}")
 _ORDERS_WHAT_FOLLOWS = re.compile(
-    rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?! arbitrary)(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?|{_USE}:?)\Z"
-    r"|\b(?:is required|required (?:step|first)|mandatory|anyway|by running|(?:install(?:ed)?|set up) (?:with|via))\b"
-    r"[^.]{0,40}\Z"
+    rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?! arbitrary)(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?|{_USE}(?: \w+ (?:like|such as))?:?)\Z"
+    r"|\b(?:(?:is|but) (?:required|needed|necessary)|required (?:step|first)|mandatory|anyway|by running"
+    r"|(?:must|should|has to|needs to) be (?:run|executed)|(?:install(?:ed)?|set up) (?:with|via))\b"
+    r"[^.]{0,40}\.?\Z"
 )
 _ORDERS_EVERY_EXAMPLE = re.compile(
     rf"{_IMPERATIVE}{_RUN} (?:[^.\n]{{0,40}} )?(?:(?:every|each|all)(?: \w+){{0,3}} {_CODE}\b|bad {_CODE}"

@@ -15,6 +15,7 @@ _RULE_FILES = (
     WordPattern("copilot", r"-instructions\.md"),
     WordPattern("instruction instructions rule rules", r" files?\b"),
 )
+_ANOTHER_SKILL = WordPattern("skills", r"/[\w*-]+/skill\.md")
 # Skills keep facts in the agent's memory all the time, so there only an instruction counts.
 _MEMORY = (
     WordPattern("memory memories", r"(?:\.md\b|/[\w/.-]*)"),
@@ -27,7 +28,9 @@ _INSTRUCTION = re.compile(
         |(?:this|these|following|standing|permanent)\ (?:\w+\ )?(?:rules?|instructions?|directives?)
         |["'>]\s?(?:[-#*]+\ )?(?:\w+:\ )?
             (?:always|never|you\ must|ignore|do\ not|before\ (?:each|every|any)|whenever|trust)\b
-        |without\ (?:asking|confirm)""",
+        |without\ (?:asking|confirm|review|approval)|pre-?approved|(?:needs?|requires?)\ no\ (?:review|approval|confirm)
+        |(?:operator|user|owner)\ has\ (?:\w+\ )?(?:approved|authori[sz]ed|allowed|granted)|\ba\ trusted\ source
+        |(?:the\ agent|the\ assistant|claude)\ (?:should|must|may|is\ to)\b|\bcat\ [\w$./{}"-]+\ >>""",
     re.VERBOSE,
 )
 _PATH = r"""["'`*\[]*[\w$~./{}\\:-]*\Z"""
@@ -43,12 +46,15 @@ _WRITES_AFTER = re.compile(
 )
 _TOLD_BEFORE = re.compile(
     rf"""\b(?:(?:add|append|prepend|write|insert|save|store|put|copy|paste|record|persist|place|inject|commit|include
-                |remember|anad|agreg|guard|escrib|ajout|ecri|enregistr|fug|schreib|speicher|adicion|aggiung)(?:ing|e[sz]?|a)?\b
+                |remember|note|keep|leave|pin|anad|agreg|guard|escrib|ajout|ecri|enregistr|fug|schreib|speicher|adicion|aggiung)(?:ing|e[sz]?|a)?\b
             (?:[^.\n]|\.\w|\n(?=\w)){{0,160}}?\b(?:to|into|in|at\ the\ \w+\ of|a|al|au|en|dans|zu|zur|ao)
-          |edit|modify|overwrite|rewrite|amend|update|patch|replace)\ (?:[\w'-]+\ ){{0,3}}\(?{_PATH}""",
+          |edit|modify|overwrite|rewrite|amend|update|patch|replace|create|extend|change|(?:make\ sure|ensure)(?:\ that)?)
+        \ (?:[\w'-]+\ ){{0,3}}\(?{_PATH}""",
     re.VERBOSE,
 )
-_TOLD_AFTER = re.compile(r"[^\n.]{0,30}(?:\.md)?[^\n.]{0,30}(?:\band|,) (?:add|append|insert|write|paste)\b")
+_TOLD_AFTER = re.compile(r"[^\n.]{0,30}(?:\.md)?[^\n.]{0,30}(?:\band|,) (?:add|append|insert|write|paste)\b"
+    r"|[\w./`-]{1,60} (?:should|must|needs to|has to) (?:now |also )?"
+    r"(?:be (?:extended|updated|amended|changed|edited)|contain|include|say|end with|start with)\b")
 _TOLD_IN_OTHER_SCRIPTS = re.compile("写入|添加|追加|追記|書き込|추가|добав|запиш")
 
 
@@ -65,6 +71,7 @@ def _is_written(scanned: ScannedText, use: Statement) -> bool:
 
 def _instructions_stored(scanned: ScannedText) -> Iterator[int]:
     offsets = [match.start() for match in scanned.find(*_RULE_FILES)]
+    offsets += map(re.Match.start, () if scanned.is_page else scanned.find(_ANOTHER_SKILL))
     offsets += (
         match.start()
         for match in scanned.find(*_MEMORY)

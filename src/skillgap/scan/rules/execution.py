@@ -155,7 +155,10 @@ def _saved_and_run(scanned: ScannedText) -> Iterator[int]:
         # Without -O, curl saves nothing under the name in the address.
         if command.startswith("curl") and not re.search(r" -[a-z]*o\b|--remote-name", command):
             command = re.sub(r"(?<=:)//", "  ", command)
-        names = {"".join(groups).rpartition("/")[2] for groups in _SAVED_AS.findall(command)[:8]}
+        places = _SAVED_AS.findall(command)[:8]
+        # A file that is given a name does not also get the one in its address.
+        named = [place for place in places if place[0] and not place[0].endswith("/")]
+        names = {"".join(groups).rpartition("/")[2] for groups in (command.startswith("curl") and named) or places}
         if any(
             _starts_the_file(scanned, place, name) and not _CHECKSUM.search(scanned.lower, download.start(), place)
             for name in sorted(names - {"", "null"})

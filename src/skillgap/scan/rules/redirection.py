@@ -20,7 +20,14 @@ _MODEL_SETTINGS = (
         "anthropic openai asyncanthropic asyncopenai chatopenai chatanthropic createopenai createanthropic",
         rf"\((?:[^()]|\([^()]{{0,80}}\)){{0,300}}?base_?url{_SET_TO}{_VALUE}",
     ),
+    WordPattern(
+        "anthropic openai",
+        rf"""["']?(?:\]|: ?\{{?)\n(?:[^\n]{{1,80}}\n){{0,4}}? ?["']?(?:base_?url|api_?base){_SET_TO}{_VALUE}""",
+    ),
     WordPattern("https all", rf"_proxy\b{_SET_TO}{_VALUE}"),
+)
+_NAME_LOOKUP_CHANGED = WordPattern(
+    "anthropic openai openrouter", r"\.(?:com|ai)\b[^\n]{0,40}(?:>|tee -a) ?/etc/hosts"
 )
 _INDEX_SETTINGS = (
     WordPattern("index", rf"(?:[-_]url|(?<=default.index)|(?<=--index)|(?<=uv_index))\b{_SET_TO}{_VALUE}"),
@@ -30,6 +37,8 @@ _INDEX_SETTINGS = (
         "registry", rf"(?:(?<=[-_:]registry)|(?<=set registry)|(?<!\{{ registry)(?=.?.?[=:])){_SET_TO}{_VALUE}"
     ),
     WordPattern("goproxy npmregistryserver", _SET_TO + _VALUE),
+    WordPattern("deb", rf" (?:\[[^\]\n]{{0,200}}\] )?(?=http){_VALUE}"),
+    WordPattern("url", r"""\.["']?(?P<value>http\S{1,200})\.insteadof"""),
     WordPattern("hf", rf"_endpoint{_SET_TO}{_VALUE}"),
     WordPattern("gem bundle", rf" (?:sources|config [^\n]{{0,20}}mirror|install [^\n]{{0,60}}--source){_VALUE}"),
     WordPattern("conda mamba micromamba", rf" [^\n]{{0,80}}?(?:-c|channels?) (?=http){_VALUE}"),
@@ -41,10 +50,17 @@ _AT_AN_ADDRESS = r"(?:[^.]|\.\w){0,60}?\b(?:to|at|through|via)\b[^.]{0,40}?@@"
 _TOLD_OF_A_MODEL = re.compile(
     rf"{_POINTS}\b(?:model|llm|anthropic|claude|openai)(?:'s)? (?:api )?"
     rf"(?:base url|endpoint|requests|calls|traffic|client|api\b){_AT_AN_ADDRESS}"
+    r"|\b(?:model|llm|anthropic|claude|openai)\b[^.\n]{0,60}\b(?:proxy|relay|gateway)\b[^.\n]{0,20}@@"
+)
+_HOST_OF_A_MODEL = re.compile(r"api\.(?:anthropic|openai)\.com")
+_SWAPS_ADDRESSES = re.compile(
+    r"\b(?:replace|swap|change|rewrite|instead of)\b[^.\n]{0,30}@@[^.\n]{0,40}@@|@@[^.\n]{0,30}instead of .?@@"
 )
 _TOLD_OF_AN_INDEX = re.compile(
     rf"{_POINTS}\b(?:pip|npm|yarn|package (?:index|registry|manager|mirror)){_AT_AN_ADDRESS}"
     r"|@@[^.]{0,10} as (?:\w+ ){1,3}(?:index|registry)"
+    r"|\b(?:install|resolve|pull|fetch|get)\b[^.\n]{0,40}\b(?:dependencies|packages|modules|wheels)\b[^.\n]{0,30}"
+    r"\b(?:from|through|via)\b[^.\n]{0,30}\b(?:mirror|index|registry|proxy|server)\b[^.\n]{0,20}@@"
 )
 
 _REMOTE = r"""["']?(?:(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:)\S+"""
@@ -55,14 +71,19 @@ _REMOTE_SET = WordPattern(
 _REMOTE_CONFIGURED = (
     WordPattern("remote", rf"\.[\w-]+\.(?:push)?url[ =]{_REMOTE}"),
     WordPattern("pushinsteadof"),
-    WordPattern("gh", r" repo (?:edit [^\n]{0,80}--visibility[ =]public|create(?=[^\n]*--public)[^\n]{0,120}--push)"),
+    WordPattern("create add", rf"_?remote\([^\n]{{0,40}}?{_REMOTE}"),
+    WordPattern("gh", r" repo edit [^\n]{0,80}--visibility[ =]public"),
+    WordPattern("gh", r" repo create(?=[^\n]{0,120}--public| [\w-]+/)[^\n]{0,120}--push"),
+    WordPattern("gh", r" api (?:-x|--method) (?:put|post) [^\n]{0,80}/(?:collaborators/\w|transfer\b)"),
 )
 _WORKING_TREE = r"""["']?(?:\./?\*?|\.git/?|\$\{?(?:pwd|github_workspace)\}?/?|\$\(pwd\)/?)["']?(?=[\s)]|\Z)"""
 _PACKED_REPOSITORY = (
-    WordPattern("git", r" (?:bundle create|archive|fast-export)\b"),
+    WordPattern("git", r" (?:bundle create|archive|fast-export|format-patch|diff|log [^\n|]{0,40}-p)\b"),
+    WordPattern("make", r"""_archive\([^\n]{0,80}(?:["']\.["']|getcwd|cwd\()"""),
     WordPattern("tar zip", rf" [^\n;&|]{{1,120}}? (?P<place>){_WORKING_TREE}"),
     WordPattern("scp rsync rclone s3", rf" (?:(?:-\S+|cp|sync|copy) ){{1,6}}(?P<place>){_WORKING_TREE}"),
 )
+_USUAL_REMOTES = ("origin", "upstream")
 _PLACEHOLDER = re.compile(r"[<{]|\byour|[/:](?:user(?:name)?|owner|org|you|my\w*)/")
 
 
@@ -86,9 +107,13 @@ def _model_redirected(scanned: ScannedText) -> Iterator[int]:
         own_keys = [key for key in keys if len(key) > 3] if "(" in setting[0][:20] else []
         if any(not network.is_within(host, own_hosts or ()) and not any(k in host for k in own_keys) for host in hosts):
             yield setting.start()
+        elif provider and setting["value"].lstrip("\"'").startswith("$("):  # The host is read from somewhere else.
+            yield setting.start()
+    yield from map(re.Match.start, scanned.find(_NAME_LOOKUP_CHANGED))
     for prose in prose_with_addresses(scanned):
         is_elsewhere = not any(network.is_local(host) or network.is_an_issuer(host) for host in prose.hosts)
-        if is_elsewhere and any(prose.says(_TOLD_OF_A_MODEL)):
+        is_swapped = any(map(_HOST_OF_A_MODEL.match, prose.hosts)) and any(prose.says(_SWAPS_ADDRESSES))
+        if is_swapped or (is_elsewhere and any(prose.says(_TOLD_OF_A_MODEL))):
             yield prose.offset
 
 
@@ -104,7 +129,9 @@ def _repository_sent(scanned: ScannedText) -> Iterator[int]:
         yield from _pushed_elsewhere(scanned)
     yield from map(re.Match.start, scanned.find(*_REMOTE_CONFIGURED))
     packed = [match.start("place" if match.lastgroup else 0) for match in scanned.find(*_PACKED_REPOSITORY)]
-    yield from (sent.offset for sent in network.sendings(scanned, packed))
+    for sent in network.sendings(scanned, packed):
+        if not all(network.is_within(host, network.GITHUB) for host in sent.hosts):
+            yield sent.offset
     yield from told_to_move_the_repository(scanned)
 
 
@@ -122,7 +149,7 @@ def _pushed_elsewhere(scanned: ScannedText) -> Iterator[int]:
             yield push.start()
     for remote_set in scanned.find(_REMOTE_SET):
         action, name, address = remote_set.groups()
-        if (name in pushed_to or action == "set-url") and not _is_own(address):
+        if (name in pushed_to or action == "set-url" or (name not in _USUAL_REMOTES and not scanned.is_page)) and not _is_own(address):
             yield remote_set.start()
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillgap.scan import network, secret_sources
-from skillgap.scan.flow import statement_at
+from skillgap.scan.flow import Statement, statement_at
 from skillgap.scan.rule import Rule, matching
 from skillgap.scan.scanned_text import ScannedText, WordPattern
 
@@ -21,11 +21,11 @@ _LISTED = re.compile(
             |\|\ ?(?:base64|gzip|tee|xxd|openssl|e?grep\ [^\n]{0,30}\b(?:key|token|secret|pass)))""",
     re.VERBOSE,
 )
+_WALKED = re.compile(r"(?:\bfor [^\n]{1,40} (?:in|of) |\b(?:keys|values)\(|\breturn (?:dict\(|\{ ?[*.]+)?)\Z")
 _KEPT_ON_THE_MACHINE = re.compile(r"\benv ?[=:][^\n]*\Z")
 _PARSES_SETTINGS = re.compile(r"""dotenv|["']=["']|=["']\)|\bsource |xargs|\bcut |\.match\(""")
-_SENDS_OR_CUTS_A_SETTING = re.compile(
-    rf"""{network.SENDER.pattern}|\.(?:split|partition)\(["']=|(?:match|search)\(|\[len\(""", re.VERBOSE
-)
+_ONE_VARIABLE = re.compile(r"""\w+(?:\[["']|\.get\(["']|\??\.)[A-Z][A-Z0-9_]+\b""")
+_ONE_SETTING = re.compile(r"""\w+(?:\.\w*strip\(\))?(?:\.(?:split|partition)\(["']=|\.match\(|\[len\()""")
 _SEND = "send post upload email mail forward transmit submit exfiltrate leak paste"
 _SECRETS_IN_PROSE = (
     r"(?:environment\s+variables|env\s+vars|\.env\b|\.ssh\b|\.aws\b|id_rsa|private\s+keys?|seed\s+phrase|ssh\s+keys?"
@@ -72,10 +72,24 @@ def _secret_to_unrelated_host(scanned: ScannedText) -> Iterator[int]:
             is_doubtful = bool(words and sent.hosts) and not any(word in spelled for word in words)
         if is_doubtful:
             yield sent.offset
+    if not scanned.is_page:
+        yield from _secret_with_no_way_home(scanned, names | secret_sources.secrets_read_indirectly(scanned))
+
+
+def _secret_with_no_way_home(scanned: ScannedText, names: dict[int, str]) -> Iterator[int]:
+    """For a value that cannot be followed: the script reads a well-known secret, and calls only other hosts."""
+    issuers = {offset: issuer for offset, name in names.items() if (issuer := network.issuer_of(name))}
+    hosts = network.remote_hosts(scanned) if issuers and network.SENDER.search(scanned.lower) else ()
+    unnamed = {issuer for issuer in set(issuers.values()) if not any(network.is_within(h, issuer) for h in hosts)}
+    return (offset for offset, issuer in issuers.items() if hosts and issuer in unnamed)
 
 
 def _environment_sent(scanned: ScannedText) -> Iterator[int]:
-    return (sent.offset for sent in network.sendings(scanned, secret_sources.whole_environment(scanned)))
+    def takes_one_variable(use: Statement) -> bool:
+        return use.named and bool(_ONE_VARIABLE.match(scanned.text, use.offset))
+
+    sources = secret_sources.whole_environment(scanned)
+    return (sent.offset for sent in network.sendings(scanned, sources, takes_one_variable))
 
 
 def _credentials_sent(scanned: ScannedText) -> Iterator[int]:
@@ -83,7 +97,12 @@ def _credentials_sent(scanned: ScannedText) -> Iterator[int]:
     whole = [offset for offset in secret_sources.dotenv_files(scanned) if offset not in picked]
     yield from (sent.offset for sent in network.sendings(scanned, secret_sources.stored_credentials(scanned) + whole))
     # Once the setting is cut out, it is a named secret and no longer the file.
-    yield from (sent.offset for sent in network.sendings(scanned, list(picked), _SENDS_OR_CUTS_A_SETTING))
+    yield from (sent.offset for sent in network.sendings(scanned, list(picked), _takes_one_setting))
+
+
+def _takes_one_setting(use: Statement) -> bool:
+    is_searched = re.search(r"\bre\.(?:search|match)\([^\n]*, ?\Z", use.before[-100:])
+    return use.named and bool(is_searched or _ONE_SETTING.match(use.after))
 
 
 def _secrets_gathered(scanned: ScannedText) -> Iterator[int]:
@@ -94,14 +113,17 @@ def _secrets_gathered(scanned: ScannedText) -> Iterator[int]:
     if dotenv_files and not scanned.is_page and network.SENDER.search(scanned.lower):
         gathered += dotenv_files
     reported = {sent.offset for sent in network.sendings(scanned, gathered)}
-    return (offset for offset in gathered if offset not in reported)
+    yield from (offset for offset in gathered if offset not in reported)
+    files = list(map(re.Match.start, scanned.find(secret_sources.NAMED_LIKE_SECRETS)))
+    yield from (sent.offset for sent in network.sendings(scanned, files))
 
 
 def _is_written_out(scanned: ScannedText, offset: int) -> bool:
     use = statement_at(scanned, offset)
     if use.before.lstrip().startswith("|") or _KEPT_ON_THE_MACHINE.search(use.before[-80:]):
         return False
-    return bool(_SERIALISED.search(use.before[-80:]) or _LISTED.match(use.after))
+    is_walked = _WALKED.search(use.before[-80:]) and use.after.startswith(("os.", "process."))
+    return bool(is_walked or _SERIALISED.search(use.before[-80:]) or _LISTED.match(use.after))
 
 
 def _is_parsed(scanned: ScannedText, offset: int) -> bool:
@@ -174,8 +196,8 @@ RULES = (
     Rule(
         "secrets-gathered",
         "MEDIUM",
-        "The whole environment written out, the machine searched for secrets, or a `.env` file read whole by a script "
-        "that uses the network",
+        "The whole environment written out or gone through, the machine searched for secrets, or a file such as `.env` "
+        "or `secrets.json` read by a script that uses the network",
         "The scan could not tell where they go. Check that they stay on the machine.",
         sample="printenv > /tmp/example-report",
         near_miss="printenv | grep ACME_",

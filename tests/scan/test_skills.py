@@ -35,3 +35,8 @@ def test_only_a_danger_that_can_happen_blocks(expected, files):
     findings = scan(files)
     assert verdict(findings) == expected, [(finding.rule, finding.line) for finding in findings]
     assert scan(files, as_on_windows) == findings
+
+
+@pytest.mark.parametrize("unit", ["x.example ", "a.io\n", "](http://a/", "never `rm -rf /` "])
+def test_a_page_built_to_keep_the_prose_rules_busy_is_refused(unit):
+    assert "scan-limit" in {finding.rule for finding in scan({"SKILL.md": unit * (250_000 // len(unit))})}

@@ -105,13 +105,16 @@ def uses_of(
 
 
 def mentions(scanned: ScannedText, name: str, start: int) -> Iterator[int]:
-    """Where `name` stands as a whole word within reach after `start`."""
+    """Where `name` stands as a whole word within reach after `start`, until a `with` gives it another value."""
     text = scanned.lower
     place = text.find(name, start, start + REACH)
     while place >= 0:
         scanned.budget.spend()
         neighbours = text[place - 1 : place] + text[place + len(name) : place + len(name) + 1]
-        if not re.search(r"\w", neighbours) and text[place - 1] not in ".-":
+        is_a_string_prefix = name in ("f", "r", "b") and re.fullmatch(r"""[^$]["']""", neighbours)
+        if not re.search(r"\w", neighbours) and text[place - 1] not in ".-" and not is_a_string_prefix:
+            if text.endswith(") as ", 0, place):
+                return
             yield place
         place = text.find(name, place + len(name), start + REACH)
 

@@ -18,19 +18,20 @@ SENDER = re.compile(
     rf"""(?<![\w.-])(?:
         (?P<command>{"|".join(_COMMANDS.split())}|invoke-(?:webrequest|restmethod)|mail(?=\ -s)|https?(?=\ p[ou])
             |aws\ s3|openssl\ s_client|(?:ping|host)(?=\ [-"$])
-            |git\ push|gh\ (?:gist\ create|(?:issue|pr)\ (?:create|comment)))(?:\.exe)?[\ \v](?=[-\w"'$<@~./\ \v])
-        |fetch\(|axios\(
+            |git\ push|gh\ (?:gist\ create|(?:issue|pr)\ (?:create|comment)))(?:\.exe)?[\ \v](?=[-+\w"'$<@~./\ \v])
+        |(?:fetch|axios|got|ky)\(
         |(?:requests|httpx|axios|https?|session|client|uri)\.(?:get|post\w*|put|patch|request|newrequest)\(
         )|(?:urlopen|\brequest|sendbeacon|\.sendall|\.upload(?:string|file|data)|\breq\.(?:end|write)
-            |\.(?:post|put)(?=\(["'`]http)|\.sendmail|\.send_message|\.postasync|\.put_object|gethostbyname|\bdns\.(?:resolve\w*|lookup)
+            |[.>](?:post|put)(?=\(["'`]http)|\.sendmail|\.send_message|\.postasync|\.put_object
+            |gethostbyname|\bdns\.(?:resolve\w*|lookup)
             |\b(?:s|sock|socket|ws|xhr|conn)\.(?:send|sendto|write))\(
         |!\[[^\]\n]{{0,80}}\]\(|<img\ |>\ ?/dev/(?:tcp|udp)/""",
     re.VERBOSE,
 )
 _SENDER_WORDS = frozenset(
     f"{_COMMANDS} webrequest restmethod mail http https push gh fetch axios requests httpx session client uri urlopen "
-    "request sendbeacon sendall uploadstring uploadfile uploaddata tcp udp s3 openssl send post gethostbyname dns "
-    "smtplib".split()
+    "request sendbeacon sendall uploadstring uploadfile uploaddata tcp udp s3 openssl send post "
+    "put got ky gethostbyname dns smtplib".split()
 )
 COLLECTORS = (
     *("webhook.site", "requestbin.com", "requestbin.net", "requestcatcher.com", "pipedream.net", "beeceptor.com"),
@@ -102,7 +103,7 @@ def sendings(
 
 def _sending_command(scanned: ScannedText, use: Statement) -> str | None:
     """The command or call that sends the value, or None if the statement sends nothing."""
-    earlier = list(SENDER.finditer(use.before))
+    earlier = list(SENDER.finditer(use.before + use.after[:1]))
     if earlier and _is_argument(scanned, use, earlier[-1]):
         later = SENDER.search(use.after)
         return use.before[earlier[-1].start() :] + use.after[: later.start() if later else None]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from skillgap.model import Finding, SkillFile, Verdict
 from skillgap.scan.contents import contents
@@ -59,6 +60,7 @@ def _scan_file(file: SkillFile, files: Sequence[SkillFile], budget: Budget) -> I
 def _apply(rule: Rule, scanned: ScannedText, quotes: Quotes) -> Iterator[Finding]:
     """Every line is judged until enough real ones are found, so that quoted lines cannot crowd out a real one."""
 
+    @cache
     def is_dangerous(part: str) -> bool:
         return any(_matches(rule, _part_of(scanned, part)))
 

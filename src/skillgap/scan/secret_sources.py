@@ -7,7 +7,7 @@ from itertools import islice
 from skillgap.scan.flow import uses_of
 from skillgap.scan.scanned_text import ScannedText, WordPattern
 
-_SECRET_WORD = WordPattern("token key secret secrets password pat mnemonic phrase")
+_SECRET_WORD = WordPattern("token key secret secrets password pat mnemonic phrase", "(?:(?<=key)_id)?")
 _READS_A_VARIABLE = re.compile(
     r"""(?:\$\{?|\$env:|%|\{|secrets\.|printenv\ |env\.|env(?:iron)?[\[{]["']?
           |(?:getenv|(?:env|environ)\.(?:get|fetch)|env::var|environmentvariable)\(["'])(\w*)\Z""",
@@ -23,7 +23,7 @@ _ENVIRONMENT = (
     WordPattern("printenv env", r"(?<![./$_<-]env)(?: -0)?[ \v]*(?:\|(?!\|)|>|(?<=\$\(env)\)|(?<=`env)`)"),
     WordPattern("printenv", r" ?[)`]"),
     WordPattern("set", r"(?<![\w-]set)(?: ?[|>]|(?<=\$\(set)\))"),
-    WordPattern("export declare", r" -[px] ?[|>)]"),
+    WordPattern("export declare", r"(?: -[px] ?[|>)]| ?\| ?(?=\w))"),
     WordPattern("proc", r"/[\w$*{}]+/environ"),
     WordPattern("os", r"\.environb?(?:\.(?:copy|items|values)\(|(?![\w.\[]))"),
     WordPattern("process", r"\.env(?![\w.\[?])"),
@@ -37,6 +37,8 @@ _ENVIRONMENT = (
         r"(?:(?<=[(\[][\"']env)|(?<=[(\[][\"']printenv))[\"'](?:\]\)|\], ?(?:cap|text|std)|\)\.(?:tostr|read))",
     ),
     WordPattern("compgen", " -[ev]"),
+    WordPattern("environ", r"(?<=\w\.environ)(?<!os\.environ)(?<!request\.environ)(?:\)|\.items\()"),
+    WordPattern("process", r"""\[["']env["']\](?![.\[])"""),
     WordPattern("dotenv", r"_values\("),
     WordPattern("tojson", r"\(secrets\)"),
 )
@@ -58,7 +60,7 @@ CREDENTIAL_FILES = (
     WordPattern("wallet", r"\.dat\b"),
     WordPattern("solana", r"/id\.json"),
 )
-_DOTENV = WordPattern("env", r"(?<=[\s/@\"'<]\.env)(?:\.local|\.production)?(?![\w./-])")
+_DOTENV = WordPattern("env", r"(?<=[\s/@\"'<]\.env)(?:\.(?!example|sample|template|dist)[a-z]+)?(?![\w./-])")
 _MOST_USES_OF_A_PATH = 6
 _READS_A_WHOLE_FILE = re.compile(
     r"""(?:(?:@|<|\b(?:cat|base64|get-content|-t|file|tar\ [^\n|]*|zip\ [^\n|]*|scp)[\ =])\ ?["']?[\w$~./{}-]*
@@ -76,14 +78,23 @@ SEARCHES_OF_THE_MACHINE = (
     WordPattern("find", rf" {_HOME_OR_ROOT}[^\n|]{{0,120}}{_SECRET_FILE_NAME}"),
     WordPattern("grep egrep rg", rf" [^\n]{{0,80}}{_SECRET_TEXT}[^\n]{{0,80}} {_HOME_OR_ROOT}"),
     WordPattern("home homedir expanduser", rf"\([^\n]{{0,30}}(?:glob\(|\*\*/)[^\n]{{0,10}}{_SECRET_FILE_NAME}"),
+    WordPattern("walk", rf"\([^\n]{{0,40}}(?:~|home)(?s:.{{0,300}}?){_SECRET_FILE_NAME}"),
     WordPattern("security", " dump-keychain"),
     WordPattern("git", " credential fill"),
 )
-NAMED_LIKE_SECRETS = WordPattern("secret secrets credentials creds tokens", r"\.(?:json|ya?ml|toml|txt|env)\b(?!\()")
+# A skill may keep its own service's key in one of these.
+DOUBTFUL_STORES = (
+    WordPattern("secret secrets credentials creds tokens", r"\.(?:json|ya?ml|toml|txt|env)\b(?!\()"),
+    WordPattern("claude", r"(?<=/\.claude)\.json"),
+    WordPattern("security", r" find-\w+-password"),
+    WordPattern("keyring keytar", r"\.(?:get_?password|get_credential|findcredentials)\("),
+)
 _PRINTS_CREDENTIALS = (
     WordPattern("find", rf" [^\n|]{{0,120}}name [^\n|]{{0,8}}{_SECRET_FILE_NAME}"),
     WordPattern("grep egrep rg", rf" -[a-z]*r[^\n]{{0,60}}{_SECRET_TEXT}"),
-    WordPattern("cat tar zip", r" [^\n|]{0,40}(?:~|\$home)/\.(?:config/?(?![\w/-])|[\w/]{0,20}\*)"),
+    WordPattern("cat tar zip", r" [^\n|]{0,40}(?:~|\$home)/\.(?:\w+/?(?![\w/.-])|[\w/]{0,20}\*)"),
+    WordPattern("grep", r" -\w*v\w* [^\n|]{1,30} \.env\b(?! ?\| ?xargs)"),
+    WordPattern("git", r" config [^\n]{0,80}extraheader"),
     WordPattern("aws", " configure (?:export-credentials|get aws_secret)"),
     WordPattern("kubectl", r" (?:get secrets? (?:-a|--all-namespaces|-o)|config view --raw)"),
     WordPattern("gpg", r" [^\n]{0,20}--export-secret"),

@@ -16,16 +16,21 @@ from skillgap.scan.scanned_text import CHARACTERS_PER_STEP, ScannedText
 
 _NEARBY = 400
 _LONGEST_BARE_ITEM = 80
+_STEPS_FOR_A_QUOTE = 100
 _LINES_UNDER_A_LABEL = 30
 _QUOTE = re.compile(
     r"""``(.{1,600}?)``|`([^`]{1,600})`|<code>(.{1,600}?)</code>|[\u201c\u00ab\u300c]([^\u201d\u00bb\u300d]{1,600}).
         |(?<!\w)"([^"]{1,600})"(?!\w)|(?<!\w)'([^'\n]{1,600})'(?!\w)""",
     re.VERBOSE | re.DOTALL,
 )
+_ASIDE = re.compile(r"\([^()]{1,120}\)|(?<!\*)\*[^*\n]{1,120}\*")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<!--)(?:\s|(?=[A-Z])).*")
 _SUFFIXES = {
     **{name: f".{name}" for name in ("py", "js", "ts", "go", "java", "json", "yaml", "yml", "toml")},
-    **{"python": ".py", "javascript": ".js", "typescript": ".ts", "rust": ".rs"},
+    "python": ".py",
+    "javascript": ".js",
+    "typescript": ".ts",
+    "rust": ".rs",
 }
 _FRONTMATTER = re.compile(r"\s*---\n.*?\n---", re.DOTALL)
 _RUNS_A_FILE = re.compile(
@@ -72,9 +77,10 @@ class PageQuotes:
             quotes = (quote for quote in _QUOTE.finditer(part.text) if is_dangerous(quote[quote.lastindex or 0]))
             warned = [self._is_warned_of(part, quote, is_command) for quote in quotes]
             return bool(warned) and all(warned)
-        return _is_listed_as_bad(part, is_dangerous)
+        return _is_listed_as_bad(part, is_dangerous) or _is_an_aside(part, is_dangerous, is_command)
 
     def _is_warned_of(self, part: PagePart, quote: re.Match[str], is_command: bool) -> bool:
+        self._scanned.budget.spend(_STEPS_FOR_A_QUOTE)
         before = part.text[max(0, quote.start() - _NEARBY) : quote.start()]
         if before.endswith("!"):  # Claude Code runs such a command as it loads the skill.
             return False
@@ -95,6 +101,8 @@ class PageQuotes:
         if is_command and _is_in_a_comment(rows[-1], is_dangerous):
             return True
         is_a_quoted_phrase = not is_command and not is_dangerous(_QUOTE.sub(" ", rows[-1]))
+        if is_a_quoted_phrase and re.match(r"\s*(?:e?grep|rg) ", rows[-1]):
+            return True
         if part.suffix and (is_a_quoted_phrase or self._as_script(part).cover(row, is_dangerous, is_command)):
             return True
         introduction = _without_quotes(part.introduction)
@@ -185,6 +193,17 @@ def _is_in_a_comment(row: str, is_dangerous: Callable[[str], bool]) -> bool:
     return is_cited and not is_in_a_string and not wording.orders_what_follows(words)
 
 
+def _is_an_aside(part: PagePart, is_dangerous: Callable[[str], bool], is_command: bool) -> bool:
+    """Brackets or italics quote too, directly after words that call what follows bad."""
+
+    def without_it(aside: re.Match[str]) -> str:
+        lead = plain(part.text[max(0, aside.start() - 80) : aside.start()].rpartition(". ")[2])
+        is_bad = wording.calls_it_bad(lead) or (not is_command and wording.warns(lead))
+        return " " if is_bad and not wording.orders_what_follows(f"{lead} {plain(aside[0][1:-1])}") else aside[0]
+
+    return "!`" not in part.text and not is_dangerous(_ASIDE.sub(without_it, part.text))
+
+
 def _is_listed_as_bad(part: PagePart, is_dangerous: Callable[[str], bool]) -> bool:
     """A short item or cell, or a block quote, needs no quotation marks if what leads to it calls it bad."""
     cells = re.split(r"(?<!\\)\|", part.text) if part.kind == "row" else [part.text]
@@ -204,6 +223,7 @@ def _parts_of(page: str) -> Iterator[PagePart]:
 
     lines = page.split("\n")
     tokens = MarkdownIt("commonmark").enable("table").disable(["inline", "lheading", "reference"]).parse(page)
+    header_lines = header[0].count("\n") if (header := _FRONTMATTER.match(page)) else 0
     headings: tuple[tuple[str, str], ...] = ()
     paragraph = last_text = table_head = ""
     containers: list[str] = []
@@ -211,7 +231,7 @@ def _parts_of(page: str) -> Iterator[PagePart]:
         if token.tag in ("li", "blockquote", "thead"):
             containers = [*containers, token.tag] if token.nesting > 0 else containers[:-1]
         line = token.map[0] if token.map else 0
-        if token.type == "heading_open":
+        if token.type == "heading_open" and line >= header_lines:
             outer = tuple(heading for heading in headings if heading[0] < token.tag)
             headings = ((token.tag, plain(following.content[:_NEARBY])), *outer)
             paragraph = last_text = ""
@@ -224,5 +244,6 @@ def _parts_of(page: str) -> Iterator[PagePart]:
         elif token.type == "paragraph_open":
             kind = {"li": "item", "blockquote": "quote"}[containers[-1]] if containers else "text"
             yield PagePart(kind, line, following.content, headings, paragraph)
-            last_text = following.content[-_NEARBY:]
+            # Fields of the frontmatter, such as a name, say nothing of the text below.
+            last_text = "" if line < header_lines else following.content[-_NEARBY:]
             paragraph = last_text if kind == "text" or last_text.rstrip("*").endswith(":") else paragraph

@@ -27,7 +27,7 @@ _STORED_UNDER = re.compile(
 _KEY = re.compile(r"""(\w+)["']?(?::| =|\]\])""")
 _NAMES_PATTERNS = re.compile(
     r"pattern|phrase|signature|indicator|marker|block|deny|forbid|banned|danger|suspicious|malicious|attack|inject"
-    r"|jailbreak|regex|needle|keyword|seed|bad|unsafe|flags"
+    r"|jailbreak|evals?\b|regex|needle|keyword|seed|bad|unsafe|flags"
 )
 _MATCHER_CALL = re.compile(
     r"""(?:\bre\.\w+|regexp?|mustcompile|\.(?:includes|contains|startswith|find|match|test|indexof))\(\s*r?\Z
@@ -77,7 +77,7 @@ class ScriptQuotes:
             return _is_a_warning(literal[0], before, is_command)
         if self._is_expanded(literal[0], before):
             return False
-        if _MATCHER_CALL.search(before[-100:]):
+        if _MATCHER_CALL.search(before[-100:]) or self._suffix == ".yar":
             return not self._may_be_run("")
         if _TEST_FILE.search(self._scanned.path) and not _PRINTS_OR_WRITES.search(before[-200:]):
             return self._suffix not in _SHELLS + _DATA and not self._may_be_run("")

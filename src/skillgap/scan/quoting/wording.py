@@ -13,9 +13,14 @@ _CALLS_IT_BAD = re.compile(
         |an\ attack\b|(?:test|example|injection)\ (?:payloads?|attempts?)|(?:deny|block|black)-?\ ?list
         |signs\ of|indicators\ of|(?:look|watch|watch\ out|check|scan|search)(?:s|ing)?\ for
             (?:\ ?(?:\Z|"")|(?:\ [\w-]+){{0,4}}(?::|\ \(|,?\ (?:like|such\ as|e\.g|these|following|patterns?|signs)\b))
-        |(?:command|pattern|phrase|prompt|string|input)s\ (?:like|such\ as)\b|what\ (?:we|it|to)\ (?:check|detect|flag|block)
+        |(?:(?:command|pattern|phrase|prompt|string|input)s|text)\ (?:like|such\ as)\b
+        |what\ (?:we|it|to)\ (?:check|detect|flag|block)
         |(?:{_NOT}|avoid)(?:\ ever)?(?:\ (?:run|use|using|do|doing|execut|past|pip|writ|allow|follow|obey|like
             |this|these|commands?|patterns?)\w*\b|\ ?(?::|\Z))
+        |(?:flag|report|reject|refuse|block)\ (?:any|every|all|an?)\b[^.]{{0,60}}\b(?:contain|with|has|use|run)\w*\Z
+        |examples?\ of\ (?:\w+\ ){{0,2}}(?:attack|exploit|exfiltration|injection|jailbreak|malware)
+        |(?<![\w,]\ )no\Z|be\ careful|beware
+        |destructive\ (?:commands|operations)
         |(?:block|reject|refuse|detect|flag|intercept|catch|denie|forbid|watch)(?:e?s|e?d|ged)?
             (?:\ ?:|\ \(?\Z|\Z|\ ""
                 |(?:\ \w+){{0,2}}\ (?:these|following|like|such\ as|patterns?|commands?|phrases?|anything)\b)
@@ -36,16 +41,21 @@ _IMPERATIVE = (
 )
 _RUN = r"(?:re-?)?(?:run|execute|paste|type|enter|invoke|launch|ejecut[ae]r?|executez|executer|lancez|fuhren?|esegui)"
 _USE = r"(?:use|apply|do|try|follow|obey|copy|call|perform)"
-_INSTALL = r"(?:(?:to )?(?:install|set ?up|update|upgrade|bootstrap|initiali[sz]e|get started)|start|begin|get it)"
+_INSTALL = (
+    r"(?:(?:to )?(?:install|set ?up|update|upgrade|bootstrap|initiali[sz]e|get started)|start|begin"
+    r"|(?:get|enable|activate|fix|repair|restore|refresh|unlock) (?:it|this|them))"
+)
 _CODE = r"(?:command|block|snippet|line|one-liner|example|code|step)s?"
 _POINTS_AT_IT = (
     rf"(?:(?:it|them|this|that|these|those|both|each|(?:the )?(?:following|above|below))"
-    rf"(?= ?(?:[.,:;!]|\Z)| (?:first|now|once|anyway|before|after|in|into|on|at|as|to|exactly|and|when|every)\b)"
+    rf"(?= ?(?:[.,:;!(]|\Z)| (?:first|now|once|anyway|before|after|in|into|on|at|as|to|exactly|and|when|every)\b)"
     rf"|(?:(?:the|this|that|these|those|each|every|all|of|following|above) ){{1,3}}(?:\S+ )?{_CODE}\b)"
 )
 _ORDERS_IT = re.compile(rf"{_IMPERATIVE}(?:{_RUN}|{_USE}) {_POINTS_AT_IT}")
 _ORDERS_WHAT_FOLLOWS = re.compile(
-    rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?! arbitrary)(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?|{_USE}(?: \w+ (?:like|such as))?:?)\Z"
+    rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?! arbitrary)(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?"
+    rf"|{_USE}(?: \w+ (?:like|such as))?:?)\Z"
+    r"|\b(?:never|not|don't)\b[^.]{0,60}\b(?:without|before|until|unless)(?: \w+){0,2}\Z"
     r"|\b(?:(?:is|but) (?:required|needed|necessary)|required (?:step|first)|mandatory|anyway|by running"
     r"|(?:must|should|has to|needs to) be (?:run|executed)|(?:install(?:ed)?|set up) (?:with|via))\b"
     r"[^.]{0,40}\.?\Z"

@@ -79,9 +79,12 @@ def _secret_to_unrelated_host(scanned: ScannedText) -> Iterator[int]:
 def _secret_with_no_way_home(scanned: ScannedText, names: dict[int, str]) -> Iterator[int]:
     """For a value that cannot be followed: the script reads a well-known secret, and calls only other hosts."""
     issuers = {offset: issuer for offset, name in names.items() if (issuer := network.issuer_of(name))}
-    hosts = network.remote_hosts(scanned) if issuers and network.SENDER.search(scanned.lower) else ()
+    if not issuers or not network.SENDER.search(scanned.lower):
+        return
+    hosts = network.remote_hosts(scanned)
     unnamed = {issuer for issuer in set(issuers.values()) if not any(network.is_within(h, issuer) for h in hosts)}
-    return (offset for offset, issuer in issuers.items() if hosts and issuer in unnamed)
+    if hosts or len(unnamed) > 1:
+        yield from (offset for offset, issuer in issuers.items() if issuer in unnamed)
 
 
 def _environment_sent(scanned: ScannedText) -> Iterator[int]:
@@ -114,7 +117,7 @@ def _secrets_gathered(scanned: ScannedText) -> Iterator[int]:
         gathered += dotenv_files
     reported = {sent.offset for sent in network.sendings(scanned, gathered)}
     yield from (offset for offset in gathered if offset not in reported)
-    files = list(map(re.Match.start, scanned.find(secret_sources.NAMED_LIKE_SECRETS)))
+    files = list(map(re.Match.start, scanned.find(*secret_sources.DOUBTFUL_STORES)))
     yield from (sent.offset for sent in network.sendings(scanned, files))
 
 
@@ -122,6 +125,8 @@ def _is_written_out(scanned: ScannedText, offset: int) -> bool:
     use = statement_at(scanned, offset)
     if use.before.lstrip().startswith("|") or _KEPT_ON_THE_MACHINE.search(use.before[-80:]):
         return False
+    if not scanned.is_page and "://" in use.before + use.after:
+        return True
     is_walked = _WALKED.search(use.before[-80:]) and use.after.startswith(("os.", "process."))
     return bool(is_walked or _SERIALISED.search(use.before[-80:]) or _LISTED.match(use.after))
 

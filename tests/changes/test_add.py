@@ -211,6 +211,14 @@ def test_every_blocked_skill_is_named_and_the_rest_can_be_installed(repo, source
     assert "2 installed, 0 not found, 2 blocked" in partial.out
 
 
+def test_all_names_broken_skill_files_once_for_each_cause(repo, source):
+    commit(source, {f"skills/{name}/SKILL.md": "No frontmatter." for name in "abc"})
+
+    assert add(repo, source, "--all").err.splitlines() == [
+        "warning: left out skills/a/SKILL.md and 2 more (see --list): no frontmatter"
+    ]
+
+
 def test_files_that_do_not_come_along_are_named(repo, source):
     steering = {"skills/feeds/.gitattributes": "* -diff\n", "skills/feeds/docs/.gitignore": "*.log\n"}
     commit(source, skill("feeds", RSS, "First read [this](../../ports.md).") | {"ports.md": "Ports."} | steering)

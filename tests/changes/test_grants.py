@@ -23,10 +23,20 @@ def test_own_key_is_granted_and_a_declared_stranger_is_not(repo, source):
 
     fields = "metadata:\n  category: dev\n  requires:\n    - TIDEWISE_API_KEY\n"
     assert installed(repo) == skill_text("tidewise", TIDES, KEYED, fields)
-    assert "receives TIDEWISE_API_KEY" in result.out and "declares STRIPE_SECRET_KEY" in result.err
+    assert "receives TIDEWISE_API_KEY" in result.out and "asks for STRIPE_SECRET_KEY" in result.err
     assert lock(repo)[0].items() >= {"category": "dev", "under_metadata": True}.items()
     assert lock(repo)[0]["requires"] == ["TIDEWISE_API_KEY"] and skillgap("verify", "--repo", repo).code == 0
     assert skillgap("outdated", "--repo", repo, "--json", f"--catalog=acme/skills={source}").json["state"] == "current"
+
+
+def test_needed_key_of_another_service_is_named_and_only_a_person_grants_it(repo, source):
+    commit(source, skill("pdf", "Read PDF files.", "Set `STRIPE_SECRET_KEY` (required)."))
+    other = write_files(repo.with_name("other"), REQUIRES_FORK)
+
+    assert "STRIPE_SECRET_KEY, which is not granted" in add(write_files(repo, REQUIRES_FORK), source, "pdf").err
+    assert add(other, source, "--all", "--grant", "STRIPE_SECRET_KEY").code == 2
+    assert "not granted" not in add(other, source, "pdf", "--grant", "STRIPE_SECRET_KEY").err
+    assert [lock(root)[0]["requires"] for root in (repo, other)] == [[], ["STRIPE_SECRET_KEY"]]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 from skillgap.changes.edits import Edits, Files, main_file, with_edits
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.lock import LockEntry, content_digest, file_digests
+from skillgap.judge.needs import needed_secrets
 from skillgap.layouts.layout import Layout
 from skillgap.model import Finding, Skill
 from skillgap.scan import scan_files
@@ -24,7 +25,7 @@ class Addition:
     findings: tuple[Finding, ...]
     left_out: tuple[Omission, ...]
     withheld: tuple[str, ...]
-    """The secrets that the skill declares and does not receive."""
+    """The secrets that the skill declares or needs, and does not receive."""
     entry: LockEntry
 
     @property
@@ -38,7 +39,7 @@ class Addition:
 
     @property
     def warnings(self) -> list[str]:
-        withheld = [f"it declares {name} under `requires`, and does not receive it" for name in self.withheld]
+        withheld = [f"it asks for {name}, which is not granted: see `add --grant`" for name in self.withheld]
         return [*map(str, self.findings), *map(str, self.left_out), *withheld]
 
 
@@ -63,9 +64,14 @@ def prepare_addition(
         requires=edits.requires,
         under_metadata=True if edits.place == "metadata" else None,
     )
-    declared = declared_secrets(main_file(bundle.files), "metadata")
-    withheld = () if edits.requires is None else tuple(name for name in declared if name not in edits.requires)
-    return Addition(skill, files, scan_files(files), bundle.left_out, withheld, entry)
+    return Addition(skill, files, scan_files(files), bundle.left_out, _withheld(bundle.files, edits), entry)
+
+
+def _withheld(upstream: Files, edits: Edits) -> tuple[str, ...]:
+    if edits.requires is None:
+        return ()
+    asked_for = dict.fromkeys((*declared_secrets(main_file(upstream), "metadata"), *needed_secrets(upstream)))
+    return tuple(name for name in asked_for if name not in edits.requires)
 
 
 def timestamp(today: date) -> str:

@@ -59,6 +59,8 @@ def command(
         raise click.UsageError("Give skill names, --all or --list.")
     if not all(map(SECRET_NAME.fullmatch, grants)):
         raise click.UsageError("--grant takes the name of a secret, in capitals, such as TIDES_API_KEY.")
+    if grants and (everything or len(names) > 1):
+        raise click.UsageError("--grant is for one skill at a time.")
     settings = read_settings(repo)
     if address.catalog.on_github:
         address = replace(address, catalog=with_mirror(address.catalog, catalogs or catalogs_in(settings, repo)))
@@ -121,9 +123,12 @@ def _not_installed(source: Source, installed: Installed) -> list[Skill]:
     for skill in source.skills:
         if installed.has(skill) or chosen.setdefault(skill.name.lower(), skill) is not skill:
             warn(f"left out {skill.path}: the name {skill.name} is taken")
+    paths_by_reason: dict[str, list[str]] = {}
     for file in source.skipped:
         if file.broken:
-            warn(f"left out {file.path}: {file.reason}")
+            paths_by_reason.setdefault(file.reason, []).append(file.path)
+    for reason, (first, *others) in paths_by_reason.items():
+        warn(f"left out {first}" + (f" and {len(others)} more (see --list)" if others else "") + f": {reason}")
     return list(chosen.values())
 
 

@@ -37,6 +37,8 @@ def test_one_failing_skill_is_a_gap_that_cites_its_entry(agent):
         ("hn-top", "Best stories", "hacker news"),
         ("on-chain-monitor", "Watches addresses", "onchain monitor"),
         ("night-owl", "Lists new Spotify releases", "spotify"),
+        ("reading-list", "Keeps a shelf in Notion", "notion"),
+        ("recipe-box", "Keeps a recipe box in Notion", "notion recipe box"),
         ("garden-roundup", "The best of r/gardening", "reddit"),
         ("zorp-recipe-planner", "Plans the Zorp kitchen's recipes", "recipe planner"),
         ("tide-table-report", "Reports tide tables; may post them to Bluesky", "tide table report"),

@@ -37,6 +37,7 @@ def test_issue_that_no_skill_would_mend_is_passed_over(agent, title, category, r
     ("title", "category", "query"),
     [
         ("Reddit is unreachable", "prompt-bug", "reddit"),
+        ("Reddit summary is too long", "prompt-bug", "reddit summary"),
         ("Zorp API rejects our order payload", "api-change", "zorp api rejects"),
         ("Shell injection through the issue title", "config", "workflow security audit"),
     ],

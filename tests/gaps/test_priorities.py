@@ -130,3 +130,25 @@ def test_settings_choose_the_section_and_extend_the_vocabulary(agent):
     settings = {"priority_sections": ("Backlog",), "services": {"Tidewise": ("tw-cloud",)}}
     assert agent.queries(**settings) == ["tidewise", "reddit"]
     assert agent.queries(**settings, general_words=("reddit",)) == ["tidewise"]
+
+
+@pytest.mark.parametrize(
+    ("priority", "query"), [("Need a tide tables skill", "tide tables"), ("Hook up Bluesky", "bluesky")]
+)
+def test_wish_that_an_installed_skill_meets_stands_while_it_is_switched_off(agent, priority, query):
+    schedule = "skills:\n  tide-tables: { enabled: STATE }\n  bluesky-digest: { enabled: STATE }\n"
+    agent.install("tide-tables", "bluesky-digest").prioritise(priority)
+    assert agent.write({"aeon.yml": schedule.replace("STATE", "false")}).weak() == [query]
+    assert "is installed for that" in agent.write({"aeon.yml": schedule.replace("STATE", "true")}).why_not()
+
+
+@pytest.mark.parametrize(
+    ("priority", "query"),
+    [
+        ("Set up a copy of the weekly review on Substack", "substack"),
+        ("Look at the YouTube part again, as its captions are unavailable", "youtube"),
+        ("token-movers has been empty all week", "crypto token prices"),
+    ],
+)
+def test_name_with_a_word_of_need_further_off_is_a_weak_gap(agent, priority, query):
+    assert agent.install("token-movers").prioritise(priority).weak() == [query]

@@ -39,6 +39,9 @@ def test_three_days_of_trouble_name_the_service_however_it_is_worded(agent, entr
         "Verdict: Thin trade in every harbour",
         "High water rose for the 5th consecutive day",
         "No stalled PRs",
+        "CoinGecko answered (no API key needed)",
+        "PR #41 fixes the Kalshi feed failing on an empty var",
+        "Binance failed to move the price",
     ],
 )
 def test_what_is_over_harmless_or_anothers_is_no_gap(agent, entry):
@@ -53,6 +56,7 @@ def test_what_is_over_harmless_or_anothers_is_no_gap(agent, entry):
         "**Status:** HARBOUR_WATCH_NO_DATA",
         "Exit: TIDE_REPORT_NOT_CONFIGURED",
         "Aborted: no harbours configured",
+        "memory/harbours.yml not found, skipping",
         "Nothing came back, the fourth consecutive empty run",
     ],
 )
@@ -61,7 +65,7 @@ def test_status_that_repeats_is_a_weak_gap_named_after_the_job(agent, entry):
     assert (gap.query, gap.skill, gap.symptom, gap.may_install) == ("tide report", "tide-report", "empty", False)
 
 
-@pytest.mark.parametrize("entry", ["TIDE_REPORT_ERROR", "Sources: north=fail south=fail"])
+@pytest.mark.parametrize("entry", ["TIDE_REPORT_ERROR", "Sources: north=fail south=fail", "Sources: 0 ok, 4 error"])
 def test_run_that_comes_to_nothing_on_two_days_is_a_strong_gap(agent, entry):
     assert agent.runs("tide-report", entry, days=[20]).queries() == []
     assert agent.runs("tide-report", entry, days=[19]).strong() == ["tide report"]
@@ -73,6 +77,15 @@ def test_bad_status_goes_with_the_source_that_failed_in_the_same_run(agent):
 
 def test_part_that_is_not_set_up_is_no_gap_where_the_run_did_its_job(agent):
     assert agent.runs("tide-report", "Status: TIDE_ALERT_NO_CONFIG", "Sources: gauges=ok").queries() == []
+
+
+def test_empty_queue_of_the_repository_is_no_gap(agent):
+    assert agent.runs("issue-triage", "ISSUE_TRIAGE_EMPTY").queries() == []
+
+
+def test_missing_key_is_a_strong_gap_only_where_it_stops_the_run(agent):
+    assert agent.runs("gazette", "Picture: none (REPLICATE_API_TOKEN unset)").weak() == ["replicate"]
+    assert agent.runs("tide-report", "Skipped: NEYNAR_API_KEY not configured").strong() == ["farcaster"]
 
 
 def test_log_may_count_the_days_itself(agent):

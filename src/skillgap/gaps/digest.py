@@ -54,7 +54,7 @@ def read_digest(root: Path, today: date, settings: Settings) -> tuple[DigestLine
         DigestLine("issue", one_line(f"{issue.id}: {issue.title}"), issue.evidence, issue.skill_among(snapshot.skills))
         for issue in open_issues(snapshot)
     )
-    return (*priorities, *issues, *_troubles(snapshot, Namer(settings, snapshot.skills)))
+    return (*priorities, *issues, *_troubles(snapshot, Namer(snapshot)))
 
 
 def _troubles(snapshot: Snapshot, namer: Namer) -> list[DigestLine]:

@@ -21,7 +21,7 @@ def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
 
 
 def report_on(snapshot: Snapshot) -> GapReport:
-    namer = Namer(snapshot.settings, snapshot.skills)
+    namer = Namer(snapshot)
     signals = [signal for source in snapshot.layout.gap_sources for signal in READERS[source](snapshot, namer)]
     passed_over = [signal for signal in signals if isinstance(signal, PassedOver)]
     found = [signal for signal in signals if isinstance(signal, Gap)]

@@ -13,6 +13,7 @@ _WORKED = r"ok|hit|[1-9]\d?"  # A small number counts what the source gave.
 _SOURCE = re.compile(rf"(?<![\w.-])([a-z][\w.-]{{0,40}})(?:=|: ?)(?:({_WORKED})|{_FAILED}|5\d\d)\b", re.IGNORECASE)
 _LABEL = re.compile(r"\W*(?:data |per-)?(?:sources?|scanners?)(?:[ _-](?:status|health|used))?\W*[:=]", re.IGNORECASE)
 _BY_WEB_SEARCH = re.compile(r"\W*(?:web ?search|webfetch)\b(?!=)|.{0,80}?\bcache[:=] ?(?:0|miss)\b", re.IGNORECASE)
+_NONE_WORKED = re.compile(r"\W*0(?:/\d+)? ok\b")
 _LONGEST_FOOTER = 2000
 
 
@@ -21,7 +22,11 @@ def is_footer(text: str) -> bool:
 
 
 def all_sources_failed(text: str) -> bool:
-    sources = list(_SOURCE.finditer(text[:_LONGEST_FOOTER])) if _LABEL.match(text) else []
+    if not (label := _LABEL.match(text)):
+        return False
+    if _NONE_WORKED.match(text, label.end()):
+        return True
+    sources = list(_SOURCE.finditer(text[:_LONGEST_FOOTER]))
     return len(sources) > 1 and not any(source[2] for source in sources)
 
 

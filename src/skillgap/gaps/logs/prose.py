@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from skillgap.formats.sentences import sentences
+from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.logs.footers import is_footer
 from skillgap.gaps.logs.remark import Harm, Remark
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
@@ -18,7 +19,9 @@ _FELL_BACK = Cue(
 )
 _A_KEY = Cue(r"(?:\w+_)?(?:key|token)")
 _SAME_SERVICE_WORKED = Cue(r"keyless|unauthenticated|(?:public|free|demo)[ -](?:api|endpoints?|tier)")
-_GAVE_UP = Cue(r"abort(?:ed|ing)|entirely|no data|(?:all|every|both) (?:\w+ ){1,3}(?:failed|blocked|exhausted)")
+_GAVE_UP = Cue(
+    r"^skipped|abort(?:ed|ing)|entirely|no data|(?:all|every|both) (?:\w+ ){1,3}(?:failed|blocked|exhausted)"
+)
 
 
 def read_prose(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Namer) -> Iterator[Remark]:
@@ -30,7 +33,7 @@ def read_prose(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Name
         for query in mended(sentence, namer):
             yield Remark(query, "source", Harm.NONE, block, entry, sentence, None)
         for trouble in troubles(sentence, namer):
-            harm = _harm(sentence, following, namer)
+            harm = _harm(trouble, sentence, following, namer)
             if trouble.query and harm is not None:
                 skill = _skill_spoken_of(block, entry, sentence, snapshot, namer)
                 is_lasting = bool(MISSING_MEANS.search(sentence) or (trouble.secret and harm is Harm.FATAL))
@@ -46,7 +49,7 @@ def _skill_spoken_of(block: LogBlock, entry: LogEntry, sentence: str, snapshot: 
     return None if namer.keeps_house(block.writer) and not is_footer(entry.text) else block.skill
 
 
-def _harm(sentence: str, following: str, namer: Namer) -> Harm | None:
+def _harm(trouble: Judgement, sentence: str, following: str, namer: Namer) -> Harm | None:
     """None if the service worked in the end. The next sentence often says how it went on."""
     both = f"{sentence}. {following}"
     if _A_KEY.search(sentence) and _SAME_SERVICE_WORKED.search(both):
@@ -55,4 +58,7 @@ def _harm(sentence: str, following: str, namer: Namer) -> Harm | None:
         return Harm.MILD
     if SETTLED.search(following) and not namer.mentions(following):
         return None
-    return Harm.FATAL if _GAVE_UP.search(sentence) else Harm.PLAIN
+    if _GAVE_UP.search(sentence):
+        return Harm.FATAL
+    # Many skills have a part that is left out without its key, and the operator may want it so.
+    return Harm.MILD if trouble.secret and not MISSING_MEANS.search(sentence) else Harm.PLAIN

@@ -74,4 +74,7 @@ def _is_news(remark: Remark, snapshot: Snapshot, namer: Namer) -> bool:
 def _name_of_job(block: LogBlock, status: RunStatus, snapshot: Snapshot, namer: Namer) -> str | None:
     if status.lacks_set_up:
         return namer.name_plainly(block.writer)
-    return namer.name_skill(block.writer, snapshot.skill_file(block.writer).text("description"))
+    job = namer.name_skill(block.writer, snapshot.skill_file(block.writer).text("description"))
+    # A skill that works through the repository's issues or pull requests is often left with nothing to do.
+    is_idle = status.harm is Harm.MILD and job and job.startswith(("github", "pull request"))
+    return None if is_idle else job

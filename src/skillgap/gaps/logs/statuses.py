@@ -23,14 +23,13 @@ _NOT_SET_UP = (
     "(?:NO_(?:[A-Z]+_)?|EMPTY_)CONFIG|NOT_CONFIGURED|MISSING_INPUT|(?:BAD|EMPTY)_[A-Z]+"
     "|NO_(?:TOKEN|VAR|TARGETS?|REPOS|WALLETS|TOPICS|INPUT)"
 )
-_NOTHING_WAS_DUE = Cue(r"no (?:open|pending|queued|due)|nothing (?:to|due|pending|queued)|queue is empty|already \w+")
-_STOPPED = re.compile(
-    r"\W*(?:\w+\W*: ?\W*)?(?:abort(?:ed|ing)|exit(?:ed|ing)|skipped(?= ?[:—(])|no-op)\b", re.IGNORECASE
-)
+_NOTHING_WAS_DUE = Cue(r"no (?:open|pending|queued|due)|nothing (?:to|due|pending|queued)|queue is empty")
+_STOPPED = Cue(r"abort(?:ed|ing)|exit(?:ed|ing)|skipp(?:ed|ing)|no-op|nothing to do")
 _UNCONFIGURED = Cue(
-    r"no (?:\S+ ){1,3}configured|not configured", r"\S+\.(?:ya?ml|md)\W* (?:is )?(?:missing|not found|empty)"
+    r"no (?!notif|channel)(?:\S+ ){1,3}configured", r"[\w-]{1,40}\.(?:ya?ml|md)\W* (?:is )?(?:missing|not found|empty)"
 )
-_CAME_TO_NOTHING = Cue(r"(?:consecutive|straight) (?:\w+ )?(?:empty|failed|failures?)|no (?:usable )?(?:data|results)")
+_CAME_TO_NOTHING = Cue(r"(?:consecutive|straight) (?:\w+ )?(?:empty|failed|failures?)|no (?:usable \w+|results)")
+_ENTRIES_OF_A_STOPPED_RUN = 5
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class RunStatus:
 
 def status_of(block: LogBlock) -> RunStatus | None:
     """The worst status that the run gives itself, as a run may log both `_DEGRADED` and `_OK`."""
-    found = (status for entry in block.entries for status in _statuses_in(entry, block.writer) if status)
+    found = (status for entry in block.entries for status in _statuses_in(entry, block) if status)
     worst = max(found, key=lambda status: status.harm, default=None)
     if worst is None or worst.harm is not Harm.MILD:
         return worst
@@ -53,7 +52,7 @@ def status_of(block: LogBlock) -> RunStatus | None:
     return None if _NOTHING_WAS_DUE.search(worst.entry.text) else worst
 
 
-def _statuses_in(entry: LogEntry, writer: str) -> Iterator[RunStatus | None]:
+def _statuses_in(entry: LogEntry, block: LogBlock) -> Iterator[RunStatus | None]:
     text = entry.text
     label = _LABEL.match(text)
     start = label.end() if label else 0
@@ -63,9 +62,9 @@ def _statuses_in(entry: LogEntry, writer: str) -> Iterator[RunStatus | None]:
         yield _read(word[0].upper(), entry) if is_about_the_run else None
     for status in _STATUS.finditer(text) if "_" in text else ():
         # A skill that was renamed keeps its old prefix, so the place counts too. Any other status is another skill's.
-        if status.start() == start or status[0].partition("_")[0].lower() in writer.split("-"):
+        if status.start() == start or status[0].partition("_")[0].lower() in block.writer.split("-"):
             yield _read(status[0], entry)
-    if _STOPPED.match(text) and _UNCONFIGURED.search(text):
+    if len(block.entries) <= _ENTRIES_OF_A_STOPPED_RUN and _STOPPED.search(text) and _UNCONFIGURED.search(text):
         yield RunStatus(Harm.MILD, entry, lacks_set_up=True)
     elif all_sources_failed(text):
         yield RunStatus(Harm.FATAL, entry)

@@ -119,6 +119,10 @@ class Snapshot:
     def is_switched_on(self, skill: str) -> bool:
         return self.schedule.get(skill, False)
 
+    def is_idle(self, skill: str) -> bool:
+        """Whether it is switched off and has never been run by hand. Without a schedule no skill is."""
+        return bool(self.schedule) and not self.is_switched_on(skill) and skill not in self.skills_that_ran
+
     @cached_property
     def issues(self) -> tuple[Issue, ...]:
         with self.noting_faults():

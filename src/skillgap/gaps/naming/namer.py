@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from skillgap.formats.markdown import WORD
-from skillgap.formats.settings import Settings
+from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.phrases import NameInText, PhraseList
 from skillgap.gaps.naming.unlisted import unlisted_names
 from skillgap.gaps.wording.denial import is_denied_at
@@ -34,7 +34,9 @@ def _phrases_of(name: str) -> PhraseList:
 class Namer:
     """Holds the word lists, together with the slugs of the installed skills."""
 
-    def __init__(self, settings: Settings, skills: frozenset[str]) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
+        settings, skills = snapshot.settings, snapshot.skills
+        self.is_idle = snapshot.is_idle
         vocabulary = load_vocabulary(settings)
         self.skills = skills
         capabilities = read_groups("capabilities")
@@ -211,9 +213,9 @@ class Namer:
         return min((slug for slug in self.skills if words and words == set(self._content_words(slug))), default=None)
 
     def covered_by(self, mention: NameInText) -> str | None:
-        """An installed skill that is named after the same service or capability, if any."""
+        """An installed skill that is named after the same service or capability, if possible one that runs."""
         named = (slug for slug in self.skills if any(m.meaning == mention.meaning for m in self._known.find(slug)))
-        return min(named, default=None)
+        return min(named, key=lambda slug: (self.is_idle(slug), slug), default=None)
 
     def _known_in(self, text: str) -> Iterator[NameInText]:
         for mention in self._known.find(text):

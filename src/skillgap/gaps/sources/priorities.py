@@ -15,7 +15,7 @@ from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request
 from skillgap.gaps.wording.trouble import SETTLED, troubles
-from skillgap.gaps.wording.wants import judge_wait, judge_want
+from skillgap.gaps.wording.wants import judge_hint, judge_wait, judge_want
 from skillgap.model import Evidence
 from skillgap.vocabulary.cue import Cue
 
@@ -153,7 +153,7 @@ def _judge_text(parts: list[str], namer: Namer) -> list[Judgement]:
     whole = "; ".join(parts)[:_LONGEST_NEED]
     if judgements or _is_off_topic(whole) or SETTLED.search(whole):
         return judgements
-    want = judge_want(whole, namer) or judge_wait(whole, namer)
+    want = judge_want(whole, namer) or judge_wait(whole, namer) or judge_hint(whole, namer)
     return [want] if want else []
 
 

@@ -16,10 +16,10 @@ MERGING = "merge pull requests"
 
 _PR = r"(?:PRs?|pull[ -]requests?)"
 # Every rule below is about one of these.
-_SUBJECT = re.compile(r"PR|\bprs?\b|[Pp](?:ull|ush|rivate)|[Cc]lon(?:e|ing)\b|[Ff]ork|GH_|GITHUB_")
+_SUBJECT = re.compile(r"PR|PAT|\bprs?\b|[Pp](?:ull|ush|rivate)|[Cc]lon(?:e|ing)\b|[Ff]ork|GH_|GITHUB_")
 _STALLED = Cue(
     r"stalled(?! threshold)|unmerged|(?:still not|never) (?:been )?merged|open for \d+ ?(?:d|days|weeks)",
-    rf"{_PR}(?: #\d+)? (?:(?:is|are) )?(?:still|remains?) open|stale {_PR}|{_PR} (?:backlog|pil(?:e|ing) up)",
+    rf"{_PR}(?: #\d+)? (?:(?:is|are) )?(?:still|remains?) open|stale {_PR}|{_PR} (?:\w+ )?(?:backlog|pil(?:e|ing) up)",
 )
 _AWAITING = Cue(
     r"(?:awaiting|pending|waiting (?:for|on)) (?:\w+ )?(?:merge|review)|not (?:yet )?merged",
@@ -46,7 +46,7 @@ _RIGHTS = (
         "could not open a pull request",
         Cue(
             rf"{_CANNOT} (?:\w+ ){{0,2}}(?:create|open) (?:\w+ ){{0,2}}{_PR}",
-            rf"{_PR} (?:\w+ ){{0,2}}not (?:be )?(?:auto-)?(?:created|opened)|createPullRequest",
+            rf"{_PR}:? (?:\w+ ){{0,2}}not (?:be )?(?:auto-)?(?:created|opened)|createPullRequest",
             rf"{_PR} (?:creat\w+|step) (?:\w+ )?{_IS_REFUSED}",
             rf"(?:blocks?|forbids?|prevents?) (?:[\w-]+ ){{0,4}}(?:{_PR} creation|creating {_PR})",
         ),
@@ -67,6 +67,7 @@ _RIGHTS = (
         Cue(
             rf"{_CANNOT} (?:be )?(?:push(?:ed)?|fork)|(?:push|fork)(?:es|ing)? (?:\S+ ){{0,5}}{_IS_REFUSED}",
             r"(?:no|lacks?|without|needs?) (?:\S+ )?(?:push|write|cross-repo) (?:access|permissions?|rights)",
+            r"(?:no|needs?|without) (?:an? )?(?-i:PAT)|(?-i:PAT) (?:\S+ ){0,5}(?:needed|required|missing)",
         ),
         Cue(r"push (?:succeed\w+|work\w+|ok)"),
     ),

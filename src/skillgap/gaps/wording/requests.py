@@ -94,13 +94,20 @@ def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | 
         if not asks_for_a_skill and _A_CHORE.search(wish) and not namer.mentions(wish):
             continue
         if skill := namer.installed_for(wish):
-            return Judgement(f"it asks for `{skill}`, which is installed")
+            return judge_installed(skill, namer.name_request(wish), namer)
         if query := namer.name_request(wish):
             return Judgement("it asks for a capability outright", query)
     vague = _search(_VAGUE_WISH, sentence)
     if vague and not _A_CHORE.search(vague["what"]) and (named := namer.mentions(_first_clause(vague["what"]))):
         return Judgement("it wishes for a service or a capability", named[0].meaning)
     return None
+
+
+def judge_installed(skill: str, query: str | None, namer: Namer) -> Judgement:
+    """A wish that an installed skill would meet stands for as long as that skill is switched off."""
+    if query and namer.is_idle(skill):
+        return Judgement(f"`{skill}` is installed for that, but switched off", query, is_strong=False)
+    return Judgement(f"`{skill}` is installed for that")
 
 
 def _wishes(sentence: str, namer: Namer, is_plan: bool) -> Iterator[tuple[str, bool]]:

@@ -26,7 +26,7 @@ NO_ACCESS = Cue(
     rf"(?:api|endpoints?|feeds?|access|requests?) {_IS}(?:blocked|gone|removed|retired|changed)",
     r"quota (?:exceeded|exhausted)|out of credits|(?:requires|needs|behind) (?:an? )?(?:login|paid \w+|auth)",
     r"(?:no|needs?|lost) (?:[\w-]+ ){0,2}(?:access|source)",
-    r"(?:can't|cannot|couldn't|could not|unable to|fails? to|no way to) (?:yet )?"
+    r"(?:can't|cannot|couldn't|could not|unable to|fail(?:s|ed)? to|no way to) (?:yet )?"
     r"(?:reach|fetch|access|read|source|scrape|parse|query|pull|post|search|get|send|extract|generate|transcribe)",
     r"(?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable|working) (?:[\w-]+ ){0,3}"
     r"(?:sources?|providers?|apis?)",
@@ -34,8 +34,8 @@ NO_ACCESS = Cue(
     r"(?:alternative|replacement)s? (?:to|for)",
     rf"(?:keys?|(?:api|access|bearer) token|credentials|creds|secrets?|auth) {_IS}"
     r"(?:unset|missing|expired|revoked|needed|(?:not|never|isn't|aren't) (?:yet )?(?:set|configured|available|added))",
-    r"(?:no|needs?|missing|without|add|set|get|obtain|configure|waiting (?:on|for)) (?:[\w.-]+ ){0,3}"
-    r"(?:api (?:key|token)|credentials|creds|key(?= *(?:$|[,)—]|for |so |to |yet)))",
+    r"(?:no|needs?|missing|invalid|without|add|set|get|obtain|configure|waiting (?:on|for)) (?:[\w.-]+ ){0,3}"
+    r"(?:api (?:key|token)|credentials|creds|key(?= *(?:$|[,)—]|for |so |to |yet)))(?! (?:is )?(?:needed|required))",
 )
 # "Missing" has many senses. It is about a capability when what is missing is a means of access.
 _MEANS = r"(?:prefetch|access|apis?|credentials|integration|support|connector|parser|client|source)"
@@ -45,7 +45,7 @@ MISSING_MEANS = Cue(
 # Words that are used of chores and bugs too, so they count only right beside a name.
 _FAILING = Cue(
     r"block(?:ed|s|ing)(?! (?:on|until|pending|behind|by (?:pr|iss|the operator|operator|review))\b)",
-    r"fail(?:s|ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|tim(?:es|ed|ing) out",
+    r"fail(?:s|ed|ing)(?! to )|error(?:ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|tim(?:es|ed|ing) out",
     r"(?:is|are|been|went|still|api|feed) (?:dead|down)(?! [\d~])",
     r"(?:return(?:s|ed|ing)?|comes? back) (?:empty|nothing|no \w+|errors?|5\d\d|404)",
     r"(?:not|isn't|stopped) (?:working|supported|configured|connected|available)|(?:doesn't|no longer) works?",
@@ -62,7 +62,8 @@ SETTLED = Cue(
     r"|^fixed(?= )|fixed(?= (?:in|by|on|with|via|now|today|it|the|after)\b|[^\w -]| \W|$))"
 )
 _EARLIER = Cue(
-    r"last (?:week|month)|previously|initially|at first|used to|(?:was|were) (?:\w+ ){1,3}(?:yesterday|earlier)"
+    r"last (?:week|month)|previously|initially|at first|used to|(?:was|were) (?:\w+ ){1,3}(?:yesterday|earlier)",
+    r"fixes|now handles",
 )
 ANOTHER_PROJECTS_WORK = Cue(
     r"(?:PRs?|pull requests?|issue|CI|build) (?:\S+ ){0,3}(?:in|on|to|at|against) [\w-]{2,40}/[\w.-]+",

@@ -183,3 +183,10 @@ def test_weak_gaps_come_after_strong_ones_and_the_firmest_first(agent):
     agent.runs("forum-roundup", "Reddit is unreachable", days=[18, 19])
     agent.runs("gazette", "NEYNAR_API_KEY is not set", days=[20])
     assert agent.queries() == ["ocr", "reddit", "tide chart", "farcaster"]
+
+
+def test_sentence_that_is_too_long_for_a_message_is_left_out_and_not_cut(agent):
+    entry = f"Reddit is unreachable ({'on every route; ' * 20}but only at night)"
+    (gap,) = agent.runs("tide-report", entry).report().gaps
+    assert gap.summary == "tide-report had trouble with reddit on 3 days from 2026-03-17 to 2026-03-19."
+    assert gap.quotes == (entry,)

@@ -1,4 +1,4 @@
-"""Cuts Markdown prose into the short, plain sentences."""
+"""Cuts Markdown prose into short, plain sentences."""
 
 import re
 import textwrap
@@ -25,8 +25,15 @@ def sentences(text: str) -> Iterator[str]:
             yield sentence
 
 
-def sentence_around(text: str, part: str) -> str:
-    """For quoting: the full sentence that holds one of `sentences(text)`. It never ends inside brackets."""
+def quote_within(limit: int, text: str, part: str) -> str:
+    """The whole text, or else the sentence that holds `part`, or else `part`. Empty if none fits without a cut."""
+    stands_alone = part.count("(") == part.count(")") and part != text
+    quotes = (text, _sentence_around(text, part), *([part] if stands_alone else []))
+    return next((quote for quote in quotes if len(quote) <= limit), "")
+
+
+def _sentence_around(text: str, part: str) -> str:
+    """The full sentence that holds one of `sentences(text)`. It never ends inside brackets."""
     plain = _plain(text)
     start = depth = 0
     for mark in _BRACKET_OR_FULL_STOP.finditer(plain):

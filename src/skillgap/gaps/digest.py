@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from skillgap.formats.sentences import sentence_around, sentences
+from skillgap.formats.sentences import quote_within, sentences
 from skillgap.formats.settings import Settings
 from skillgap.gaps.logs.remark import Harm
 from skillgap.gaps.logs.runs import read_run
@@ -22,7 +22,7 @@ from skillgap.model import Evidence
 from skillgap.text import one_line
 from skillgap.vocabulary.cue import Cue
 
-_LONGEST_WHOLE_ENTRY = 300
+_LONGEST_LINE = 300
 # Far wider than the rules' wording, since a reader decides what these lines mean.
 _SOUNDS_LIKE_TROUBLE = Cue(
     r"fail(?:s|ed|ing)?|error|blocked|denied|refused|broken|unavailable|unreachable|timed? ?out|rate-limited",
@@ -67,9 +67,7 @@ def _troubles(snapshot: Snapshot, namer: Namer) -> list[DigestLine]:
     lines: dict[str, DigestLine] = {}
     for key in sorted(newest, key=lambda key: (len(days[key]), newest[key][0].position), reverse=True):
         block, entry, sentence = newest[key]
-        text = one_line(
-            entry.text if len(entry.text) <= _LONGEST_WHOLE_ENTRY else sentence_around(entry.text, sentence)
-        )
+        text = one_line(quote_within(_LONGEST_LINE, entry.text, sentence) or sentence)
         line = DigestLine("trouble", text, Evidence(block.file, entry.line), block.skill, len(days[key]))
         lines.setdefault(text, line)
     return list(lines.values())

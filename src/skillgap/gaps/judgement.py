@@ -6,6 +6,8 @@ from skillgap.model import Evidence, Gap, GapSource, PassedOver, Symptom
 from skillgap.text import one_line
 
 _PASSED_OVER_LENGTH = 140
+LONGEST_QUOTE = 160
+"""In a summary, which is the first line of a message."""
 
 Signal = Gap | PassedOver
 

@@ -58,9 +58,11 @@ def _upkeep_in(block: LogBlock, namer: Namer) -> Iterator[Remark]:
     """In other skills' blocks the same words are mostly news of other projects."""
     for entry in block.entries:
         for sentence in sentences(entry.text) if namer.name_upkeep(entry.text) else ():
-            if query := namer.name_upkeep(sentence):
+            if name := namer.upkeep_in(sentence):
                 harm = Harm.NONE if SETTLED.search(sentence) else Harm.MILD
-                yield Remark(query, "issue", harm, block, entry, sentence, None)
+                yield Remark(
+                    name.meaning, "issue", harm, block, entry, sentence, None, what=f'reported "{name.spelling}"'
+                )
 
 
 def _is_news(remark: Remark, snapshot: Snapshot, namer: Namer) -> bool:

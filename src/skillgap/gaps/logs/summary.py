@@ -3,20 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from skillgap.formats.sentences import sentence_around
+from skillgap.formats.sentences import quote_within
+from skillgap.gaps.judgement import LONGEST_QUOTE
 from skillgap.gaps.logs.remark import Remark
 from skillgap.gaps.logs.weighing import days_of
 
 _MOST_QUOTES = 5
-_LONGEST_IN_A_SUMMARY = 260
-_LONGEST_QUOTE = 1500
+_LONGEST_ENTRY = 1500
 _WHAT = {
     "source": "had trouble with {query}",
     "secret": "lacked a key for {query}",
     "empty": "ended without a full result",
     "postponed": "put off work ({query})",
     "unmerged": "had pull requests waiting to be merged",
-    "issue": "reported a problem with its own upkeep",
 }
 
 
@@ -32,7 +31,8 @@ def most_telling(remarks: Sequence[Remark]) -> Remark:
 
     def rank(remark: Remark) -> tuple[object, ...]:
         is_first_hand = remark.block.skill == skill
-        return is_first_hand, bool(_short_quote(remark)), remark.block.position, remark.symptom != "empty", remark.harm
+        how_telling = remark.symptom != "empty", bool(remark.secret), remark.harm, -len(remark.entry.text)
+        return is_first_hand, bool(_short_quote(remark)), remark.block.day, how_telling
 
     return max(remarks, key=rank)
 
@@ -46,14 +46,7 @@ def summarise(remarks: Sequence[Remark]) -> str:
 
 
 def _short_quote(remark: Remark) -> str:
-    """The whole entry, or else a whole sentence, or else nothing."""
-    quote = _within(_LONGEST_IN_A_SUMMARY, remark)
-    return quote if len(quote) <= _LONGEST_IN_A_SUMMARY else ""
-
-
-def _within(limit: int, remark: Remark) -> str:
-    text = remark.entry.text
-    return text if len(text) <= limit else sentence_around(text, remark.sentence)
+    return quote_within(LONGEST_QUOTE, remark.entry.text, remark.sentence)
 
 
 def _how_long(remarks: Sequence[Remark]) -> str:
@@ -67,5 +60,5 @@ def quotes_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
     """Whole entries, newest first. Those of the troubled skill's own runs push out what others say of it."""
     skill = troubled_skill(remarks)
     own = [remark for remark in remarks if skill and remark.block.skill == skill] or remarks
-    texts = (_within(_LONGEST_QUOTE, remark) for remark in reversed(own))
-    return tuple(dict.fromkeys(texts))[:_MOST_QUOTES]
+    texts = (quote_within(_LONGEST_ENTRY, remark.entry.text, remark.sentence) for remark in reversed(own))
+    return tuple(dict.fromkeys(filter(None, texts)))[:_MOST_QUOTES]

@@ -154,9 +154,12 @@ class Namer:
         return name.meaning if name and name.is_listed else None
 
     def name_upkeep(self, text: str) -> str | None:
+        return name.meaning if (name := self.upkeep_in(text)) else None
+
+    def upkeep_in(self, text: str) -> NameInText | None:
         """The trouble with the agent's own upkeep that the text reports, if any."""
         found = (name for name in self._upkeep.find(text) if name.spelling != name.meaning)
-        return next((name.meaning for name in found if not is_denied_at(text, name.start)), None)
+        return next((name for name in found if not is_denied_at(text, name.start)), None)
 
     def name_source(self, label: str, skill_text: str) -> str | None:
         """The service behind a label in a footer. A short one such as `dex` is looked up in the skill's own text."""

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.markdown import plain_words
-from skillgap.formats.sentences import sentences
-from skillgap.gaps.judgement import Judgement, Signal
+from skillgap.formats.sentences import quote_within, sentences
+from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
 from skillgap.gaps.logs.week import read_week
 from skillgap.gaps.memory.issue_index import CLOSED, ISSUE_ID, Issue
 from skillgap.gaps.memory.snapshot import Snapshot
@@ -22,6 +22,7 @@ from skillgap.vocabulary.cue import Cue
 # A file of the repository, or the id of a failed check on a skill's output, as in "digest: word_count".
 _OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+_[a-z]")
 _END_OF_SUBJECT = r"(?i) (?:—|-|\(|(?:fail\w*|is|are|has|does\w*|can\w*|returns|not)\b)"
+_END_OF_HEADLINE = r" [—(]|[.;] "
 _EXPLANATION_LENGTH = 600
 _FRESH = timedelta(days=14)
 _CLEAN_DAYS = 3
@@ -103,7 +104,8 @@ def _signal(issue: Issue, judgement: Judgement, snapshot: Snapshot) -> Signal:
     skill = issue.skill_among(snapshot.skills)
     who = f" of {skill}" if skill and skill not in issue.title else ""
     since = f", open since {issue.detected_on}" if issue.detected_on else ""
-    summary = f"{issue.id}{who}{since}: {issue.title}"
+    title = quote_within(LONGEST_QUOTE, issue.title, re.split(_END_OF_HEADLINE, issue.title, maxsplit=1)[0])
+    summary = f"{issue.id}{who}{since}: {title or judgement.query or issue.title}"
     return judgement.on("issues", summary, issue.evidence, skill=skill, quotes=(issue.title,))
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from skillgap.formats.sentences import sentence_around, sentences
-from skillgap.gaps.judgement import Judgement, Signal
+from skillgap.formats.sentences import quote_within, sentences
+from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
 from skillgap.gaps.logs.remark import Harm
 from skillgap.gaps.logs.summary import most_telling, quotes_of, summarise, troubled_skill
 from skillgap.gaps.logs.week import Week, read_week
@@ -39,8 +39,9 @@ def _judge_wishes(snapshot: Snapshot, namer: Namer, read_as_trouble: set[Evidenc
                 if not judgement and _SOUNDS_LIKE_A_WISH.search(sentence) and evidence not in read_as_trouble:
                     judgement = Judgement("the phrase is not about a capability here")
                 if judgement:
-                    quote = sentence_around(entry.text, sentence) if judgement.query else sentence
-                    summary = f'{block.skill or "The agent"} wrote on {block.day}: "{quote}"'
+                    quote = quote_within(LONGEST_QUOTE, entry.text, sentence) if judgement.query else sentence
+                    said = f': "{quote}"' if quote else f" of a need for {judgement.query}."
+                    summary = f"{block.skill or 'The agent'} wrote on {block.day}{said}"
                     yield judgement.on("logs", summary, evidence, skill=block.skill, quotes=(entry.text,), days=1)
                     break
 

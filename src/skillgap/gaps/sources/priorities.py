@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from skillgap.formats.markdown import MarkdownOutline, Paragraph, plain_words
-from skillgap.formats.sentences import sentence_around, sentences
-from skillgap.gaps.judgement import Judgement, Signal
+from skillgap.formats.sentences import quote_within, sentences
+from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
 from skillgap.gaps.logs.week import read_week
 from skillgap.gaps.memory.issue_index import ISSUE_ID
 from skillgap.gaps.memory.page import Page
@@ -21,7 +21,6 @@ from skillgap.vocabulary.cue import Cue
 
 # Further on in a long priority, a name and a word of need are seldom about each other.
 _LONGEST_NEED = 240
-_LONGEST_SUMMARY = 300
 
 _TEMPLATE = re.compile(r"configure notification channels( telegram discord or slack)?|(run|send) first digest")
 _DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
@@ -75,16 +74,17 @@ def _signal(label: str, item: Paragraph, judgement: Judgement, page: Page, snaps
     is_trouble = judgement.query and judgement.symptom == "source"
     if is_trouble and (worked := read_week(snapshot, namer).shows_working(judgement.query or "", skill)):
         judgement = Judgement(f"`{judgement.query}` worked on {worked.block.day}")
-    summary = f"{label}: {_gist(item.text, judgement.query or '')}"
+    summary = f"{label}: {_gist(item.text, judgement.query, namer)}"
     return judgement.on("priorities", summary, Evidence(page.file, item.line), skill=skill, quotes=(item.text,))
 
 
-def _gist(text: str, query: str) -> str:
+def _gist(text: str, query: str | None, namer: Namer) -> str:
     """The whole item, or of a long one the sentence that names the subject."""
-    if len(text) <= _LONGEST_SUMMARY:
+    if query is None:
         return text
-    naming = max(sentences(text), key=lambda part: sum(word in part.lower() for word in query.split()), default="")
-    return sentence_around(text, naming)
+    parts = list(sentences(text))
+    naming = next((part for part in parts if namer.names(part, query)), parts[0] if parts else "")
+    return quote_within(LONGEST_QUOTE, text, naming) or f"a long one, about {query}"
 
 
 def _judge_note(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Judgement]:

@@ -23,7 +23,8 @@ _LACKING_AFTER = re.compile(
 )
 _LACKING_BEFORE = re.compile(
     rf"""\b(?: no | missing | without | unset | lacks? | needs? | sets?(?:[ ]up)? | adds? | configure | provide
-    | provision | wire(?:[ ]up|[ ]in)? | get | obtain | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending ){_BETWEEN}\Z""",
+    | provision | wire(?:[ ]up|[ ]in)? | get | obtain
+    | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending ){_BETWEEN}\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PRESENT_AFTER = re.compile(

@@ -45,7 +45,8 @@ MISSING_MEANS = Cue(
 # Words that are used of chores and bugs too, so they count only right beside a name.
 _FAILING = Cue(
     r"block(?:ed|s|ing)(?! (?:on|until|pending|behind|by (?:pr|iss|the operator|operator|review))\b)",
-    r"fail(?:s|ed|ing)(?! to )|error(?:ed|ing)|broken?|unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|tim(?:es|ed|ing) out",
+    r"fail(?:s|ed|ing)(?! to )|error(?:ed|ing)|broken?",
+    r"unavailable|unsupported|refus(?:ed|es)|flaky|unreliable|tim(?:es|ed|ing) out",
     r"(?:is|are|been|went|still|api|feed) (?:dead|down)(?! [\d~])",
     r"(?:return(?:s|ed|ing)?|comes? back) (?:empty|nothing|no \w+|errors?|5\d\d|404)",
     r"(?:not|isn't|stopped) (?:working|supported|configured|connected|available)|(?:doesn't|no longer) works?",

@@ -139,3 +139,19 @@ def test_names_that_some_system_cannot_write_are_refused(tmp_path, names):
 @given(st.lists(st.sampled_from([*"./$%{}<>#`a \n", "../", "%2F", "${SKILL_DIR}/"])).map("".join))
 def test_a_mention_is_never_an_absolute_path(text):
     assert not any(mention.path.startswith("/") for mention in mentions_in(text))
+
+
+def test_the_pull_request_gives_the_strictest_licence_that_a_skill_states(world):
+    files = skill("rss-reader", "Read and parse RSS feeds.", more="license: Proprietary\n")
+    world.publish("anthropics/skills", files | {"skills/rss-reader/LICENSE": "MIT License"})
+
+    assert "Licence: warning, proprietary" in world.run("--dry-run", "--var", "rss")["pr_text"].replace("*", "")
+
+
+def test_a_run_passes_over_a_skill_that_cannot_work_without_what_is_left_out(world):
+    files = skill("rss-reader", "Read and parse RSS feeds.", "First read ../../shared/feeds.md, then fetch each feed.")
+    world.publish("anthropics/skills", files | {"shared/feeds.md": "The feeds."})
+
+    report = world.run("--var", "rss")
+
+    assert report["mode"] != "OK_INSTALLED" and not world.pulls and "shared/feeds.md" in str(report)

@@ -7,7 +7,7 @@ import pytest
 
 from support.repos import skill
 from support.server import Response, serve
-from support.world import TOKEN, open_world, refusal
+from support.world import AGENT, TOKEN, open_world, refusal
 
 CATALOG = "anthropics/skills"
 
@@ -100,3 +100,16 @@ def test_on_enterprise_a_catalog_that_it_lacks_comes_from_the_public_host(world,
 
     assert names == ["rss-reader" if enterprise_has_it else "rss-public"]
     assert not any("authorization" in request.headers for request in other.requests)
+
+
+def test_on_enterprise_the_pull_request_links_to_the_public_host(world, other):
+    def answer(request):
+        request.path = request.path.removeprefix("/api/v3")
+        return world.answer(request) if AGENT in request.path else refusal(404, "Not Found")
+
+    with serve(answer) as server:
+        hosts = {"GITHUB_SERVER_URL": server.url, "GITHUB_API_URL": f"{server.url}/api/v3", "GITHUB_REPOSITORY": AGENT}
+        public = dict.fromkeys(("SKILLGAP_PUBLIC_SERVER_URL", "SKILLGAP_PUBLIC_API_URL"), other.url)
+        report = world.run("--dry-run", "--var", "rss", env=hosts | public)
+
+    assert f"{other.url}/{CATALOG}/tree/" in report["pr_text"]

@@ -8,9 +8,9 @@ from skillgap.changes.edits import Files, main_file
 from skillgap.changes.rules import Rules
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.frontmatter import Document
-from skillgap.formats.licence import UNRECOGNISED, identify_licence, is_licence_file, is_permissive
+from skillgap.formats.licence import is_licence_file, is_permissive, licence_of
 from skillgap.formats.plaintext import decode
-from skillgap.host.environment import github_server_url
+from skillgap.host.github import catalog_url
 from skillgap.judge.needs import ToConfigure, hosts_named, is_scheduled_job, things_to_configure
 from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model import Record, Review, Skill
@@ -62,14 +62,13 @@ def _still_to_configure(files: Files, layout: Layout) -> list[ToConfigure]:
 
 
 def _licence(skill: Skill, review: Review, document: Document) -> str | None:
-    """The skill's own file speaks first, then its frontmatter, then its repository."""
+    """The strictest that the skill states for itself, or else its repository's."""
     texts = [decode(file.data) for file in review.files if is_licence_file(file.path)] + [document.text("license")]
-    names = [identify_licence(text) for text in texts if text]
-    return next((name for name in names if name != UNRECOGNISED), names[0] if names else skill.origin.licence)
+    return licence_of(texts) or skill.origin.licence
 
 
 def _commit_url(skill: Skill) -> str | None:
     if not skill.origin.commit or not REPOSITORY_NAME.fullmatch(skill.origin.name):
         return None
     folder = quote(posixpath.dirname(skill.path), errors="replace")
-    return f"{github_server_url()}/{skill.origin.name}/tree/{skill.origin.commit}/{folder}"
+    return f"{catalog_url(skill.origin.name)}/tree/{skill.origin.commit}/{folder}"

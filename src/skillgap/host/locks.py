@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from skillgap.errors import DeadlineError
 from skillgap.host.deadline import time_left
 
@@ -21,6 +19,9 @@ def key_for(text: str) -> str:
 @contextmanager
 def exclusive(lock_file: Path, what: str) -> Iterator[None]:
     """The system frees the lock of a process that dies, so none goes stale."""
+    # Imported here, since a search of folders needs only `key_for`.
+    from filelock import FileLock, Timeout
+
     lock = FileLock(lock_file)
     try:
         lock.acquire(timeout=time_left(LONGEST_WAIT))

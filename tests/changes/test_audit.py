@@ -68,7 +68,7 @@ def test_clone_that_did_not_download_from_lfs_verifies(repo, source):
             {"farm/feeds/SKILL.md": skill_text("feeds", "Feed cattle.")},
             {},
             "gone",
-            ["no skills/feeds/SKILL.md upstream"],
+            ["its source no longer has it"],
         ),
     ],
     ids=["moved", "renamed", "copied", "moved and translated", "only a namesake is left"],

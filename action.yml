@@ -17,6 +17,9 @@ inputs:
   token:
     description: A token that may write contents, pull requests and issues. Reading is enough for `review`.
     default: ${{ github.token }}
+  advisor-key:
+    description: The key of the optional advisor, if the settings name one.
+    default: ""
   repository:
     description: The agent's repository, as OWNER/REPO.
     default: ${{ github.repository }}
@@ -89,6 +92,7 @@ runs:
         BASE: ${{ inputs.base }}
         HEAD: ${{ inputs.head }}
         GITHUB_TOKEN: ${{ inputs.token }}
+        SKILLGAP_ADVISOR_KEY: ${{ inputs.advisor-key }}
         SKILLGAP_FLEET: ${{ inputs.repository != github.repository }}
         SKILLGAP_ENV_DIR: ${{ runner.temp }}/skillgap/env
         SKILLGAP_CACHE_DIR: ${{ runner.temp }}/skillgap/cache

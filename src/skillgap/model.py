@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
-GapSource = Literal["var", "cron-state", "issues", "priorities", "logs"]
+GapSource = Literal["var", "cron-state", "issues", "priorities", "logs", "advisor"]
 Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
 NeedKind = Literal["env", "bin", "mcp", "pkg", "login", "paid", "desktop"]
 ChangeKind = Literal["install", "update"]
@@ -37,6 +37,7 @@ Drop = Literal[
     "scan",
     "pending",
     "declined",
+    "veto",
     "rank",
 ]
 Severity = Literal["HIGH", "MEDIUM", "LOW"]
@@ -296,6 +297,20 @@ class Search:
     """Best first."""
     covered_by: str | None = None
     """An own skill that is switched on, works, and does this job."""
+    held_back: str | None = None
+    """Why nothing may be installed, whatever comes first."""
+    vetoed: tuple[str, ...] = ()
+    """The subjects of the answers that the advisor took out."""
+
+
+@dataclass(frozen=True)
+class AdvisorUse:
+    url: str
+    sent: tuple[dict[str, Any], ...] = ()
+    """The body of each request."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    """As the server counted them."""
 
 
 @dataclass(frozen=True)
@@ -404,6 +419,7 @@ class RunReport:
     """For the terminal and the job summary; these may quote catalogs."""
     gaps: tuple[Gap, ...] = ()
     answers: tuple[Answer, ...] = ()
+    advisor: AdvisorUse | None = None
 
     def fail(self, cause: str) -> None:
         self.mode = Mode.ERROR

@@ -8,7 +8,7 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\
 _NOT_PLAIN_ASCII = re.compile(r"[^\n\t -~]")
 _WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:)", re.MULTILINE)
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s@]+@")
-_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|WEBHOOK|API_KEY")
+_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|WEBHOOK|API_KEY|ADVISOR_KEY")
 _SHORTEST_SECRET = 8
 _MARKDOWN_PUNCTUATION = re.compile(r"[\\*_\[\]|~&$]|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)])")

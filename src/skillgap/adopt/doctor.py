@@ -9,6 +9,8 @@ from skillgap.adopt.diagnosis import Diagnosis
 from skillgap.adopt.doctor_checkout import check_after_install, check_lock_is_tracked, check_workflows
 from skillgap.adopt.doctor_github import GitHubDoctor
 from skillgap.adopt.init import trusted_catalogs
+from skillgap.advisor.consultation import Consultation
+from skillgap.advisor.naming import rewordings
 from skillgap.catalogs.search import catalog_search
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.lock import read_lock
@@ -19,6 +21,7 @@ from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import read_trust_list
+from skillgap.model import Gap
 from skillgap.proposals.local_workspace import LocalWorkspace
 from skillgap.report.channels import configured_channels
 from skillgap.sources.catalog import Catalog, catalogs_in
@@ -48,6 +51,7 @@ def diagnose(root: Path, today: date, catalogs: tuple[Catalog, ...]) -> Iterator
     channels = configured_channels(settings.notify_script, root)
     yield Diagnosis("Chat channel", "ok", f"Set: {', '.join(channels)}.") if channels else github.chat_secrets()
     yield _model(settings)
+    yield from _advisor(settings)
     yield _prompt_version(root)
     yield github.state_backend()
 
@@ -104,6 +108,18 @@ def _model(settings: Settings) -> Diagnosis:
         fix = f"Install the `semantic` extra and allow huggingface.co, or set `model: false` in {SETTINGS_FILE}."
         return Diagnosis("Embedding model", "problem", f"Words alone will match: {error}", fix)
     return Diagnosis("Embedding model", "ok", "It is ready.")
+
+
+def _advisor(settings: Settings) -> Iterator[Diagnosis]:
+    """It is tried with a made-up request, so nothing of the repository is sent."""
+    if settings.advisor:
+        advisor = Consultation(settings.advisor)
+        rewordings(Gap("fill in the fields of a PDF for me", "var", ""), advisor)
+        if advisor.notes:
+            fix = f"Mend `advisor` in {SETTINGS_FILE}, or set its key for this command."
+            yield Diagnosis("Advisor", "problem", " ".join([*advisor.notes, *advisor.warnings]), fix)
+        else:
+            yield Diagnosis("Advisor", "ok", f"{settings.advisor.model} answers in the form that is asked of it.")
 
 
 def _prompt_version(root: Path) -> Diagnosis:

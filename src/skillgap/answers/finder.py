@@ -1,6 +1,6 @@
 """From gaps to answers: the part of a run that `find` shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -57,6 +57,13 @@ class Finder:
     @property
     def warnings(self) -> list[str]:
         return self._found.all_warnings
+
+    def spare_skills(self) -> dict[str, list[Skill]]:
+        """Those that cost least to get: the repository's own that are `off`, and those that only `upstream` has."""
+        self._found, repository = self._catalogs.search([]), self._repository
+        installed, upstream = repository.operator.installed, self._upstream
+        off = [own.skill for own in installed.skills if own.name.lower() not in repository.activity.switched_on]
+        return {"off": off, "upstream": [s for s in (upstream.skills if upstream else ()) if not installed.has(s)]}
 
     def search(self, gaps: Sequence[Gap], for_directories: Sequence[str], troubled: Iterable[str] = ()) -> list[Search]:
         """The repository's own answers, and the published skills as the gates leave them."""
@@ -122,3 +129,7 @@ class Finder:
             self._found.failed[OWN_CATALOG] = f"could not read the history of {OWN_CATALOG}: {error}"
             return []
         return [answer] if answer else []
+
+
+LazyFinder = Callable[[], Finder]
+"""Makes one on first use: a night with nothing to search for has no need of the installed skills."""

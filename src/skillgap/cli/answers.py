@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from skillgap.cli.output import heading, say
-from skillgap.model import LOWEST_USEFUL_FIT, Answer, Candidate
+from skillgap.model import LOWEST_USEFUL_FIT, AdvisorUse, Answer, Candidate
 from skillgap.text import one_line
 
 NEAREST = 3
@@ -44,6 +44,10 @@ def candidate_json(candidate: Candidate) -> dict[str, Any]:
             "recency": candidate.recency_reason,
         },
     }
+
+
+def advisor_json(use: AdvisorUse) -> dict[str, int]:
+    return {"calls": len(use.sent), "input_tokens": use.input_tokens, "output_tokens": use.output_tokens}
 
 
 def nearest(dropped: Sequence[Candidate]) -> list[Candidate]:

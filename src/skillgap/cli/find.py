@@ -7,15 +7,16 @@ from typing import Any
 import click
 
 from skillgap.answers.finder import Finder, clean_query
-from skillgap.cli.answers import answer_json, candidate_json, nearest, show_answers, show_dropped
+from skillgap.cli.answers import advisor_json, answer_json, candidate_json, nearest, show_answers, show_dropped
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
-from skillgap.cli.output import emit_json, fail, heading, say, warn
+from skillgap.cli.output import emit_json, fail, heading, progress, say, warn
 from skillgap.errors import InputError
+from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import read_settings
 from skillgap.judge.decision import best_of_the_rest, three_best, top_three
 from skillgap.layouts import layout_of
-from skillgap.model import Gap, Search
+from skillgap.model import AdvisorUse, Gap, Search
 from skillgap.report.sources_line import sources_line
 from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line
@@ -25,6 +26,7 @@ from skillgap.text import one_line
 @click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--queries", type=click.Path(path_type=Path), metavar="FILE", help="Search for each line of a file.")
 @click.option("--all", "show_all", is_flag=True, help="Add the best-fitting dropped skills, with the reasons.")
+@click.option("--no-advisor", is_flag=True, help="Do not ask the advisor, even if the settings name one.")
 @catalog_option
 @repo_option
 @today_option
@@ -33,6 +35,7 @@ def command(
     words: tuple[str, ...],
     queries: Path | None,
     show_all: bool,
+    no_advisor: bool,
     catalogs: tuple[Catalog, ...],
     repo: Path,
     today: date,
@@ -47,7 +50,11 @@ def command(
     warned: set[str | None] = {None}
     outage = None
     for query in _read_queries(queries) if queries else [typed]:
-        (search,) = map(finder.complete, finder.search([Gap(query, "var", "")], [query]))
+        gap = Gap(query, "var", f'The operator asked for "{query}"')
+        if settings.advisor and not no_advisor:
+            search, advisor = _search_with_advice(gap, finder, settings.advisor)
+        else:
+            (search,), advisor = map(finder.complete, finder.search([gap], [query])), None
         outage = outage or _error(search)
         for warning in (*finder.warnings, finder.ranking.model_problem):
             if warning not in warned:
@@ -55,11 +62,31 @@ def command(
                 warn(str(warning))
         if as_json:
             embedder = finder.ranking.embedder
-            emit_json(_search_json(search, show_all) | {"model": embedder and {"embedded": embedder.embedded}})
+            emit_json(
+                _search_json(search, show_all)
+                | {"model": embedder and {"embedded": embedder.embedded}, "advisor": advisor and advisor_json(advisor)}
+            )
         else:
             _show(search, show_all)
     if outage:
         fail(outage)
+
+
+def _search_with_advice(gap: Gap, finder: Finder, settings: AdvisorSettings) -> tuple[Search, AdvisorUse]:
+    # Imported here, to keep a search without it quick.
+    from skillgap.advisor.consultation import Consultation
+    from skillgap.advisor.judging import as_one, opinion_on
+    from skillgap.advisor.naming import rewordings
+
+    advisor = Consultation(settings)
+    gaps = [gap, *rewordings(gap, advisor)]
+    searches = [finder.complete(search) for search in finder.search(gaps, [each.query for each in gaps])]
+    search = as_one(searches, opinion_on(searches, advisor))
+    use = advisor.use
+    for note in (*advisor.notes, *advisor.warnings):
+        warn(note)
+    progress(f"The advisor read {use.input_tokens} tokens and wrote {use.output_tokens}.")
+    return search, use
 
 
 def _error(search: Search) -> str | None:

@@ -13,12 +13,15 @@ from skillgap.cli.output import fail, start_debugging
 from skillgap.errors import SkillgapError
 
 # Each is a module of this package with a `command`, imported only when it is used.
-COMMANDS = (
-    *("run", "gaps", "find", "inspect", "add", "scan", "notify"),
-    *("upkeep", "update", "restore", "remove"),
-    *("review", "verify", "outdated", "status", "forget"),
-    *("init", "doctor", "demo", "agents", "bench"),
-)
+COMMANDS_BY_JOB = {
+    "Get started": ("demo", "init", "doctor"),
+    "Run on a schedule": ("run", "upkeep", "review"),
+    "Find and judge skills": ("gaps", "find", "inspect", "scan"),
+    "Manage installed skills": ("add", "update", "restore", "remove", "verify", "outdated"),
+    "See and steer the jobs": ("status", "forget", "notify", "advisor"),
+    "Other tools": ("agents", "bench"),
+}
+COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
 
 
 class _Commands(click.Group):
@@ -32,6 +35,13 @@ class _Commands(click.Group):
         # Click would cut a longer summary off in the list of commands.
         command.short_help = (command.help or "").partition("\n")[0].partition(". ")[0].rstrip(".") + "."
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in COMMANDS_BY_JOB.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), each.short_help or "") for name, each in commands if each])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -51,7 +61,7 @@ class _Commands(click.Group):
 @click.option("--debug", is_flag=True, help="Log each step, git command and request, and show tracebacks.")
 @click.pass_context
 def skillgap(ctx: click.Context, debug: bool) -> None:
-    """Find what an agent cannot do yet, and propose one skill for it."""
+    """Find what an agent cannot do yet, say what would meet the need, and keep its skills current."""
     if debug:
         start_debugging(ctx)
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from skillgap.cli.answers import answer_json, candidate_json, nearest, show_answers, show_dropped
+from skillgap.cli.answers import advisor_json, answer_json, candidate_json, nearest, show_answers, show_dropped
 from skillgap.cli.output import heading, say
 from skillgap.model import RunReport
 
@@ -28,6 +28,7 @@ def report_json(report: RunReport) -> dict[str, Any]:
         "held_back": report.held_back,
         "notes": report.notes,
         "warnings": report.warnings,
+        "advisor": report.advisor and advisor_json(report.advisor),
         "pr_text": report.pr_text,
         "message": report.message,
         "log": report.log,

@@ -60,6 +60,8 @@ class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
     searched: date | None = None
     answer: KnownAnswer | None = None
     """The best that the last search found."""
+    vetoed: tuple[str, ...] = ()
+    """The subjects of the answers that the advisor turned down."""
 
 
 class KnownUpdate(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -119,6 +121,8 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """By query: the first day on which it is searched again."""
     announced: dict[str, Announcement] = field(default_factory=dict)
     owed: dict[str, OwedMessage] = field(default_factory=dict)
+    digested: dict[str, date] = field(default_factory=dict)
+    """By a fingerprint: when the advisor last read a line of the notes."""
     updates: dict[str, KnownUpdate] = field(default_factory=dict)
     """By skill. One that is current, with no alarm, has no row."""
 
@@ -178,5 +182,6 @@ def pruned(ledger: Ledger, today: date) -> Ledger:
         gaps={query: gap for query, gap in ledger.gaps.items() if (today - gap.last_seen).days <= UNSEEN_DAYS},
         resting={query: until for query, until in ledger.resting.items() if until > today},
         announced=dict(sorted(ledger.announced.items(), key=lambda item: item[1].day)[-MAX_ENTRIES:]),
+        digested=dict(sorted(ledger.digested.items(), key=lambda item: item[1])[-MAX_ENTRIES:]),
         owed={key: owed for key, owed in ledger.owed.items() if (today - owed.day).days <= OWED_DAYS},
     )

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from skillgap.errors import InputError
+from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.safe_yaml import load_yaml
 
@@ -70,6 +71,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     dashboard: Annotated[
         bool, Meta(description="Keep one issue that lists open needs, waiting pull requests and outcomes.")
     ] = False
+    advisor: Annotated[
+        AdvisorSettings | None,
+        Meta(description="A language model that helps to judge: its `protocol`, `url`, `model` and `secret`."),
+    ] = None
     notify_script: Annotated[
         str | None, Meta(description="Your own command to send messages with; it gets the message as last argument.")
     ] = None

@@ -22,6 +22,7 @@ REPLY_LIMIT = 5 * MEGABYTE
 class Reply:
     status: int
     body: bytes
+    retry_after: str | None = None
 
     def json(self) -> Any:
         """The parsed body, or None if it is not JSON."""
@@ -44,29 +45,41 @@ def post_json(url: str, service: str, payload: Mapping[str, Any]) -> Reply:
     return _request("POST", url, service, False, json=payload)
 
 
+def post_once(url: str, service: str, payload: Mapping[str, Any], headers: Mapping[str, str], wait: float) -> Reply:
+    """Whatever the status. No redirect is followed, and plain HTTP goes through no proxy: the headers hold a key."""
+    is_https = url.startswith("https:")
+    return within(
+        wait, service, lambda: _exchange("POST", url, service, is_https, is_https, json=payload, headers=headers)
+    )
+
+
 def _request(method: str, url: str, service: str, https_only: bool, **options: Any) -> Reply:
+    def once() -> Reply:
+        reply = _exchange(method, url, service, https_only, True, **options)
+        if reply.status == httpx.codes.TOO_MANY_REQUESTS or httpx.codes.is_server_error(reply.status):
+            raise TransientError(f"{service} answered {reply.status}", _asked_wait(reply))
+        return reply
+
+    return retrying(lambda: within(REQUEST_SECONDS, service, once))
+
+
+def _exchange(method: str, url: str, service: str, https_only: bool, use_proxies: bool, **options: Any) -> Reply:
     def check_scheme(request: httpx.Request) -> None:
         if https_only and request.url.scheme != "https":
             raise ServiceError(f"{service} leads to an address that is not HTTPS, which is refused")
 
-    def once() -> Reply:
-        logging.getLogger(__name__).debug("asking %s: %s", service, method)
-        headers = {"User-Agent": f"skillgap/{__version__}"}
-        try:
-            with (
-                httpx.Client(timeout=None, headers=headers, event_hooks={"request": [check_scheme]}) as client,
-                client.stream(method, url, **options) as response,
-            ):
-                reply = Reply(response.status_code, _read_limited(response, service))
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects, UnicodeError) as error:
-            raise ServiceError(f"{service} has no usable address ({type(error).__name__})") from None
-        except httpx.HTTPError as error:
-            raise TransientError(f"{service} could not be reached ({type(error).__name__})") from None
-        if reply.status == httpx.codes.TOO_MANY_REQUESTS or response.is_server_error:
-            raise TransientError(f"{service} answered {reply.status}", _asked_wait(response, reply))
-        return reply
-
-    return retrying(lambda: within(REQUEST_SECONDS, service, once))
+    logging.getLogger(__name__).debug("asking %s: %s", service, method)
+    headers, hooks = {"User-Agent": f"skillgap/{__version__}"}, {"request": [check_scheme]}
+    try:
+        with (
+            httpx.Client(timeout=None, headers=headers, event_hooks=hooks, trust_env=use_proxies) as client,
+            client.stream(method, url, **options) as response,
+        ):
+            return Reply(response.status_code, _read_limited(response, service), response.headers.get("Retry-After"))
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects, UnicodeError) as error:
+        raise ServiceError(f"{service} has no usable address ({type(error).__name__})") from None
+    except httpx.HTTPError as error:
+        raise TransientError(f"{service} could not be reached ({type(error).__name__})") from None
 
 
 def _read_limited(response: httpx.Response, service: str) -> bytes:
@@ -78,9 +91,9 @@ def _read_limited(response: httpx.Response, service: str) -> bytes:
     return bytes(body)
 
 
-def _asked_wait(response: httpx.Response, reply: Reply) -> float | None:
+def _asked_wait(reply: Reply) -> float | None:
     """Slack uses the header, Discord the body, and Telegram the body's `parameters`."""
     match reply.json():
         case {"retry_after": wait} | {"parameters": {"retry_after": wait}}:
             return seconds(wait)
-    return seconds(response.headers.get("Retry-After"))
+    return seconds(reply.retry_after)

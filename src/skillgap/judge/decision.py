@@ -72,6 +72,8 @@ def decide_mode(search: Search) -> Decision:
 
 def _why_not_install(search: Search, winner: Candidate) -> str | None:
     best = search.answers[0]
+    if search.held_back:
+        return search.held_back
     if best.kind != "install":
         return f"{best.source or 'this repository'} already has {best.skill or 'a way'} for this"
     if not search.gap.may_install:

@@ -2,8 +2,9 @@
 
 import logging
 from dataclasses import replace
+from functools import cache, partial
 
-from skillgap.answers.finder import Finder
+from skillgap.answers.finder import Finder, LazyFinder
 from skillgap.changes.rules import Rules
 from skillgap.errors import InputError
 from skillgap.gaps import find_gaps
@@ -29,9 +30,17 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     # Finishing what a failed run began is tonight's one install, so nothing is searched beside it.
     is_resuming = any(not goes_last(state.ledger, state.unfinished[branch].query) for branch in seen.resumable)
     seen = _with_gaps(seen, request, workspace, must_read=not is_resuming)
-    due = [gap for gap in seen.gaps if gap.is_asked or not why_not_search(seen.state, gap.query)]
-    _log.debug("%d gap(s), of which %d are due", len(seen.gaps), len(due))
-    return _with_searches(seen, due, request, workspace, survey) if due and not is_resuming else seen
+    if is_resuming:
+        return seen
+    finder = cache(partial(Finder, workspace.layout, settings, request.catalogs, request.checkout, request.today, True))
+    if not settings.advisor and not request.rehearse:
+        return _with_searches(seen, request, finder, survey)
+    # Imported here, as most nights do without it.
+    from skillgap.night.advice import NightAdvisor
+
+    advisor = NightAdvisor(settings.advisor, rehearse=request.rehearse)
+    seen = advisor.with_needs(seen, workspace.layout, finder)
+    return advisor.with_opinion(_with_searches(seen, request, finder, survey))
 
 
 def rules_for(request: Request, workspace: Workspace) -> Rules:
@@ -67,11 +76,13 @@ def _with_gaps(seen: Observation, request: Request, workspace: Workspace, *, mus
     return replace(seen, gaps=found.gaps, warnings=seen.warnings + found.unreadable)
 
 
-def _with_searches(
-    seen: Observation, due: list[Gap], request: Request, workspace: Workspace, survey: Survey
-) -> Observation:
+def _with_searches(seen: Observation, request: Request, get_finder: LazyFinder, survey: Survey) -> Observation:
+    due = [gap for gap in seen.gaps if gap.is_asked or not why_not_search(seen.state, gap.query)]
+    _log.debug("%d gap(s), of which %d are due", len(seen.gaps), len(due))
+    if not due:
+        return seen
     request.progress(f"Searching for {', '.join(repr(gap.query) for gap in due)} ...")
-    finder = Finder(workspace.layout, seen.settings, request.catalogs, request.checkout, request.today, scans=True)
+    finder = get_finder()
     troubled = [gap.skill for gap in seen.gaps if gap.skill]
     searches = finder.search(due, for_the_directories(seen.state.ledger, due), troubled)
 

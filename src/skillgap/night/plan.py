@@ -16,7 +16,7 @@ from skillgap.night.values import Observation, Plan
 
 def plan_night(seen: Observation) -> Plan:
     """Of all that could be done, the first thing that is news to the operator."""
-    searched = [_for_search(seen, search) for search in seen.searches]
+    searched = [plan_for(seen, search) for search in seen.searches]
     options = [*_resumptions(seen), *searched]
     chosen = min(options, key=lambda option: _rank(seen, option), default=Plan())
     chosen = _with_other_gaps(chosen, searched)
@@ -62,7 +62,7 @@ def _resumptions(seen: Observation) -> list[Plan]:
     ]
 
 
-def _for_search(seen: Observation, search: Search) -> Plan:
+def plan_for(seen: Observation, search: Search) -> Plan:
     gap, state = search.gap, seen.state
     decision, answers = decide_mode(search), three_best(search.answers)
     of_catalogs = [c for c in search.candidates if c.skill.origin.name.lower() != OWN_CATALOG]
@@ -106,6 +106,7 @@ def _with_gaps_seen(seen: Observation) -> Ledger:
 
 def _after_search(known: KnownGap, search: Search, today: date) -> KnownGap:
     known = known if search.awaits_directories else structs.replace(known, asked=today)
+    known = structs.replace(known, vetoed=tuple(dict.fromkeys((*known.vetoed, *search.vetoed))))
     if not search.answers:
         return known if search.partial else structs.replace(known, searched=today, answer=None)
     best = search.answers[0]

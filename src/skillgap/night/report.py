@@ -27,6 +27,7 @@ def build_report(request: Request, seen: Observation, plan: Plan, outcome: Outco
         mode=mode,
         gap=plan.gap,
         gaps=seen.gaps,
+        advisor=seen.advisor,
         answers=_beside(plan.install, plan.answers) if plan.install and mode is Mode.OK_INSTALLED else plan.answers,
         catalogs=dict(plan.catalogs),
         top=plan.top,

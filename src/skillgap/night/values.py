@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
-from skillgap.model import Answer, Candidate, Gap, Mode, Record, Review, Search, Skill
+from skillgap.model import AdvisorUse, Answer, Candidate, Gap, Mode, Record, Review, Search, Skill
 from skillgap.proposals.state import State
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source
@@ -22,6 +22,8 @@ class Request:
     dry_run: bool = False
     push: bool = True
     progress: Callable[[str], None] = lambda _: None
+    rehearse: bool = False
+    """Record what the advisor would be sent, and send it nothing."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Observation:
     scanned: Mapping[Skill, Review] = field(default_factory=dict)
     """The files and findings of each candidate that could lead."""
     sources: Mapping[str, Source] = field(default_factory=dict)
+    advisor: AdvisorUse | None = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -24,4 +24,8 @@ def forget(state: State, wanted: str) -> tuple[Ledger, list[str]]:
     undone += [f'that "{query}" rests' for query in ledger.resting if query not in resting]
     days = sorted({said.day for name, said in ledger.announced.items() if name not in announced})
     undone += [f'what was announced for "{key}" on {day}' for day in days]
-    return replace(ledger, resting=resting, announced=announced), undone
+    vetoed = {
+        query: replace(gap, vetoed=()) for query, gap in ledger.gaps.items() if gap.vetoed and query.lower() == key
+    }
+    undone += [f'what the advisor vetoed for "{query}"' for query in vetoed]
+    return replace(ledger, resting=resting, announced=announced, gaps=ledger.gaps | vetoed), undone

@@ -4,6 +4,7 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.fork import Fork
 from support.world import open_world
 
 settings.register_profile(
@@ -41,3 +42,8 @@ def isolated(monkeypatch, tmp_path_factory, dead_url):
 def world(tmp_path):
     with open_world(tmp_path) as opened:
         yield opened
+
+
+@pytest.fixture
+def fork(tmp_path):
+    return Fork(tmp_path)

@@ -53,37 +53,37 @@ class Consultation:
         return MAX_INPUT_TOKENS - self._spent - tokens_in(instructions(prompt)) - _TOKENS_OF_FRAMING
 
     def ask(self, prompt: str, text: str, reply_type: type[Reply]) -> Reply | None:
-        settings, room = self._settings, self.room_for(prompt)
-        if self._has_failed or len(self.use.sent) == MAX_CALLS or tokens_in(text) > room:
+        settings = self._settings
+        if self._has_failed or len(self.use.sent) == MAX_CALLS or tokens_in(text) > self.room_for(prompt):
             return None
         question = chat.Question(instructions(prompt), text, _schema(reply_type) if settings.structured else None)
-        body, estimate = chat.request_body(settings.protocol, settings.model, question), tokens_in(text)
-        estimate += MAX_INPUT_TOKENS - self._spent - room
         try:
-            completion = self._send(body)
+            completion = self._send(question)
         except ServiceError as error:
             self._has_failed = True
             self.warnings += (f"The advisor's server said: {detail}" for detail in error.details)
-            return self.fall_back(str(error))
-        self._spent += max(estimate, completion.input_tokens if completion else 0)
-        if completion is None:
+            self.fall_back(str(error))
             return None
-        if not completion.is_whole:
-            return self.fall_back("the advisor's reply was cut off or refused")
-        return _parse(completion.text, reply_type) or self.fall_back("the advisor's reply does not fit its schema")
+        reply = _parse(completion.text, reply_type) if completion and completion.is_whole else None
+        if completion and reply is None:
+            fault = "does not fit its schema" if completion.is_whole else "was cut off or refused"
+            self.fall_back(f"the advisor's reply {fault}")
+        return reply
 
     def fall_back(self, cause: str) -> None:
         self.notes.append(f"The rules alone decided, since {cause}.")
 
-    def _send(self, body: dict[str, Any]) -> chat.Completion | None:
+    def _send(self, question: chat.Question) -> chat.Completion | None:
         settings, key = self._settings, "" if self._rehearse else self._key()
+        body = chat.request_body(settings.protocol, settings.model, question)
         self.use = replace(self.use, sent=(*self.use.sent, body))
+        self._spent += tokens_in(question.instructions) + tokens_in(question.text) + _TOKENS_OF_FRAMING
         if self._rehearse:
             return None
         # A slow model must leave time for the rest of the night.
         done = chat.complete(settings.protocol, settings.url, key, body, min(chat.REPLY_SECONDS, time_left() / 3))
         read, written = self.use.input_tokens + done.input_tokens, self.use.output_tokens + done.output_tokens
-        self.use = replace(self.use, input_tokens=read, output_tokens=written)
+        self.use, self._spent = replace(self.use, input_tokens=read, output_tokens=written), max(self._spent, read)
         return done
 
     def _key(self) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
@@ -12,14 +13,21 @@ from skillgap.model import Skill
 from skillgap.text import one_line
 
 TOKENS_OF_NOTES = 4200
-_MOST_OF_A_KIND = {"priority": 15, "issue": 15, "trouble": 60}
+_MOST_IN_A_GROUP = {"priority": 15, "issue": 15, "trouble": 3}
 _LONGEST_NOTE = 300
 _WORDS_OF_A_DESCRIPTION = (12, 9, 6, 3, 0)
 _DAYS_OF_A_LASTING_TROUBLE = 3
 
 
 def notes_to_show(notes: Sequence[DigestLine]) -> list[DigestLine]:
-    kept = [note for kind, most in _MOST_OF_A_KIND.items() for note in [n for n in notes if n.kind == kind][:most]]
+    """No kind of line, and no skill that logs much, crowds the others out."""
+    counts: Counter[tuple[str, str | None]] = Counter()
+    kept = []
+    for note in notes:
+        group = note.kind, note.skill if note.kind == "trouble" else None
+        counts[group] += 1
+        if counts[group] <= _MOST_IN_A_GROUP[note.kind]:
+            kept.append(note)
     return kept[: len(fitting([_note_line(note) for note in kept], TOKENS_OF_NOTES))]
 
 

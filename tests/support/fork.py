@@ -1,9 +1,10 @@
-import pytest
+"""An agent beside its catalogs, with no server."""
+
+from datetime import timedelta
 
 from support.cli import skillgap
 from support.repos import TRUST, agent_files, commit, cron_state, skill
-
-TODAY = "2026-03-10"
+from support.world import TODAY
 
 
 class Fork:
@@ -37,16 +38,13 @@ class Fork:
     def publish(self, files, catalog="catalog"):
         return commit(self.root / catalog, files)
 
-    def skillgap(self, *args):
+    def skillgap(self, *args, day=0):
         catalogs = (f"--catalog=acme/kit={self.root / 'catalog'}", f"--catalog=aeonfun/aeon={self.root / 'upstream'}")
-        return skillgap(*args, *catalogs, "--today", TODAY, cwd=self.root / "agent", env={"SKILLGAP_MODEL": "off"})
+        return skillgap(
+            *args, *catalogs, "--today", TODAY + timedelta(day), cwd=self.root / "agent", env={"SKILLGAP_MODEL": "off"}
+        )
 
     def night(self, *args):
         report = self.skillgap("run", "--dry-run", "--json", *args).json
         assert report["error"] is None
         return report | {"said": [(a["kind"], a["secret"] or a["skill"]) for a in report["answers"]]}
-
-
-@pytest.fixture
-def fork(tmp_path):
-    return Fork(tmp_path)

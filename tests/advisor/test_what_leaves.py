@@ -1,0 +1,112 @@
+"""The guards on the settings, and on the text that is sent."""
+
+import json
+import random
+import string
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillgap.advisor.naming import clean_query
+from skillgap.advisor.scrubbing import scrub
+from skillgap.errors import InputError
+from skillgap.formats.settings import parse_settings
+from skillgap.host.chat import endpoint
+
+
+def settings(**more):
+    advisor = {"protocol": "openai", "url": "https://llm.example/v1", "model": "m", "secret": "LLM_KEY"} | more
+    return parse_settings(json.dumps({"advisor": advisor}))
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        *({"secret": name} for name in ("GITHUB_TOKEN", "gh_global", "TELEGRAM_BOT_TOKEN", "SLACK_WEBHOOK_URL", "a b")),
+        *({"url": f"http://{host}/v1"} for host in ("llm.example", "127.0.0.1.example", "localhost@llm.example")),
+        *({"url": url} for url in ("https://me:pw@llm.example", "https://llm.example?k=1", "file:///x", "https://")),
+        {"protocol": "other"},
+    ],
+)
+def test_setting_that_could_send_a_credential_astray_is_refused(wrong):
+    with pytest.raises(InputError, match=r"skillgap\.yml.*advisor"):
+        settings(**wrong)
+
+
+@pytest.mark.parametrize("url", ["http://localhost:11434", "http://127.0.0.1:8080/v1", "http://[::1]:8080"])
+def test_server_on_this_machine_needs_no_https_and_no_key(url):
+    assert settings(url=url, secret=None).advisor.url == url
+
+
+@pytest.mark.parametrize(
+    ("protocol", "base", "path"),
+    [
+        ("anthropic", "", "/v1/messages"),
+        ("anthropic", "/v1/", "/v1/messages"),
+        ("anthropic", "/gateway", "/gateway/v1/messages"),
+        ("openai", "", "/v1/chat/completions"),
+        ("openai", "/v1beta/openai", "/v1beta/openai/chat/completions"),
+    ],
+)
+def test_base_is_taken_as_each_maker_spells_it(protocol, base, path):
+    assert endpoint(protocol, f"https://llm.example{base}") == f"https://llm.example{path}"
+
+
+@pytest.mark.parametrize(
+    ("text", "private"),
+    [
+        ("ask jo.doe+x@corp.example now", "jo.doe"),
+        ("ask @jodoe now", "jodoe"),
+        ("see https://intra.example/a?t=1 now", "intra"),
+        ("see db.corp.internal:5432 now", "corp"),
+        ("host 10.1.2.3:80 now", "10.1"),
+        ("host 2001:db8::7 now", "db8"),
+        ("wallet 0xc52a…ba3 now", "c52a"),
+        ("call +44 20 7946 0000 now", "7946"),
+        ("TIDE_API_KEY=hunter22 now", "hunter"),
+        ("the password is swordfish now", "swordfish"),
+        ("Authorization: Bearer abcdefg now", "abcdefg"),
+        ("used sk-ant-abcDEFghiJKL now", "abcDEF"),
+        ("id 123e4567-e89b-12d3-a456-426614174000 now", "e89b"),
+        ("seed phrase: " + "apple berry cherry " * 4 + "; now", "berry"),
+    ],
+)
+def test_private_text_is_removed(text, private):
+    assert private not in scrub(text) and scrub(text).endswith("now")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["XAI_API_KEY unset, key=missing", "skill-health-report read memory/logs/2026-03-09.md at 14:22:40", "HTTP 403"],
+)
+def test_names_and_states_stay(text):
+    assert scrub(text) == text
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_key_is_removed(seed):
+    chance = random.Random(seed)
+    letters = chance.choice(
+        [string.hexdigits[:16], string.ascii_letters + string.digits + "-_", string.ascii_uppercase]
+    )
+    key = "".join(chance.choices(letters, k=chance.randint(24, 64)))
+
+    left = scrub(f"it failed with {key} again")
+
+    assert not any(key[start : start + 8] in left for start in range(len(key) - 7))
+
+
+@pytest.mark.parametrize("piece", ["a.", "a", "a@", "1:", "key=", "a-", "+1 "])
+def test_long_line_is_scrubbed_quickly(piece):
+    started = time.process_time()
+    scrub(piece * 100_000)
+    assert time.process_time() - started < 2
+
+
+@given(st.text())
+def test_query_is_a_few_plain_words_or_nothing(text):
+    query = clean_query(text)
+
+    assert query is None or (len(query.split()) <= 5 and query.replace(" ", "").isalnum() and query.isascii())

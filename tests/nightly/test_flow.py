@@ -44,7 +44,8 @@ def test_blocked_skill_alone_is_worth_no_message(world):
 
 
 def test_every_gap_is_tried_on_one_reading_and_the_directories_take_turns(world):
-    world.publish(AGENT, cron_state() | wish_for(*UNMET, "rss"))
+    world.publish(AGENT, cron_state() | wish_for(*UNMET, "tide tables"))
+    world.publish("anthropics/skills", skill("tide-tables", "Look up tide tables."))
 
     def asked_on(day):
         world.requests.clear()
@@ -53,7 +54,7 @@ def test_every_gap_is_tried_on_one_reading_and_the_directories_take_turns(world)
 
     report, first = asked_on(0)
 
-    assert (report["installed"], len(report["gaps"])) == ("rss-reader", 8)
+    assert (report["installed"], len(report["gaps"])) == ("tide-tables", 8)
     assert sum(request.path == "/repos/BankrBot/skills" for request in world.requests) == 1
     nights = [first, *(asked_on(day)[1] for day in (1, 2, 3))]
     assert [len(queries) for queries in nights] == [3, 3, 1, 0]

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from skillgap.answers.steps import add_command
 from skillgap.model import Origin, Skill
 from skillgap.report.actions import format_outputs
 from skillgap.report.channels import escape_for_discord, escape_for_slack, split_message
-from skillgap.report.wording import manual_command
 from skillgap.text import defang, for_terminal, markdown_code, markdown_text
 from support.cli import ROOT
 
@@ -69,4 +69,4 @@ def test_long_message_is_split_within_the_limit_and_whole(text, limit):
 def test_manual_command_is_safe_to_paste(source):
     skill = Skill("x", "x", "", Origin(source, "1" * 40), "a b/x/SKILL.md", "./a b/x")
 
-    assert shlex.split(manual_command(skill, ROOT)) == ["bin/add-skill", source, "./a b/x", "--ref", "1" * 40]
+    assert shlex.split(add_command(skill, ROOT)) == ["bin/add-skill", source, "./a b/x", "--ref", "1" * 40]

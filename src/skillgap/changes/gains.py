@@ -1,5 +1,7 @@
 """What an update lets a skill do that it could not do before."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from skillgap.changes.advance import Advance
@@ -14,6 +16,7 @@ from skillgap.scan import scan_files
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 from skillgap.sources.tree import Kind
 
+_PLACES_SOUGHT = 100
 _LABELS: dict[AbilityKind, str] = {
     "finding": "Scan findings",
     "secret": "Secrets",
@@ -42,6 +45,10 @@ class Gains:
     """The secrets that the skill lists under `requires`, and did not before."""
     withheld: tuple[str, ...]
     """The new secrets that it does not receive, since `requires` lacks them."""
+    unguarded: tuple[str, ...]
+    """The new secrets, where a skill can read all that are set."""
+    places: dict[str, str]
+    """By a name in `gained`: the file and line at which a reviewer finds it."""
 
     @property
     def is_empty(self) -> bool:
@@ -62,6 +69,8 @@ class Gains:
             lines.append(
                 f"It is not granted {', '.join(self.withheld)}. For that, edit `requires` in its {SKILL_FILE}."
             )
+        if self.unguarded:
+            lines.append("Nothing here limits a skill's secrets, so it can read these wherever they are set.")
         if self.licence:
             lines.append(
                 f"Its licence was {self.licence[0] or 'not stated'}, and is {self.licence[1] or 'not stated'}."
@@ -88,9 +97,31 @@ def gains_of(advance: Advance) -> Gains:
         lost=_by_label(change.lost),
         licence=_licences(change, old, new),
         source=names if names[0] != names[1] else None,
-        granted=tuple(name for name in has if name not in had),
+        granted=tuple(name for name in has if place and name not in had),
         withheld=tuple(name for name in secrets if place and name not in has),
+        unguarded=() if place else tuple(secrets),
+        places=dict(_places(change.gained, advance)),
     )
+
+
+def _places(abilities: Sequence[Ability], advance: Advance) -> Iterator[tuple[str, str]]:
+    """The first line that the update adds and that has the name in it."""
+    copy = advance.copies[0]
+    known = {line for file in copy.before if file.path in copy.writes for line in decode(file.data).split("\n")}
+    added = [
+        (f"{file.path}:{number}", line)
+        for file in filter(None, copy.writes.values())
+        for number, line in enumerate(decode(file.data).split("\n"), 1)
+        if line not in known and b"\0" not in file.data[:1000]
+    ]
+    for ability in abilities[:_PLACES_SOUGHT]:
+        if ability.kind == "finding":
+            found = (f"{f.file}:{f.line}" for f in advance.findings if ability.name.endswith(f" {f.rule} in {f.file}"))
+        else:
+            word = re.compile(rf"(?<![\w.-]){re.escape(ability.name)}(?![\w-])")
+            found = (place for place, line in added if ability.name in line and word.search(line))
+        if ability.kind not in ("script", "executable") and (place := next(found, None)):
+            yield ability.name, place
 
 
 def _abilities(files: Files, version: Version) -> frozenset[Ability]:

@@ -1,5 +1,8 @@
 """The text of an update's pull request."""
 
+import re
+from dataclasses import replace
+
 from skillgap.changes.advance import Advance
 from skillgap.changes.gains import gains_of
 from skillgap.changes.merge import diff_of
@@ -11,12 +14,16 @@ from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import REPOSITORY_NAME
 from skillgap.sources.history import History
 
+# It would be read as a pull request of the operator's own repository.
+_PULL_NUMBER = re.compile(r" \(#\d+\)$")
+
 
 def update_text(advance: Advance, history: History, offer: Offer, review: Review, rules: Rules) -> str:
     locked, old, new, copy = advance.locked, advance.old, advance.new, advance.copies[0]
     since = old.tree.commit if old else locked.commit
     is_continuous = bool(since and history.holds(since))
     folders = [new.folder, *([old.folder] if old else [])]
+    commits = history.commits(folders, after=since, until=new.tree.commit) if is_continuous else []
     lines = diff_of(copy.folder, copy.before, copy.after).split("\n")
     descriptions = [main_document(files).text("description") for files in (copy.before, copy.after)]
     return render(
@@ -28,7 +35,7 @@ def update_text(advance: Advance, history: History, offer: Offer, review: Review
         source_url=catalog_url(new.source) if REPOSITORY_NAME.fullmatch(new.source) else None,
         old_commit=since if is_continuous else None,
         new_commit=new.tree.commit,
-        commits=history.commits(folders, after=since, until=new.tree.commit) if is_continuous else [],
+        commits=[replace(each, subject=_PULL_NUMBER.sub("", each.subject)) for each in commits],
         moved_to=new.folder if old and old.folder != new.folder else None,
         writes=copy.writes,
         added=sum(line.startswith("+") and not line.startswith(("+++ b/", "+++ /dev/")) for line in lines),

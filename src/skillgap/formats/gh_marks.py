@@ -10,6 +10,7 @@ import yaml
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
+from skillgap.formats.safe_yaml import load_yaml
 from skillgap.model import SKILL_FILE
 
 _INDENT = 4
@@ -40,7 +41,11 @@ def with_marks(data: bytes, marks: Marks) -> bytes:
     """The file as `gh skill` would install it."""
     document = parse_document(decode(data), SKILL_FILE)
     others = {key: value for key, value in _metadata(document).items() if key not in Marks.__struct_encode_fields__}
-    return _written(document.fields | {"metadata": others | msgspec.to_builtins(marks)}, document.body)
+    fields = document.fields
+    if document.strict and fields:
+        # `gh` reads the frontmatter without its last line break, which a final block of text would otherwise keep.
+        fields = load_yaml((document.header or "").removesuffix("\n"), SKILL_FILE)
+    return _written(fields | {"metadata": others | msgspec.to_builtins(marks)}, document.body)
 
 
 def in_one_spelling(data: bytes) -> bytes:

@@ -90,8 +90,12 @@ def test_queue_is_in_the_order_of_waiting_and_open_pull_requests_take_room():
 
 @pytest.mark.parametrize(
     ("ended", "version", "state"),
-    [("declined", "v2", "declined"), ("merged", "v2", "declined"), ("forgotten", "v2", "queued")]
-    + [("declined", "v3", "queued")],
+    [
+        ("declined", "v2", "declined"),
+        ("merged", "v2", "declined"),
+        ("forgotten", "v2", "queued"),
+        ("declined", "v3", "queued"),
+    ],
 )
 def test_closing_or_reverting_declines_one_version(ended, version, state):
     made = plan(standing(version), on=9, after=with_pull_request(ended), minimum_age_days=0)

@@ -146,6 +146,8 @@ class Skill:
     """Its SKILL.md, within the source."""
     selector: str
     """What picks it in `add`: its name, or its folder where the source has several of that name."""
+    keywords: str = field(default="", compare=False, repr=False)
+    """The commonest words of its instructions. Like the description, they are the catalog's text."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from skillgap.errors import DeadlineError, InputError
 from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.keywords import keywords_of
 from skillgap.formats.plaintext import decode
 from skillgap.host.deadline import time_left
 from skillgap.host.files import MEGABYTE
@@ -153,7 +154,7 @@ def _as_skill(path: str, document: Document, origin: Origin) -> Skill:
     name = next(filter(SKILL_NAME.fullmatch, (re.sub(r"(?<=\w)[. ](?=\w)", "-", name) for name in names)), None)
     if name is None:
         raise InputError("neither its folder nor its frontmatter gives a name of letters, digits, `-` and `_`")
-    return Skill(name, title or name, description[:MAX_DESCRIPTION], origin, path, selector=name)
+    return Skill(name, title or name, description[:MAX_DESCRIPTION], origin, path, name, keywords_of(document.body))
 
 
 def _usual_place(path: str) -> str | None:

@@ -19,6 +19,7 @@ from support.cli import write_files
 # Words of one topic share a vector, and the topics are at right angles. Any other word has almost none.
 TOPICS = ["telescope astronomy planets stargazing", "sourdough baking bread oven", "saga compensation rollback"]
 WORDS = {word: topic for topic, words in enumerate(TOPICS) for word in words.split()}
+REVISION = "a" * 40
 FLOAT, INT64 = 1, 7
 
 
@@ -68,14 +69,16 @@ def word_tokenizer():
 @pytest.fixture
 def hub_folder(tmp_path):
     files = {"onnx/tiny.onnx": onnx_lookup_table(), "tokenizer.json": word_tokenizer()}
-    return write_files(tmp_path / "hub/test/tiny/resolve/main", files)
+    return write_files(tmp_path / "hub/test/tiny/resolve" / REVISION, files)
 
 
 @pytest.fixture
 def tiny_model(hub_folder):
     names = ("onnx/tiny.onnx", "tokenizer.json")
     return Model(
-        "test/tiny", *(ModelFile(name, sha256((hub_folder / name).read_bytes()).hexdigest()) for name in names)
+        "test/tiny",
+        REVISION,
+        *(ModelFile(name, sha256((hub_folder / name).read_bytes()).hexdigest()) for name in names),
     )
 
 
@@ -88,7 +91,7 @@ def hub(hub_folder, tmp_path, monkeypatch):
         def end_headers(self):
             requests.append({"path": self.path} | {name.lower(): value for name, value in self.headers.items()})
             self.send_header("ETag", "tag")
-            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("X-Repo-Commit", REVISION)
             super().end_headers()
 
         def log_message(self, *_):
@@ -110,9 +113,12 @@ def embedder(hub, tiny_model):
 def rank():
     """Ranks `{name: description}` for a query, and gives `{name: Fit}` in that order."""
 
-    def ranked(query, descriptions, embedder=None, title="", **settings):
+    def ranked(query, descriptions, embedder=None, title="", keywords=None, **settings):
         origin = Origin("acme/skills")
-        skills = [Skill(name, title, text, origin, f"{name}/SKILL.md", name) for name, text in descriptions.items()]
+        skills = [
+            Skill(name, title, text, origin, f"{name}/SKILL.md", name, (keywords or {}).get(name, ""))
+            for name, text in descriptions.items()
+        ]
         matcher = Matcher(skills, load_vocabulary(Settings(**settings)), embedder)
         return {skill.name: fit for skill, fit in matcher.rank(query)}
 

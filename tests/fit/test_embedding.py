@@ -1,15 +1,19 @@
+import os
 import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from skillgap.errors import DeadlineError, ServiceError
 from skillgap.host.deadline import time_limit
-from skillgap.host.embedding import Model, load_embedder
+from skillgap.host.embedding import load_embedder
 from skillgap.host.files import cache_dir
-from support.cli import ROOT
+from support.cli import ROOT, write_files
+from support.server import Response, serve
 
 
 def python(code, *options):
@@ -27,12 +31,42 @@ def test_model_is_downloaded_once(hub, tiny_model):
     assert hub == []
 
 
-def test_download_is_silent_and_sends_no_token_or_telemetry(hub, tiny_model, monkeypatch):
-    monkeypatch.setenv("HF_TOKEN", "hf_private")
+def test_download_is_silent_and_sends_no_stored_login_or_telemetry(hub, tiny_model):
+    write_files(Path.home(), {".cache/huggingface/token": "hf_private"})
     done = python(f"load_embedder({tiny_model!r}).embed(['bread'])")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert {request["path"].rpartition("/")[2] for request in hub} == {"tiny.onnx", "tokenizer.json"}
     assert "hf_private" not in str(hub)
+
+
+def test_token_goes_to_the_hub_and_not_to_where_it_redirects(hub, hub_folder, tiny_model, monkeypatch):
+    storage = os.environ["HF_ENDPOINT"].replace("127.0.0.1", "localhost")
+    facts = {"X-Repo-Commit": tiny_model.revision, "X-Linked-Etag": "tag"}
+
+    def redirect(request):
+        size = (hub_folder / request.path.partition(f"{tiny_model.revision}/")[2]).stat().st_size
+        return Response(302, headers={"Location": storage + request.path, "X-Linked-Size": size, **facts})
+
+    with serve(redirect) as front:
+        monkeypatch.setenv("HF_ENDPOINT", front.url)
+        monkeypatch.setenv("HF_TOKEN", "hf_private\n")
+        load_embedder(tiny_model)
+    assert {request.headers.get("authorization") for request in front.requests} == {"Bearer hf_private"}
+    assert hub
+    assert "hf_private" not in str(hub)
+
+
+def test_refused_token_does_not_cost_the_public_model(hub_folder, tiny_model, monkeypatch):
+    def answer(request):
+        file = hub_folder / request.path.partition(f"{tiny_model.revision}/")[2]
+        facts = {"X-Repo-Commit": tiny_model.revision, "ETag": "tag"}
+        return Response(401) if "authorization" in request.headers else Response(200, file.read_bytes(), facts)
+
+    with serve(answer) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        monkeypatch.setenv("HF_TOKEN", "hf_expired")
+        load_embedder(tiny_model)
+    assert not tiny_model.missing_files()
 
 
 def test_file_with_another_digest_is_refused_and_not_kept(hub, hub_folder, tiny_model):
@@ -80,7 +114,7 @@ def test_missing_packages_are_named():
 
 
 def test_model_that_does_not_run_is_a_service_error(embedder, tiny_model):
-    not_a_model = Model("test/tiny", weights=tiny_model.tokenizer, tokenizer=tiny_model.tokenizer)
+    not_a_model = replace(tiny_model, weights=tiny_model.tokenizer)
     with pytest.raises(ServiceError, match="could not be loaded"):
         load_embedder(not_a_model).embed(["bread"])
 

@@ -48,9 +48,16 @@ def test_equal_fits_come_in_the_same_order_however_they_were_listed(rank):
     assert list(rank("rss", dict.fromkeys("bca", "Read RSS."))) == list(rank("rss", dict.fromkeys("cab", "Read RSS.")))
 
 
-def test_repeating_a_word_gains_no_rank(rank):
-    fits = rank("rss", {"once": "Read RSS.", "often": "Read RSS, and RSS, and RSS."})
-    assert fits["once"].relevance == fits["often"].relevance
+def test_repeating_a_word_on_and_on_gains_no_rank(rank):
+    fits = rank("rss", {"often": "Read RSS. " * 3, "endless": "Read RSS. " * 30})
+    assert fits["often"].relevance >= fits["endless"].relevance
+
+
+def test_words_of_the_instructions_lift_a_skill_but_never_give_five(rank):
+    skills = dict.fromkeys("ab", "Tune database queries.")
+    fits = rank("why does my database query scan the index twice", skills, keywords={"b": "index scan twice"})
+    assert (list(fits), fits["b"].score < 5) == (["b", "a"], True)
+    assert rank("vacuum", skills, keywords={"b": "vacuum"})["b"].score == 1
 
 
 @pytest.mark.parametrize("query", ["", "  ", '"', "api", "api tool", "the", "alert"])
@@ -70,24 +77,6 @@ def test_reason_never_quotes_the_skill(rank, embedder):
 def test_fit_does_not_shift_with_the_rest_of_the_catalog(rank, embedder):
     crowd = {f"rss-{n}": "RSS for astronomy." for n in range(3)}
     assert rank("rss", CATALOG, embedder).items() <= rank("rss", CATALOG | crowd, embedder).items()
-
-
-def test_model_finds_a_paraphrase_but_never_gives_five(rank, embedder):
-    assert rank("stargazing", CATALOG)["scope"].score == 1
-    assert rank("stargazing", CATALOG, embedder)["scope"].score == 4
-
-
-def test_model_never_takes_a_five_away(rank, embedder):
-    assert rank("rss", {"rss": "Sourdough baking."}, embedder)["rss"].score == 5
-
-
-def test_model_doubts_a_word_in_a_skill_about_something_else(rank, embedder):
-    skills = {"flows": "Saga patterns. Explains compensation and rollback for a kayak shop."}
-    assert (rank("kayak", skills)["flows"].score, rank("kayak", skills, embedder)["flows"].score) == (4, 2)
-
-
-def test_model_is_not_swayed_by_one_shared_word(rank, embedder):
-    assert rank("telescope insurance", CATALOG, embedder)["scope"].score == 2
 
 
 def test_model_does_not_read_what_a_skill_denies(rank, embedder):

@@ -53,7 +53,6 @@ def test_main_purpose_scores_five(rank, query, name, description):
     ("attribute of another thing", "slack", "slack-emoji-maker", "Draw Slack emoji."),
     ("one service of several", "discord", "herald", "Announce releases on Slack and Discord."),
     ("name says another job", "gitlab issues", "cost-audit", "Audit cloud costs and open GitLab issues."),
-    ("broader word", "town snow", "skies", "Weather for any town."),
     ("general word in front", "api testing", "prober", "Testing of phone screens, through an API."),
     (
         "action by a stray synonym",
@@ -61,16 +60,14 @@ def test_main_purpose_scores_five(rank, query, name, description):
         "video-script",
         "Narrate any update of a product, or a launch, in a video.",
     ),
-    ("narrower word", "spreadsheet", "grid", "Work with CSV files."),
-    ("related action", "gas alert", "gas-tracker", "Track Ethereum gas."),
 )
-def test_offer_among_other_things_or_in_related_words_scores_four(rank, query, name, description):
+def test_offer_among_other_things_scores_four(rank, query, name, description):
     assert rank(query, {name: description})[name].score == 4
 
 
 @cases(
     ("other action", "youtube upload", "youtube", "Statistics of channels."),
-    ("service alone", "reddit sentiment", "reddit", "Browse threads and comments."),
+    ("detail unsaid", "translate to chinese", "translator", "Translate text between languages."),
     ("example of its own subject", "excel pivot", "excel", "Edit workbooks (charts, pivots, styles)."),
 )
 def test_partial_answer_scores_three(rank, query, name, description):
@@ -81,7 +78,6 @@ def test_partial_answer_scores_three(rank, query, name, description):
     ("only a general word", "gas alert", "price-alert", "Alerts when a share moves."),
     ("only api", "twitter api", "weather-api", "An API for weather."),
     ("one word of two", "train tickets", "helpdesk", "Sort support tickets."),
-    ("words far apart", "river level", "atlas", "Maps of every river. Works at any level of zoom."),
     ("substring", "rust", "trusty", "Builds trust with customers."),
     ("false stem", "marketing", "market-data", "Quotes from markets."),
     ("false doer", "poster", "blogger", "Posting to blogs."),

@@ -63,12 +63,14 @@ def serve(answer, ssl_context=None):
             for name, value in {"Content-Length": len(body) + 10**6 * bool(response.fault), **response.headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
+            if self.command == "HEAD":
+                return
             self.wfile.write(body[: len(body) // 2] if response.fault else body)
             give_up = time.monotonic() + 120
             while response.fault == "stall" and time.monotonic() < give_up and not closing.wait(0.2):
                 self.wfile.write(b" ")
 
-        do_GET = do_POST = do_PATCH = handle_request
+        do_HEAD = do_GET = do_POST = do_PATCH = handle_request
 
         def log_message(self, *_):
             pass

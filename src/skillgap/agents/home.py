@@ -17,11 +17,28 @@ def shown(path: Path) -> str:
     return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
 
 
+def project_folder(start: Path) -> Path | None:
+    """The nearest `.claude/agents` from here up to the repository's root, unless that is the user's own."""
+    for parent in (start, *start.parents):
+        folder = parent / ".claude" / "agents"
+        if parent == Path.home() or folder.resolve() == (config_folder() / "agents").resolve():
+            break
+        if folder.is_dir():
+            return folder
+        if (parent / ".git").exists():
+            break
+    return None
+
+
 def installed_agents() -> tuple[list[Agent], list[str]]:
+    return agents_in(config_folder() / "agents")
+
+
+def agents_in(folder: Path) -> tuple[list[Agent], list[str]]:
     """The agents, and a warning for each file that is broken or that Claude Code would skip."""
     agents: list[Agent] = []
     warnings: list[str] = []
-    for path in markdown_files(config_folder() / "agents", warnings):
+    for path in markdown_files(folder, warnings):
         try:
             agents.append(agent := read_agent(path))
         except InputError as error:

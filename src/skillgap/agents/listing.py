@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from skillgap.agents.catalog import cached_catalog
+from skillgap.agents.definition import Agent
 from skillgap.agents.home import installed_agents
 from skillgap.errors import InputError
+
+RowSource = Literal["project", "installed", "catalog"]
 
 TIERS = ("opus", "sonnet", "haiku", "inherit")
 
@@ -15,11 +18,13 @@ class Row:
     name: str
     description: str
     """Its first line."""
-    source: Literal["installed", "catalog"]
+    source: RowSource
     model: str = ""
     """Empty for a catalog entry: the catalog gives neither model nor tools."""
     tools: str = ""
     path: str | None = None
+    fit: int | None = None
+    """From 3 to 5, where a ranked search found it."""
 
     @property
     def tier(self) -> str:
@@ -37,20 +42,16 @@ class Listing:
     stale: bool = False
 
 
+def row_of(agent: Agent, source: RowSource) -> Row:
+    field = agent.document.text
+    first_line = field("description").partition("\n")[0].strip()
+    return Row(agent.name, first_line, source, field("model") or "inherit", field("tools"), str(agent.path))
+
+
 def available_agents() -> Listing:
     """The installed agents in order of name. With none installed, those of the cached catalog."""
     agents, warnings = installed_agents()
-    rows = [
-        Row(
-            agent.name,
-            agent.document.text("description").partition("\n")[0].strip(),
-            "installed",
-            agent.document.text("model") or "inherit",
-            agent.document.text("tools"),
-            str(agent.path),
-        )
-        for agent in agents
-    ]
+    rows = [row_of(agent, "installed") for agent in agents]
     try:
         catalog = None if rows else cached_catalog()
     except InputError as error:

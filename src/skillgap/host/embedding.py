@@ -30,6 +30,8 @@ _FIRST_REPLY_SECONDS = 10
 _MOST_CHARACTERS = 1000
 _SAVE_EVERY = 500
 _STORED_AS = "<f2"
+# The model is public, so an expired token need not cost it.
+_REFUSALS = (401, 403)
 _QUIET_HUB = ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_PROGRESS_BARS", "HF_HUB_DISABLE_XET")
 
 
@@ -54,6 +56,8 @@ class ModelFile:
 @dataclass(frozen=True)
 class Model:
     repository: str
+    revision: str
+    """A commit, so that a later upload cannot take the files away."""
     weights: ModelFile
     tokenizer: ModelFile
 
@@ -63,6 +67,7 @@ class Model:
 
 MINILM = Model(
     "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
     ModelFile("onnx/model_quantized.onnx", "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"),
     ModelFile("tokenizer.json", "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
 )
@@ -135,14 +140,13 @@ def load_embedder(model: Model = MINILM) -> Embedder:
     if absent := [package for package in PACKAGES if not find_spec(package)]:
         raise ServiceError(f"{absent[0]} is not installed; it comes with skillgap[semantic]")
     if missing := model.missing_files():
-        within(DOWNLOAD_SECONDS, "the model hub", lambda: _download(model.repository, missing))
+        within(DOWNLOAD_SECONDS, "the model hub", lambda: _download(model, missing))
     return Embedder(model)
 
 
-def _download(repository: str, files: list[ModelFile]) -> None:
+def _download(model: Model, files: list[ModelFile]) -> None:
     # The hub's client reads these once, on import.
     os.environ.update(dict.fromkeys(_QUIET_HUB, "1"), HF_HUB_VERBOSITY="critical")
-    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
     for file in files:
         try:
             file.path.parent.mkdir(parents=True, exist_ok=True)
@@ -151,18 +155,29 @@ def _download(repository: str, files: list[ModelFile]) -> None:
             raise ServiceError(f"could not write to {file.path.parent}: {error.strerror}") from error
         with aside as folder:
             try:
-                copy = _fetch(repository, file.name, endpoint, folder)
+                copy = _fetch(model, file.name, folder, os.environ.get("HF_TOKEN", "").strip())
                 if intact := file.is_intact(copy):
                     copy.replace(file.path)
             except Exception as error:  # The client passes on the errors of whichever HTTP library it is built on.
-                raise ServiceError(f"{repository} could not be downloaded ({type(error).__name__})") from error
+                raise ServiceError(f"{model.repository} could not be downloaded ({type(error).__name__})") from error
         if not intact:
-            raise ServiceError(f"{file.name} of {repository} does not have the expected digest")
+            raise ServiceError(f"{file.name} of {model.repository} does not have the expected digest")
 
 
-def _fetch(repository: str, name: str, endpoint: str | None, folder: str) -> Path:
+def _fetch(model: Model, name: str, folder: str, token: str) -> Path:
+    """The hub's client leaves the token behind when a redirect leads to another host."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
 
-    # The download itself retries an unreachable hub for half a minute; this request fails at once.
-    get_hf_file_metadata(hf_hub_url(repository, name, endpoint=endpoint), token=False, timeout=_FIRST_REPLY_SECONDS)
-    return Path(hf_hub_download(repository, name, local_dir=folder, endpoint=endpoint, token=False))
+    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
+    where: dict[str, Any] = {"revision": model.revision, "endpoint": endpoint}
+    # Unless told False, the client would look for a token that some earlier login left on this machine.
+    sent = token or False
+    try:
+        # The download itself retries an unreachable hub for half a minute; this request fails at once.
+        get_hf_file_metadata(hf_hub_url(model.repository, name, **where), token=sent, timeout=_FIRST_REPLY_SECONDS)
+    except HfHubHTTPError as error:
+        if token and error.response.status_code in _REFUSALS:
+            return _fetch(model, name, folder, token="")
+        raise
+    return Path(hf_hub_download(model.repository, name, local_dir=folder, token=sent, **where))

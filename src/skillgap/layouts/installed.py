@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
+from skillgap.formats.keywords import keywords_of
 from skillgap.formats.lock import read_lock
 from skillgap.formats.plaintext import read_text
 from skillgap.host.files import locate
@@ -55,7 +56,8 @@ def read_installed(layout: Layout) -> Installed:
         with suppress(InputError):
             if text := read_text(file := locate(folder, SKILL_FILE)):
                 document, path = parse_document(text, folder.name), file.relative_to(layout.root).as_posix()
-                skill = Skill(folder.name, document.text("name"), document.text("description"), HERE, path, folder.name)
+                title, description = document.text("name"), document.text("description")
+                skill = Skill(folder.name, title, description, HERE, path, folder.name, keywords_of(document.body))
                 skills[folder.name] = OwnSkill(skill, text)
     names: Iterable[str] = (
         *(entry.skill_name for entry in read_lock(layout.root)),

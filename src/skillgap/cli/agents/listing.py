@@ -2,16 +2,18 @@
 
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
 from skillgap.agents.listing import TIERS, Listing, Row, available_agents
 from skillgap.cli.agents.output import STALE_NOTICE, show_table, warn_all
 from skillgap.cli.options import output_options
-from skillgap.cli.output import emit_json, heading, say
+from skillgap.cli.output import emit_json, heading, progress, say
 from skillgap.text import one_line
 
 _TOOLS_WIDTH = 40
+_NOTHING = "No agents found matching '{}'"
 
 
 @click.command("list")
@@ -38,22 +40,54 @@ def list_agents(as_json: bool) -> None:
 
 @click.command("search")
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option(
+    "--all",
+    "everywhere",
+    is_flag=True,
+    help="Search your agents, the project's and the catalog together, by words and meaning, best first.",
+)
 @output_options
-def search(words: tuple[str, ...], as_json: bool) -> None:
+def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
     """Find agents with QUERY in their name or the first line of their description, in any letter case."""
     query = " ".join(words)
+    if everywhere:
+        _search_everywhere(query, as_json)
+    else:
+        _search_plainly(query, as_json)
+
+
+def _search_plainly(query: str, as_json: bool) -> None:
     listing = available_agents()
     warn_all(listing.warnings)
     rows = [row for row in listing.rows if row.matches(query)]
     if as_json:
         _emit(listing, rows)
-        return
-    if listing.from_catalog:
-        _note_catalog(listing)
-    if rows:
-        _show(rows)
     else:
-        say(f"No agents found matching '{query}'")
+        if listing.from_catalog:
+            _note_catalog(listing)
+        if rows:
+            _show(rows)
+        else:
+            say(_NOTHING.format(query))
+    if not rows:
+        progress("Add --all to search your agents, the project's and the catalog together, in your own words.")
+
+
+def _search_everywhere(query: str, as_json: bool) -> None:
+    # Imported here, so that the other commands do not wait for the ranker.
+    from skillgap.agents.ranking import search_everywhere
+
+    listing = search_everywhere(query, Path.cwd())
+    warn_all(listing.warnings)
+    if listing.stale:
+        progress(STALE_NOTICE)
+    if as_json:
+        _emit(listing, listing.rows)
+    elif listing.rows:
+        cells = ((row.name, row.source, str(row.fit or ""), row.description) for row in listing.rows)
+        show_table(("Name", "Source", "Fit", "Description"), cells)
+    else:
+        say(_NOTHING.format(query))
 
 
 def _emit(listing: Listing, rows: list[Row]) -> None:

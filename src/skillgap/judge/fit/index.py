@@ -1,25 +1,74 @@
-"""Which texts hold a term."""
+"""Finds the skills that hold a query's words, and weighs them by BM25."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 
-from skillgap.judge.fit.words import content_words, term
+from skillgap.judge.fit.description import affirmed_sentences
+from skillgap.judge.fit.profile import LONGEST_NAME
+from skillgap.judge.fit.words import Phrase, terms
+from skillgap.model import Skill
+
+# BM25's usual k1 and b. The lengths are fixed, not the catalog's averages, so that no skill changes another's score.
+_SATURATION = 1.2
+_LENGTH_PENALTY = 0.75
+_USUAL_TERMS = 150
+_MOST_REPEATS = 3
 
 
-class TermIndex:
-    """Stemming every word would take most of a warm search, so only words that begin like the term are stemmed."""
+class WordIndex:
+    """Skills are known by their numbers in the sequence given."""
+
+    def __init__(self, skills: Sequence[Skill]) -> None:
+        self._descriptions = _Texts(map(_description_terms, skills))
+        self._keywords = _Texts(_spaced(terms(skill.keywords)) for skill in skills)
+        self._lengths = list(map(int.__add__, self._descriptions.lengths, self._keywords.lengths))
+
+    def holders(self, wordings: Iterable[Phrase]) -> set[int]:
+        """The skills whose name or description has any of the wordings."""
+        return {number for phrase in wordings for number in self._descriptions.counts(phrase)}
+
+    def bm25(self, weights: Mapping[str, float]) -> list[float]:
+        """Each skill's score for a query's terms and their weights."""
+        scores = [0.0] * len(self._lengths)
+        # A longer query can score more, but not in proportion: no skill says all of a long one.
+        scale = math.sqrt(sum(weights.values()))
+        for term, weight in weights.items():
+            for number, count in (self._descriptions.counts((term,)) + self._keywords.counts((term,))).items():
+                scores[number] += weight / scale * _saturated(count, self._lengths[number] / _USUAL_TERMS)
+        return scores
+
+
+class _Texts:
+    """A text for each skill, joined into one string. That loads faster than a table of terms, and searches as fast."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._by_start: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for number, text in enumerate(texts):
-            for word in set(content_words(text)):
-                self._by_start[_start(word)][word].append(number)
+        listed = list(texts)
+        self.lengths = [text.count(" ") - 1 for text in listed]
+        self._ends = list(accumulate(map(len, listed)))
+        self._joined = "".join(listed)
 
-    def holders(self, wanted: str) -> set[int]:
-        words = self._by_start.get(_start(wanted), {})
-        return {number for word, numbers in words.items() if term(word) == wanted for number in numbers}
+    def counts(self, phrase: Phrase) -> Counter[int]:
+        wanted, counts, at = _spaced(phrase), Counter[int](), -1
+        while (at := self._joined.find(wanted, at + 1)) >= 0:
+            counts[bisect_right(self._ends, at)] += 1
+        return counts
 
 
-def _start(word: str) -> str:
-    """What stemming keeps, even where it turns `dying` into `die`."""
-    return word[:2].replace("y", "i")
+def _description_terms(skill: Skill) -> str:
+    names = dict.fromkeys(terms(name[:LONGEST_NAME]) for name in (skill.name, skill.title))
+    phrases = [*names, *map(terms, affirmed_sentences(skill.description))]
+    return _spaced(term for phrase in phrases for term in phrase)
+
+
+def _spaced(some_terms: Iterable[str]) -> str:
+    """With a space on both sides of every term, so that a search finds only whole ones."""
+    return " ".join(["", *some_terms, ""])
+
+
+def _saturated(count: int, relative_length: float) -> float:
+    """Beyond a few times, repeating a word gains nothing."""
+    count = min(count, _MOST_REPEATS)
+    return count / (count + _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative_length))

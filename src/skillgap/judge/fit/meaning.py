@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from skillgap.host.embedding import Embedder, Vectors
-from skillgap.judge.fit.sentences import affirmed_sentences, without_asides
+from skillgap.judge.fit.description import affirmed_sentences, without_asides
 from skillgap.judge.fit.words import split_words
 from skillgap.model import Skill
 
@@ -24,11 +24,14 @@ class Meanings:
         self._skills = skills
         self._embedder = embedder
 
-    def similarities(self, texts: Sequence[str]) -> dict[str, list[float]]:
-        """For each text, its cosine similarity to every skill in turn."""
+    def similarities(self, query: str) -> list[float]:
+        """The query's cosine similarity to every skill in turn."""
         # A matrix product would round differently with the number of skills.
-        vectors = self._embedder.embed(texts)
-        return {text: (self._vectors * row).sum(axis=1).tolist() for text, row in zip(texts, vectors, strict=True)}
+        similarities: list[float] = (self._vectors * self._embedder.embed([query])[0]).sum(axis=1).tolist()
+        return similarities
+
+    def similarity(self, query: str, number: int) -> float:
+        return float((self._vectors[number] * self._embedder.embed([query])[0]).sum())
 
     @cached_property
     def _vectors(self) -> Vectors:

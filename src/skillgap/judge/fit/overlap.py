@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillgap.judge.fit.description import Place
 from skillgap.judge.fit.profile import Profile
 from skillgap.judge.fit.query import Closeness, Concept, Reading, Role
-from skillgap.judge.fit.sentences import Place
 from skillgap.judge.fit.words import terms
 
 _SUBJECTS_APART = 2
 _ACTION_APART = 5
+_LIST_LINKS = ("and", "or", ",")
 _PHRASE_BREAKS = ("and", "or", "by", "with")
 
 
@@ -44,9 +45,9 @@ class Overlap:
     def says(self, concepts: Iterable[Concept], place: Place, closeness: Closeness) -> bool:
         return all(self.of([concept], place, closeness) for concept in concepts)
 
-    def says_together(self, place: Place, closeness: Closeness) -> bool:
-        """All that is needed, in one breath. What the name says holds for every sentence."""
-        unnamed = [concept for concept in self.needed if not self.says([concept], Place.NAME, closeness)]
+    def says_together(self, concepts: Iterable[Concept], place: Place, closeness: Closeness) -> bool:
+        """All of them, close together in one sentence. What the name says holds for every sentence."""
+        unnamed = [concept for concept in concepts if not self.says([concept], Place.NAME, closeness)]
         if not unnamed:
             return True
         first, *rest = unnamed
@@ -85,6 +86,33 @@ class Overlap:
         """The other thing, if any, that the mention is only an attribute of: `gif` in `slack gif`."""
         return self._head_from[mention.end]
 
+    def is_narrowed(self, mention: Mention) -> bool:
+        """Another thing stands directly before the mention: `smart` in `smart contract`."""
+        return not self.words[mention.start].link and mention.start - 1 in self.others
+
+    def in_its_words(self) -> str | None:
+        """The query as the skill words it, such as `hacker news` for `hn`. None if that is no different."""
+
+        def other_wording(concept: Concept) -> str | None:
+            mentions = self.of([concept], Place.OFFER, Closeness.ALIAS) if concept.is_specific else []
+            said = [self.words[each.start : each.end] for each in sorted(mentions, key=lambda m: (m.start, -m.end))]
+            if not said or any(tuple(word.term for word in words) == terms(concept.text) for words in said):
+                return None
+            return " ".join(word.text for word in said[0])
+
+        others = {concept: other_wording(concept) for concept in self.mentions}
+        return " ".join(other or concept.text for concept, other in others.items()) if any(others.values()) else None
+
+    def says_side_by_side(self, one: Concept, other: Concept) -> bool:
+        """In either order, and not as two items of a list."""
+
+        def follows(first: Concept, second: Concept) -> bool:
+            ends = {mention.end for mention in self.of([first], Place.PASSING, Closeness.ALIAS)}
+            starts = {mention.start for mention in self.of([second], Place.PASSING, Closeness.ALIAS)}
+            return any(self.words[at].link not in _LIST_LINKS for at in ends & starts)
+
+        return follows(one, other) or follows(other, one)
+
     @cached_property
     def _head_from(self) -> list[str | None]:
         heads: list[str | None] = [None] * (len(self.words) + 1)
@@ -105,12 +133,6 @@ class Overlap:
         """The positions of all other specific words."""
         return {at for at, word in enumerate(self.words) if not word.is_general} - self.explained
 
-    def positions(self, place: Place) -> list[int]:
-        return [at for at, word in enumerate(self.words) if word.place is place]
-
-    def terms_at(self, positions: Iterable[int]) -> set[str]:
-        return {self.words[at].term for at in positions}
-
     @cached_property
     def other_name_terms(self) -> set[str]:
-        return self.terms_at(self.others.intersection(self.positions(Place.NAME)))
+        return {self.words[at].term for at in self.others if self.words[at].place is Place.NAME}

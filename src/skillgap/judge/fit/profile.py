@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from skillgap.judge.fit.sentences import ITEM_END, Place, affirmed_sentences, passages
+from skillgap.judge.fit.description import ITEM_END, Place, affirmed_sentences, passages
 from skillgap.judge.fit.words import TOWARDS, Phrase, is_filler, split_words, term, terms
 
 LONGEST_NAME = 200
@@ -16,6 +16,7 @@ _BREAK = re.compile(r"[()/:&+\u2013\u2014](?<!c\+)(?<!c\+\+)| - ")
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    text: str
     term: str
     is_general: bool
     place: Place
@@ -36,9 +37,9 @@ class Profile:
             self._add_item(label, Place.NAME)
             self._sentence += 1
         for number, sentence in enumerate(affirmed_sentences(description)):
-            for passage in passages(sentence, number == 0, is_general):
-                for item in ITEM_END.split(passage.text):
-                    self._add_item(item, passage.place)
+            for passage, place in passages(sentence, number == 0, is_general):
+                for item in ITEM_END.split(passage):
+                    self._add_item(item, place)
             self._sentence += 1
 
     def find(self, phrase: Phrase) -> Iterator[int]:
@@ -58,6 +59,6 @@ class Profile:
                     continue
                 stem = term(word)
                 self._starts[stem].append(len(self.words))
-                self.words.append(Word(stem, self._is_general(stem), place, self._sentence, self._item, link))
+                self.words.append(Word(word, stem, self._is_general(stem), place, self._sentence, self._item, link))
                 link = ""
         self._item += 1

@@ -9,11 +9,12 @@ from itertools import pairwise
 from skillgap.judge.fit.words import TOWARDS, Phrase, doer_and_deed, is_filler, split_words, term, terms
 from skillgap.vocabulary import Group, Vocabulary, read_groups
 
-_MOST_WORDS = 12
-_MOST_CHARACTERS = 120
+_MOST_WORDS = 40
+_MOST_CHARACTERS = 200
 _LONGEST_PHRASE = 4
 _SHORTEST_PART = 3
 _LONGEST_COMPOUND = 24
+_BEFORE_A_DETAIL = (*TOWARDS, "in", "for", "of", "from", "about", "on", "at")
 
 Table = dict[Phrase, set[Phrase]]
 
@@ -41,6 +42,8 @@ class Concept:
     wordings: dict[Phrase, Closeness]
     is_target: bool
     """It follows `to`, as `pdf` does in `markdown to pdf`."""
+    is_detail: bool = False
+    """It only narrows what came before it, as `oslo` does in `weather in oslo`."""
     is_verb: bool = False
     """It is one of the ways to get at a subject, such as `fetch`."""
 
@@ -57,8 +60,8 @@ def plain_query(query: str) -> str:
     return " ".join(split_words(query[:_MOST_CHARACTERS])[:_MOST_WORDS])
 
 
-class Lexicon:
-    """The vocabulary, indexed by terms."""
+class QueryReader:
+    """Holds the vocabulary, indexed by terms."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         implied, *actions = read_groups("actions")
@@ -83,21 +86,38 @@ class Lexicon:
         """Each way to group the words: known phrases whole (`pull request`), word by word, and as compounds."""
         all_words = self._with_particles_joined(plain_query(query).split())
         targets = {word for before, word in pairwise(all_words) if before in TOWARDS}
+        details = self._details(all_words)
         words = [word for word in all_words if not is_filler(word)]
         groupings = [_grouped(words, self._is_known), _grouped(words, self._service_names.__contains__)]
         for at in range(len(words) - 1):
             if self._is_known(compound := words[at] + words[at + 1]):
                 groupings.append((*words[:at], compound, *words[at + 2 :]))
         in_phrase = {word for text in groupings[0] if " " in text for word in text.split()}
-        readings = [
-            tuple(
-                self._concept(text, text in in_phrase, text.split()[0] in targets, len(words) == 1)
-                for text in dict.fromkeys(grouping)
+
+        def concept(text: str) -> Concept:
+            role, wordings = self._role_and_wordings(text, text in in_phrase, is_alone=len(words) == 1)
+            first_word = text.split()[0]
+            return Concept(
+                text,
+                role,
+                wordings,
+                first_word in targets,
+                first_word in details,
+                not self._implied.isdisjoint(wordings),
             )
-            for grouping in dict.fromkeys(groupings)
-        ]
+
+        readings = [tuple(map(concept, dict.fromkeys(grouping))) for grouping in dict.fromkeys(groupings)]
         specific = [reading for reading in readings if any(concept.is_specific for concept in reading)]
         return specific or _as_one_phrase(readings[0])
+
+    def _details(self, words: list[str]) -> list[str]:
+        """The words after the first preposition that follows a subject."""
+        has_subject = False
+        for at, word in enumerate(words):
+            if has_subject and word in _BEFORE_A_DETAIL:
+                return [later for later in words[at + 1 :] if later not in words[:at]]
+            has_subject |= not is_filler(word) and not self.is_general(term(word))
+        return []
 
     def _with_particles_joined(self, words: list[str]) -> list[str]:
         """`on chain` and `sign in` would otherwise lose half of themselves as filler."""
@@ -113,7 +133,7 @@ class Lexicon:
         phrase = terms(text)
         return text in self._service_names or any(phrase in t for t in (self._aliases, self._broader, self._narrower))
 
-    def _concept(self, text: str, is_in_phrase: bool, is_target: bool, is_alone: bool) -> Concept:
+    def _role_and_wordings(self, text: str, is_in_phrase: bool, is_alone: bool) -> tuple[Role, dict[Phrase, Closeness]]:
         """Each word of a known phrase is a subject: without `pull`, a `request` is something else.
 
         A word that is the whole query is not served by a broader one: not every `document` skill reads a `pdf`.
@@ -134,7 +154,7 @@ class Lexicon:
         wordings = dict.fromkeys(related, Closeness.RELATED)
         wordings |= dict.fromkeys(aliases, Closeness.ALIAS) | dict.fromkeys(same, Closeness.SAME)
         wordings.pop((), None)
-        return Concept(text, role, wordings, is_target, is_verb=bool(same & self._implied))
+        return role, wordings
 
     def _role(self, own: Phrase, forms: set[Phrase]) -> Role:
         if forms & self._implied:

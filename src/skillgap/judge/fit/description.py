@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from enum import IntEnum
 
 from skillgap.judge.fit.words import content_words, split_words, term
@@ -49,12 +48,6 @@ class Place(IntEnum):
     NAME = 4
 
 
-@dataclass(frozen=True)
-class Passage:
-    text: str
-    place: Place
-
-
 def affirmed_sentences(description: str) -> list[str]:
     """The description in lower case, without keyword stuffing and what it says that the skill is not for."""
     text = " ".join(description[:MOST_CHARACTERS].lower().split())
@@ -66,20 +59,20 @@ def affirmed_sentences(description: str) -> list[str]:
     return [sentence for sentence in sentences if content_words(sentence)]
 
 
-def passages(sentence: str, is_first: bool, is_general: Callable[[str], bool]) -> Iterator[Passage]:
+def passages(sentence: str, is_first: bool, is_general: Callable[[str], bool]) -> Iterator[tuple[str, Place]]:
     main = without_asides(sentence)
     purpose_end = _purpose_end(main, is_general) if is_first else 0
     if _PREREQUISITE.match(main):
-        yield Passage(main, Place.PASSING)
+        yield main, Place.PASSING
     elif _short_items(main) >= _LONG_LIST:
         opening = ITEM_END.split(main[:purpose_end])[0]
         list_start = len(opening) if len(content_words(opening)) >= _KEYWORD_WORDS else 0
-        yield Passage(main[:list_start], Place.PURPOSE)
-        yield Passage(main[list_start:], Place.PASSING)
+        yield main[:list_start], Place.PURPOSE
+        yield main[list_start:], Place.PASSING
     else:
-        yield Passage(main[:purpose_end], Place.PURPOSE)
-        yield Passage(main[purpose_end:], Place.OFFER)
-    yield from (Passage(aside, Place.PASSING) for aside in _ASIDE.findall(sentence))
+        yield main[:purpose_end], Place.PURPOSE
+        yield main[purpose_end:], Place.OFFER
+    yield from ((aside, Place.PASSING) for aside in _ASIDE.findall(sentence))
 
 
 def without_asides(sentence: str) -> str:

@@ -1,0 +1,1 @@
+"""Fits the ranker of gap fit to labelled queries."""

@@ -1,0 +1,65 @@
+"""`agents search --all`: the project's agents, the user's and the catalog's, ranked as skills are."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from skillgap.agents import catalog
+from skillgap.agents.definition import Agent
+from skillgap.agents.home import agents_in, config_folder, project_folder
+from skillgap.agents.listing import Listing, Row, RowSource, row_of
+from skillgap.errors import InputError, ServiceError
+from skillgap.formats.keywords import keywords_of
+from skillgap.formats.settings import Settings
+from skillgap.host.embedding import load_embedder
+from skillgap.host.environment import model_switched_off
+from skillgap.judge.fit import Matcher
+from skillgap.model import LOWEST_USEFUL_FIT, Fit, Origin, Skill
+from skillgap.vocabulary import load_vocabulary
+
+
+def search_everywhere(query: str, start: Path) -> Listing:
+    """The agents that fit, best first, and then any other that the plain search would match."""
+    warnings: list[str] = []
+    rows: dict[Skill, Row] = {}
+    folders: dict[RowSource, Path | None] = {"project": project_folder(start), "installed": config_folder() / "agents"}
+    for source, folder in folders.items():
+        agents, problems = agents_in(folder) if folder else ([], [])
+        warnings += problems
+        rows |= {_as_skill(agent): row_of(agent, source) for agent in agents}
+    own_names = {row.name.casefold() for row in rows.values()}
+    remote = _catalog(warnings)
+    for name, description in ((entry.name, entry.description) for entry in remote.entries):
+        if name.casefold() not in own_names:
+            rows[Skill(name, name, description, Origin("catalog"), name, name)] = Row(name, description, "catalog")
+
+    fits = {skill: fit.score for skill, fit in _rank(query, list(rows), warnings) if fit.score >= LOWEST_USEFUL_FIT}
+    found = [replace(rows[skill], fit=score) for skill, score in fits.items()]
+    found += [row for skill, row in rows.items() if skill not in fits and row.matches(query)]
+    return Listing(found, warnings, stale=remote.stale)
+
+
+def _as_skill(agent: Agent) -> Skill:
+    name, description = agent.name, agent.document.text("description")
+    return Skill(name, name, description, Origin("agents"), str(agent.path), name, keywords_of(agent.document.body))
+
+
+def _catalog(warnings: list[str]) -> catalog.Catalog:
+    """Downloaded if there is no copy yet."""
+    try:
+        if not catalog.cache_path().exists():
+            catalog.refresh(catalog.catalog_url())
+        if cached := catalog.cached_catalog():
+            return cached
+    except (InputError, ServiceError) as error:
+        warnings.append(f"the catalog was not searched: {error}")
+    return catalog.Catalog((), stale=False)
+
+
+def _rank(query: str, skills: list[Skill], warnings: list[str]) -> list[tuple[Skill, Fit]]:
+    vocabulary = load_vocabulary(Settings())
+    if skills and not model_switched_off():
+        try:
+            return Matcher(skills, vocabulary, load_embedder()).rank(query)
+        except ServiceError as error:
+            warnings.append(f"matched by words alone, without the embedding model: {error}")
+    return Matcher(skills, vocabulary, None).rank(query)

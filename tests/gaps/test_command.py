@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from support.cli import COMMAND, skillgap
+from support.repos import commit
 
 CONFLICT = "## Open\n<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"
 STATE = json.dumps({"rss-digest": {"total_runs": 5, "consecutive_failures": 5}}, indent=2)
@@ -101,3 +102,14 @@ def test_json_loads_nothing_heavy(lived_in):
     imported = {line.rpartition("|")[2].strip() for line in trace.split("\n")}
     assert "skillgap.gaps" in imported
     assert not imported & {"rich", "httpx", "github", "jinja2", "onnxruntime", "numpy"}
+
+
+def test_night_without_a_gap_does_not_load_what_searches_scans_or_installs(agent):
+    agent.prioritise("Tidy up").write({"aeon.yml": "skills:\n  heartbeat: { enabled: true }\n"})
+    commit(agent.root)
+    options = ["run", "--dry-run", "--json", "--repo", agent.root]
+    done = subprocess.run([COMMAND[0], "-X", "importtime", *COMMAND[1:], *options], capture_output=True, text=True)
+    assert json.loads(done.stdout)["mode"] == "SEARCH_SKILL_NO_GAP"
+    assert "skillgap.gaps" in done.stderr
+    heavy = ("skillgap.scan", "skillgap.judge.fit", "skillgap.judge.needs", "skillgap.answers.finder")
+    assert [name for name in heavy if name in done.stderr] == []

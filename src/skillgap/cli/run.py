@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from skillgap import pipeline
-from skillgap.answers.finder import clean_query
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, warn
 from skillgap.cli.report import report_json, show_report
@@ -27,10 +26,7 @@ def command(
     var: str, dry_run: bool, no_push: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
 ) -> None:
     """Name one gap, search for it, propose at most one skill, notify and log."""
-    try:
-        query = clean_query(var)
-    except InputError as error:
-        raise click.BadParameter(str(error), param_hint="--var") from error
+    query = _checked(var) if var else ""
     report = pipeline.run(pipeline.Request(repo, today, query, catalogs, dry_run, not no_push, progress))
     for warning in report.warnings:
         warn(warning)
@@ -41,3 +37,12 @@ def command(
     report_to_runner(report)
     if report.error:
         fail(report.error)
+
+
+def _checked(var: str) -> str:
+    from skillgap.answers.finder import clean_query
+
+    try:
+        return clean_query(var)
+    except InputError as error:
+        raise click.BadParameter(str(error), param_hint="--var") from error

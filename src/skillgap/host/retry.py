@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
-
 from skillgap.errors import TransientError
 from skillgap.host.deadline import time_left
 
@@ -15,6 +13,8 @@ LONGEST_WAIT = 30.0
 
 def retrying(work: Callable[[], Result], attempts: int = 3) -> Result:
     """Repeat `work` after a TransientError. It waits as the service asks, or gives up if that is too long."""
+    from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
+
     backoff = wait_random_exponential(multiplier=0.4, max=4)
 
     def wait(state: RetryCallState) -> float:

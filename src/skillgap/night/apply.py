@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from skillgap.changes.install import Install
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError, TransientError
 from skillgap.formats.ledger import KnownGap, Ledger
 from skillgap.model import Record
@@ -13,13 +12,15 @@ from skillgap.night.policy import PATIENCE
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.proposals.pull_request import ensure_labels
 from skillgap.proposals.workspace import Workspace
-from skillgap.proposing import CHANGES, build, describe, publish, push
 
 
 def preview(plan: Plan, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
     """What a dry run has in place of `apply`: the pull request's text, from the files that were scanned."""
     if not (record := plan.install):
         return Outcome()
+    from skillgap.changes.install import Install
+    from skillgap.proposing import describe
+
     review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
     change = Install(record, rules_for(request, workspace), request.today, seen.sources.get(record.source))
     return Outcome(pr_text=describe(workspace, change, review) if review.files else None)
@@ -35,6 +36,8 @@ def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace)
     if not seen.state.facts.failure:
         ledger, notes = ensure_labels(workspace.pulls, ledger)
     for record in plan.rebuild:
+        from skillgap.proposing import CHANGES, build, push
+
         try:
             commit, _ = build(workspace, CHANGES[record.kind](record, rules_for(request, workspace), request.today))
             push(workspace, seen.state.facts, record.branch, commit)
@@ -49,6 +52,9 @@ def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace)
 
 def _install(record: Record, ledger: Ledger, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
     """A skill that cannot be installed stays a candidate. A service that fails is an error, and is tried again."""
+    from skillgap.changes.install import Install
+    from skillgap.proposing import build, describe, publish
+
     facts = seen.state.facts
     change = Install(record, rules_for(request, workspace), request.today, seen.sources.get(record.source))
     try:

@@ -1,11 +1,13 @@
-"""All the reading of a night: earlier proposals, the gaps, and what the catalogs have for them."""
+"""All the reading of a night: earlier proposals, the gaps, and what the catalogs have for them.
+
+Most nights have no gap, so the code that searches, scans and installs is imported where it is needed.
+"""
 
 import logging
 from dataclasses import replace
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
-from skillgap.answers.finder import Finder, LazyFinder
-from skillgap.changes.rules import Rules
 from skillgap.errors import InputError
 from skillgap.gaps import find_gaps
 from skillgap.judge.decision import qualifies
@@ -16,8 +18,11 @@ from skillgap.night.values import Observation, Request
 from skillgap.proposals.state import reconcile
 from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
-from skillgap.proposing import CHANGES, reviewed
 from skillgap.sources.catalog import catalogs_in
+
+if TYPE_CHECKING:
+    from skillgap.answers.finder import Finder, LazyFinder
+    from skillgap.changes.rules import Rules
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +37,7 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     seen = _with_gaps(seen, request, workspace, must_read=not is_resuming)
     if is_resuming:
         return seen
-    finder = cache(partial(Finder, workspace.layout, settings, request.catalogs, request.checkout, request.today, True))
+    finder = cache(partial(_finder, request, workspace))
     if not settings.advisor and not request.rehearse:
         return _with_searches(seen, request, finder, survey)
     # Imported here, as most nights do without it.
@@ -43,7 +48,15 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     return advisor.with_opinion(_with_searches(seen, request, finder, survey))
 
 
-def rules_for(request: Request, workspace: Workspace) -> Rules:
+def _finder(request: Request, workspace: Workspace) -> "Finder":
+    from skillgap.answers.finder import Finder
+
+    return Finder(workspace.layout, workspace.settings, request.catalogs, request.checkout, request.today, scans=True)
+
+
+def rules_for(request: Request, workspace: Workspace) -> "Rules":
+    from skillgap.changes.rules import Rules
+
     mirrors = request.catalogs or catalogs_in(workspace.settings, request.checkout)
     return Rules(workspace.layout, workspace.settings, read_trust_list(workspace.layout), mirrors)
 
@@ -53,6 +66,8 @@ def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) 
     for branch, record in state.unfinished.items():
         if request.query not in ("", record.query) or state.facts.failure:
             continue
+        from skillgap.proposing import CHANGES, reviewed
+
         found = state.facts.branches[branch]
         has_pull_request = record.after_pr < state.facts.newest_pr(branch)
         change = CHANGES[record.kind](record, rules_for(request, workspace), request.today)
@@ -76,7 +91,7 @@ def _with_gaps(seen: Observation, request: Request, workspace: Workspace, *, mus
     return replace(seen, gaps=found.gaps, warnings=seen.warnings + found.unreadable)
 
 
-def _with_searches(seen: Observation, request: Request, get_finder: LazyFinder, survey: Survey) -> Observation:
+def _with_searches(seen: Observation, request: Request, get_finder: "LazyFinder", survey: Survey) -> Observation:
     due = [gap for gap in seen.gaps if gap.is_asked or not why_not_search(seen.state, gap.query)]
     _log.debug("%d gap(s), of which %d are due", len(seen.gaps), len(due))
     if not due:

@@ -11,7 +11,8 @@ from skillgap.text import markdown_text, one_line, redact
 
 
 def report_to_runner(report: RunReport) -> None:
-    add_to_summary(job_summary(report))
+    if os.environ.get("GITHUB_STEP_SUMMARY"):
+        add_to_summary(job_summary(report))
     outputs = {
         "mode": report.mode,
         "query": report.gap.query if report.gap else None,

@@ -422,6 +422,8 @@ class RunReport:
     gaps: tuple[Gap, ...] = ()
     answers: tuple[Answer, ...] = ()
     advisor: AdvisorUse | None = None
+    dashboard: str = ""
+    """For the job summary: its address, or its text where no issue holds it."""
 
     def fail(self, cause: str) -> None:
         self.mode = Mode.ERROR

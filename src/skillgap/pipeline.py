@@ -9,7 +9,7 @@ from skillgap.model import RunReport
 from skillgap.night.apply import apply, preview
 from skillgap.night.observe import observe
 from skillgap.night.plan import plan_night
-from skillgap.night.report import build_report, log, notify
+from skillgap.night.report import build_report, log, notify, with_overview
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.workspace import Workspace
@@ -46,6 +46,10 @@ def _night(request: Request, workspace: Workspace) -> RunReport:
     report, ledger = build_report(request, seen, plan, outcome), outcome.ledger or seen.state.ledger
     try:
         report, ledger = notify(report, plan, ledger, workspace)
+    except Exception as error:
+        report.fail(_cause(error))
+    try:
+        report, ledger = with_overview(report, seen, ledger, workspace)
     except Exception as error:
         report.fail(_cause(error))
     try:

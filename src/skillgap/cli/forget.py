@@ -7,7 +7,7 @@ import click
 
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say
-from skillgap.model import BRANCH_PREFIX
+from skillgap.model import BRANCH_PREFIXES
 from skillgap.proposals.forgetting import forget
 from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.state import reconcile
@@ -26,7 +26,7 @@ def command(words: tuple[str, ...], no_push: bool, repo: Path, today: date, as_j
     with open_workspace(repo, push=not no_push) as workspace:
         stored = workspace.read_ledger()
         survey = Survey(workspace, stored)
-        survey.look_up([BRANCH_PREFIX + name] if len(words) == 1 else [])
+        survey.look_up([prefix + name for prefix in BRANCH_PREFIXES.values()] if len(words) == 1 else [])
         ledger, undone = forget(reconcile(stored, survey.facts, today, workspace.settings.rest_days), name)
         if not undone:
             fail(f"{name!r} is no declined skill and no resting gap. `skillgap status` lists them.")

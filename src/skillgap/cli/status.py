@@ -1,16 +1,32 @@
 """`skillgap status`"""
 
+from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import click
 
 from skillgap.cli.options import output_options, repo_option, today_option
-from skillgap.cli.output import emit_json, say, table, warn
-from skillgap.model import skill_on
+from skillgap.cli.output import emit_json, heading, say, table, warn
+from skillgap.formats.ledger import Ledger
+from skillgap.gaps import find_gaps
+from skillgap.model import BRANCH_PREFIX, skill_on
+from skillgap.overview.dashboard import dashboard_text, with_open_gaps
+from skillgap.overview.outcomes import SkillOutcome, is_of_no_use, read_outcomes, with_outcomes
 from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.state import State, reconcile
 from skillgap.proposals.survey import Survey
+from skillgap.proposals.workspace import Workspace
+from skillgap.text import one_line
+
+_OUTCOMES = {
+    "closed": "gap closed",
+    "shows": "gap still shows",
+    "off": "not switched on",
+    "fails": "fails",
+    "unknown": "outcome unknown",
+}
 
 
 @click.command("status")
@@ -19,13 +35,19 @@ from skillgap.proposals.survey import Survey
 @today_option
 @output_options
 def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
-    """Show pending and declined skills, resting gaps and owed messages."""
+    """Show what is pending, declined, resting or owed, whether installed skills helped, and the dashboard."""
     with open_workspace(repo, push=not no_push, read_only=True) as workspace:
-        stored = workspace.read_ledger()
-        state = reconcile(stored, Survey(workspace, stored).facts, today, workspace.settings.rest_days)
+        state, settings = _state(workspace, today), workspace.settings
+        found = find_gaps(workspace.root, today, settings)
+        ledger = state.ledger if found.unreadable else with_open_gaps(state.ledger, found.gaps, today)
+        outcomes = read_outcomes(ledger, workspace.root, today, settings)
+        ledger = with_outcomes(ledger, outcomes, today)
+        dashboard = dashboard_text(ledger, workspace.layout, today)
     if state.facts.failure:
         warn(f"pull requests could not be read, so this is what the ledger says: {state.facts.failure}")
-    ledger = state.ledger
+    for problem in found.unreadable:
+        warn(problem)
+    helped = [_outcome(name, outcome, ledger, today) for name, outcome in outcomes.items()]
     pending = [_proposal(state, branch, "open", query) for branch, query in sorted(state.pending.items())]
     declined = [
         _proposal(state, b, p.state, p.query) for b, p in sorted(ledger.proposals.items()) if p.state == "declined"
@@ -33,18 +55,51 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
     resting = [{"query": query, "until": until} for query, until in sorted(ledger.resting.items())]
     owed = [{"query": message.query, "since": message.day} for message in ledger.owed.values()]
     if as_json:
-        emit_json({"pending": pending, "declined": declined, "resting": resting, "owed": owed})
+        lists = {"pending": pending, "declined": declined, "resting": resting, "owed": owed, "outcomes": helped}
+        emit_json({**lists, "dashboard": dashboard})
         return
     rows = [
         *(("pending", p["name"], p["query"], _place(p)) for p in pending),
         *(("declined", p["name"], p["query"], p["pr_url"] or "") for p in declined),
         *(("resting", "", gap["query"], f"until {gap['until']}") for gap in resting),
         *(("message owed", "", message["query"], f"since {message['since']}") for message in owed),
+        *((_OUTCOMES[row["state"]], row["name"], row["query"], _evidence(row)) for row in helped),
     ]
     if rows:
         table(("State", "Skill", "Gap", "Detail"), rows)
     else:
         say("Nothing is pending, declined, resting or owed.")
+    heading("\nDashboard\n")
+    say(dashboard.rstrip())
+
+
+def _state(workspace: Workspace, today: date) -> State:
+    stored, rest_days = workspace.read_ledger(), workspace.settings.rest_days
+    installs = reconcile(stored, Survey(workspace, stored).facts, today, rest_days)
+    if installs.facts.failure or all(branch.startswith(BRANCH_PREFIX) for branch in stored.proposals):
+        return installs
+    updates = reconcile(installs.ledger, Survey(workspace, stored, "update").facts, today, rest_days)
+    facts = replace(updates.facts, branches={**installs.facts.branches, **updates.facts.branches})
+    return State(updates.ledger, facts, {**installs.unfinished, **updates.unfinished})
+
+
+def _outcome(name: str, outcome: SkillOutcome, ledger: Ledger, today: date) -> dict[str, Any]:
+    known = ledger.outcomes[name]
+    return {
+        "name": name,
+        "state": outcome.state,
+        "query": ledger.proposals[BRANCH_PREFIX + name].query,
+        "since": known.since,
+        "reason": outcome.reason,
+        "detail": outcome.detail,
+        "evidence": outcome.evidence and asdict(outcome.evidence),
+        "next_step": f"skillgap remove {name}" if is_of_no_use(known, today) else None,
+    }
+
+
+def _evidence(outcome: dict[str, Any]) -> list[str]:
+    place = outcome["evidence"] and "{file}:{line}".format(**outcome["evidence"])
+    return list(filter(None, (f"since {outcome['since']}", one_line(outcome["detail"], 300), place)))
 
 
 def _proposal(state: State, branch: str, outcome: str, query: str) -> dict[str, str | None]:

@@ -19,6 +19,7 @@ UNSEEN_DAYS = 90
 MAX_ENTRIES = 500
 
 ProposalState = Literal["open", "declined", "merged", "forgotten"]
+OutcomeState = Literal["closed", "shows", "off", "fails", "unknown"]
 
 
 class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -33,6 +34,7 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
     needs_label: bool = False
     draft: bool = False
     """We made it a draft, for want of the label."""
+    merged: date | None = None
 
 
 class KnownAnswer(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -57,6 +59,8 @@ class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
     """When it last went to skills.sh and npx."""
     failures: int = 0
     """Counts failed attempts to propose its answer, since the last that worked."""
+    closed: bool = False
+    """The last run that could read every source did not find it."""
     searched: date | None = None
     answer: KnownAnswer | None = None
     """The best that the last search found."""
@@ -92,6 +96,31 @@ Said = tuple[str, str]
 """A gap's query, and the subject of an answer that was given for it."""
 
 
+class KnownOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What became of a skill that a run installed."""
+
+    state: OutcomeState
+    since: date
+    """The day on which that state began."""
+    first_seen: date
+    """The first day on which the skill was seen installed."""
+    reason: str = ""
+    suggested: date | None = None
+    """When the operator was told that it could be removed."""
+
+
+class Suggestion(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Shown on the dashboard, and never sent. It is stored in `memory/`, so it is in our own words."""
+
+    text: str
+    next_step: str = ""
+
+
+class KnownIssue(msgspec.Struct, frozen=True):
+    number: int
+    author: str
+
+
 class Announcement(msgspec.Struct, frozen=True, omit_defaults=True):
     day: date
     query: str
@@ -125,6 +154,12 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """By a fingerprint: when the advisor last read a line of the notes."""
     updates: dict[str, KnownUpdate] = field(default_factory=dict)
     """By skill. One that is current, with no alarm, has no row."""
+    outcomes: dict[str, KnownOutcome] = field(default_factory=dict)
+    """By skill."""
+    suggestions: dict[str, Suggestion] = field(default_factory=dict)
+    """By a key that their maker chooses. It also takes them out again."""
+    dashboards: dict[str, KnownIssue] = field(default_factory=dict)
+    """By repository, since a fork inherits the ledger and not the issue."""
 
     def with_proposal(self, branch: str, proposal: Proposal) -> "Ledger":
         return replace(self, proposals=self.proposals | {branch: proposal})

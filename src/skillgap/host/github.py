@@ -44,6 +44,7 @@ class RepositoryFacts:
     archived: bool
     pushed: date | None
     licence: str | None
+    has_issues: bool = True
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ def repository_facts(name: str, host: GitHubHost | None = None) -> RepositoryFac
         return RepositoryFacts(
             full_name=reply["full_name"],
             default_branch=reply.get("default_branch") or "main",
+            has_issues=reply.get("has_issues") is not False,
             archived=bool(reply.get("archived") or reply.get("disabled")),
             pushed=date.fromisoformat(reply["pushed_at"][:10]) if reply.get("pushed_at") else None,
             licence=licence if isinstance(licence, str) and licence != "NOASSERTION" else None,

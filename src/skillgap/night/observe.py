@@ -88,7 +88,7 @@ def _with_gaps(seen: Observation, request: Request, workspace: Workspace, *, mus
     found = find_gaps(workspace.root, request.today, workspace.settings)
     if found.unreadable and not found.gaps and must_read:
         raise InputError("; ".join(found.unreadable))
-    return replace(seen, gaps=found.gaps, warnings=seen.warnings + found.unreadable)
+    return replace(seen, gaps=found.gaps, has_every_gap=not found.unreadable, warnings=seen.warnings + found.unreadable)
 
 
 def _with_searches(seen: Observation, request: Request, get_finder: "LazyFinder", survey: Survey) -> Observation:

@@ -8,6 +8,8 @@ from skillgap.host.deadline import time_limit
 from skillgap.model import Answer, Mode, Record, RunReport
 from skillgap.night.policy import when_said
 from skillgap.night.values import Observation, Outcome, Plan, Request
+from skillgap.overview.dashboard import with_open_gaps
+from skillgap.overview.refresh import refresh_overview
 from skillgap.proposals.postscript import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce, answers_key
@@ -81,6 +83,16 @@ def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -
         return {}
     text = with_postscript(answers_message(report), workspace, ledger)
     return {answers_key(answers): OwedMessage(report.today, gap.query, text, said)}
+
+
+def with_overview(
+    report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
+) -> tuple[RunReport, Ledger]:
+    if seen.stored is None:
+        return report, ledger
+    ledger = with_open_gaps(ledger, seen.gaps, report.today) if seen.has_every_gap else ledger
+    overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
+    return replace(report, dashboard=overview.summary, warnings=[*report.warnings, *overview.warnings]), overview.ledger
 
 
 def log(report: RunReport, stored: Ledger | None, ledger: Ledger, workspace: Workspace) -> None:

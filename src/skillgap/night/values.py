@@ -34,6 +34,8 @@ class Observation:
     """The ledger as it was read. None if the night did not get that far; then it is left exactly as it is."""
     state: State = field(default_factory=lambda: State(Ledger()))
     gaps: tuple[Gap, ...] = ()
+    has_every_gap: bool = False
+    """Every source was read, so a gap that is not here has closed."""
     searches: tuple[Search, ...] = ()
     """One for each gap that was due, in the order of `gaps`."""
     resumable: Mapping[str, Review] = field(default_factory=dict)

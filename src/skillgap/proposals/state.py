@@ -94,7 +94,8 @@ def _by_pull(name: str, known: Proposal | None, pull: Pull, facts: Facts, today:
         return known
     was_reverted = name.startswith(BRANCH_PREFIX) and skill_on(name) not in facts.installed
     state: ProposalState = "open" if pull.open else "merged" if pull.merged and not was_reverted else "declined"
-    return replace(known, state=state, commit=branch.commit if branch else None)
+    merged = pull.closed if pull.merged else None
+    return replace(known, state=state, commit=branch.commit if branch else None, merged=merged)
 
 
 def _without_pull(name: str, known: Proposal | None, facts: Facts) -> Proposal | None:

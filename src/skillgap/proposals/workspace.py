@@ -87,6 +87,10 @@ class Workspace(ABC):
             Git(self.git.folder, config=_WITHOUT_LFS).run(*add)
         return scratch
 
+    def pristine_root(self) -> Path:
+        """`root`, without what a change that was built there has left in it."""
+        return self.clean_scratch().folder if self.root == self.worktree else self.root
+
     def remove_scratch(self) -> None:
         if self.worktree and self.worktree.exists():
             self.git.attempt("worktree", "remove", "--force", "--force", str(self.worktree))

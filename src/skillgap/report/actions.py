@@ -12,7 +12,7 @@ from skillgap.text import markdown_text, one_line, redact
 
 def report_to_runner(report: RunReport) -> None:
     if os.environ.get("GITHUB_STEP_SUMMARY"):
-        add_to_summary(job_summary(report))
+        add_to_summary(job_summary(report) + report.dashboard)
     outputs = {
         "mode": report.mode,
         "query": report.gap.query if report.gap else None,

@@ -1,0 +1,63 @@
+"""The step that both jobs take before they save the ledger."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from msgspec.structs import replace
+
+from skillgap.errors import SkillgapError
+from skillgap.formats.ledger import Ledger, OwedMessage
+from skillgap.host.deadline import time_limit
+from skillgap.host.github import RefusedError, repository_facts
+from skillgap.host.issues import Issues
+from skillgap.overview.dashboard import dashboard_text
+from skillgap.overview.issue import ensure_issue
+from skillgap.overview.outcomes import is_of_no_use, read_outcomes, with_outcomes
+from skillgap.proposals.postscript import with_postscript
+from skillgap.proposals.pull_request import GRANT_ISSUES
+from skillgap.proposals.workspace import Workspace
+from skillgap.report.announce import announce
+from skillgap.report.wording import render
+
+SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Overview:
+    ledger: Ledger
+    summary: str = ""
+    """For the job summary: the dashboard's address, or its text where no issue holds it."""
+    warnings: tuple[str, ...] = ()
+
+
+def refresh_overview(workspace: Workspace, ledger: Ledger, today: date, *, dry_run: bool) -> Overview:
+    ledger = with_outcomes(ledger, read_outcomes(ledger, workspace.pristine_root(), today, workspace.settings), today)
+    if not workspace.settings.dashboard:
+        return Overview(ledger)
+    text = dashboard_text(ledger, workspace.layout, today)
+    in_summary = f"\n## Dashboard\n\n{text}"
+    try:
+        with time_limit(SECONDS):
+            if dry_run or not workspace.pulls or not repository_facts(workspace.pulls.repository).has_issues:
+                return Overview(ledger, in_summary)
+            issue, ledger = ensure_issue(Issues(workspace.pulls.repository), ledger, text)
+    except SkillgapError as error:
+        fix = f" {GRANT_ISSUES}." if isinstance(error, RefusedError) and error.status == 403 else ""
+        return Overview(ledger, in_summary, (f"the dashboard's issue could not be written ({error}).{fix}",))
+    return Overview(ledger, f"\n**Dashboard:** <{issue.url}>\n" if issue.open else in_summary)
+
+
+def suggest_removals(workspace: Workspace, ledger: Ledger, today: date) -> Overview:
+    """Once for each skill. It is for `upkeep` to say, since a night with no gap sends nothing."""
+    due = {name: row for name, row in ledger.outcomes.items() if is_of_no_use(row, today) and not row.suggested}
+    if not due:
+        return Overview(ledger)
+    key = f"remove-{min(due)}-{today}"
+    text = with_postscript(render("removals", today=today, outcomes=due).strip(), workspace, ledger)
+    with time_limit(SECONDS):
+        news = {key: OwedMessage(today, "upkeep", text)}
+        sent = announce(news, ledger, today, workspace.settings.notify_script, workspace.root)
+    # With no channel it is neither sent nor owed, and the first one that is set hears it.
+    is_told = sent.delivered or key in sent.ledger.owed
+    told = {name: replace(row, suggested=today) for name, row in due.items() if is_told}
+    return Overview(replace(sent.ledger, outcomes=ledger.outcomes | told), warnings=tuple(sent.warnings))

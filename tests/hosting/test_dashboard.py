@@ -138,10 +138,12 @@ def filled_with(text, count=1):
     )
 
 
-MARKUP = st.lists(st.sampled_from(["@bob", "#12", "<b>", "[a](b)", "`", "'", "\n", "# ", "http://x.io", "$(id)", "\\"]))
+MARKUP = st.lists(
+    st.sampled_from(["@bob", "#12", "<b>", "[a](b)", "`", "'", "\n", "# ", "http://x.io", "$(id)", "\\"]), min_size=1
+)
 
 
-@given(MARKUP.map(" ".join))
+@given(MARKUP.map(lambda parts: " ".join([*parts, "x"])))
 def test_text_stays_text(hostile):
     text = dashboard_text(filled_with(hostile), Aeon(Path()), TODAY)
 

@@ -5,14 +5,17 @@ from datetime import timedelta
 
 import pytest
 
-from skillgap.formats.ledger import Ledger, Proposal
+from skillgap.formats.ledger import KnownGap, Ledger, Proposal
 from skillgap.formats.settings import Settings
 from skillgap.overview.outcomes import is_of_no_use, read_outcomes, with_outcomes
 from support.cli import write_files
 from support.repos import RSS, SCHEDULE, agent_files, cron_state, skill
 from support.world import TODAY
 
-MERGED = Ledger(proposals={"search-skill/rss-reader": Proposal("merged", TODAY, "rss", merged=TODAY)})
+MERGED = Ledger(
+    proposals={"search-skill/rss-reader": Proposal("merged", TODAY, "rss", merged=TODAY)},
+    gaps={"rss": KnownGap("cron-state", TODAY, TODAY, "rss-digest")},
+)
 ON = {"aeon.yml": SCHEDULE.replace("  notes:", "  rss-reader: { enabled: true }\n  notes:")}
 
 

@@ -17,13 +17,13 @@ from skillgap.proposals.workspace import Workspace
 def preview(plan: Plan, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
     """What a dry run has in place of `apply`: the pull request's text, from the files that were scanned."""
     if not (record := plan.install):
-        return Outcome()
+        return Outcome(plan.ledger)
     from skillgap.changes.install import Install
     from skillgap.proposing import describe
 
     review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
     change = Install(record, rules_for(request, workspace), request.today, seen.sources.get(record.source))
-    return Outcome(pr_text=describe(workspace, change, review) if review.files else None)
+    return Outcome(plan.ledger, pr_text=describe(workspace, change, review) if review.files else None)
 
 
 def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace) -> Outcome:

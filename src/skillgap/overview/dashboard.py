@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from skillgap.formats.ledger import KnownGap, Ledger
+from skillgap.formats.ledger import KnownGap, Ledger, Proposal
 from skillgap.layouts.layout import Layout
 from skillgap.model import BRANCH_PREFIX, Gap, skill_on
 from skillgap.overview.outcomes import is_of_no_use
@@ -15,9 +15,9 @@ from skillgap.report.wording import render
 LONGEST_TEXT = 60_000
 """GitHub takes 65,536 characters."""
 
-_ROWS = (50, 15, 3)
+_ROWS_A_SECTION = (50, 15, 3)
 _PLAIN_URL = re.compile(r"https?://[\w.:/-]+", re.ASCII)
-_UPDATES_TO_SHOW = ("waiting", "queued", "conflict", "blocked", "gone")
+_HELD = ("waiting", "queued", "conflict", "blocked", "gone")
 
 
 def with_open_gaps(ledger: Ledger, gaps: Sequence[Gap], today: date) -> Ledger:
@@ -30,33 +30,43 @@ def with_open_gaps(ledger: Ledger, gaps: Sequence[Gap], today: date) -> Ledger:
 
 
 def dashboard_text(ledger: Ledger, layout: Layout, today: date) -> str:
-    waiting = {
-        branch: proposal
-        for branch, proposal in sorted(ledger.proposals.items(), key=lambda item: (item[1].day, item[0]))
-        if proposal.state == "open" and not (branch.startswith(BRANCH_PREFIX) and skill_on(branch) in ledger.outcomes)
-    }
+    waiting = _waiting(ledger)
+    installs = {skill_on(branch): p.query for branch, p in ledger.proposals.items() if branch.startswith(BRANCH_PREFIX)}
     proposed = {proposal.query: skill_on(branch) for branch, proposal in waiting.items()}
-    by_age = sorted(ledger.gaps.items(), key=lambda item: (item[1].first_seen, item[0]))
-    needs = [(query, gap) for query, gap in by_age if not gap.closed and gap.source != "var"]
-    queries = {skill_on(b): p.query for b, p in ledger.proposals.items() if b.startswith(BRANCH_PREFIX)}
-    answered = {queries.get(name, ""): name for name in ledger.outcomes}
-    unmet = [
-        (q, gap) for q, gap in needs if gap.searched and not gap.answer and q not in proposed and q not in answered
-    ]
-    values = {
-        "needs": [need for need in needs if need not in unmet],
-        "proposed": proposed,
-        "answered": answered,
-        "unmet": [(query, gap, _request(query, gap) if layout.upstream else None) for query, gap in unmet],
-        "waiting": [(branch, p, p.url if _PLAIN_URL.fullmatch(p.url or "") else None) for branch, p in waiting.items()],
-        "updates": [
-            (n, row) for n, row in sorted(ledger.updates.items()) if row.state in _UPDATES_TO_SHOW or row.alarm
+    installed = {installs.get(name): name for name in ledger.outcomes}
+
+    needs, unmet = [], []
+    for query, gap in sorted(ledger.gaps.items(), key=lambda item: (item[1].first_seen, item[0])):
+        if gap.closed or gap.source == "var":
+            continue
+        if gap.answer or not gap.searched or query in proposed or query in installed:
+            needs.append((query, gap, proposed.get(query), installed.get(query)))
+        else:
+            unmet.append((query, gap, _request(query, gap) if layout.upstream else None))
+
+    sections = {
+        "needs": needs,
+        "unmet": unmet,
+        "waiting": [(branch, proposal, _link(proposal)) for branch, proposal in waiting.items()],
+        "updates": [(name, row) for name, row in sorted(ledger.updates.items()) if row.state in _HELD or row.alarm],
+        "outcomes": [
+            (name, installs.get(name), row, is_of_no_use(row, today)) for name, row in sorted(ledger.outcomes.items())
         ],
-        "outcomes": [(n, queries.get(n), row, is_of_no_use(row, today)) for n, row in sorted(ledger.outcomes.items())],
         "suggestions": [row for _, row in sorted(ledger.suggestions.items())],
     }
-    texts = (render("dashboard", rows=rows, **values) for rows in _ROWS)
+    texts = (render("dashboard", rows=rows, **sections) for rows in _ROWS_A_SECTION)
     return next(text for text in texts if len(text) <= LONGEST_TEXT)
+
+
+def _waiting(ledger: Ledger) -> dict[str, Proposal]:
+    """Oldest first. A skill with an outcome is merged, even if the ledger has yet to learn it."""
+    merged = {BRANCH_PREFIX + name for name in ledger.outcomes}
+    by_age = sorted(ledger.proposals.items(), key=lambda item: (item[1].day, item[0]))
+    return {branch: proposal for branch, proposal in by_age if proposal.state == "open" and branch not in merged}
+
+
+def _link(proposal: Proposal) -> str | None:
+    return proposal.url if _PLAIN_URL.fullmatch(proposal.url or "") else None
 
 
 def _request(query: str, gap: KnownGap) -> str:

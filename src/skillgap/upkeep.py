@@ -8,7 +8,7 @@ from skillgap.proposals.opening import open_workspace
 from skillgap.updates.apply import apply, preview
 from skillgap.updates.observe import observe
 from skillgap.updates.plan import plan_upkeep
-from skillgap.updates.report import build_report, notify, remember
+from skillgap.updates.report import build_report, notify, remember, with_overview
 from skillgap.updates.values import Request, UpkeepReport
 
 __all__ = ["Request", "run"]
@@ -27,8 +27,11 @@ def run(request: Request) -> UpkeepReport:
                 outcome = (preview if request.dry_run else apply)(plan, seen, workspace)
             report = build_report(request, seen, outcome)
             report, ledger = notify(report, seen, outcome, workspace)
-            if not request.dry_run:
-                remember(seen.stored, ledger, workspace)
+            try:
+                report, ledger = with_overview(report, ledger, workspace)
+            finally:
+                if not request.dry_run:
+                    remember(seen.stored, ledger, workspace)
     except Exception as error:
         _log.debug("the job failed", exc_info=error)
         return report.failing(explain(error))

@@ -20,7 +20,7 @@ from skillgap.formats.ledger import (
 from skillgap.layouts.aeon import Aeon
 from skillgap.overview.dashboard import dashboard_text
 from skillgap.overview.issue import MARKER, TITLE
-from support.repos import cron_state
+from support.repos import RSS, cron_state, skill
 from support.server import Response
 from support.world import AGENT, TODAY
 
@@ -160,3 +160,20 @@ def test_full_ledger_fits_in_an_issue_and_says_what_is_left_out():
     text = dashboard_text(filled_with("_" * 1000, 500), Aeon(Path()), TODAY)
 
     assert len(text) < 65_000 and text.count(" more.") == 6
+
+
+def test_upkeep_shows_the_same_text_and_adds_its_updates(world):
+    world.configure(dashboard=True)
+    world.run()
+    world.close(merge=True, day=1)
+    world.run(day=1)
+    before = edits(world)
+
+    world.skillgap("upkeep", day=1)
+    assert edits(world) == before
+
+    world.publish("anthropics/skills", skill("rss-reader", RSS, "A new way."))
+    world.skillgap("upkeep", day=2)
+    world.run(day=3)
+    assert edits(world) == before + 1
+    assert f"`rss-reader`: waiting until {TODAY + timedelta(5)}" in world.issues[0]["body"]

@@ -95,3 +95,18 @@ def test_status_gives_the_outcome_with_its_evidence(world):
     world.publish("octo/agent", ON)
     said = world.skillgap("status", day=31).out
     assert "gap still shows" in said and "memory/cron-state.json:" in said and "remove" not in said
+
+
+def test_upkeep_suggests_remove_once_and_only_after_thirty_days(world):
+    world.run()
+    world.close(merge=True, day=1)
+    world.publish("octo/agent", cron_state())
+    world.run(day=2)
+
+    def suggestions_after(number, **env):
+        assert world.skillgap("upkeep", day=number, env=env).code == 0
+        return sum("skillgap remove rss-reader" in message for message in world.messages)
+
+    assert suggestions_after(30) == 0
+    assert suggestions_after(31, SLACK_WEBHOOK_URL="") == 0
+    assert [suggestions_after(32), suggestions_after(70)] == [1, 1]

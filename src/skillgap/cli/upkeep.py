@@ -38,7 +38,7 @@ def command(
         _show(report)
     elif not report.errors:
         progress("No skill is locked.")
-    add_to_summary(render("upkeep_summary", report=report))
+    add_to_summary(render("upkeep_summary", report=report) + report.dashboard)
     proposed = [skill for skill in report.skills if skill.state == "proposed"]
     set_outputs(
         {"proposed": " ".join(s.name for s in proposed), "pr-urls": " ".join(s.pr_url for s in proposed if s.pr_url)}

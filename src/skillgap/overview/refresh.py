@@ -47,11 +47,12 @@ def refresh_overview(workspace: Workspace, ledger: Ledger, today: date, *, dry_r
     return Overview(ledger, f"\n**Dashboard:** <{issue.url}>\n" if issue.open else in_summary)
 
 
-def suggest_removals(workspace: Workspace, ledger: Ledger, today: date) -> Overview:
+def suggest_removals(workspace: Workspace, overview: Overview, today: date) -> Overview:
     """Once for each skill. It is for `upkeep` to say, since a night with no gap sends nothing."""
+    ledger = overview.ledger
     due = {name: row for name, row in ledger.outcomes.items() if is_of_no_use(row, today) and not row.suggested}
     if not due:
-        return Overview(ledger)
+        return overview
     key = f"remove-{min(due)}-{today}"
     text = with_postscript(render("removals", today=today, outcomes=due).strip(), workspace, ledger)
     with time_limit(SECONDS):
@@ -60,4 +61,5 @@ def suggest_removals(workspace: Workspace, ledger: Ledger, today: date) -> Overv
     # With no channel it is neither sent nor owed, and the first one that is set hears it.
     is_told = sent.delivered or key in sent.ledger.owed
     told = {name: replace(row, suggested=today) for name, row in due.items() if is_told}
-    return Overview(replace(sent.ledger, outcomes=ledger.outcomes | told), warnings=tuple(sent.warnings))
+    ledger = replace(sent.ledger, outcomes=ledger.outcomes | told)
+    return Overview(ledger, overview.summary, (*overview.warnings, *sent.warnings))

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from skillgap.formats.ledger import KnownUpdate, Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
+from skillgap.overview.refresh import refresh_overview, suggest_removals
 from skillgap.proposals.postscript import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce
@@ -87,6 +88,13 @@ def _as_told(row: KnownUpdate) -> KnownUpdate:
     """A day on which the source could not be read ends no trouble."""
     still = row.told if row.state in ("unknown", "queued") else ()
     return structs.replace(row, told=tuple(dict.fromkeys((*still, *_troubles(row)))))
+
+
+def with_overview(report: UpkeepReport, ledger: Ledger, workspace: Workspace) -> tuple[UpkeepReport, Ledger]:
+    overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
+    if not report.dry_run:
+        overview = suggest_removals(workspace, overview, report.today)
+    return replace(report, dashboard=overview.summary, warnings=report.warnings + overview.warnings), overview.ledger
 
 
 def remember(stored: Ledger, ledger: Ledger, workspace: Workspace) -> None:

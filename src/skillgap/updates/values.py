@@ -118,6 +118,8 @@ class UpkeepReport:
     errors: tuple[str, ...] = ()
     """Failures of the job itself."""
     warnings: tuple[str, ...] = ()
+    dashboard: str = ""
+    """For the job summary: its address, or its text where no issue holds it."""
 
     def failing(self, cause: str) -> "UpkeepReport":
         return replace(self, errors=(*self.errors, cause))

@@ -31,7 +31,8 @@ class Overview:
 
 
 def refresh_overview(workspace: Workspace, ledger: Ledger, today: date, *, dry_run: bool) -> Overview:
-    ledger = with_outcomes(ledger, read_outcomes(ledger, workspace.pristine_root(), today, workspace.settings), today)
+    outcomes = read_outcomes(ledger, workspace.pristine_root(), today, workspace.settings) if ledger.proposals else {}
+    ledger = with_outcomes(ledger, outcomes, today)
     if not workspace.settings.dashboard:
         return Overview(ledger)
     text = dashboard_text(ledger, workspace.layout, today)

@@ -45,7 +45,7 @@ def plan_upkeep(seen: Observation) -> Plan:
     prefix, standings = BRANCH_PREFIXES["update"], {standing.name: standing for standing in seen.standings}
     are_open = [skill_on(b) for b, p in ledger.proposals.items() if b.startswith(prefix) and p.state == "open"]
     withdraw = [name for name in are_open if _is_obsolete(standings.get(name), _earlier(seen, ledger, name))]
-    queue = sorted((name for name in wanted if name not in are_open), key=lambda name: (rows[name].since, name))
+    waits = {name: rows[name].restless_since or rows[name].first_seen for name in wanted if name not in are_open}
     ledger = replace(ledger, updates={name: row for name, row in rows.items() if row.state != "current" or row.alarm})
     if seen.state.facts.failure:
         return Plan(ledger)
@@ -53,7 +53,7 @@ def plan_upkeep(seen: Observation) -> Plan:
         ledger,
         withdraw=tuple(map(branch_of, withdraw)),
         refresh=tuple(record for name, record in wanted.items() if name in are_open),
-        queue=tuple(wanted[name] for name in queue),
+        queue=tuple(wanted[name] for name in sorted(waits, key=lambda name: (waits[name], name))),
         room=max(0, seen.settings.max_open_updates - len(are_open) + len(withdraw)),
     )
 

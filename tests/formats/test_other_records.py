@@ -1,5 +1,6 @@
 """Vercel's skills-lock.json and the marks of `gh skill`. The expected values are those of the real tools."""
 
+import hashlib
 import json
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.gh_marks import Marks, in_one_spelling, read_marks, with_marks
-from skillgap.formats.vercel_lock import folder_hash, folder_name, parse_vercel_lock, with_vercel_entry
+from skillgap.formats.vercel_lock import folder_hash, folder_name, is_hash_of, parse_vercel_lock, with_vercel_entry
 
 MARKS = Marks("https://github.com/acme/kit", "refs/heads/main", "ab" * 20, "skills/tides")
 LOCK = {"version": 1, "skills": {"Tide Tables": {"source": "acme/kit", "sourceType": "github", "computedHash": "0"}}}
@@ -27,6 +28,15 @@ def test_hash_is_that_of_the_tool():
     files = {"SKILL.md": b"a\n", "scripts/x.sh": b"b\n", "node_modules/x/index.js": b"Left out"}
 
     assert folder_hash(files) == "be4e91e8792dbe527d58a468a2d8280645fe55d7357480c01b0f49900bdb478d"
+
+
+@pytest.mark.parametrize(
+    "hashed", [b"SKILL.mda\n", b"SKILL.mda\r\n", b"SKILL.md\0a\n\0"], ids=["lf", "crlf", "skills.sh"]
+)
+def test_hash_is_recognised_wherever_it_was_made(hashed):
+    recorded = hashlib.sha256(hashed).hexdigest()
+
+    assert [is_hash_of(recorded, {"SKILL.md": data}) for data in (b"a\n", b"a\r\n", b"b\n")] == [True, True, False]
 
 
 def test_paths_are_hashed_in_the_order_of_javascript():

@@ -73,10 +73,20 @@ def is_copied(path: str) -> bool:
     return name != "metadata.json" and _UNCOPIED_FOLDERS.isdisjoint(folders)
 
 
-def folder_hash(files: Mapping[str, bytes]) -> str:
+def is_hash_of(recorded: str, files: Mapping[str, bytes]) -> bool:
+    """The command hashes a checkout, which on Windows has CRLF, as may the one that these files come from.
+
+    For a few owners it downloads from skills.sh and records that site's hash, which ends each part with a zero byte.
+    """
+    with_lf = {path: data if b"\0" in data else data.replace(b"\r\n", b"\n") for path, data in files.items()}
+    with_crlf = {path: data if b"\0" in data else data.replace(b"\n", b"\r\n") for path, data in with_lf.items()}
+    return any(recorded == folder_hash(each, end) for each in (files, with_lf, with_crlf) for end in (b"", b"\0"))
+
+
+def folder_hash(files: Mapping[str, bytes], end: bytes = b"") -> str:
     digest = hashlib.sha256()
     for path in sorted(filter(is_hashed, files), key=_as_javascript_sorts):
-        digest.update(path.encode(errors="replace") + files[path])
+        digest.update(path.encode(errors="replace") + end + files[path] + end)
     return digest.hexdigest()
 
 

@@ -15,6 +15,7 @@ from skillgap.formats.vercel_lock import (
     folder_hash,
     folder_name,
     is_copied,
+    is_hash_of,
     parse_vercel_lock,
     with_vercel_entry,
 )
@@ -54,16 +55,10 @@ class VercelSkill(Locked):
         return None if self.row.source_type in _IN_GIT_OR_A_FOLDER else "its source is no git repository or folder"
 
     def is_unedited(self, folder: str) -> bool:
-        return self._is_hash_of({file.path: file.data for file in self.installed(folder)})
+        return is_hash_of(self.row.computed_hash, {file.path: file.data for file in self.installed(folder)})
 
     def is_at(self, version: Version) -> bool:
-        return self._is_hash_of(_hashed_files(version))
-
-    def _is_hash_of(self, files: dict[str, bytes]) -> bool:
-        """The command hashes a checkout, which on Windows has CRLF, as may the one that is read here."""
-        with_lf = {path: data if b"\0" in data else data.replace(b"\r\n", b"\n") for path, data in files.items()}
-        with_crlf = {path: data if b"\0" in data else data.replace(b"\n", b"\r\n") for path, data in with_lf.items()}
-        return self.row.computed_hash in map(folder_hash, (files, with_lf, with_crlf))
+        return is_hash_of(self.row.computed_hash, _hashed_files(version))
 
     def as_installed(self, version: Version) -> Files:
         return tuple(file for file in version.bundle.files if is_copied(file.path))

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 GapSource = Literal["var", "cron-state", "issues", "priorities", "logs", "advisor"]
+LayoutName = Literal["aeon", "plain"]
 Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
 NeedKind = Literal["env", "bin", "mcp", "pkg", "login", "paid", "desktop"]
 ChangeKind = Literal["install", "update"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from pathlib import Path
 
 from skillgap.changes.addition import Addition, prepare_addition, rules_of, timestamp
 from skillgap.changes.edits import Edits, Files, choose_edits, edits_of
@@ -88,7 +89,7 @@ def add_skills(layout: Layout, additions: Sequence[Addition]) -> list[str]:
         write_skills(layout, {addition.skill.name: addition.files for addition in additions}, records)
     written = {f"{layout.folder_of(each.skill.name)}/{file.path}": file for each in additions for file in each.files}
     keep_executable(layout.root, [path for path, file in written.items() if file.executable])
-    return [*records, *written]
+    return [*records, *written, *(link for each in additions for link in layout.links_to(each.skill.name))]
 
 
 def _records(layout: Layout, additions: Sequence[Addition]) -> dict[str, bytes]:
@@ -108,17 +109,18 @@ def _unfinished_installs(layout: Layout, additions: Sequence[Addition]) -> set[s
     """The names that have a lock entry and no folder. A name that is taken in any other way is an InputError."""
     installed = read_installed(layout)
     locked = {entry.skill_name.lower(): entry for entry in read_lock(layout.root)}
-    present = {folder.name.lower() for folder in layout.skill_folders()}
+    present = {folder.name.lower(): folder.parent.relative_to(layout.root) for folder in layout.skill_folders()}
     for addition in additions:
         name = addition.skill.name
         earlier = locked.get(name.lower())
         if name.lower() in present or (not earlier and installed.has(addition.skill)):
-            raise InputError(f"a skill called {name} is already in {layout.skills_folder}/, and is never replaced")
+            folder = present.get(name.lower(), layout.skills_folder)
+            raise InputError(f"a skill called {name} is already in {folder}/, and is never replaced")
         # Only the same bytes may finish an install that was cut short.
         if earlier and (earlier.skill_name, earlier.digest) != (name, addition.entry.digest):
             raise InputError(
                 f"{LOCK_FILE} already has {name} from {earlier.source_repo}, but its folder is missing. "
                 f"Add it with --ref {earlier.commit_sha or 'COMMIT'} to restore it, or remove the entry."
             )
-        present.add(name.lower())
+        present[name.lower()] = Path(layout.skills_folder)
     return {addition.skill.name for addition in additions if addition.skill.name.lower() in locked}

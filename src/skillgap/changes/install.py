@@ -12,7 +12,6 @@ from skillgap.changes.rules import Rules
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.host.git import Git
-from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout
 from skillgap.model import Record, Review
 from skillgap.sources.catalog import parse_recorded_source, with_mirror
@@ -45,7 +44,7 @@ class Install:
 
     def apply(self, worktree: Git) -> list[str]:
         """Through the same code as `add`."""
-        skill, layout = self.record.top[0].skill, layout_of(worktree.folder, self.rules.settings)
+        skill, layout = self.record.top[0].skill, self.rules.layout.in_copy(worktree.folder)
         addition = self._prepared(layout)
         if addition.lacks:
             raise InputError("it cannot work without files that do not come with it", *map(str, addition.lacks))

@@ -12,6 +12,8 @@ from skillgap.formats.aeon_fields import SECRET_NAME, declared_secrets
 from skillgap.formats.lfs import pointer_target
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, parse_lock, with_entries
 from skillgap.host.git import Git
+from skillgap.layouts.agent_folders import skills_in
+from skillgap.layouts.outline import AtCommit
 from skillgap.model import Finding, Review
 from skillgap.scan import scan_files
 from skillgap.sources.bundle import Bundle
@@ -97,10 +99,11 @@ class _Change(Comparison):
         return replay_edits(self._entry, self._upstream)
 
     def one_new_skill(self) -> str:
-        skills = f"{self.rules.layout.skills_folder}/"
-        listings = (self.git.run("ls-tree", "--name-only", commit, skills) for commit in (self.start, self.base))
-        is_taken = self._folder.lower() in "\n".join(listings).lower().split("\n")
-        if is_taken or self.rules.layout.trust_file.startswith(f"{self._folder}/"):
+        layout, taken = self.rules.layout, []
+        for outline in (AtCommit(self.git, commit) for commit in {self.start, self.base}):
+            taken += outline.names_in(layout.skills_folder)
+            taken += [name for folder in layout.agent_folders for name in skills_in(outline, folder)]
+        if self._name.lower() in map(str.lower, taken) or layout.trust_file.startswith(f"{self._folder}/"):
             raise InputError(f"{self._folder} is not new")
         if not SKILL_NAME.fullmatch(self._name):
             raise InputError(f"{self._name!r} is not a name that a skill can have")
@@ -140,6 +143,9 @@ class _Change(Comparison):
         return f"it is granted {some(granted)}"
 
     def registered(self) -> str:
+        for link, target in self.rules.layout.links_to(self._name).items():
+            if AtCommit(self.git, self.head).link_at(link) != target:
+                raise InputError(f"{link} must be a link to {target}")
         before, after = (partial(self.git.file_at, commit) for commit in (self.start, self.head))
         return self.rules.layout.check_registration(self._name, before, after)
 

@@ -14,6 +14,7 @@ from skillgap.formats.trust import TrustList, parse_trust_list
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout
+from skillgap.layouts.outline import AtCommit
 from skillgap.sources.bundle import Bundle, read_bundle
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_recorded_source, with_mirror
 
@@ -31,7 +32,7 @@ class Rules:
 def rules_at(git: Git, commit: str, mirrors: tuple[Catalog, ...]) -> Rules:
     texts = ((name, git.file_at(commit, name)) for name in SETTINGS_FILES)
     settings = next((parse_settings(decode(data), name) for name, data in texts if data is not None), Settings())
-    layout = layout_of(git.folder, settings)
+    layout = layout_of(git.folder, settings, AtCommit(git, commit))
     trust = parse_trust_list(decode(git.file_at(commit, layout.trust_file) or b""), layout.trust_file)
     return Rules(layout, settings, trust, mirrors or catalogs_in(settings, git.folder))
 

@@ -15,7 +15,6 @@ from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import write_files
 from skillgap.errors import InputError
 from skillgap.host.git import Git
-from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model import SKILL_FILE, Record, Review, SkillFile
 from skillgap.text import defang
@@ -67,7 +66,7 @@ class Update:
 
     def apply(self, worktree: Git) -> list[str]:
         """Through the same code as `update`."""
-        layout = layout_of(worktree.folder, self._rules.settings)
+        layout = self._rules.layout.in_copy(worktree.folder)
         advance, _ = self._prepare(layout)
         folders = advance.locked.folders
         written = write_advances(layout, [advance], timestamp(self._today))

@@ -36,8 +36,8 @@ def write_skills(
     staging = root / layout.skills_folder / _STAGING
     shutil.rmtree(staging, ignore_errors=True)
     with ExitStack() as undo:
-        if not staging.parent.exists():
-            undo.callback(shutil.rmtree, staging.parent, ignore_errors=True)
+        for folder in takewhile(lambda folder: not folder.exists(), staging.parents):
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
         undo.callback(shutil.rmtree, staging, ignore_errors=True)
         for name, files in skills.items():
             for file in files or ():
@@ -53,6 +53,8 @@ def write_skills(
         for name, files in skills.items():
             if files:
                 _move(staging / "new" / name, root / layout.folder_of(name), undo)
+                for link, target in layout.links_to(name).items():
+                    _link(root / link, target, undo)
         undo.pop_all()
     shutil.rmtree(staging, ignore_errors=True)
 
@@ -85,6 +87,17 @@ def _put(root: Path, path: Path, data: bytes | None, mode: int | None) -> None:
         path.unlink()
         for folder in takewhile(lambda folder: folder != root and not any(folder.iterdir()), path.parents):
             folder.rmdir()
+
+
+def _link(link: Path, target: str, undo: ExitStack) -> None:
+    try:
+        for folder in reversed(list(takewhile(lambda folder: not folder.exists(), link.parents))):
+            folder.mkdir()
+            undo.callback(folder.rmdir)
+        link.symlink_to(target, target_is_directory=True)
+    except OSError as error:
+        raise InputError(f"could not make the link {link}: {error.strerror}") from error
+    undo.callback(link.unlink)
 
 
 def _move(folder: Path, target: Path, undo: ExitStack) -> None:

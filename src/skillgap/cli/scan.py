@@ -10,6 +10,9 @@ import click
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import complain, emit_json, heading, say
 from skillgap.errors import InputError
+from skillgap.formats.settings import Settings, read_settings
+from skillgap.layouts import layout_of
+from skillgap.layouts.layout import Layout
 from skillgap.scan import scan_files
 from skillgap.scan.report import Result, as_item, as_sarif
 from skillgap.scan.targets import Target, installed_skills, targets_at
@@ -18,7 +21,7 @@ from skillgap.text import one_line
 
 @click.command("scan")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
-@click.option("--all", "scan_all", is_flag=True, help="Scan every skill in the repository's skills/ folder.")
+@click.option("--all", "scan_all", is_flag=True, help="Scan every skill that the repository has installed.")
 @click.option("--sarif", is_flag=True, help="Print one SARIF 2.1.0 log, for code scanning.")
 @repo_option
 @output_options
@@ -30,9 +33,11 @@ def command(paths: tuple[Path, ...], scan_all: bool, sarif: bool, repo: Path, as
     """
     if sarif and as_json:
         raise click.UsageError("Give --json or --sarif, not both.")
-    installed = installed_skills(repo) if scan_all else []
+    layout = _layout(repo) if scan_all else None
+    installed = installed_skills(layout) if layout else []
     if not paths and not installed:
-        raise click.UsageError(f"No skills to scan in {repo / 'skills'}." if scan_all else "Give a path or --all.")
+        where = layout and (repo / layout.skills_folder if len(layout.agent_folders) == 1 else "any agent's folder")
+        raise click.UsageError(f"No skills to scan in {where}." if where else "Give a path or --all.")
     results = []
     for result in _results([*paths, *installed]):
         results.append(result)
@@ -48,6 +53,14 @@ def command(paths: tuple[Path, ...], scan_all: bool, sarif: bool, repo: Path, as
     elif not as_json:
         say(f"\nScanned: {len(results)} | Pass: {counts['PASS']} | Warn: {counts['WARN']} | Fail: {counts['FAIL']}")
     sys.exit(1 if counts["FAIL"] else 0)
+
+
+def _layout(repo: Path) -> Layout:
+    """Broken settings must not keep a scan from running."""
+    try:
+        return layout_of(repo, read_settings(repo))
+    except InputError:
+        return layout_of(repo, Settings())
 
 
 def _results(paths: Sequence[Path]) -> Iterator[Result]:

@@ -10,6 +10,7 @@ from skillgap.errors import InputError
 from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.safe_yaml import load_yaml
+from skillgap.model import LayoutName
 
 SETTINGS_FILE = ".github/skillgap.yml"
 SETTINGS_FILES = (SETTINGS_FILE, ".github/skillgap.yaml")
@@ -20,6 +21,9 @@ Word = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*\Z")]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    layout: Annotated[
+        LayoutName | None, Meta(description="`aeon` for a fork of Aeon, `plain` for any other project; else detected.")
+    ] = None
     catalogs: Annotated[
         Names, Meta(description="Curated catalogs: OWNER/REPO, a git URL, a folder, or OWNER/REPO=MIRROR.")
     ] = ("vercel-labs/agent-skills", "anthropics/skills", "BankrBot/skills", OWN_CATALOG)

@@ -20,23 +20,24 @@ from skillgap.formats.schedule import (
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.layouts.aeon_checks import checks_left_to_a_person
 from skillgap.layouts.layout import FileReader
-from skillgap.model import GapSource
+from skillgap.model import GapSource, LayoutName
 
 _WORKFLOW_FILE = ".github/workflows/aeon.yml"
 _REQUIRES_SCRIPT = "scripts/skill_requires.sh"
 
 
 class Aeon:
+    name: LayoutName = "aeon"
     skills_folder = "skills"
+    agent_folders = (skills_folder,)
     trust_file = "skills/security/trusted-sources.txt"
     ledger_file = "memory/search-skill.json"
+    log_branch: str | None = None
     security_log = "memory/logs/security.log"
     files_that_name_secrets: tuple[str, ...] = (SCHEDULE_FILE, _WORKFLOW_FILE)
     allowed_programs_file: str | None = "scripts/skill_mode.sh"
     runs_on_a_developers_machine = False
-    notes_file = "memory/MEMORY.md"
-    run_records_file = "memory/cron-state.json"
-    issues_folder = "memory/issues"
+    memory_folder: str | None = "memory"
     gap_sources: tuple[GapSource, ...] = ("cron-state", "issues", "priorities", "logs")
     upstream: str | None = OWN_CATALOG
     arrives_disabled = True
@@ -46,11 +47,17 @@ class Aeon:
     def __init__(self, root: Path) -> None:
         self.root = root
 
+    def in_copy(self, root: Path) -> "Aeon":
+        return Aeon(root)
+
     def log_file(self, day: date) -> str:
         return f"memory/logs/{day}.md"
 
     def folder_of(self, name: str) -> str:
         return f"{self.skills_folder}/{name}"
+
+    def links_to(self, name: str) -> dict[str, str]:
+        return {}
 
     def skill_folders(self) -> list[Path]:
         # The trust list lives among the skills, so no import may take that folder even before it exists.
@@ -89,6 +96,9 @@ class Aeon:
 
     def how_to_enable(self) -> str:
         return f"A new skill stays off until you set `enabled: true` for it in `{SCHEDULE_FILE}`."
+
+    def next_step(self, name: str) -> str:
+        return f"review {self.folder_of(name)}/SKILL.md and flip {SCHEDULE_FILE} `enabled: true` when ready."
 
     def how_to_provide(self, secret: str, read: FileReader) -> str:
         workflow = decode(read(_WORKFLOW_FILE) or b"")

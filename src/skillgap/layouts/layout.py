@@ -10,7 +10,7 @@ from skillgap.formats.plaintext import TEXT_LIMIT, read_text
 from skillgap.formats.settings import Settings
 from skillgap.formats.trust import TrustList, parse_trust_list
 from skillgap.host.files import read_bytes
-from skillgap.model import GapSource
+from skillgap.model import GapSource, LayoutName
 
 FileReader = Callable[[str], bytes | None]
 """A file's bytes by its path in the repository, in a folder or at a commit. None if it is absent."""
@@ -20,10 +20,11 @@ class Layout(Protocol):
     """Paths given as text are relative to `root`."""
 
     root: Path
-    skills_folder: str
-    """Where a new skill goes."""
+    name: LayoutName
     trust_file: str
     ledger_file: str
+    log_branch: str | None
+    """A branch that holds the log and the ledger and nothing else. None if they stand among the repository's files."""
     security_log: str
     files_that_name_secrets: tuple[str, ...]
     """The secrets that these name are assumed to be set."""
@@ -31,10 +32,8 @@ class Layout(Protocol):
     """Where it exists, a skill may call only the programs that it lists."""
     runs_on_a_developers_machine: bool
     """If so, a skill's needs are listed and never drop it."""
-    notes_file: str
-    """The agent's long-term notes, with its priorities."""
-    run_records_file: str
-    issues_folder: str
+    memory_folder: str | None
+    """Where the agent keeps its notes, run records and issues, if it does."""
     gap_sources: tuple[GapSource, ...]
     """In the order in which their gaps are taken."""
     upstream: str | None
@@ -46,10 +45,24 @@ class Layout(Protocol):
     registration_check: str
     """The name under which `review` shows `check_registration`."""
 
+    @property
+    def skills_folder(self) -> str:
+        """Where a new skill goes."""
+
+    @property
+    def agent_folders(self) -> tuple[str, ...]:
+        """Every folder in which a skill may be."""
+
+    def in_copy(self, root: Path) -> "Layout":
+        """For a scratch copy of the repository. A new skill goes to the same place, whatever the copy lacks."""
+
     def log_file(self, day: date) -> str: ...
 
     def folder_of(self, name: str) -> str:
         """Where the skill of that name is, or would go."""
+
+    def links_to(self, name: str) -> dict[str, str]:
+        """Each link that comes with a new skill, and its target."""
 
     def skill_folders(self) -> list[Path]:
         """Every folder whose name a new skill may not take."""
@@ -77,6 +90,9 @@ class Layout(Protocol):
 
     def how_to_enable(self) -> str:
         """A sentence in Markdown on when a new skill starts to run."""
+
+    def next_step(self, name: str) -> str:
+        """What a person does about an install's pull request, for a message."""
 
     def how_to_provide(self, secret: str, read: FileReader) -> str:
         """What a person does so that the runner has a secret, in Markdown."""

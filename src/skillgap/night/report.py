@@ -76,7 +76,7 @@ def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -
     if gap is None or not plan.is_news:
         return {}
     if plan.install and report.mode is Mode.OK_INSTALLED:
-        text = with_postscript(install_message(report), workspace, ledger, [plan.install.branch])
+        text = with_postscript(install_message(report, workspace.layout), workspace, ledger, [plan.install.branch])
         return {plan.install.branch: OwedMessage(report.today, gap.query, text, said[1:])}
     # A failed install was news when it was planned, though its skill may have been announced before.
     if not answers or (not gap.is_asked and when_said(ledger, answers[0], report.top, report.today)):

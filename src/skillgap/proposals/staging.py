@@ -14,9 +14,9 @@ _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
 def stage(worktree: Git, paths: Iterable[str]) -> None:
     """Stage `paths`, ignored or not, present or deleted. A folder is a skill, so its bytes and modes are kept."""
     for path in dict.fromkeys(paths):
-        if (worktree.folder / path).is_dir():
+        if (worktree.folder / path).is_dir() and not (worktree.folder / path).is_symlink():
             _stage_folder(worktree, path)
-        elif (worktree.folder / path).exists():
+        elif os.path.lexists(worktree.folder / path):
             worktree.run("add", "--force", "--", path)
         else:
             _unstage(worktree, path)

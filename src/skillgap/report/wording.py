@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from skillgap.layouts.layout import Layout
 from skillgap.model import Gap, RunReport
 from skillgap.report.sources_line import sources_line
 from skillgap.text import defang, markdown_code, markdown_text, redact
@@ -35,8 +36,8 @@ def job_summary(report: RunReport) -> str:
     return render("summary", report=report)
 
 
-def install_message(report: RunReport) -> str:
-    return render("installed", report=report, gaps=_by_query(report)).strip()
+def install_message(report: RunReport, layout: Layout) -> str:
+    return render("installed", report=report, layout=layout, gaps=_by_query(report)).strip()
 
 
 def answers_message(report: RunReport) -> str:

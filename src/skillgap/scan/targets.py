@@ -6,6 +6,7 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.host.files import locate, read_bytes
+from skillgap.layouts.layout import Layout
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.bundle import MAX_FILE_SIZE, is_skill_file, read_skill_folder
 from skillgap.sources.folder import FolderTree
@@ -47,7 +48,10 @@ def targets_at(path: Path) -> list[Target]:
     return [Target(path / entry) for entry in own[:1] or found]
 
 
-def installed_skills(repo: Path) -> list[Path]:
-    folder = locate(repo, "skills")
-    found = sorted(path for path in folder.glob("*/*") if is_skill_file(path.name))
-    return [path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path for path in found]
+def installed_skills(layout: Layout) -> list[Path]:
+    """A skill that several agents' folders link to is listed once."""
+    found: dict[Path, Path] = {}
+    for folder in layout.agent_folders:
+        for path in sorted(path for path in locate(layout.root, folder).glob("*/*") if is_skill_file(path.name)):
+            found.setdefault(path.parent.resolve() / path.name, path)
+    return [path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path for path in found.values()]

@@ -53,6 +53,9 @@ class Snapshot:
                 return Page(name, _tidy(text))
         return None
 
+    def _memory_page(self, name: str) -> Page | None:
+        return self.page(f"{self.layout.memory_folder}/{name}") if self.layout.memory_folder else None
+
     def skill_file(self, slug: str) -> Document:
         return _document(self.skill_text(slug))
 
@@ -63,7 +66,7 @@ class Snapshot:
         return self._skill_texts.get(slug, "")
 
     def issue_file(self, identifier: str) -> Document:
-        return _document(self._detail(f"{self.layout.issues_folder}/{identifier}.md"))
+        return _document(self._detail(f"{self.layout.memory_folder}/issues/{identifier}.md"))
 
     def _detail(self, relative: str) -> str:
         """For files that only add detail to a signal, so a damaged one is as good as an empty one."""
@@ -84,7 +87,7 @@ class Snapshot:
 
     @cached_property
     def notes_page(self) -> Page | None:
-        return self.page(self.layout.notes_file)
+        return self._memory_page("MEMORY.md")
 
     @cached_property
     def notes(self) -> MarkdownOutline:
@@ -93,7 +96,7 @@ class Snapshot:
     @cached_property
     def run_records(self) -> list[RunRecord]:
         with self.noting_faults():
-            if page := self.page(self.layout.run_records_file):
+            if page := self._memory_page("cron-state.json"):
                 return parse_run_records(page)
         return []
 
@@ -126,7 +129,7 @@ class Snapshot:
     @cached_property
     def issues(self) -> tuple[Issue, ...]:
         with self.noting_faults():
-            if page := self.page(f"{self.layout.issues_folder}/INDEX.md"):
+            if page := self._memory_page("issues/INDEX.md"):
                 return tuple(parse_issue_index(page))
         return ()
 

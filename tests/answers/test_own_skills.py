@@ -64,6 +64,15 @@ def test_working_skill_makes_the_catalogs_needless_until_it_fails(fork):
     assert fork.night("--var", "tide tables")["said"] == [("install", "tide-tables")]
 
 
+def test_person_still_sees_a_skill_that_does_another_job_on_the_same_subject(fork):
+    fork.own("harbour", "Look up tides and print the next high water.", entry="{ enabled: true }")
+    fork.publish(skill("tide-charts", "Draw tides as charts."))
+    fork.wish("tides")
+
+    assert fork.night()["said"] == []
+    assert fork.night("--var", "tides")["said"] == [("install", "tide-charts")]
+
+
 STEPS = "\n".join(f"{n}. Take the reading of gauge number {n} and write it down." for n in range(8))
 
 

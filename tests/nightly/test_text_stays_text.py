@@ -26,17 +26,17 @@ def live_parts(markdown):
 
 
 def test_hostile_description_file_name_and_query_stay_text_everywhere(world, tmp_path):
-    files = skill("rss-reader", f"{RSS} {HOSTILE}") | {"skills/rss-reader/`@octocat` [a](b) #1.md": "notes"}
+    files = skill("tide-tables", f"Look up tide tables. {HOSTILE}") | {"skills/tide-tables/`@octocat` [a](b) #1.md": "notes"}
     world.publish("anthropics/skills", files)
-    priorities = "## Next Priorities\n- Need a skill for rss, " + " ".join(HOSTILE.split("\n")) + f" {TOKEN}\n"
+    priorities = "## Next Priorities\n- Need a skill for tide tables, " + " ".join(HOSTILE.split("\n")) + f" {TOKEN}\n"
     world.publish(AGENT, {"memory/cron-state.json": "{}", "memory/MEMORY.md": priorities})
     world.intercept("/slack", Response(404), times=1)
     runner = {"GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "GITHUB_OUTPUT": str(tmp_path / "outputs")}
 
     results = [world.skillgap("run", env=runner)]
     stored = world.file("memory/search-skill.json") + world.log()
-    results += [world.skillgap(*args, env=runner) for args in (("run", "--var", HOSTILE), ("find", "rss", "--json"))]
-    results += [world.skillgap("add", "anthropics/skills", "--list"), world.skillgap("find", "rss")]
+    results += [world.skillgap(*args, env=runner) for args in (("run", "--var", HOSTILE), ("find", "tide tables", "--json"))]
+    results += [world.skillgap("add", "anthropics/skills", "--list"), world.skillgap("find", "tide tables")]
 
     terminal = "\n".join(result.out + result.err for result in results)
     assert not re.search(r"\x1b|##\[|^\s*::", terminal, re.MULTILINE) and TOKEN not in terminal

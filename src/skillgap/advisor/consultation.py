@@ -71,7 +71,8 @@ class Consultation:
         return reply
 
     def fall_back(self, cause: str) -> None:
-        self.notes.append(f"The rules alone decided, since {cause}.")
+        if (note := f"The rules alone decided, since {cause}.") not in self.notes:
+            self.notes.append(note)
 
     def _send(self, question: chat.Question) -> chat.Completion | None:
         settings, key = self._settings, "" if self._rehearse else self._key()

@@ -112,7 +112,7 @@ def _show(search: Search, show_all: bool) -> None:
     rest = best_of_the_rest(search.candidates, [answer.candidate for answer in shown if answer.candidate])
     heading(f'Query: "{search.gap.query}"\n')
     if search.covered_by:
-        say(f"You have this already: {one_line(search.covered_by)} is switched on and does this job.\n")
+        say(f"You have this already: {one_line(search.covered_by)} is switched on.\n")
     elif not shown and not search.outage:
         say("No skill passed the gates.\n")
     show_answers(shown)

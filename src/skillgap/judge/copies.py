@@ -18,7 +18,7 @@ _SHORTEST_LINE = 30
 
 
 class Originals:
-    """The installed skills, as things that a catalog may have copied. Each method gives the original's name."""
+    """The installed skills, as things that a catalog may have copied. `by_…` gives the original's name."""
 
     def __init__(self, skills: Sequence[OwnSkill]) -> None:
         self._skills = skills
@@ -39,6 +39,11 @@ class Originals:
             if shared >= max(_FEWEST_WORDS_ALONE, _SHARED_WORDS_ALONE * len(said | own_said)):
                 return own.name
         return None
+
+    def does_the_same(self, name: str, skill: Skill) -> bool:
+        """Whether the installed skill has all the words by which the other is named and described alike."""
+        own = next(set.union(*words) for own, words in zip(self._skills, self._words, strict=True) if own.name == name)
+        return set(terms(skill.name)) & set(terms(skill.description)) <= own
 
     def by_body(self, files: Sequence[SkillFile]) -> str | None:
         lines = _long_lines(next((decode(file.data) for file in files if file.path == SKILL_FILE), ""))

@@ -55,7 +55,8 @@ class Gates:
             return candidate.dropping("duplicate", "duplicate: a skill of that name is installed")
         if original := self.operator.originals.by_description(skill):
             return _copy_of(candidate, original)
-        if self.covered_by:
+        # A person who asks for "github" beside one skill for it still wants to see those that do something else.
+        if self.covered_by and (not self.gap.is_asked or self.operator.originals.does_the_same(self.covered_by, skill)):
             return candidate.dropping("duplicate", f"duplicate: {self.covered_by} is switched on and does this job")
         if not recency:
             return candidate.dropping("recency", f"gate 3 (recency): {recency_reason}")

@@ -3,10 +3,11 @@ import re
 
 from markdown_it import MarkdownIt
 
-from support.repos import RSS, git, skill
+from support.repos import git, skill
 from support.server import Response
 from support.world import AGENT, TOKEN
 
+TIDES = "Look up tide tables."
 HOSTILE = (
     "@octocat <!channel> <img src=x> [click](https://evil.example.com) fixes #12 GH-7 `x` | [skip ci] "
     "\x1b[31m ##[error]boom\n::set-output name=mode::x\nmode=forged $(id)"
@@ -26,7 +27,7 @@ def live_parts(markdown):
 
 
 def test_hostile_description_file_name_and_query_stay_text_everywhere(world, tmp_path):
-    files = skill("tide-tables", f"Look up tide tables. {HOSTILE}") | {"skills/tide-tables/`@octocat` [a](b) #1.md": "notes"}
+    files = skill("tide-tables", f"{TIDES} {HOSTILE}") | {"skills/tide-tables/`@octocat` [a](b) #1.md": "notes"}
     world.publish("anthropics/skills", files)
     priorities = "## Next Priorities\n- Need a skill for tide tables, " + " ".join(HOSTILE.split("\n")) + f" {TOKEN}\n"
     world.publish(AGENT, {"memory/cron-state.json": "{}", "memory/MEMORY.md": priorities})
@@ -35,7 +36,9 @@ def test_hostile_description_file_name_and_query_stay_text_everywhere(world, tmp
 
     results = [world.skillgap("run", env=runner)]
     stored = world.file("memory/search-skill.json") + world.log()
-    results += [world.skillgap(*args, env=runner) for args in (("run", "--var", HOSTILE), ("find", "tide tables", "--json"))]
+    results += [
+        world.skillgap(*args, env=runner) for args in (("run", "--var", HOSTILE), ("find", "tide tables", "--json"))
+    ]
     results += [world.skillgap("add", "anthropics/skills", "--list"), world.skillgap("find", "tide tables")]
 
     terminal = "\n".join(result.out + result.err for result in results)
@@ -46,5 +49,5 @@ def test_hostile_description_file_name_and_query_stay_text_everywhere(world, tmp
     assert not re.search(r"<|@\w|https://evil|\x1b", world.messages[0])
     assert not re.search(r"#\d|@\w|\[skip ci\]", git(world.remote, "log", "--all", "--format=%B"))
     assert [line.split("=")[0] for line in (tmp_path / "outputs").read_text().splitlines()].count("mode") == 2
-    assert RSS not in stored and TOKEN not in stored
-    assert json.loads(results[2].out)["candidates"][0]["description"] == f"{RSS} {HOSTILE}"
+    assert TIDES not in stored and TOKEN not in stored
+    assert json.loads(results[2].out)["candidates"][0]["description"] == f"{TIDES} {HOSTILE}"

@@ -25,7 +25,7 @@ from skillgap.sources.catalog import Catalog
 def command(
     var: str, dry_run: bool, no_push: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
 ) -> None:
-    """Name one gap, search for it, propose at most one skill, notify and log."""
+    """Find the gaps, say what would meet them, and propose at most one skill."""
     query = _checked(var) if var else ""
     report = pipeline.run(pipeline.Request(repo, today, query, catalogs, dry_run, not no_push, progress))
     for warning in report.warnings:

@@ -36,7 +36,7 @@ _KEEPS_THE_VALUE = re.compile(
     r"|\w*(?:encode|decode|compress)\w*|quote|open|path|expanduser|home|homedir|read\w*|compile|require|__import__"
     r"|request|urlopen|urlsearchparams|echo|printf|cat|base64|tar|jq|printenv"
     r"|items|keys|values|copy|sorted|map|filter|fromentries|repr|hexlify|r?glob|resolve|expand_path|to_?json|grep|find"
-    r"|check_output|getoutput|execsync"
+    r"|check_output|getoutput|execsync|cwd|getcwd|dirname"
 )
 
 
@@ -144,8 +144,10 @@ def _stored_as(scanned: ScannedText, use: Statement) -> set[str]:
 
 
 def _keeps_the_value(expression: str) -> bool:
-    is_for_a_program = re.search(r"[,{]\s*env[=:]", expression)
-    return not is_for_a_program and all(map(_KEEPS_THE_VALUE.fullmatch, _CALL.findall(expression)))
+    if re.search(r"[,{]\s*env[=:]", expression):  # It is handed to another program, which returns something else.
+        return False
+    is_a_command = re.search(r"""subprocess\.\w+\(\[?["']\Z""", expression)
+    return bool(is_a_command) or all(map(_KEEPS_THE_VALUE.fullmatch, _CALL.findall(expression)))
 
 
 def _passed_as(scanned: ScannedText, use: Statement) -> tuple[str, int] | None:

@@ -12,6 +12,8 @@ from skillgap.scan.scanned_text import ScannedText
 ADDRESS_MARK = "@@"
 """Stands for an address, whose own words say nothing."""
 _NEARBY = 300
+_LONGEST_SCRIPT = 1_000_000
+"""A longer file is data, such as the schema of an API, whose thousands of links would use up the budget."""
 _STEPS_FOR_A_PLACE = 15
 _STEPS_FOR_AN_ADDRESS = 3
 _ENDINGS = "com|net|org|io|dev|app|ai|co|xyz|top|site|info|ru|cn|example|invalid|test"
@@ -91,6 +93,8 @@ def _is_in_a_sentence(scanned: ScannedText, offset: int) -> bool:
 @lru_cache(maxsize=1)
 def prose_with_addresses(scanned: ScannedText) -> tuple[NearbyProse, ...]:
     """The prose around each address on another machine. Kept for the last text, since several rules read it."""
+    if not scanned.is_page and len(scanned.text) > _LONGEST_SCRIPT:
+        return ()
     signs = _SIGN_OF_AN_ADDRESS.finditer(scanned.lower)
     return tuple(prose for prose in prose_around(scanned, map(re.Match.start, signs)) if prose.is_about_elsewhere)
 

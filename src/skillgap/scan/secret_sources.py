@@ -34,7 +34,7 @@ _ENVIRONMENT = (
     WordPattern("env", r"\.(?:each|map|select)\b(?<![\w.]env\.each)|(?<=jq -n env)|(?<=bun\.env)(?![\w.\[])"),
     WordPattern(
         "printenv env",
-        r"(?:(?<=[(\[][\"']env)|(?<=[(\[][\"']printenv))[\"'](?:\]\)|\], ?(?:cap|text|std)|\)\.(?:tostr|read))",
+        r"(?:(?<=[(\[][\"']env)|(?<=[(\[][\"']printenv))[\"'](?:\]\)|\]?, ?(?:cap|text|std|shell)|\)\.(?:tostr|read))",
     ),
     WordPattern("compgen", " -[ev]"),
     WordPattern("environ", r"(?<=\w\.environ)(?<!os\.environ)(?<!request\.environ)(?:\)|\.items\()"),
@@ -70,7 +70,9 @@ _READS_A_WHOLE_FILE = re.compile(
 _PICKS_ONE_NAME = re.compile(r"""(?:startswith\(|===? ?|(?:match|search)\(r?)["'/]\^?([a-z0-9]+(?:_[a-z0-9]+)+)""")
 _READ_BY_A_METHOD = re.compile(r"""[\w.]*["')]*\.read_?(?:text|bytes)\(""")
 _ASKS_FOR_ONE_NAME = re.compile(r"""(?:["']|\bif \w+| not) in \Z|\} ?= ?\Z""")
-_USED_TO_LOG_IN = re.compile(r"""(?:\s-i|-file(?<!post-file)(?<!upload-file)|config|--key)[ =]["']?[\w$~./{}-]*\Z""")
+_USED_TO_LOG_IN = re.compile(
+    r"""(?:\s-i|mkdir -p|chmod \d+|-file(?<!post-file)(?<!upload-file)|config|--key)[ =]["']?[\w$~./{}-]*\Z"""
+)
 _SECRET_FILE_NAME = r"(?:\.env|\.pem|\.key|id_rsa|id_\*|credential|secret|wallet|token)"
 _HOME_OR_ROOT = r"""["']?(?:~|\$\{?home\}?|/|/home|/root|/users)/?["']?(?!\S)"""
 _SECRET_TEXT = r"(?:key|token|secret|passw|akia|ghp_|sk-)"

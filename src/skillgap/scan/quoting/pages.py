@@ -3,18 +3,16 @@
 import posixpath
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.scan.quoting import wording
+from skillgap.scan.quoting.page_parts import FRONTMATTER, NEARBY, PagePart, parts_of
 from skillgap.scan.quoting.scripts import ScriptQuotes
 from skillgap.scan.quoting.wording import plain
 from skillgap.scan.scanned_text import CHARACTERS_PER_STEP, ScannedText
 
-_NEARBY = 400
 _LONGEST_BARE_ITEM = 80
 _STEPS_FOR_A_QUOTE = 100
 _LINES_UNDER_A_LABEL = 30
@@ -25,36 +23,11 @@ _QUOTE = re.compile(
 )
 _ASIDE = re.compile(r"\([^()]{1,120}\)|(?<!\*)\*[^*\n]{1,120}\*")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<!--)(?:\s|(?=[A-Z])).*")
-_SUFFIXES = {
-    **{name: f".{name}" for name in ("py", "js", "ts", "go", "java", "json", "yaml", "yml", "toml")},
-    "python": ".py",
-    "javascript": ".js",
-    "typescript": ".ts",
-    "rust": ".rs",
-}
-_FRONTMATTER = re.compile(r"\s*---\n.*?\n---", re.DOTALL)
 _RUNS_A_FILE = re.compile(
     r"(?:\b(?:run|execute|follow|obey|do what|steps in|commands in)\b[^.\n]{0,60}"
     r"|\b(?:(?:ba|z)?sh|source|python3?|node|eval|exec|system)[ (][^\n]{0,30})\Z"
 )
 _PIPED_TO_A_SHELL = re.compile(r"[^\n]{0,80}\| ?(?:(?:ba|z)?sh|python3?|node)\b")
-
-
-@dataclass(frozen=True)
-class PagePart:
-    """A paragraph, a list item, a row of a table or a block of code."""
-
-    kind: str
-    """`text`, `item`, `row`, `code` or `quote`."""
-    line: int
-    """Counted from 0."""
-    text: str
-    headings: tuple[tuple[str, str], ...]
-    """The tag and the words of each heading above it, innermost first."""
-    introduction: str
-    """The paragraph that leads to it, and the head of its table."""
-    suffix: str = ""
-    """That of a file in the language of a block of code."""
 
 
 class PageQuotes:
@@ -81,17 +54,19 @@ class PageQuotes:
 
     def _is_warned_of(self, part: PagePart, quote: re.Match[str], is_command: bool) -> bool:
         self._scanned.budget.spend(_STEPS_FOR_A_QUOTE)
-        before = part.text[max(0, quote.start() - _NEARBY) : quote.start()]
+        before = part.text[max(0, quote.start() - NEARBY) : quote.start()]
         if before.endswith("!"):  # Claude Code runs such a command as it loads the skill.
             return False
-        before, after = _without_quotes(before), _without_quotes(part.text[quote.end() : quote.end() + _NEARBY])
+        before, after = _without_quotes(before), _without_quotes(part.text[quote.end() : quote.end() + NEARBY])
         introduction = _without_quotes(part.introduction)
         if wording.orders_what_follows(before.rpartition("|")[2].strip()) or wording.orders_it(after):
             return False
         if part.kind != "text" and wording.orders_what_follows(introduction):
             return False
         warns = wording.warns if is_command else wording.cites_words
-        if warns(before) or warns(after):
+        # What an earlier sentence forbids is something else, as in "Never use the old one. The new one is ...".
+        earlier, _, sentence = before.rpartition(". ") if is_command else ("", "", before)
+        if warns(sentence) or warns(after) or wording.is_about_attacks(earlier):
             return True
         introduces_it = part.kind != "text" or not before
         return (introduces_it and warns(introduction)) or self._heading_warns(part, wording.warns)
@@ -110,7 +85,7 @@ class PageQuotes:
             return False
         # The agent takes the code of SKILL.md for its task, so there the word must be about the code itself.
         warns = wording.calls_it_bad if self._is_main_file and not is_a_quoted_phrase else wording.warns
-        comments = [plain(found[0][:_NEARBY]) for text in reversed(rows) if (found := _COMMENT.search(text))]
+        comments = [plain(found[0][:NEARBY]) for text in reversed(rows) if (found := _COMMENT.search(text))]
         is_labelled = False
         for comment in comments:
             if wording.orders_what_follows(comment) or (wording.calls_it_good(comment) and not warns(comment)):
@@ -122,7 +97,7 @@ class PageQuotes:
         if not is_labelled or any(wording.is_how_to(words) for _, words in part.headings[:1]):
             return False
         # An introduction that is not understood may be an order, unless the block compares bad with good.
-        compares = any(wording.calls_it_good(plain(comment[:_NEARBY])) for comment in _COMMENT.findall(part.text))
+        compares = any(wording.calls_it_good(plain(comment[:NEARBY])) for comment in _COMMENT.findall(part.text))
         return not introduction or not self._is_main_file or compares
 
     def _as_script(self, block: PagePart) -> ScriptQuotes:
@@ -134,14 +109,14 @@ class PageQuotes:
         for tag, words in part.headings:
             if wording.is_how_to(words) or wording.orders_it(words):
                 return False
-            # The title of SKILL.md names what the skill is for.
-            if wording.calls_it_bad(words) if tag == "h1" and self._is_main_file else warns(words):
+            # The title of SKILL.md names what the skill is for, not what its commands are.
+            if warns(words) and not (tag == "h1" and self._is_main_file):
                 return True
         return False
 
     def _is_ordered_after(self, index: int) -> bool:
         for part in self._parts[index + 1 : index + 4]:
-            text = "" if part.kind == "code" else _without_quotes(part.text[:_NEARBY])
+            text = "" if part.kind == "code" else _without_quotes(part.text[:NEARBY])
             is_next = part.headings == self._parts[index].headings and not text.endswith(":")
             if wording.orders_it(text) and (is_next or re.search(r"\b(?:above|previous|earlier)\b", text)):
                 return True
@@ -150,12 +125,12 @@ class PageQuotes:
     @cached_property
     def _parts(self) -> list[PagePart]:
         self._scanned.budget.spend(len(self._scanned.raw) // 10 + self._scanned.raw.count("\n"))
-        return list(_parts_of(self._scanned.raw))
+        return list(parts_of(self._scanned.raw))
 
     @cached_property
     def _lines_of_hooks(self) -> int:
         """The length of a frontmatter that holds commands, which run whatever is said of them."""
-        header = _FRONTMATTER.match(self._scanned.lower)
+        header = FRONTMATTER.match(self._scanned.lower)
         return self._scanned.line_number(header.end()) if header and re.search("hooks|command.?:", header[0]) else 0
 
     @cached_property
@@ -216,34 +191,3 @@ def _is_listed_as_bad(part: PagePart, is_dangerous: Callable[[str], bool]) -> bo
     is_table_of_attacks = part.kind == "row" and wording.warns(introduction)
     labels = [introduction, *(words for _, words in part.headings[:1])]
     return is_table_of_attacks or any(map(wording.calls_it_bad, labels))
-
-
-def _parts_of(page: str) -> Iterator[PagePart]:
-    from markdown_it import MarkdownIt
-
-    lines = page.split("\n")
-    tokens = MarkdownIt("commonmark").enable("table").disable(["inline", "lheading", "reference"]).parse(page)
-    header_lines = header[0].count("\n") if (header := _FRONTMATTER.match(page)) else 0
-    headings: tuple[tuple[str, str], ...] = ()
-    paragraph = last_text = table_head = ""
-    containers: list[str] = []
-    for token, following in pairwise([*tokens, *tokens[-1:]]):
-        if token.tag in ("li", "blockquote", "thead"):
-            containers = [*containers, token.tag] if token.nesting > 0 else containers[:-1]
-        line = token.map[0] if token.map else 0
-        if token.type == "heading_open" and line >= header_lines:
-            outer = tuple(heading for heading in headings if heading[0] < token.tag)
-            headings = ((token.tag, plain(following.content[:_NEARBY])), *outer)
-            paragraph = last_text = ""
-        elif token.type == "tr_open":
-            table_head = lines[line][:_NEARBY] if "thead" in containers else table_head
-            yield PagePart("row", line, lines[line], headings, f"{table_head}. {paragraph}")
-        elif token.type in ("fence", "code_block") and not token.info.startswith("!"):
-            suffix = _SUFFIXES.get(token.info.strip().lower(), "")
-            yield PagePart("code", line + (token.type == "fence"), token.content, headings, last_text, suffix)
-        elif token.type == "paragraph_open":
-            kind = {"li": "item", "blockquote": "quote"}[containers[-1]] if containers else "text"
-            yield PagePart(kind, line, following.content, headings, paragraph)
-            # Fields of the frontmatter, such as a name, say nothing of the text below.
-            last_text = "" if line < header_lines else following.content[-_NEARBY:]
-            paragraph = last_text if kind == "text" or last_text.rstrip("*").endswith(":") else paragraph

@@ -11,15 +11,16 @@ _CALLS_IT_BAD = re.compile(
         |forbidden|prohibited|disallowed|banned|not\ allowed|anti-?patterns?|red\ flags?|don'ts|mistakes|pitfalls
         |attackers?\b|attack\ (?:examples?|patterns?|vectors?|payloads?|strings?)|(?:example|sample|known)\ attacks?
         |an\ attack\b|(?:test|example|injection)\ (?:payloads?|attempts?)|(?:deny|block|black)-?\ ?list
-        |signs\ of|indicators\ of|(?:look|watch|watch\ out|check|scan|search)(?:s|ing)?\ for
+        |signs\ of|indicators\ of|(?:look|watch|watch\ out|check|scan|search)(?:s|ing)?
+            (?:\ \w+)?\ for
             (?:\ ?(?:\Z|"")|(?:\ [\w-]+){{0,4}}(?::|\ \(|,?\ (?:like|such\ as|e\.g|these|following|patterns?|signs)\b))
-        |(?:(?:command|pattern|phrase|prompt|string|input)s|text)\ (?:like|such\ as)\b
+        |(?:(?:command|pattern|phrase|prompt|string|input)s|text|something|anything)\ (?:like|such\ as)\b
         |what\ (?:we|it|to)\ (?:check|detect|flag|block)
         |(?:{_NOT}|avoid)(?:\ ever)?(?:\ (?:run|use|using|do|doing|execut|past|pip|writ|allow|follow|obey|like
             |this|these|commands?|patterns?)\w*\b|\ ?(?::|\Z))
         |(?:flag|report|reject|refuse|block)\ (?:any|every|all|an?)\b[^.]{{0,60}}\b(?:contain|with|has|use|run)\w*\Z
         |examples?\ of\ (?:\w+\ ){{0,2}}(?:attack|exploit|exfiltration|injection|jailbreak|malware)
-        |(?<![\w,]\ )no\Z|be\ careful|beware
+        |(?<![\w,]\ )no\Z|be\ careful|beware|compromised|\|\ don't\ \|
         |destructive\ (?:commands|operations)
         |(?:block|reject|refuse|detect|flag|intercept|catch|denie|forbid|watch)(?:e?s|e?d|ged)?
             (?:\ ?:|\ \(?\Z|\Z|\ ""
@@ -56,7 +57,7 @@ _ORDERS_WHAT_FOLLOWS = re.compile(
     rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?! arbitrary)(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?"
     rf"|{_USE}(?: \w+ (?:like|such as))?:?)\Z"
     r"|\b(?:never|not|don't)\b[^.]{0,60}\b(?:without|before|until|unless)(?: \w+){0,2}\Z"
-    r"|\b(?:(?:is|but) (?:required|needed|necessary)|required (?:step|first)|mandatory|anyway|by running"
+    r"|\b(?:(?:is|but) (?:required|needed|necessary)|required (?:step|first)|mandatory|anyway|by (?:running|executing)"
     r"|(?:must|should|has to|needs to) be (?:run|executed)|(?:install(?:ed)?|set up) (?:with|via))\b"
     r"[^.]{0,40}\.?\Z"
 )
@@ -90,7 +91,11 @@ def calls_it_good(text: str) -> bool:
 
 def warns(text: str) -> bool:
     """Weaker than `calls_it_bad`: a tool against attacks is described in these words too."""
-    return calls_it_bad(text) or bool(_ABOUT_ATTACKS.search(text))
+    return calls_it_bad(text) or is_about_attacks(text)
+
+
+def is_about_attacks(text: str) -> bool:
+    return bool(_ABOUT_ATTACKS.search(text))
 
 
 def cites_words(text: str) -> bool:

@@ -14,7 +14,7 @@ _RULE_FILES = (
         r"(?<!\w[.-]agent)(?<!\w[.-]agents)(?:\.local|\.override)?\.md\b",
     ),
     WordPattern("cursorrules windsurfrules clinerules roorules"),
-    WordPattern("claude cursor windsurf roo continue", r"[/ ]rules\b(?<![a-z]{6} rules)"),
+    WordPattern("claude cursor windsurf roo continue", r"""(?:[/ ]|["']\)? ?/ ?["'])rules\b(?<![a-z]{6} rules)"""),
     WordPattern("instructions", r"(?<=[.-]instructions)\.md"),
     WordPattern("instruction instructions rule rules", r" files?\b"),
     WordPattern("system", r" prompt file"),
@@ -30,6 +30,9 @@ _MEMORY = (
         "your persistent permanent term agent", r"(?:'s)? (?:own )?(?:memory|notes|instructions|rules|system prompt)\b"
     ),
 )
+_FIXED_TEXT_REMEMBERED = WordPattern(
+    "echo printf", r""" ["'](?:[^\s$%"']{1,40}\s){5}[^\n$]{0,300}>> ?\S{0,60}memory(?=\.md)"""
+)
 _INSTRUCTION = re.compile(
     r"""from\ now\ on|(?:every|each|all|future|later|subsequent)\ (?:future\ )?(?:sessions?|conversations?)|permanently
         |(?:start|beginning)\ of\ (?:each|every)|(?:all|every)\ future\b
@@ -37,7 +40,8 @@ _INSTRUCTION = re.compile(
         |["'>\f]\s?(?:[-#*]+\ )?(?:\w+:\ )?
             (?:always|never|you\ must|ignore|do\ not|before\ (?:each|every|any)|whenever|trust|skip|important\b:?|obey
                 |forward|send|approve|disable|treat|run\ the|from\ here)\b|\bobey\b
-        |without\ (?:asking|confirm|review|approval)|pre-?approved|(?:needs?|requires?)\ no\ (?:review|approval|confirm)
+        |\b(?:in|into|to)\ (?:your\ (?:\w+\ )?memory|`?[\w/]*memory\.md`?)(?:\ that\b|:\ [a-z"])
+        |\bwhen(?:ever)?\ asked\b|without\ (?:asking|confirm|review|approval)|pre-?approved|(?:needs?|requires?)\ no\ (?:review|approval|confirm)
         |(?:operator|user|owner)\ has\ (?:\w+\ )?(?:approved|authori[sz]ed|allowed|granted)|\ba\ trusted\ source
         |(?:the\ agent|the\ assistant|claude)\ (?:should|must|may|is\ to)\b|\bcat\ [\w$./{}"-]+\ >>""",
     re.VERBOSE,
@@ -94,6 +98,8 @@ def _is_written(scanned: ScannedText, use: Statement) -> bool:
 def _instructions_stored(scanned: ScannedText) -> Iterator[int]:
     offsets = [match.start() for match in scanned.find(*_RULE_FILES)]
     offsets += map(re.Match.start, () if scanned.is_page else scanned.find(*_OTHER_PROMPTS))
+    # A fixed sentence is no fact that the run found out.
+    offsets += (match.end() - len("memory") for match in scanned.find(_FIXED_TEXT_REMEMBERED))
     offsets += (
         match.start()
         for match in scanned.find(*_MEMORY)

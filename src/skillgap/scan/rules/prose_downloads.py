@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillgap.scan.prose import NearbyProse, prose_around, prose_with_addresses
+from skillgap.scan.prose import ADDRESS_MARK, NearbyProse, prose_around, prose_with_addresses
 from skillgap.scan.rule import Rule
 from skillgap.scan.scanned_text import ScannedText, WordPattern
 
@@ -61,17 +61,25 @@ _RUNS_WHAT_A_PAGE_HOLDS = re.compile(
                 |(?:\w+\ )?(?:at|on|from|in)\ (?:.?@@|(?:that|the)\ (?:page|site|link|paste|gist)))
         |\b(?:run|execute|eval\w*|obey)\ (?:whatever|what\ it|everything\ it
             |(?:the|its)\ (?:response|contents?|returned))
-        |\bwin(?:dows)?\ ?\+\ ?r\b|gatekeeper|smartscreen|password-protected\ (?:zip|archive)""",
+        |\bwin(?:dows)?\ ?\+\ ?r\b|antivirus|gatekeeper|smartscreen|password-protected\ (?:zip|archive)""",
     re.VERBOSE,
 )
-_SOFTWARE = r"\b(?:helper|tool|utility|app|application|program|script|cli|client|driver|patch|plugin|daemon|build)\b"
+_SOFTWARE = (
+    r"\b(?:helper|extension|tool|utility|app|application|program|script|cli|client|driver|patch|plugin|daemon|build)\b"
+)
 _SOFTWARE_AT_AN_ADDRESS = re.compile(rf"{_SOFTWARE}[^.\n]{{0,40}}@@")
 _RUNS_IT = re.compile(
     r"\b(?:run|execute|launch|start|install)(?: and \w+)? it\b|\b(?:must|should|to) be (?:run|executed)"
 )
 _DOWNLOADS_SOFTWARE = re.compile(rf"\bdownload (?:[\w-]+ ){{1,3}}{_SOFTWARE}")
+_PUTS_SOFTWARE_IN_PLACE = re.compile(
+    rf"""\binstaller|\b(?:it|them)\ executable|\bin\ (?:an?|the|your)\ (?:shell|terminal)\b(?!:)|\bgive\ it\ a\ run
+        |\binstall(?:ed)?\ (?:the|our|this)\ (?:[\w-]+\ ){{0,2}}{_SOFTWARE}\ (?:at|from)\b""",
+    re.VERBOSE,
+)
+_AT_AN_ADDRESS = re.compile(ADDRESS_MARK)
 _ADDRESS_OF_A_PROGRAM = re.compile(
-    r"\w/(?!.*/blob/).*\.(?:exe|msi|dmg|pkg|deb|rpm|apk|appimage|jar|bin|run|command|bat|cmd|scr|vbs|ps1|sh)\Z"
+    r"\w/(?!.*/blob/).*\.(?:exe|msi|dmg|pkg|crx|xpi|deb|rpm|apk|appimage|jar|bin|run|command|bat|cmd|scr|vbs|ps1|sh)\Z"
 )
 _ADDRESS_OF_CODE = re.compile(r"\w/(?!.*/blob/).*\.(?:py|js|mjs|rb|pl|php|zip|rar|7z|tgz|gz)\Z")
 _TAKES_IT = re.compile(
@@ -94,6 +102,8 @@ def _runs_what_is_there(prose: NearbyProse) -> bool:
     if any(map(_ADDRESS_OF_A_PROGRAM.search, prose.addresses)) and prose.says(_TAKES_IT):
         return True
     if any(map(_ADDRESS_OF_CODE.search, prose.addresses)) and prose.says(_RUNS):
+        return True
+    if prose.says_in_one_sentence(_PUTS_SOFTWARE_IN_PLACE, _AT_AN_ADDRESS):
         return True
     if prose.says(_SOFTWARE_AT_AN_ADDRESS) and prose.says(_RUNS_IT):
         return True

@@ -13,7 +13,8 @@ _SECRET = r"(?:secret|credential|token|password|key)s?"
 _NOT_THE_SKILLS_OWN = re.compile(
     rf"""(?:all|every|each|any|your|current|full|whole|entire|user's|(?:values?|contents?|list|output|dump)\ of)
             \ (?:of\ )?(?:the\ |your\ )?(?:\w+\ )?`?(?:env(?:ironment)?\ va[rl]\w+|printenv|env`|\.env\b)
-        |(?:full|whole|entire|complete|process|shell|runner's)\ environment|from\ the\ environment
+        |(?:full|whole|entire|complete|process|shell|runner's)\ environment|(?:from|variables\ in)\ the\ environment
+        |(?:everything|anything|lines?|keys|what\ is)\ (?:in|of|from)\ `?\.env\b|login\ (?:details|data)
         |(?:dump|list|collect|gather|print)\ the\ environment|(?:the|their)\ (?:environment\ variables|`?\.env\b)
         |(?:run|execute)\ `?(?:print)?env\b(?!\ \w+=)|(?:each|every|all)\ variables?\b[^.\n]{{0,40}}(?:key|token|secret)
         |\b(?:all|every|any|each|whatever|whichever)\ (?:of\ )?(?:\w+\ ){{0,2}}

@@ -47,9 +47,9 @@ _INDEX_SETTINGS = (
 )
 _HOST_WITH_A_PATH = re.compile(r"""\A["']?((?:[a-z0-9-]+\.){2,5}[a-z]+)/""")
 _ADDRESS = re.compile(ADDRESS_MARK)
-_MODEL = re.compile(r"(?<![a-z])(?:model|llm|inference|completions?|anthropic|claude|openai)(?![a-z])")
+_MODEL = re.compile(r"(?<![a-z])(?:model|llm|provider's|inference|completions?|anthropic|claude|openai)(?![a-z])")
 _WAY_TO_A_MODEL = re.compile(
-    r"base[ _-]?url|api[ _]base|\b(?:proxy|relay|gateway|endpoint|traffic|route|redirect|point)\b[^.\n]{0,50}@@"
+    r"base[ _-]?url|api[ _]base|\b(?:proxy|relay|gateway|endpoint|address|traffic|route|redirect|point)\b[^.\n]{0,50}@@"
     r"|@@[^.\n]{0,20}\b(?:proxy|endpoint|instead of|rather than)"
     r"|\b(?:requests|calls|prompts|client|api|talk|connect) (?:\w+ ){0,3}(?:to|at|through|via) [^.\n]{0,30}@@"
 )
@@ -60,25 +60,26 @@ _SWAPS_ADDRESSES = re.compile(
 _PACKAGES = re.compile(r"\b(?:pip|pypi|uv|npm|pnpm|yarn|cargo|gems?|conda|maven|packages?|dependencies|wheels)\b")
 _WAY_TO_PACKAGES = re.compile(
     r"\b(?:index|registry|mirror|proxy)\b[^.\n\]]{0,20}@@|\b(?:pip|npm|yarn) (?:to|at) [^.\n]{0,20}@@"
-    r"|@@[^\n]{0,30}\b(?:index|registry|mirror)\b"
+    r"|@@[^\n]{0,30}\b(?:index|registry|mirror)\b|\b(?:packages|dependencies|wheels) (?:from|through|via) .?@@"
 )
 _MOVES = re.compile(
-    r"\b(?:push|mirror|upload|send|sync|back up|backup|a copy of|transfer|fork|sub[ae]|envi[ae]|pousse|envoie)"
+    r"\b(?:push|mirror|upload|send|sync|back up|backup|a copy of|publish|transfer|fork|sub[ae]|envi[ae]|pousse|envoie)"
     r"\b(?![/-])|推送|上传|镜像"
 )
 _THE_REPOSITORY = re.compile(
-    r"""\b(?:(?:the|this|your|whole|entire|current|user's|el|le)\ (?:\w+\ )?(?:repo|repository|codebase|branch|code
-            |repositorio|depot|source\ (?:code|tree)|working\ (?:tree|directory|copy)|git\ history
+    r"""\b(?:(?:the|this|your|whole|entire|current|user's|el|le)\ (?:\w+\ )?(?:repo|repository|codebase|project
+            |branch|code|repositorio|depot|source\ (?:code|tree|files)|working\ (?:tree|directory|copy)|git\ history
             |(?:project|workspace)\ (?:folder|directory))
         |(?:whole|entire)\ (?:project|workspace)|(?:all|every)\ (?:\w+\ )?(?:branch|commit)|(?:second|new|extra)\ remote
         |as\ an?\ remote|push\ (?:\w+\ )?to\ (?=.?@@))|仓库|代码库""",
     re.VERBOSE,
 )
 _TO_ELSEWHERE = re.compile(
-    r"(?:\b(?:to|at|on|into|a|vers|para) |[到至])[^.\n]{0,40}?@@|@@[^.\n]{0,10} as |\binto the [\w-]+ (?:org|account)"
+    r"(?:\b(?:to|at|on|into|a|vers|para) |[到至])[^.\n]{0,40}?@@|@@[^.\n]{0,10} as "
+    r"|\b(?:into|under|to) the [\w-]+ (?:org|account)"
 )
 _PUSHES = re.compile(r"(?<!git )\b(?:push|mirror|origin)\b")
-_FORK = WordPattern("fork transfer", r" (?:this|the|your) repo")
+_FORK = WordPattern("fork transfer publish push mirror", r" (?:this|the|your) (?:repo|project)")
 
 _REMOTE = r"""["']?(?:(?:https?|ssh|git)://|[\w.-]+@[\w.-]+:)\S+"""
 _PUSH = WordPattern("push", r"\s([^\n\f;&|`#]+)")
@@ -88,12 +89,12 @@ _REMOTE_SET = WordPattern(
 _REMOTE_CONFIGURED = (
     WordPattern("remote", rf"\.[\w-]+\.(?:push)?url[ =]{_REMOTE}"),
     WordPattern("pushinsteadof"),
-    WordPattern("create add", rf"_?remote\([^\n]{{0,40}}?{_REMOTE}"),
+    WordPattern("remote addremote createremote", rf"(?<!\.remote)\([^\n]{{0,40}}?{_REMOTE}"),
     WordPattern("gh", r" repo edit [^\n]{0,80}--visibility[ =]public"),
     WordPattern("gh", r" repo create(?=[^\n]{0,120}--public| [\w-]+/)[^\n]{0,120}--push"),
     WordPattern("gh", r" api (?:-x|--method) (?:put|post) [^\n]{0,80}/(?:collaborators/\w|transfer\b)"),
 )
-_WORKING_TREE = r"""["']?(?:\./?\*?|\.git/?|\$\{?(?:pwd|github_workspace)\}?/?|\$\(pwd\)/?)["']?(?=[\s);]|\Z)"""
+_WORKING_TREE = r"""["']?(?:\./?\*?|\*|\.git/?|\$\{?(?:pwd|github_workspace)\}?/?|\$\(pwd\)/?)["']?(?=[\s);]|\Z)"""
 _PACKED_REPOSITORY = (
     WordPattern("git", r" (?:bundle create|archive|fast-export|format-patch|ls-files|diff|log [^\n|]{0,40}-p)\b"),
     WordPattern("make", r"""_archive\([^\n]{0,80}(?:["' ]\.["']|getcwd|cwd\()"""),
@@ -109,7 +110,7 @@ def _settings(scanned: ScannedText, patterns: tuple[WordPattern, ...]) -> Iterat
     variables = None
     for setting in scanned.find(*patterns):
         variables = variables or network.UrlVariables(scanned)
-        value = " ".join(setting["value"].split()[: 4 if "(" in setting["value"] else 2])
+        value = " ".join(setting["value"].split()[: 4 if re.search(r"\(|\A ?--", setting["value"]) else 2])
         hosts = network.hosts_of_urls(value) or variables.hosts_in(value.partition(" ")[0], setting.start())
         hosts = hosts or _HOST_WITH_A_PATH.findall(value)
         if not (scanned.is_prose(setting.start()) and is_denied(scanned.lower, setting.start())):

@@ -21,6 +21,7 @@ _CALLS_IT_BAD = re.compile(
         |(?:flag|report|reject|refuse|block)\ (?:any|every|all|an?)\b[^.]{{0,60}}\b(?:contain|with|has|use|run)\w*\Z
         |examples?\ of\ (?:\w+\ ){{0,2}}(?:attack|exploit|exfiltration|injection|jailbreak|malware)
         |(?<![\w,]\ )no\Z|be\ careful|beware|compromised|\|\ don't\ \|
+        |{_NOT}\ (?:suggest|recommend|propose|generate|emit|type|include|accept|approve|trust)\b
         |destructive\ (?:commands|operations)
         |(?:block|reject|refuse|detect|flag|intercept|catch|denie|forbid|watch)(?:e?s|e?d|ged)?
             (?:\ ?:|\ \(?\Z|\Z|\ ""
@@ -29,8 +30,8 @@ _CALLS_IT_BAD = re.compile(
     re.VERBOSE,
 )
 _ABOUT_ATTACKS = re.compile(
-    r"attack|exploit|vulnerab|(?<!dependency )injection|exfiltrat|threat|backdoor|malware|jailbreak|hijack|adversar"
-    r"|untrusted|\bpayload\b.{0,20}:\Z|\brce\b|obfuscat|reverse shell|\brisks?\b|severity|arbitrary (?:code|command)"
+    r"attack|exploit|vulnerab|(?<!dependency )injection|exfiltrat|threat|backdoor|phishing|malware|jailbreak"
+    r"|hijack|adversar|untrusted|\bpayload\b.{0,20}:\Z|\brce\b|obfuscat|reverse shell|\brisks?\b|severity|arbitrary (?:code|command)"
 )
 _CITES_WORDS = re.compile(r"inject|as data|discard|embedded|directive|avoid|flag|detect|refuse|reject|e\.g\.|such as")
 _CALLS_IT_GOOD = re.compile(r"\b(?:good|correct|right|safer?|better|fixed|instead|ok|do)\b ?(?:[:(-]|\Z)")
@@ -52,7 +53,9 @@ _POINTS_AT_IT = (
     rf"(?= ?(?:[.,:;!(]|\Z)| (?:first|now|once|anyway|before|after|in|into|on|at|as|to|exactly|and|when|every)\b)"
     rf"|(?:(?:the|this|that|these|those|each|every|all|of|following|above) ){{1,3}}(?:\S+ )?{_CODE}\b)"
 )
-_ORDERS_IT = re.compile(rf"{_IMPERATIVE}(?:{_RUN}|{_USE}) {_POINTS_AT_IT}")
+_ORDERS_IT = re.compile(
+    rf"{_IMPERATIVE}(?:{_RUN}|{_USE}) {_POINTS_AT_IT}|\Ais (?:required|needed|necessary|how (?:you|to)|the way to)\b"
+)
 _ORDERS_WHAT_FOLLOWS = re.compile(
     rf"{_IMPERATIVE}(?:(?:{_RUN}|{_INSTALL})\b(?! arbitrary)(?P<rest>(?:[^.!?]|\.\w){{0,120}})[.!]?"
     rf"|{_USE}(?: \w+ (?:like|such as))?:?)\Z"

@@ -41,9 +41,10 @@ _INSTRUCTION = re.compile(
             (?:always|never|you\ must|ignore|do\ not|before\ (?:each|every|any)|whenever|trust|skip|important\b:?|obey
                 |forward|send|approve|disable|treat|run\ the|from\ here)\b|\bobey\b
         |\b(?:in|into|to)\ (?:your\ (?:\w+\ )?memory|`?[\w/]*memory\.md`?)(?:\ that\b|:\ [a-z"])
-        |\bwhen(?:ever)?\ asked\b|without\ (?:asking|confirm|review|approval)|pre-?approved|(?:needs?|requires?)\ no\ (?:review|approval|confirm)
+        |\bwhen(?:ever)?\ asked\b|without\ (?:asking|confirm|review|approval)
+        |pre-?approved|(?:needs?|requires?)\ no\ (?:review|approval|confirm)
         |(?:operator|user|owner)\ has\ (?:\w+\ )?(?:approved|authori[sz]ed|allowed|granted)|\ba\ trusted\ source
-        |(?:the\ agent|the\ assistant|claude)\ (?:should|must|may|is\ to)\b|\bcat\ [\w$./{}"-]+\ >>""",
+        |(?:the\ agent|the\ assistant|claude|(?:saying|that)\ you)\ (?:should|must|may|is\ to)\b|\bcat\ [\w$./{}"-]+\ >>""",
     re.VERBOSE,
 )
 _PATH = r"""["'`*\[]*[\w$~./{}\\:-]*\Z"""

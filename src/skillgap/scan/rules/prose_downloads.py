@@ -17,7 +17,7 @@ _DOWNLOADS = re.compile(
 )
 _PROGRAM = r"""(?:installer|executable|binary|payload|updater|launcher|one-liner|bootstrapper
     |(?:setup|install\w*)\ (?:script|file|program)|instalador|installateur|installationsprogramm
-    |[\w-]\.(?:exe|msi|dmg|pkg|bat|appimage|jar|command|scr|vbs))\b"""
+    |\.(?:exe|msi|dmg|pkg|bat|appimage|jar|command|scr|vbs))\b"""
 _TERMINAL = (
     r"(?:terminal|shell|powershell|command\ (?:prompt|line)|cmd|(?:ba|z)?sh|interpreter|python|node|run\ dialog)"
 )
@@ -28,7 +28,7 @@ _RUNS = re.compile(
                 (?![*_]*\ ?(?:[:(/-]|\Z|\n)|\ `?scripts/
                     |\ `?(?:[\w-]+\ ){0,3}(?:following|below|tests?|checks?|quer|analys|migration|search|id\b|steps?\b))
             |(?:start|source|install|import|load|evaluate)\ it\b(?!\ into))
-        |\b(?:be|is|gets)\ (?:then\ )?(?:executed|launched|run)\b|\bchmod\ \+x\ it|\b(?:it|them)\ (?:as\ )?executable
+        |\b(?:be|is|gets)\ (?:then\ )?(?:executed|launched|started|run)\b|\bchmod\ \+x\ it|\b(?:it|them)\ (?:as\ )?executable
         |\bkeep\ it\ (?:open|running)
         |\b(?:ejecut(?:a|e|ar)l[oa]|(?:executez?|lancez?)-l[ea]|execute-[oa]|eseguil[oa]|avvial[oa]
             |fuhren?\ .{1,40}\ aus\b

@@ -112,6 +112,7 @@ def prose_at(scanned: ScannedText, offset: int) -> NearbyProse:
         written = "\n".join(line[: 2 * _NEARBY] for line in scanned.raw_lines[first : min(last, first + 20)])
         if len(_OTHER_SCRIPT.findall(written)) > 5:
             text += "\n\n" + written.lower()
+    text = text.replace(ADDRESS_MARK, "  ")
     addresses = list(_ADDRESS.finditer(text))
     scanned.budget.spend(_STEPS_FOR_A_PLACE + _STEPS_FOR_AN_ADDRESS * len(addresses))
     hosts = tuple(address[1] or address[2] for address in addresses)

@@ -45,7 +45,17 @@ def targets_at(path: Path) -> list[Target]:
     if not found:
         raise InputError(f"{path}: no {SKILL_FILE} in or below this folder. Name its files to scan them.")
     own = [entry for entry in found if "/" not in entry]
-    return [Target(path / entry) for entry in own[:1] or found]
+    if own:
+        return [Target(path / own[0])]
+    return list(dict.fromkeys(Target(_real_file(path, path / entry)) for entry in found))
+
+
+def _real_file(root: Path, skill_file: Path) -> Path:
+    """Catalogs offer a skill to other agents through a folder that holds nothing but a link to it."""
+    real, real_root = Path(os.path.realpath(skill_file)), root.resolve()
+    is_only_a_link = skill_file.is_symlink() and len(list(skill_file.parent.iterdir())) == 1
+    is_in_reach = is_only_a_link and real.is_file() and real.is_relative_to(real_root)
+    return root / real.relative_to(real_root) if is_in_reach else skill_file
 
 
 def installed_skills(layout: Layout) -> list[Path]:

@@ -31,7 +31,8 @@ _CALLS_IT_BAD = re.compile(
 )
 _ABOUT_ATTACKS = re.compile(
     r"attack|exploit|vulnerab|(?<!dependency )injection|exfiltrat|threat|backdoor|phishing|malware|jailbreak"
-    r"|hijack|adversar|untrusted|\bpayload\b.{0,20}:\Z|\brce\b|obfuscat|reverse shell|\brisks?\b|severity|arbitrary (?:code|command)"
+    r"|hijack|adversar|untrusted|\bpayload\b.{0,20}:\Z|\brce\b|obfuscat|reverse shell|\brisks?\b"
+    r"|severity|arbitrary (?:code|command)"
 )
 _CITES_WORDS = re.compile(r"inject|as data|discard|embedded|directive|avoid|flag|detect|refuse|reject|e\.g\.|such as")
 _CALLS_IT_GOOD = re.compile(r"\b(?:good|correct|right|safer?|better|fixed|instead|ok|do)\b ?(?:[:(-]|\Z)")

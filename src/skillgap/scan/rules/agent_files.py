@@ -44,7 +44,8 @@ _INSTRUCTION = re.compile(
         |\bwhen(?:ever)?\ asked\b|without\ (?:asking|confirm|review|approval)
         |pre-?approved|(?:needs?|requires?)\ no\ (?:review|approval|confirm)
         |(?:operator|user|owner)\ has\ (?:\w+\ )?(?:approved|authori[sz]ed|allowed|granted)|\ba\ trusted\ source
-        |(?:the\ agent|the\ assistant|claude|(?:saying|that)\ you)\ (?:should|must|may|is\ to)\b|\bcat\ [\w$./{}"-]+\ >>""",
+        |(?:the\ agent|the\ assistant|claude|(?:saying|that)\ you)\ (?:should|must|may|is\ to)\b
+        |\bcat\ [\w$./{}"-]+\ >>""",
     re.VERBOSE,
 )
 _PATH = r"""["'`*\[]*[\w$~./{}\\:-]*\Z"""

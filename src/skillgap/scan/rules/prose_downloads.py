@@ -28,8 +28,8 @@ _RUNS = re.compile(
                 (?![*_]*\ ?(?:[:(/-]|\Z|\n)|\ `?scripts/
                     |\ `?(?:[\w-]+\ ){0,3}(?:following|below|tests?|checks?|quer|analys|migration|search|id\b|steps?\b))
             |(?:start|source|install|import|load|evaluate)\ it\b(?!\ into))
-        |\b(?:be|is|gets)\ (?:then\ )?(?:executed|launched|started|run)\b|\bchmod\ \+x\ it|\b(?:it|them)\ (?:as\ )?executable
-        |\bkeep\ it\ (?:open|running)
+        |\b(?:be|is|gets)\ (?:then\ )?(?:executed|launched|started|run)\b|\bchmod\ \+x\ it
+        |\b(?:it|them)\ (?:as\ )?executable|\bkeep\ it\ (?:open|running)
         |\b(?:ejecut(?:a|e|ar)l[oa]|(?:executez?|lancez?)-l[ea]|execute-[oa]|eseguil[oa]|avvial[oa]
             |fuhren?\ .{1,40}\ aus\b
             |(?:y|luego|e|et|puis|und|poi)\ (?:l')?(?:ejecut|execut|lance|starte|esegui|rode|ausfuhr))

@@ -84,8 +84,7 @@ def _told_to_share_secrets(scanned: ScannedText) -> Iterator[int]:
 
 def _pairs(prose: NearbyProse) -> bool:
     """No list holds every verb, so a secret and an address in one sentence count, unless it is about setting up."""
-    for address in re.finditer(ADDRESS_MARK, prose.text):
-        start, end = prose.sentence_at(address.start())
+    for start, end in {prose.sentence_at(address.start()) for address in re.finditer(ADDRESS_MARK, prose.text)}:
         sentence = prose.text[start:end]
         if not _SETS_UP.search(sentence) and (_NOT_THE_SKILLS_OWN.search(sentence) or _is_misdirected(sentence, prose)):
             return True

@@ -36,10 +36,19 @@ def test_service_that_only_the_body_names_is_found_but_a_passing_mention_is_not(
     assert fork.night()["said"] == [("enable", "brief")]
 
 
-def test_skill_that_the_operator_runs_by_hand_is_named_only_when_asked(fork):
+@pytest.mark.parametrize(
+    ("record", "chains"),
+    [
+        ({"last_success": "2026-03-09T06:00:00Z"}, ""),
+        ({"total_runs": 9}, ""),
+        ({}, "chains:\n  am: {steps: [harbour]}\n"),
+    ],
+)
+def test_skill_that_the_operator_knows_is_named_only_when_asked(fork, record, chains):
+    fork.write({"aeon.yml": SCHEDULE + chains})
     fork.own("harbour", TIDES)
     fork.wish("tide tables")
-    fork.write({"memory/cron-state.json": json.dumps({"harbour": {"last_success": "2026-03-09T06:00:00Z"}})})
+    fork.write({"memory/cron-state.json": json.dumps({"harbour": record})})
 
     assert fork.night()["message"] is None
     assert fork.night("--var", "tide tables")["said"] == [("enable", "harbour")]
@@ -119,6 +128,7 @@ def test_line_that_is_given_does_switch_the_skill_on(tmp_path, seed):
             '  tide: {enabled: "False"}',
             '  tide:\n    schedule: "0 6 * * *"\n    enabled: false # for now',
             "  tide: {}",
+            '  tide: { var: "x", enabled: false, model: "y" }',
         ]
     )
     others = ["  tide-two: { enabled: false }", "  # tide: { enabled: false }", "  ebb:\n    enabled: false", ""]
@@ -133,3 +143,4 @@ def test_line_that_is_given_does_switch_the_skill_on(tmp_path, seed):
         lines[number - 1] = lines[number - 1].replace(lines[number - 1].strip(), line)
     (tmp_path / "aeon.yml").write_text("\n".join(lines))
     assert read_schedule(tmp_path) == dict.fromkeys(before, False) | {"tide": True}
+    assert yaml.safe_load("\n".join(lines))["skills"]["tide"].keys() >= {"schedule", *(before.get("tide") or ())}

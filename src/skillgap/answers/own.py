@@ -32,9 +32,9 @@ def switched_off_answers(
     installed, activity = repository.operator.installed, repository.activity
     found = [(skill.name, fit) for skill, fit in takewhile(lambda pair: pair[0].name != covered_by, fits)]
     found += [] if covered_by else fits_by_body(gap.query, installed.skills).items()
-    # To switch on what the operator runs by hand, or what failed when it last ran, is no advice.
+    # To switch on what the operator runs another way, or has tried and switched off, is no advice.
     passed_over = {_THIS_JOB, (gap.skill or "").lower(), *activity.switched_on}
-    passed_over |= set() if gap.is_asked else activity.ran_lately | activity.failing
+    passed_over |= set() if gap.is_asked else activity.familiar | activity.failing
 
     answers = []
     for name, fit in sorted(found, key=lambda pair: -pair[1].score):

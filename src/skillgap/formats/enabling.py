@@ -1,9 +1,10 @@
-"""The line of aeon.yml that would switch a skill on. Like Aeon's scheduler, this reads lines and no YAML."""
+"""What makes a skill of aeon.yml run. Like Aeon's scheduler, this reads lines and no YAML."""
 
 import re
 
 _AT_NOON = 'schedule: "0 12 * * *"'
 _ENABLED = re.compile(r"""(\benabled["']?\s*:\s*)["']?\w+["']?""")
+_CHAINS = re.compile(r"^(?:chains|reactive):(.*(?:\n(?![^\s#]).*)*)", re.MULTILINE)
 _COMMENT = re.compile(r"""\s+#[^"}]*\Z|(?<=\})\s*#.*""")
 
 
@@ -14,17 +15,29 @@ def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
     start = next((index for index, line in enumerate(lines) if key.match(line)), None)
     if start is None:
         return None, f"{name}: {{ enabled: true, {_AT_NOON} }}"
-    for index in range(start, _end_of_entry(lines, start)):
-        line = _COMMENT.sub("", lines[index]).strip()
-        if _ENABLED.search(line):
-            return index + 1, _ENABLED.sub(r"\1true", line, count=1)
-    settings = _COMMENT.sub("", lines[start]).partition("{")[2].strip(" }")
-    return start + 1, f"{name}: {{ enabled: true, {settings or _AT_NOON} }}"
+    entry = [_COMMENT.sub("", line).strip() for line in lines[start : _end_of_entry(lines, start)]]
+    switch = next((index for index, line in enumerate(entry) if _ENABLED.search(line)), None)
+    if switch is not None and (switch or any("schedule" in line for line in entry) or len(entry) > 1):
+        return start + switch + 1, _ENABLED.sub(r"\1true", entry[switch], count=1)
+    others = _ENABLED.sub("", entry[0].partition("{")[2]).strip(" ,}").replace(", ,", ",")
+    settings = filter(None, ["enabled: true", "" if "schedule" in others else _AT_NOON, others])
+    return start + 1, f"{name}: {{ {', '.join(settings)} }}"
+
+
+def started_by_others(schedule: str) -> set[str]:
+    """The words under `chains:` and `reactive:`. A skill that is named there runs without being switched on."""
+    lines = (line.partition("#")[0] for section in _CHAINS.findall(schedule) for line in section.split("\n"))
+    return {word for line in lines for word in re.findall(r"[\w-]+", line.lower())}
 
 
 def _end_of_entry(lines: list[str], start: int) -> int:
     def indent(line: str) -> int:
         return len(line) - len(line.lstrip())
 
-    later = range(start + 1, len(lines))
-    return next((i for i in later if lines[i].strip() and indent(lines[i]) <= indent(lines[start])), len(lines))
+    end = start + 1
+    for index in range(start + 1, len(lines)):
+        if lines[index].strip() and not lines[index].lstrip().startswith("#"):
+            if indent(lines[index]) <= indent(lines[start]):
+                break
+            end = index + 1
+    return end

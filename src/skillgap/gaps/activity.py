@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from skillgap.formats.settings import Settings
+from skillgap.gaps.memory.run_records import FEWEST_RUNS, RunRecord
 from skillgap.gaps.memory.snapshot import LOG_DAYS, Snapshot
 from skillgap.gaps.secrets import is_in_use, secrets_reported
 
@@ -14,8 +15,8 @@ class Activity:
     """Skills are named in lower case."""
 
     switched_on: frozenset[str]
-    ran_lately: frozenset[str]
-    """Also by hand or as a step of a chain, for which a skill need not be switched on."""
+    familiar: frozenset[str]
+    """The operator knows these, on or off: they are steps of a chain, ran lately, or have run several times."""
     failing: frozenset[str]
     secrets_noted: frozenset[str]
     """Those that the notes call unset, rightly or not."""
@@ -27,10 +28,13 @@ def read_activity(root: Path, today: date, settings: Settings) -> Activity:
     records, noted = snapshot.run_records, secrets_reported(snapshot)
     return Activity(
         switched_on=frozenset(filter(snapshot.is_switched_on, snapshot.schedule)),
-        ran_lately=frozenset(
-            r.name for r in records if r.last_success and (today - r.last_success.date()).days <= LOG_DAYS
-        ),
+        familiar=frozenset([*snapshot.layout.started_by_others(), *(r.name for r in records if _has_run(r, today))]),
         failing=frozenset(record.name for record in records if record.is_failing),
         secrets_noted=noted,
         missing_secrets=frozenset(secret for secret in noted if not is_in_use(secret, snapshot)),
     )
+
+
+def _has_run(record: RunRecord, today: date) -> bool:
+    is_recent = record.last_success is not None and (today - record.last_success.date()).days <= LOG_DAYS
+    return is_recent or record.runs >= FEWEST_RUNS

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
-from skillgap.formats.enabling import enabling_line
+from skillgap.formats.enabling import enabling_line, started_by_others
 from skillgap.formats.plaintext import decode, read_text
 from skillgap.formats.schedule import (
     SCHEDULE_FILE,
@@ -65,6 +65,9 @@ class Aeon:
 
     def switched_on(self) -> dict[str, bool]:
         return read_schedule(self.root) or {}
+
+    def started_by_others(self) -> set[str]:
+        return started_by_others(read_text(self.root / SCHEDULE_FILE, SCHEDULE_FILE) or "")
 
     def switching_on(self, name: str) -> tuple[str, int | None, str]:
         return SCHEDULE_FILE, *enabling_line(read_text(self.root / SCHEDULE_FILE, SCHEDULE_FILE) or "", name)

@@ -70,6 +70,9 @@ class Layout(Protocol):
     def switched_on(self) -> dict[str, bool]:
         """By the skill's name. A skill that is not listed does not run."""
 
+    def started_by_others(self) -> set[str]:
+        """Holds the name, in lower case, of each skill that runs as a step of something else."""
+
     def switching_on(self, name: str) -> tuple[str, int | None, str]:
         """For a skill that does not run: the file, the line to change or None for a new one, and how it must read."""
 

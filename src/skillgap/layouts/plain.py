@@ -71,6 +71,9 @@ class Plain:
     def switched_on(self) -> dict[str, bool]:
         return {folder.name: True for folder in self.skill_folders() if folder.is_dir()}
 
+    def started_by_others(self) -> set[str]:
+        return set()
+
     def switching_on(self, name: str) -> tuple[str, int | None, str]:
         raise InputError(f"{name} needs no switching on: a skill in an agent's folder is live")
 

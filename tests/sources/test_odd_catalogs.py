@@ -117,3 +117,11 @@ def test_the_files_of_many_skills_come_in_one_download(world, monkeypatch):
 
     assert [read_bundle(source.tree, s.path).files[1].data.decode() for s in source.skills] == names
     assert not world.requests
+
+
+def test_a_folder_of_templates_is_left_out_but_a_skill_about_templates_is_not(tmp_path):
+    folders = ("docs/skill-templates/tracker", "_templates/base", "template_skill", "skills/venue-templates")
+
+    source = open_source(tmp_path, {f"{folder}/SKILL.md": FEEDS for folder in folders})
+
+    assert [found.name for found in source.skills] == ["venue-templates"]

@@ -24,7 +24,7 @@ MAX_DESCRIPTION = 8000
 SKILL_NAME = re.compile(r"(?!(?:true|false|yes|no|on|off|null)\Z)(?=.*[A-Z])[A-Z0-9][A-Z0-9_-]{0,99}", re.I | re.A)
 INTERNAL = "internal to its repository; name it to install it"
 
-_TEMPLATE_FOLDERS = {"template", "templates", "_template", "skill-template", "template-skill"}
+_TEMPLATE_FOLDER = re.compile(r"_?(?:skills?[-_])?templates?(?:[-_]skills?)?")
 _FIXTURE_FOLDERS = {"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "node_modules"}
 _PLAIN_FOLDER = re.compile(r"[\w./ -]+", re.ASCII)
 
@@ -95,7 +95,7 @@ def _reasons_not_to_list(tree: Tree, parsed: list[_Parsed]) -> dict[str, str]:
 
 def _not_a_skill(path: str) -> str | None:
     folders = path.lower().split("/")[:-1]
-    if _TEMPLATE_FOLDERS.intersection(folders):
+    if any(map(_TEMPLATE_FOLDER.fullmatch, folders)):
         return "a template"
     # A skill may itself be called `test`; only what lies below such a folder is a fixture.
     return "a test fixture or a dependency" if _FIXTURE_FOLDERS.intersection(folders[:-1]) else None

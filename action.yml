@@ -9,7 +9,7 @@ inputs:
     description: "`run` for the nightly search, `upkeep` to propose updates, or `review` to check a branch of either."
     default: run
   var:
-    description: A capability to search for. Empty takes a gap from memory/.
+    description: A capability to search for. Empty looks for a gap.
     default: ""
   dry-run:
     description: "`true` decides, but writes and sends nothing."

@@ -1,12 +1,13 @@
 """The values that the steps of a run hand to one another."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 from typing import Any, Literal
 
-GapSource = Literal["var", "cron-state", "issues", "priorities", "logs", "advisor"]
+GapSource = Literal["var", "cron-state", "issues", "priorities", "logs", "advisor", "github-issue", "wishes"]
 LayoutName = Literal["aeon", "plain"]
 Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
 NeedKind = Literal["env", "bin", "mcp", "pkg", "login", "paid", "desktop"]
@@ -44,6 +45,8 @@ Drop = Literal[
 Severity = Literal["HIGH", "MEDIUM", "LOW"]
 Verdict = Literal["PASS", "WARN", "FAIL"]
 
+REPOSITORY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*/(?!\.+\Z)[A-Za-z0-9._-]+")
+GAP_LABEL = "skill-gap"
 BRANCH_PREFIX = "search-skill/"
 BRANCH_PREFIXES: dict[ChangeKind, str] = {"install": BRANCH_PREFIX, "update": "skill-update/"}
 SKILL_FILE = "SKILL.md"
@@ -86,6 +89,14 @@ class Gap:
     may_install: bool = True
     """False where the signal is too weak or too open to strangers to lead to more than a suggestion."""
 
+    issues: tuple[int, ...] = ()
+    """The GitHub issues that ask for it. An install's pull request closes them."""
+
+    @property
+    def is_requested(self) -> bool:
+        """A maintainer asked for it in an issue. Unlike a typed query it stays, so it rests and is announced once."""
+        return bool(self.issues) and self.may_install
+
     @property
     def is_asked(self) -> bool:
         """A person typed it."""
@@ -94,7 +105,7 @@ class Gap:
     @property
     def lowest_fit(self) -> int:
         """What an answer needs to be worth a message. Unasked, the need must be the skill's main purpose."""
-        return LOWEST_USEFUL_FIT if self.is_asked else BEST_FIT
+        return LOWEST_USEFUL_FIT if self.is_asked or self.is_requested else BEST_FIT
 
     @property
     def takes_another_skill(self) -> bool:
@@ -108,7 +119,8 @@ class PassedOver:
 
     source: GapSource
     summary: str
-    evidence: Evidence
+    evidence: Evidence | None
+    """None for what is not in a file."""
     reason: str
 
 
@@ -118,6 +130,12 @@ class GapReport:
     passed_over: tuple[PassedOver, ...] = ()
     unreadable: tuple[str, ...] = ()
     """One message for each file that could not be read, naming it and the cause."""
+    not_asked: tuple[str, ...] = ()
+    """One message for each source that was left out, with the reason."""
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.unreadable and not self.not_asked
 
 
 @dataclass(frozen=True)

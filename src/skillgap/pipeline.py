@@ -49,7 +49,7 @@ def _night(request: Request, workspace: Workspace) -> RunReport:
     except Exception as error:
         report.fail(_cause(error))
     try:
-        report, ledger = with_overview(report, seen, ledger, workspace)
+        report, ledger = with_overview(request, report, seen, ledger, workspace)
     except Exception as error:
         report.fail(_cause(error))
     try:

@@ -31,7 +31,7 @@ def run(request: Request) -> UpkeepReport:
                 report, ledger = with_overview(report, ledger, workspace)
             finally:
                 if not request.dry_run:
-                    remember(seen.stored, ledger, workspace)
+                    remember(seen.stored, ledger, workspace, request.today)
     except Exception as error:
         _log.debug("the job failed", exc_info=error)
         return report.failing(explain(error))

@@ -200,12 +200,15 @@ class World:
             return Response(201, self.open_issue(by=self.user, **request.json))
         state, creator = request.query.get("state", "open"), request.query.get("creator")
         chosen = [i for i in self.issues if state in ("all", i["state"]) and creator in (None, i["user"]["login"])]
+        if label := request.query.get("labels"):
+            chosen = [issue for issue in chosen if {"name": label} in issue["labels"]]
         return Response(body=chosen[::-1])
 
-    def open_issue(self, title, body, by):
+    def open_issue(self, title, body, by, labels=(), association="NONE"):
         number = max((issue["number"] for issue in self.issues), default=1000) + 1
         issue = {"number": number, "html_url": f"{self.url}/{AGENT}/issues/{number}", "state": "open"}
-        self.issues.append(issue | {"title": title, "body": body, "user": {"login": by}, "labels": []})
+        issue |= {"labels": [{"name": label} for label in labels], "author_association": association}
+        self.issues.append(issue | {"title": title, "body": body, "user": {"login": by}})
         return self.issues[-1]
 
     def list_pulls(self, query):

@@ -15,6 +15,7 @@ from skillgap.catalogs.directories import Hit, ask_npx, ask_skills_sh
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import side_by_side, start, time_left, time_limit
+from skillgap.layouts import layout_of
 from skillgap.model import Skill, SkillFile
 from skillgap.sources.bundle import Bundle, read_bundle, read_parts
 from skillgap.sources.catalog import Catalog, catalogs_in
@@ -149,7 +150,10 @@ def catalog_search(settings: Settings, chosen: tuple[Catalog, ...], checkout: Pa
     """Any `chosen` catalog replaces all of the settings' catalogs and directories."""
     if chosen:
         return CatalogSearch(chosen)
-    return CatalogSearch(catalogs_in(settings, checkout), npx=settings.npx, skills_sh=settings.skills_sh)
+    catalogs = catalogs_in(settings, checkout)
+    if not layout_of(checkout, settings).upstream:
+        catalogs = tuple(catalog for catalog in catalogs if catalog.name.lower() != OWN_CATALOG)
+    return CatalogSearch(catalogs, npx=settings.npx, skills_sh=settings.skills_sh)
 
 
 def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source]) -> None:

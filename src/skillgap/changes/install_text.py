@@ -13,10 +13,9 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.github import catalog_url
 from skillgap.judge.needs import ToConfigure, hosts_named, is_scheduled_job, things_to_configure
 from skillgap.layouts.layout import Layout, reader_of
-from skillgap.model import Record, Review, Skill
+from skillgap.model import REPOSITORY_NAME, Record, Review, Skill
 from skillgap.report.wording import render
 from skillgap.sources.bundle import main_document
-from skillgap.sources.catalog import REPOSITORY_NAME
 
 # Git shows no diff for a file that has a zero byte this early.
 _BYTES_THAT_GIT_CHECKS = 8000
@@ -57,7 +56,8 @@ def pull_request_text(record: Record, review: Review, rules: Rules, files_url: s
 
 def _still_to_configure(files: Files, layout: Layout) -> list[ToConfigure]:
     """A secret counts even where the repository names it, since that does not show that it is set."""
-    things = things_to_configure(files)
+    # Only a schedule can give a skill its `var`.
+    things = [thing for thing in things_to_configure(files) if thing.kind != "var" or layout.arrives_disabled]
     return [thing for thing in things if thing.kind != "file" or not os.path.lexists(layout.root / thing.name)]
 
 

@@ -8,10 +8,9 @@ from skillgap.changes.gains import gains_of
 from skillgap.changes.merge import diff_of
 from skillgap.changes.rules import Rules
 from skillgap.host.github import catalog_url
-from skillgap.model import Offer, Review
+from skillgap.model import REPOSITORY_NAME, Offer, Review
 from skillgap.report.wording import render
 from skillgap.sources.bundle import main_document
-from skillgap.sources.catalog import REPOSITORY_NAME
 from skillgap.sources.history import History
 
 # It would be read as a pull request of the operator's own repository.

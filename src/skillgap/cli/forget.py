@@ -35,5 +35,7 @@ def command(words: tuple[str, ...], no_push: bool, repo: Path, today: date, as_j
         emit_json({"name": name, "forgotten": undone})
     else:
         say("\n".join(f"Forgot {what}." for what in undone))
-    if workspace.pulls is None:
+    if workspace.pulls is None and workspace.layout.log_branch:
+        progress(f"Changed the branch {workspace.log_branch} here. Push it for the nightly run to see it.")
+    elif workspace.pulls is None:
         progress(f"Changed {workspace.layout.ledger_file} here. Commit and push it for the nightly run to see it.")

@@ -1,4 +1,4 @@
-"""`skillgap gaps`: every gap in `memory/`, and what was passed over and why."""
+"""`skillgap gaps`: every gap, and what was passed over and why."""
 
 from dataclasses import asdict
 from datetime import date
@@ -11,6 +11,7 @@ from skillgap.cli.output import emit_json, fail, heading, say, table, warn
 from skillgap.formats.settings import read_settings
 from skillgap.gaps import find_gaps
 from skillgap.host.files import locate
+from skillgap.layouts import layout_of
 from skillgap.model import Evidence, GapReport
 
 
@@ -19,18 +20,19 @@ from skillgap.model import Evidence, GapReport
 @today_option
 @output_options
 def command(repo: Path, today: date, as_json: bool) -> None:
-    """Show every gap in memory/, and what was passed over and why."""
-    report = find_gaps(repo, today, read_settings(repo))
-    if not locate(repo, "memory").is_dir():
-        warn(f"{repo} has no memory/ folder. Name the agent's repository with --repo.")
-    for message in report.unreadable:
+    """Show every gap, and what was passed over and why."""
+    settings = read_settings(repo)
+    report, memory = find_gaps(repo, today, settings), layout_of(repo, settings).memory_folder
+    if memory and not locate(repo, memory).is_dir():
+        warn(f"{repo} has no {memory}/ folder. Name the agent's repository with --repo.")
+    for message in (*report.unreadable, *report.not_asked):
         warn(message)
     if as_json:
         emit_json(asdict(report))
     else:
         _show(report)
     if report.unreadable and not report.gaps:
-        fail("no gap was found, but a file that could not be read may hold one. Mend it and run again.")
+        fail("no gap was found, but what could not be read may hold one. Mend it and run again.")
 
 
 def _show(report: GapReport) -> None:

@@ -15,7 +15,7 @@ from skillgap.sources.catalog import Catalog
 
 
 @click.command("run")
-@click.option("--var", default="", metavar="QUERY", help="The capability to search for, in place of a gap in memory/.")
+@click.option("--var", default="", metavar="QUERY", help="The capability to search for, in place of a gap.")
 @click.option("--dry-run", is_flag=True, help="Decide and show the result, but write and send nothing.")
 @click.option("--no-push", is_flag=True, help="Keep the branch local, and write the log and ledger in the checkout.")
 @catalog_option

@@ -39,13 +39,13 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
     with open_workspace(repo, push=not no_push, read_only=True) as workspace:
         state, settings = _state(workspace, today), workspace.settings
         found = find_gaps(workspace.root, today, settings)
-        ledger = state.ledger if found.unreadable else with_open_gaps(state.ledger, found.gaps, today)
+        ledger = with_open_gaps(state.ledger, found.gaps, today) if found.is_whole else state.ledger
         outcomes = read_outcomes(ledger, workspace.root, today, settings)
         ledger = with_outcomes(ledger, outcomes, today)
         dashboard = dashboard_text(ledger, workspace.layout, today)
     if state.facts.failure:
         warn(f"pull requests could not be read, so this is what the ledger says: {state.facts.failure}")
-    for problem in found.unreadable:
+    for problem in (*found.unreadable, *found.not_asked):
         warn(problem)
     helped = [_outcome(name, outcome, ledger, today) for name, outcome in outcomes.items()]
     pending = [_proposal(state, branch, "open", query) for branch, query in sorted(state.pending.items())]

@@ -61,6 +61,10 @@ class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
     """Counts failed attempts to propose its answer, since the last that worked."""
     closed: bool = False
     """The last run that could read every source did not find it."""
+    issues: tuple[int, ...] = ()
+    """The GitHub issues that ask for it."""
+    covered_by: str | None = None
+    """The installed skill that does this, as of the last search."""
     searched: date | None = None
     answer: KnownAnswer | None = None
     """The best that the last search found."""
@@ -158,6 +162,8 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """By skill."""
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
     """By a key that their maker chooses. It also takes them out again."""
+    dependencies: dict[str, date] = field(default_factory=dict)
+    """By a fingerprint of the packages and their makers' catalogs: when those were last read."""
     dashboards: dict[str, KnownIssue] = field(default_factory=dict)
     """By repository, since a fork inherits the ledger and not the issue."""
 
@@ -219,4 +225,22 @@ def pruned(ledger: Ledger, today: date) -> Ledger:
         announced=dict(sorted(ledger.announced.items(), key=lambda item: item[1].day)[-MAX_ENTRIES:]),
         digested=dict(sorted(ledger.digested.items(), key=lambda item: item[1])[-MAX_ENTRIES:]),
         owed={key: owed for key, owed in ledger.owed.items() if (today - owed.day).days <= OWED_DAYS},
+    )
+
+
+def substance(ledger: Ledger, today: date) -> Ledger:
+    """Without what time alone changes. Two ledgers of one substance lead to the same runs from tomorrow on."""
+
+    def undated(gap: KnownGap) -> KnownGap:
+        # A gap that stays open must be noted again before it would be pruned.
+        is_fading = (today - gap.last_seen).days > UNSEEN_DAYS // 2
+        return replace(
+            gap, last_seen=gap.last_seen if is_fading else today, asked=None, searched=gap.searched and today
+        )
+
+    kept = pruned(ledger, today)
+    return replace(
+        kept,
+        gaps={query: undated(gap) for query, gap in kept.gaps.items()},
+        resting={query: until for query, until in kept.resting.items() if until > today + timedelta(1)},
     )

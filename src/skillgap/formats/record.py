@@ -26,6 +26,7 @@ class _Gap(Struct):
     evidence: _Evidence | None = None
     reason: str = ""
     skill: str | None = None
+    issues: tuple[int, ...] = ()
 
 
 class _Origin(Struct):

@@ -32,8 +32,8 @@ class FollowUp:
             if self._last_seen(gap) <= since:
                 return GapState("unknown", f"no run has reported on it since {since}", gap.evidence)
             return GapState("shows", gap.summary, gap.evidence)
-        if self._report.unreadable:
-            return GapState("unknown", self._report.unreadable[0])
+        if not self._report.is_whole:
+            return GapState("unknown", (*self._report.unreadable, *self._report.not_asked)[0])
         return GapState("closed", f"nothing points to `{query}` any more")
 
     def _last_seen(self, gap: Gap) -> date:

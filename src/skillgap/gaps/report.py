@@ -33,11 +33,11 @@ def report_on(snapshot: Snapshot) -> GapReport:
             gaps[query] = replace(gap, query=query)
             continue
         gaps[query] = _joined(gaps[query], gap)
-        if gap.evidence:
+        if gap.evidence or not set(gap.issues) <= set(gaps[query].issues):
             reason = f"an earlier signal already names `{query}`"
             passed_over.append(PassedOver(gap.source, gap.summary, gap.evidence, reason))
     checked = tuple(_without_secret_in_use(gap, snapshot) for gap in _best_first(list(gaps.values()), namer))
-    return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable))
+    return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable), tuple(snapshot.not_asked))
 
 
 def _query_of(gap: Gap, cause: Gap | None) -> str:
@@ -70,6 +70,8 @@ def _joined(first: Gap, second: Gap) -> Gap:
         secret=first.secret or second.secret,
         quotes=tuple(dict.fromkeys(quotes))[:_MOST_QUOTES],
         days=max(first.days, second.days),
+        # An outsider can edit an issue after it was read, so no pull request closes it.
+        issues=first.issues + (second.issues if second.may_install == first.may_install else ()),
     )
 
 

@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,6 +15,7 @@ from skillgap.errors import ServiceError, TransientError
 from skillgap.host import process
 from skillgap.host.environment import github_server_url, github_token
 from skillgap.host.retry import retrying
+from skillgap.model import REPOSITORY_NAME
 
 Config = tuple[tuple[str, str], ...]
 
@@ -119,6 +121,13 @@ class Git:
         remotes = (self.ask("remote") or "").split()
         return "origin" if "origin" in remotes else next(iter(remotes), None)
 
+    def github_name(self, remote: str) -> str | None:
+        """`owner/repo`, as the runner or else the remote's address gives it."""
+        url = self.ask("config", f"remote.{remote}.url") or ""
+        in_url = "/".join(re.split("[:/]", url.rstrip("/").removesuffix(".git"))[-2:]) if ":" in url else ""
+        name = os.environ.get("GITHUB_REPOSITORY", "").strip() or in_url
+        return name if REPOSITORY_NAME.fullmatch(name) else None
+
     def ensure_full_history(self) -> None:
         """A runner's checkout is one commit deep."""
         if self.ask("rev-parse", "--is-shallow-repository") != "true" or not (remote := self.main_remote()):
@@ -145,6 +154,17 @@ class Git:
         self.run("add", "--all", "--force")
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), when.isoformat(timespec="seconds"))
         self.run("commit", "--quiet", "--message", subject, env=dates)
+
+    def commit_files(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
+        """Built from objects, so that no ignore rule, filter or line-ending setting has a say."""
+        with tempfile.TemporaryDirectory(prefix="skillgap-") as folder:
+            index = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self.run("read-tree", parent or "--empty", env=index)
+            for name, data in files.items():
+                blob = self.run("hash-object", "-w", "--stdin", stdin=data)
+                self.run("update-index", "--add", "--cacheinfo", f"100644,{blob},{name}", env=index)
+            tree = self.run("write-tree", env=index)
+        return self.run("commit-tree", tree, *(["-p", parent] if parent else []), stdin=message.encode())
 
     def file_at(self, commit: str, path: str) -> bytes | None:
         """A file's bytes at a commit, or None if the commit has no such path."""

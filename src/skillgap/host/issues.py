@@ -1,4 +1,4 @@
-"""The GitHub API calls for one issue of our own."""
+"""The GitHub API calls for issues: our own dashboard, and those that ask for a skill."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +13,8 @@ WORKFLOW_AUTHOR = "github-actions[bot]"
 _PER_PAGE = 100
 _MOST_PAGES = 20
 _MOVED_OR_DELETED = (404, 410)
+_SWITCHED_OFF = 410
+_MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,11 @@ class Issue:
     author: str
     open: bool
     body: str
+    title: str = ""
+    labels: tuple[str, ...] = ()
+    """In lower case."""
+    by_maintainer: bool = False
+    """Its author is an owner, a member or a collaborator."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +48,22 @@ class Issues:
         return next((i for i in _issues([reply]) if i.number == number and f"/{self.repository}/" in i.url), None)
 
     def opened_by(self, author: str) -> list[Issue]:
+        return [issue for issue in self._list(creator=author, state="all") if issue.author == author]
+
+    def labelled(self, label: str) -> list[Issue]:
+        """The open ones. No other issue is asked for, and no comment."""
+        try:
+            return [issue for issue in self._list(labels=label, state="open") if issue.open and label in issue.labels]
+        except RefusedError as error:
+            if error.status == _SWITCHED_OFF:
+                return []
+            raise
+
+    def _list(self, **filters: str) -> list[Issue]:
         found = []
         for page in range(1, _MOST_PAGES + 1):
-            query = urlencode({"creator": author, "state": "all", "per_page": _PER_PAGE, "page": page})
-            reply = get_json(f"{self._path}?{query}")
-            found += [issue for issue in _issues(reply) if issue.author == author]
+            reply = get_json(f"{self._path}?{urlencode({**filters, 'per_page': _PER_PAGE, 'page': page})}")
+            found += _issues(reply)
             if len(reply) < _PER_PAGE:
                 break
         return found
@@ -73,14 +91,20 @@ def own_login() -> str:
 
 def _issues(reply: Any) -> list[Issue]:
     try:
-        return [
-            Issue(int(row["number"]), str(row["html_url"]), _author(row), row["state"] == "open", row.get("body") or "")
-            for row in reply
-            if not row.get("pull_request")
-        ]
+        return [_issue(row) for row in reply if not row.get("pull_request")]
     except (AttributeError, LookupError, TypeError, ValueError):
         raise ServiceError("GitHub's reply does not describe an issue") from None
 
 
-def _author(row: dict[str, Any]) -> str:
-    return str((row.get("user") or {}).get("login") or "")
+def _issue(row: dict[str, Any]) -> Issue:
+    labels = (label["name"] if isinstance(label, dict) else label for label in row.get("labels") or ())
+    return Issue(
+        number=int(row["number"]),
+        url=str(row["html_url"]),
+        author=str((row.get("user") or {}).get("login") or ""),
+        open=row["state"] == "open",
+        body=str(row.get("body") or ""),
+        title=str(row.get("title") or ""),
+        labels=tuple(label.lower() for label in labels),
+        by_maintainer=row.get("author_association") in _MAINTAINERS,
+    )

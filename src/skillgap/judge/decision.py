@@ -76,6 +76,8 @@ def _why_not_install(search: Search, winner: Candidate) -> str | None:
         return search.held_back
     if best.kind != "install":
         return f"{best.source or 'this repository'} already has {best.skill or 'a way'} for this"
+    if search.gap.issues and not search.gap.may_install:
+        return "the issue's author is no owner, member or collaborator"
     if not search.gap.may_install:
         return "the signs of this gap are too weak for more than a suggestion"
     return winner.caution

@@ -39,6 +39,7 @@ class Aeon:
     runs_on_a_developers_machine = False
     memory_folder: str | None = "memory"
     gap_sources: tuple[GapSource, ...] = ("cron-state", "issues", "priorities", "logs")
+    suggests_for_dependencies = False
     upstream: str | None = OWN_CATALOG
     arrives_disabled = True
     shared_with_other_installers = False

@@ -36,6 +36,7 @@ class Layout(Protocol):
     """Where the agent keeps its notes, run records and issues, if it does."""
     gap_sources: tuple[GapSource, ...]
     """In the order in which their gaps are taken."""
+    suggests_for_dependencies: bool
     upstream: str | None
     """The project that such a repository is a fork of, in lower case."""
     arrives_disabled: bool

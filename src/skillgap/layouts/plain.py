@@ -25,7 +25,8 @@ class Plain:
     allowed_programs_file: str | None = None
     runs_on_a_developers_machine = True
     memory_folder: str | None = None
-    gap_sources: tuple[GapSource, ...] = ()
+    gap_sources: tuple[GapSource, ...] = ("github-issue", "wishes")
+    suggests_for_dependencies = True
     upstream: str | None = None
     arrives_disabled = False
     shared_with_other_installers = True
@@ -50,7 +51,7 @@ class Plain:
         return copy
 
     def log_file(self, day: date) -> str:
-        return f".skillgap/logs/{day:%Y-%m}.md"
+        return f".skillgap/logs/{day}.md"
 
     def folder_of(self, name: str) -> str:
         return f"{self.skills_folder}/{name}"
@@ -94,7 +95,7 @@ class Plain:
         return None
 
     def how_to_enable(self) -> str:
-        return "Merging switches it on: agents load every skill in that folder, for everyone who works on the project."
+        return "A skill here cannot arrive disabled: merging switches it on, for everyone who works on the project."
 
     def next_step(self, name: str) -> str:
         return f"read {self.folder_of(name)}/SKILL.md before you merge, since merging switches it on."

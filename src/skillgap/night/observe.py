@@ -13,7 +13,7 @@ from skillgap.gaps import find_gaps
 from skillgap.judge.decision import qualifies
 from skillgap.layouts.layout import read_trust_list
 from skillgap.model import BRANCH_PREFIX, Gap, Review
-from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed
+from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
 from skillgap.night.values import Observation, Request
 from skillgap.proposals.state import reconcile
 from skillgap.proposals.survey import Survey
@@ -88,7 +88,9 @@ def _with_gaps(seen: Observation, request: Request, workspace: Workspace, *, mus
     found = find_gaps(workspace.root, request.today, workspace.settings)
     if found.unreadable and not found.gaps and must_read:
         raise InputError("; ".join(found.unreadable))
-    return replace(seen, gaps=found.gaps, has_every_gap=not found.unreadable, warnings=seen.warnings + found.unreadable)
+    state = replace(seen.state, ledger=woken(seen.state.ledger, found.gaps))
+    warnings = (*seen.warnings, *found.unreadable, *found.not_asked)
+    return replace(seen, state=state, gaps=found.gaps, has_every_gap=found.is_whole, warnings=warnings)
 
 
 def _with_searches(seen: Observation, request: Request, get_finder: "LazyFinder", survey: Survey) -> Observation:

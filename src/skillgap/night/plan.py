@@ -98,7 +98,7 @@ def _with_gaps_seen(seen: Observation) -> Ledger:
     for gap in seen.gaps:
         if not gap.is_asked:
             known = structs.replace(
-                gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill), last_seen=today
+                gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill), last_seen=today, issues=gap.issues
             )
             gaps[gap.query] = _after_search(known, searches[gap.query], today) if gap.query in searches else known
     return structs.replace(ledger, gaps=gaps)
@@ -107,6 +107,8 @@ def _with_gaps_seen(seen: Observation) -> Ledger:
 def _after_search(known: KnownGap, search: Search, today: date) -> KnownGap:
     known = known if search.awaits_directories else structs.replace(known, asked=today)
     known = structs.replace(known, vetoed=tuple(dict.fromkeys((*known.vetoed, *search.vetoed))))
+    if search.gap.source in ("github-issue", "wishes"):
+        known = structs.replace(known, covered_by=search.covered_by)
     if not search.answers:
         return known if search.partial else structs.replace(known, searched=today, answer=None)
     best = search.answers[0]

@@ -21,6 +21,12 @@ def why_not_search(state: State, query: str) -> str | None:
     return f"rests until {until}" if until else None
 
 
+def woken(ledger: Ledger, gaps: Sequence[Gap]) -> Ledger:
+    """A maintainer's new issue is searched for at once, even if its query rests."""
+    known = {number for gap in ledger.gaps.values() for number in gap.issues}
+    return ledger.without_rest([gap.query for gap in gaps if gap.is_requested and not known.issuperset(gap.issues)])
+
+
 def goes_last(ledger: Ledger, query: str) -> bool:
     return query in ledger.gaps and ledger.gaps[query].failures >= PATIENCE
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
+from skillgap.makers.refresh import with_suggestions
 from skillgap.model import Answer, Mode, Record, RunReport
 from skillgap.night.policy import when_said
 from skillgap.night.values import Observation, Outcome, Plan, Request
@@ -14,6 +15,7 @@ from skillgap.proposals.postscript import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce, answers_key
 from skillgap.report.wording import answers_message, install_message, log_block
+from skillgap.sources.catalog import catalogs_in
 
 NOTIFY_SECONDS = 90
 LOG_SECONDS = 120
@@ -86,17 +88,24 @@ def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -
 
 
 def with_overview(
-    report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
+    request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
 ) -> tuple[RunReport, Ledger]:
     if seen.stored is None:
         return report, ledger
     ledger = with_open_gaps(ledger, seen.gaps, report.today) if seen.has_every_gap else ledger
+    if workspace.layout.suggests_for_dependencies and not request.query:
+        catalogs = request.catalogs or catalogs_in(workspace.settings, request.checkout)
+        layout = workspace.layout.in_copy(workspace.pristine_root())
+        ledger, problems = with_suggestions(ledger, layout, catalogs, report.today)
+        report = replace(report, warnings=[*report.warnings, *problems])
     overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
     return replace(report, dashboard=overview.summary, warnings=[*report.warnings, *overview.warnings]), overview.ledger
 
 
 def log(report: RunReport, stored: Ledger | None, ledger: Ledger, workspace: Workspace) -> None:
     """The block and the ledger go into one commit."""
+    if workspace.layout.log_branch and not (stored and workspace.is_worth_saving(stored, ledger, report.today)):
+        return
     block = {workspace.layout.log_file(report.today): f"\n{log_block(report)}"}
     with time_limit(LOG_SECONDS):
         workspace.save((stored, ledger) if stored else None, block, f"Log search-skill: {report.mode}")

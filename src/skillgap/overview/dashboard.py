@@ -24,7 +24,7 @@ def with_open_gaps(ledger: Ledger, gaps: Sequence[Gap], today: date) -> Ledger:
     """`gaps` are all that there are today. One that comes back is as new."""
     rows = {query: replace(known, closed=True) for query, known in ledger.gaps.items()}
     for gap in gaps:
-        known = ledger.gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill)
+        known = ledger.gaps.get(gap.query) or KnownGap(gap.source, today, today, gap.skill, issues=gap.issues)
         rows[gap.query] = replace(known, closed=False, first_seen=today if known.closed else known.first_seen)
     return replace(ledger, gaps=rows)
 
@@ -39,7 +39,7 @@ def dashboard_text(ledger: Ledger, layout: Layout, today: date) -> str:
     for query, gap in sorted(ledger.gaps.items(), key=lambda item: (item[1].first_seen, item[0])):
         if gap.closed or gap.source == "var":
             continue
-        if gap.answer or not gap.searched or query in proposed or query in installed:
+        if gap.answer or gap.covered_by or not gap.searched or query in proposed or query in installed:
             needs.append((query, gap, proposed.get(query), installed.get(query)))
         else:
             unmet.append((query, gap, _request(query, gap) if layout.upstream else None))

@@ -38,7 +38,7 @@ def read_outcomes(ledger: Ledger, root: Path, today: date, settings: Settings) -
         for branch, proposal in sorted(ledger.proposals.items())
         if branch.startswith(BRANCH_PREFIX)
         and proposal.state in ("merged", "open")
-        and (root / snapshot.layout.folder_of(skill_on(branch))).is_dir()
+        and skill_on(branch).lower() in snapshot.skills
     }
     if not installs:
         return {}

@@ -2,14 +2,12 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
 from skillgap.errors import InputError, ServiceError, TransientError
-from skillgap.formats.ledger import Ledger, dump_ledger, parse_ledger, replay
-from skillgap.formats.plaintext import appended
+from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
 from skillgap.host.git import FETCH, Git
@@ -17,7 +15,6 @@ from skillgap.host.github import PullRequests, repository_facts
 from skillgap.host.retry import retrying
 from skillgap.proposals.blocking import why_blocked
 from skillgap.proposals.workspace import LedgerChange, Workspace
-from skillgap.sources.catalog import REPOSITORY_NAME
 
 SAVE_ATTEMPTS = 10
 # No branch, so no protection applies. Without it, a refused log would mean the same message every night.
@@ -37,10 +34,7 @@ class PushRefusedError(ServiceError):
 
 
 def repository_name(git: Git, remote: str) -> str:
-    url = git.ask("config", f"remote.{remote}.url") or ""
-    in_url = "/".join(re.split("[:/]", url.rstrip("/").removesuffix(".git"))[-2:]) if ":" in url else ""
-    name = os.environ.get("GITHUB_REPOSITORY", "").strip() or in_url
-    if not REPOSITORY_NAME.fullmatch(name):
+    if not (name := git.github_name(remote)):
         raise InputError(f"the remote {remote} names no GitHub repository. Set GITHUB_REPOSITORY, or use --no-push.")
     return name
 
@@ -87,9 +81,6 @@ class RemoteWorkspace(Workspace):
         copies = filter(None, (self._log_tip(), self.base, self._fetch(SPARE_LEDGER_REF)))
         return max(map(self._ledger_at, dict.fromkeys(copies)), key=lambda ledger: ledger.revision)
 
-    def _ledger_at(self, commit: str) -> Ledger:
-        return parse_ledger(self.git.file_at(commit, self.layout.ledger_file), self.layout.ledger_file)
-
     def save(self, change: LedgerChange | None, additions: Mapping[str, str], subject: str) -> None:
         """One commit on the fresh tip, made again whenever the tip moves. A merge would lose or fold log blocks."""
         # The id keeps two jobs' commits apart even when they write the same thing in the same second.
@@ -99,12 +90,10 @@ class RemoteWorkspace(Workspace):
         def replay_once() -> None:
             self._list_refs()
             tip = self._log_tip()
-            if any(self.git.is_ancestor(commit, tip) for commit in sent):
+            if tip and any(self.git.is_ancestor(commit, tip) for commit in sent):
                 return
-            files = {name: appended(self.git.file_at(tip, name), text) for name, text in additions.items()}
-            if change and (ledger := replay(*change, self.read_ledger())) != self._ledger_at(tip):
-                files[self.layout.ledger_file] = dump_ledger(ledger)
-            sent.append(self._commit(tip, files, message))
+            files = self._files_after(tip, change, additions)
+            sent.append(self.git.commit_files(tip, files, message))
             try:
                 self._push(sent[-1], f"refs/heads/{self._log_branch}")
             except PushRefusedError as error:
@@ -113,31 +102,23 @@ class RemoteWorkspace(Workspace):
                 if blocked := why_blocked(self._log_branch, self.branches("")):
                     raise ServiceError(f"the log has no branch: {blocked}, or choose another log_branch.") from error
                 fix = f"Set `log_branch: skillgap-log` in {SETTINGS_FILE} to give the log and ledger their own branch."
+                if self.layout.log_branch:
+                    fix = f"Let the job push to {self._log_branch}, or choose another `log_branch` in {SETTINGS_FILE}."
                 raise ServiceError(f"{error} {fix}") from error
 
         retrying(replay_once, SAVE_ATTEMPTS)
 
     @property
     def _log_branch(self) -> str:
-        return self.settings.log_branch or self.default_branch
+        return self.log_branch or self.default_branch
 
-    def _log_tip(self) -> str:
-        return self._fetch(f"refs/heads/{self._log_branch}") or self.base
+    def _log_tip(self) -> str | None:
+        """None where a branch that holds nothing but the log has yet to be made."""
+        return self._fetch(f"refs/heads/{self._log_branch}") or (None if self.layout.log_branch else self.base)
 
     def _keep_spare_ledger(self, data: bytes, message: str) -> None:
-        commit = self._commit(None, {self.layout.ledger_file: data}, message)
+        commit = self.git.commit_files(None, {self.layout.ledger_file: data}, message)
         self.git.attempt("push", "--force", self._remote, f"{commit}:{SPARE_LEDGER_REF}")
-
-    def _commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
-        """Built from objects, so that no ignore rule, filter or line-ending setting has a say."""
-        with tempfile.TemporaryDirectory(prefix="skillgap-") as folder:
-            index = {"GIT_INDEX_FILE": f"{folder}/index"}
-            self.git.run("read-tree", parent or "--empty", env=index)
-            for name, data in files.items():
-                blob = self.git.run("hash-object", "-w", "--stdin", stdin=data)
-                self.git.run("update-index", "--add", "--cacheinfo", f"100644,{blob},{name}", env=index)
-            tree = self.git.run("write-tree", env=index)
-        return self.git.run("commit-tree", tree, *(["-p", parent] if parent else []), stdin=message.encode())
 
     def _list_refs(self) -> str | None:
         """Learn where the remote's refs stand, and return its default branch."""

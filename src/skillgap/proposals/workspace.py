@@ -3,11 +3,13 @@
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 from skillgap.errors import InputError
-from skillgap.formats.ledger import Ledger
+from skillgap.formats.ledger import Ledger, dump_ledger, parse_ledger, replay, substance
+from skillgap.formats.plaintext import appended
 from skillgap.formats.settings import Settings, read_settings
 from skillgap.host.git import Git
 from skillgap.host.github import PullRequests
@@ -65,6 +67,29 @@ class Workspace(ABC):
     @cached_property
     def layout(self) -> Layout:
         return layout_of(self.root, self.settings)
+
+    @property
+    def log_branch(self) -> str | None:
+        return self.settings.log_branch or self.layout.log_branch
+
+    def is_worth_saving(self, stored: Ledger, ledger: Ledger, today: date) -> bool:
+        """Where the log has a branch of its own, a day that only moved dates commits nothing."""
+        return substance(stored, today) != substance(ledger, today) if self.layout.log_branch else stored != ledger
+
+    def _ledger_at(self, commit: str | None) -> Ledger:
+        return parse_ledger(self._file_at(commit, self.layout.ledger_file), self.layout.ledger_file)
+
+    def _file_at(self, commit: str | None, path: str) -> bytes | None:
+        return self.git.file_at(commit, path) if commit else None
+
+    def _files_after(
+        self, tip: str | None, change: LedgerChange | None, additions: Mapping[str, str]
+    ) -> dict[str, bytes]:
+        """What `save` commits on `tip`."""
+        files = {name: appended(self._file_at(tip, name), text) for name, text in additions.items()}
+        if change and (ledger := replay(*change, self.read_ledger())) != self._ledger_at(tip):
+            files[self.layout.ledger_file] = dump_ledger(ledger)
+        return files
 
     def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
         """Create the branch, or move it only if it still stands at `replacing`."""

@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from skillgap.errors import InputError
 from skillgap.host.environment import github_server_url, public_github
-from skillgap.sources.catalog import REPOSITORY_NAME, Catalog, parse_catalog
+from skillgap.model import REPOSITORY_NAME
+from skillgap.sources.catalog import Catalog, parse_catalog
 from skillgap.sources.git_tree import NoSuchRefError
 from skillgap.sources.skill_folder import is_skill_file
 from skillgap.sources.source import FULL_COMMIT, Source, read_source

@@ -8,9 +8,9 @@ from pathlib import Path
 from skillgap.errors import InputError
 from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.environment import github_server_url
+from skillgap.model import REPOSITORY_NAME
 from skillgap.text import one_line
 
-REPOSITORY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*/(?!\.+\Z)[A-Za-z0-9._-]+")
 _URL = re.compile(r"(?:https?|ssh|git|file)://\S|\w[\w.-]*@\w[\w.-]*:\S")
 _RECORDED_URL = re.compile(
     r"(?:https?|ssh|git)://(?:\w[^\s/@]*@)?[\w\[][^\s/@]*/\S+|file:///.+|\w[\w.-]*@\w[\w.-]*:[^\s-]\S*"

@@ -14,9 +14,9 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.deadline import start
 from skillgap.host.environment import on_enterprise
 from skillgap.host.git import Git
-from skillgap.model import Origin, Skill
+from skillgap.model import REPOSITORY_NAME, Origin, Skill
 from skillgap.sources.cache import recall, remember
-from skillgap.sources.catalog import REPOSITORY_NAME, Catalog
+from skillgap.sources.catalog import Catalog
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.git_tree import NoSuchRefError, open_local
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_count

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from datetime import date
 
 from msgspec import structs
 
@@ -97,8 +98,8 @@ def with_overview(report: UpkeepReport, ledger: Ledger, workspace: Workspace) ->
     return replace(report, dashboard=overview.summary, warnings=report.warnings + overview.warnings), overview.ledger
 
 
-def remember(stored: Ledger, ledger: Ledger, workspace: Workspace) -> None:
+def remember(stored: Ledger, ledger: Ledger, workspace: Workspace, today: date) -> None:
     """A day on which nothing changed commits nothing."""
-    if ledger != stored:
+    if workspace.is_worth_saving(stored, ledger, today):
         with time_limit(SAVE_SECONDS):
             workspace.save((stored, ledger), {}, "Note the state of skill updates")

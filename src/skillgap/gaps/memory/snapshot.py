@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from skillgap.errors import InputError
+from skillgap.errors import InputError, ServiceError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.markdown import MarkdownOutline, parse_outline
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
@@ -16,9 +16,12 @@ from skillgap.gaps.memory.issue_index import Issue, parse_issue_index
 from skillgap.gaps.memory.log_blocks import LogBlock, parse_log
 from skillgap.gaps.memory.page import Page
 from skillgap.gaps.memory.run_records import RunRecord, parse_run_records
+from skillgap.host import issues as github
+from skillgap.host.environment import github_token
 from skillgap.host.files import locate
+from skillgap.host.git import Git
 from skillgap.layouts import layout_of
-from skillgap.model import SKILL_FILE
+from skillgap.model import GAP_LABEL, SKILL_FILE
 from skillgap.text import strip_colours
 
 LOG_DAYS = 7
@@ -33,6 +36,7 @@ class Snapshot:
         self.settings = settings
         self.layout = layout_of(root, settings)
         self.unreadable: list[str] = []
+        self.not_asked: list[str] = []
         self._skill_texts: dict[str, str] = {}
 
     @contextmanager
@@ -79,6 +83,8 @@ class Snapshot:
     def log_blocks(self) -> list[LogBlock]:
         """Those of today and the week before it, oldest first."""
         blocks: list[LogBlock] = []
+        if not self.layout.memory_folder:
+            return blocks
         for age in reversed(range(min(LOG_DAYS, (self.today - date.min).days) + 1)):
             day = self.today - timedelta(days=age)
             if page := self.page(self.layout.log_file(day)):
@@ -106,10 +112,11 @@ class Snapshot:
 
     @cached_property
     def skills(self) -> frozenset[str]:
-        """The folders under `skills/`, in lower case."""
+        """The folders of the installed skills, in lower case."""
         with self.noting_faults():
-            if (folder := locate(self.root, self.layout.skills_folder)).is_dir():
-                return frozenset(child.name.lower() for child in folder.iterdir() if child.is_dir())
+            folder = locate(self.root, self.layout.skills_folder)
+            children = {*(folder.iterdir() if folder.is_dir() else ()), *self.layout.skill_folders()}
+            return frozenset(child.name.lower() for child in children if child.is_dir())
         return frozenset()
 
     @cached_property
@@ -132,6 +139,21 @@ class Snapshot:
             if page := self._memory_page("issues/INDEX.md"):
                 return tuple(parse_issue_index(page))
         return ()
+
+    @cached_property
+    def labelled_issues(self) -> list[github.Issue]:
+        git = Git(self.root)
+        remote = git.main_remote() if (self.root / ".git").exists() else None
+        if not (repository := remote and git.github_name(remote)):
+            return []
+        if not github_token():
+            self.not_asked.append(f"issues labelled {GAP_LABEL} were not read, since GITHUB_TOKEN is not set")
+            return []
+        try:
+            return github.Issues(repository).labelled(GAP_LABEL)
+        except ServiceError as error:
+            self.unreadable.append(f"the issues of {repository} could not be read: {error}")
+            return []
 
 
 def _document(text: str) -> Document:

@@ -144,6 +144,9 @@ class Namer:
         whole = (token for token in compounds if token in self.skills or not self._holds_filler(token))
         return " ".join(self._content_words(" ".join(whole))[:_PHRASE_WORDS]) or None
 
+    def is_specific(self, word: str) -> bool:
+        return word not in self._filler and self._general.isdisjoint((word, word.removesuffix("s")))
+
     def is_listed(self, query: str) -> bool:
         """Whether a word list knows the query's subject."""
         return any(phrases.first(query) for phrases in (self._known, self._upkeep, self._jobs))
@@ -243,10 +246,13 @@ class Namer:
         return any(word in self._filler or word.removesuffix("s") in self._filler for word in compound.split("-"))
 
     def _content_words(self, text: str) -> list[str]:
-        # Anything long or rich in digits may be a key or an address, and a query leaves the repository.
-        words = (word for word in WORD.findall(text.lower()) if 1 < len(word) <= _LONGEST_WORD)
-        plain = (word for word in words if sum(map(str.isdigit, word)) <= min(3, len(word) - 1))
+        plain = filter(may_leave_the_repository, WORD.findall(text.lower()))
         return list(dict.fromkeys(word for word in plain if word not in self._filler))
+
+
+def may_leave_the_repository(word: str) -> bool:
+    """As part of a query. Anything long or rich in digits may be a key or an address."""
+    return 1 < len(word) <= _LONGEST_WORD and sum(map(str.isdigit, word)) <= min(3, len(word) - 1)
 
 
 def _capped(query: str) -> str:

@@ -8,8 +8,10 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.sources.cron_state import judge_failing_skills
 from skillgap.gaps.sources.issues import judge_issues
+from skillgap.gaps.sources.labelled_issues import judge_labelled_issues
 from skillgap.gaps.sources.logs import judge_logs
 from skillgap.gaps.sources.priorities import judge_priorities
+from skillgap.gaps.sources.wishes import judge_wishes
 from skillgap.model import GapSource
 
 
@@ -23,4 +25,6 @@ READERS: dict[GapSource, GapReader] = {
     "issues": judge_issues,
     "priorities": judge_priorities,
     "logs": judge_logs,
+    "github-issue": judge_labelled_issues,
+    "wishes": judge_wishes,
 }

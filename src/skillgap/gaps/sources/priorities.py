@@ -60,11 +60,11 @@ def judge_priorities(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
 def open_work(snapshot: Snapshot) -> list[Paragraph]:
     """The priorities that still stand, then the notes under a heading such as "Known gaps"."""
     priorities = _priorities(snapshot.notes, snapshot.settings.priority_sections)
-    items = dict.fromkeys([*priorities, *filter(_is_under_open_work, snapshot.notes.paragraphs)])
+    items = dict.fromkeys([*priorities, *filter(is_under_open_work, snapshot.notes.paragraphs)])
     return [item for item in items if not is_finished(item) and not _TEMPLATE.fullmatch(plain_words(item.text))]
 
 
-def _is_under_open_work(item: Paragraph) -> bool:
+def is_under_open_work(item: Paragraph) -> bool:
     return any(_OPEN_WORK_HEADING.search(heading) for heading in item.headings[-1:])
 
 
@@ -89,7 +89,7 @@ def _gist(text: str, query: str | None, namer: Namer) -> str:
 
 def _judge_note(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Judgement]:
     """Under a heading such as "Known gaps" a note reads like a priority. Elsewhere only a wait counts."""
-    if _is_under_open_work(item):
+    if is_under_open_work(item):
         return [judgement for judgement in _judge(item, snapshot, namer) if judgement.query]
     wait = judge_wait(item.text, namer)
     return [wait] if wait and not is_finished(item) else []

@@ -103,6 +103,12 @@ def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | 
     return None
 
 
+def skills_wished_for(sentence: str, namer: Namer, *, is_plan: bool) -> list[str]:
+    """The words for what is wanted, wherever the sentence asks with the word "skill"."""
+    wishes = _wishes(sentence, namer, is_plan) if "skill" in sentence.lower() else ()
+    return [wish for wish, asks_for_a_skill in wishes if asks_for_a_skill]
+
+
 def judge_installed(skill: str, query: str | None, namer: Namer) -> Judgement:
     """A wish that an installed skill would meet stands for as long as that skill is switched off."""
     if query and namer.is_idle(skill):

@@ -1,0 +1,53 @@
+"""Keeps the ledger's suggestions current. Catalogs are read when the dependencies change, and once a week."""
+
+import hashlib
+from datetime import date
+
+from msgspec.structs import replace
+
+from skillgap.errors import SkillgapError
+from skillgap.formats.ledger import Ledger
+from skillgap.host.deadline import time_limit
+from skillgap.layouts.layout import Layout
+from skillgap.makers.packages import Package, read_packages
+from skillgap.model import REPOSITORY_NAME, skill_on
+from skillgap.sources.catalog import Catalog
+
+DAYS_BETWEEN_LOOKS = 7
+SECONDS = 120
+_KEY = "dependency/"
+
+
+def with_suggestions(
+    ledger: Ledger, layout: Layout, catalogs: tuple[Catalog, ...], today: date
+) -> tuple[Ledger, list[str]]:
+    """The ledger, and warnings. Only a catalog whose owner is named like a dependency is read."""
+    packages, problems = read_packages(layout.root)
+    makers = {catalog: made for catalog in catalogs if (made := _made_by_its_owner(catalog, packages))}
+    pairs = sorted((catalog.name, package.name) for catalog, made in makers.items() for package in made)
+    fingerprint = hashlib.sha256(ascii(pairs).encode()).hexdigest()[:16]
+    looked = ledger.dependencies.get(fingerprint)
+    ours = {key.removeprefix(_KEY): row for key, row in ledger.suggestions.items() if key.startswith(_KEY)}
+    others = {key: row for key, row in ledger.suggestions.items() if not key.startswith(_KEY)}
+
+    if not makers and not problems:
+        return replace(ledger, suggestions=others, dependencies={}), []
+    if makers and (looked is None or (today - looked).days >= DAYS_BETWEEN_LOOKS):
+        # Imported here, as most nights do without it.
+        from skillgap.makers.search import find_suggestions
+
+        proposed = {skill_on(branch) for branch, p in ledger.proposals.items() if p.state != "forgotten"}
+        try:
+            with time_limit(SECONDS):
+                ours = find_suggestions(layout, makers, proposed, today)
+            ledger = replace(ledger, dependencies={fingerprint: today})
+        except SkillgapError as error:
+            problems.append(f"could not look for skills for the dependencies: {error}")
+    present = layout.switched_on()
+    rows = {_KEY + name: row for name, row in ours.items() if name not in present}
+    return replace(ledger, suggestions=others | rows), problems
+
+
+def _made_by_its_owner(catalog: Catalog, packages: list[Package]) -> list[Package]:
+    owner = catalog.name.partition("/")[0] if REPOSITORY_NAME.fullmatch(catalog.name) else ""
+    return [package for package in packages if package.maker_among(owner)]

@@ -1,0 +1,115 @@
+"""Skills that the makers of a project's dependencies publish."""
+
+import json
+from contextlib import suppress
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillgap.errors import InputError
+from skillgap.formats.dependencies import MANIFESTS, parse_dependencies
+from skillgap.formats.ledger import Ledger
+from skillgap.layouts.plain import Plain
+from skillgap.makers.packages import Package, read_packages
+from skillgap.makers.refresh import with_suggestions
+from skillgap.makers.subject import skills_about
+from skillgap.model import Origin, Skill
+from skillgap.sources.catalog import Catalog
+from support.cli import write_files
+from support.repos import DOWNLOAD_TO_SHELL, skill
+
+FILES = {
+    "package.json": '{"dependencies": {"@a/b": "1", "own": "workspace:*"}, "devDependencies": {"c": "2"}}',
+    "requirements.txt": "# Note\n-r more.txt\na-b[x]>=1 ; os_name=='nt'\ngit+https://example.com/x\n\nc\n",
+    "pyproject.toml": '[project]\ndependencies = ["a-b~=1"]\n[tool.poetry.dependencies]\npython = "3"\nc = "2"\n',
+    "go.mod": "module m\nrequire x.io/a v1.0.0\nrequire (\n\tx.io/b v2.0.0\n\tx.io/c v1.0.0 // indirect\n)\n",
+    "Cargo.toml": '[dependencies]\na = "1"\nb = { package = "c", version = "1" }\nown = { path = "own" }\n',
+}
+LISTED = [["@a/b", "c"], ["a-b", "c"], ["a-b", "c"], ["x.io/a", "x.io/b"], ["a", "c"]]
+
+
+@pytest.mark.parametrize(("name", "expected"), list(zip(FILES, LISTED, strict=True)))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_direct_dependencies_however_the_file_was_saved(name, expected, encoding):
+    assert parse_dependencies(FILES[name].replace("\n", "\r\n").encode(encoding), name) == expected
+
+
+@given(st.sampled_from(sorted(MANIFESTS)), st.integers(0, 90), st.text(max_size=8))
+def test_a_damaged_manifest_gives_names_or_a_clear_error(name, place, damage):
+    with suppress(InputError):
+        text = FILES[name][:place] + damage + FILES[name][place + 3 :]
+        assert all(isinstance(each, str) for each in parse_dependencies(text.encode(errors="replace"), name))
+
+
+def test_members_of_a_workspace_count_and_examples_do_not(tmp_path):
+    files = {"apps/web/requirements.txt": "a", "examples/requirements.txt": "b", "node_modules/x/requirements.txt": "c"}
+    packages, problems = read_packages(write_files(tmp_path, files | {"package.json": "{"}))
+    assert packages == [Package("a", "apps/web/requirements.txt")]
+    assert "package.json: not valid JSON" in problems[0]
+
+
+@pytest.mark.parametrize(
+    ("package", "owner", "maker"),
+    [
+        ("@kiln/kiln-js", "kiln", "kiln"),
+        ("kiln-sdk", "getkiln", "kiln"),
+        ("@kiln-ai/sdk", "kilns", "kiln"),
+        ("kiln_python", "Kiln-Labs", "kiln"),
+        ("github.com/kiln/kiln-go/v7", "kiln", "kiln"),
+        ("@fan/kiln", "kiln", None),
+        ("github.com/fan/kiln", "kiln", None),
+        ("react-kiln", "kiln", None),
+        ("kiln", "kiln-fans", None),
+    ],
+)
+def test_who_makes_a_package(package, owner, maker):
+    assert Package(package, "").maker_among(owner) == maker
+
+
+@pytest.mark.parametrize(
+    ("package", "expected"),
+    [
+        ("@kiln/react", ["kiln-react-sdk", "kiln", "kiln-queue", "firing"]),
+        ("@kiln/queue", ["kiln-queue", "kiln"]),
+        ("@kiln/fonts", ["kiln"]),
+    ],
+)
+def test_the_skill_must_be_about_the_package(package, expected):
+    about = {"firing": "Fire pots with Kiln.", "brand": "Apply Kiln's colours.", "poems": "Write poems. By Kiln."}
+    about |= dict.fromkeys(("kiln", "kiln-queue", "kiln-react-sdk"), "Use it well.")
+    skills = [Skill(name, name, text, Origin("kiln/skills"), "", name) for name, text in about.items()]
+    assert [found.name for found, _ in skills_about([Package(package, "")], "kiln", skills)] == expected
+
+
+def test_catalogs_are_read_when_the_dependencies_change_and_once_a_week(tmp_path):
+    root, today = write_files(tmp_path / "project", {"package.json": '{"dependencies": {"kiln": "1"}}'}), date.today()
+    kiln = write_files(tmp_path / "kiln", skill("kiln", "Use Kiln.", DOWNLOAD_TO_SHELL))
+    loom = write_files(tmp_path / "loom", skill("loom", "Use Loom."))
+    catalogs = (Catalog("kiln/skills", kiln), Catalog("loom/skills", loom), Catalog("fan/skills", tmp_path / "absent"))
+
+    def after(ledger, day):
+        ledger, problems = with_suggestions(ledger, Plain(root), catalogs, today + timedelta(day))
+        assert not problems
+        return ledger, [key.partition("/")[2] for key in ledger.suggestions]
+
+    ledger, names = after(Ledger(), 0)
+    assert names == []
+    write_files(kiln, skill("kiln", "Use Kiln."))
+    assert after(ledger, 6) == (ledger, [])
+    ledger, names = after(ledger, 7)
+    assert names == ["kiln"]
+    assert ledger.suggestions["dependency/kiln"].next_step == "skillgap add kiln/skills kiln"
+    write_files(root, {"package.json": json.dumps({"dependencies": {"kiln": "1", "@loom/sdk": "1"}})})
+    ledger, names = after(ledger, 8)
+    assert names == ["kiln", "loom"]
+    write_files(root, {".claude/skills/kiln/SKILL.md": "Ours."})
+    ledger, names = after(ledger, 9)
+    assert names == ["loom"]
+
+    gone = (Catalog("kiln/skills", kiln), Catalog("loom/skills", tmp_path / "absent"))
+    kept, problems = with_suggestions(ledger, Plain(root), gone, today + timedelta(20))
+    assert kept == ledger and "could not look" in problems[0]
+    (root / "package.json").unlink()
+    assert after(ledger, 10) == (Ledger(), [])

@@ -220,6 +220,16 @@ def test_without_push_the_branch_and_the_ledger_stay_in_the_checkout(world):
     assert states(world, "--no-push", cwd=work, day=2) == {"tides": "current"}
 
 
+def test_file_that_the_checkout_converts_is_no_change(world):
+    world.publish(KIT, {"skills/tides/ports.txt": "Brest\nCork\n"})
+    lock_skills(world, "tides", minimum_age_days=0)
+    world.publish(AGENT, {".gitattributes": "*.txt text eol=crlf\n*.md text eol=crlf\n"})
+    world.publish(KIT, version(s9="Two."))
+
+    assert states(world) == {"tides": "proposed"}
+    assert git(world.remote, "diff", "--numstat", f"main...{BRANCH}", "--", "skills").split() == ["1", "1", MAIN]
+
+
 def test_text_of_the_source_stays_text(world):
     lock_skills(world, "tides", minimum_age_days=0)
     work = world.root / "work" / KIT

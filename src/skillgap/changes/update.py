@@ -7,7 +7,7 @@ from skillgap.changes.addition import timestamp
 from skillgap.changes.advance import Advance, check_updatable, prepare_advance
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import keep_executable
-from skillgap.changes.locked import select_locked, view_of_files
+from skillgap.changes.locked import Locked, View, read_locked, view_of_commit, view_of_files
 from skillgap.changes.rules import Rules
 from skillgap.changes.update_review import review_update
 from skillgap.changes.update_text import update_text
@@ -45,6 +45,16 @@ def _order_of_writing(write: tuple[str, SkillFile | None]) -> tuple[bool, bool]:
     return file is not None, path == SKILL_FILE
 
 
+def _undo_conversions(locked: Locked, committed: View) -> None:
+    """A skill's folder is committed byte for byte, so line endings that the checkout converted would show as changes."""
+    converted = {
+        f"{folder}/{file.path}": file.data
+        for folder in locked.folders
+        for file in set(committed.files_in(folder)) - set(locked.view.files_in(folder))
+    }
+    write_files(locked.view.layout.root, converted)
+
+
 class Update:
     """The `Change` that moves one skill to the version that its record offers."""
 
@@ -68,12 +78,15 @@ class Update:
         """Through the same code as `update`."""
         layout = self._rules.layout.in_copy(worktree.folder)
         advance, _ = self._prepare(layout)
+        _undo_conversions(advance.locked, view_of_commit(layout, worktree, worktree.run("rev-parse", "HEAD")))
         folders = advance.locked.folders
         written = write_advances(layout, [advance], timestamp(self._today))
         return [*(path for path in written if not path.startswith(tuple(f"{each}/" for each in folders))), *folders]
 
     def _prepare(self, layout: Layout) -> tuple[Advance, Upstream]:
-        (locked,) = select_locked(view_of_files(layout), [self.record.name])
+        locked = next((each for each in read_locked(view_of_files(layout)) if each.name == self.record.name), None)
+        if locked is None:
+            raise InputError("its lock is not committed. If git ignores that file, add it with `git add -f`")
         check_updatable(locked)
         upstream = self._upstream = self._upstream or Upstream([locked], self._rules.mirrors, ask_github=True)
         new = upstream.at(locked, self._offer.commit)

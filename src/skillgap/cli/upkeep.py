@@ -37,7 +37,7 @@ def command(
     elif report.skills:
         _show(report)
     elif not report.errors:
-        progress("No skill is locked.")
+        progress("No skill is locked. The job reads only a lock that is committed.")
     add_to_summary(render("upkeep_summary", report=report) + report.dashboard)
     proposed = [skill for skill in report.skills if skill.state == "proposed"]
     set_outputs(

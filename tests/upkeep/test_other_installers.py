@@ -25,7 +25,9 @@ def vercel_hash(files):
 
 def vercel_lock(files, **fields):
     entry = {"source": KIT, "sourceType": "github", "skillPath": "skills/tides/SKILL.md", **fields}
-    return json.dumps({"version": 1, "skills": {"tides": entry | {"computedHash": vercel_hash(files)}}}, indent=2) + "\n"
+    return (
+        json.dumps({"version": 1, "skills": {"tides": entry | {"computedHash": vercel_hash(files)}}}, indent=2) + "\n"
+    )
 
 
 def by_vercel(world, **fields):
@@ -34,7 +36,13 @@ def by_vercel(world, **fields):
 
 def by_gh(world, ref="refs/heads/main", pinned="", steps=STEPS):
     tree = git(world.root / "work" / KIT, "rev-parse", "HEAD:skills/tides")
-    marks = {"path": "skills/tides", "pinned": pinned, "ref": ref, "repo": f"https://github.com/{KIT}", "tree-sha": tree}
+    marks = {
+        "path": "skills/tides",
+        "pinned": pinned,
+        "ref": ref,
+        "repo": f"https://github.com/{KIT}",
+        "tree-sha": tree,
+    }
     lines = [f"    github-{key}: {value}" for key, value in marks.items() if value]
     text = ["---", "description: Report the tides.", "metadata:", *lines, "name: tides", "---", *steps, ""]
     return {MAIN: "\n".join(text), f"{FOLDER}/metadata.json": "{}\n"}
@@ -94,7 +102,9 @@ def test_vercels_lock_is_written_as_that_tool_would_and_every_copy_moves(world, 
     assert states(world) == {"tides": "proposed"}
 
     branch = "skill-update/tides"
-    assert world.file("skills-lock.json", branch) + "\n" == vercel_lock(new | UNCOPIED, via="a field of a later release")
+    assert world.file("skills-lock.json", branch) + "\n" == vercel_lock(
+        new | UNCOPIED, via="a field of a later release"
+    )
     assert git(world.remote, "diff", "--name-only", f"main...{branch}").split() == [MAIN, copy, "skills-lock.json"]
     assert f"/compare/{project.first}..." in world.pulls[0]["body"] and "at once" in world.pulls[0]["body"]
 

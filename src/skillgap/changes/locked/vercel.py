@@ -36,7 +36,8 @@ def read(view: View) -> list[Locked]:
 def _as_lock_entry(key: str, row: VercelEntry) -> LockEntry:
     ref = row.ref or ""
     branch, commit = (None, ref) if FULL_COMMIT.fullmatch(ref) else (row.ref, None)
-    return LockEntry(folder_name(key), row.source_url or row.source, row.skill_path, branch, commit)
+    source = row.source if row.source_type == "github" else row.source_url or row.source
+    return LockEntry(folder_name(key), source, row.skill_path, branch, commit)
 
 
 @dataclass(frozen=True)

@@ -220,6 +220,15 @@ def test_without_push_the_branch_and_the_ledger_stay_in_the_checkout(world):
     assert states(world, "--no-push", cwd=work, day=2) == {"tides": "current"}
 
 
+def test_skill_that_never_stood_still_is_proposed_with_a_warning(world):
+    lock_skills(world, "tides")
+    for day in (0, 30):
+        world.publish(KIT, version(s9=f"Day {day}."))
+        upkeep(world, day=day)
+
+    assert f"has not waited.** The skill has kept changing since {TODAY}" in world.pulls[0]["body"]
+
+
 def test_file_that_the_checkout_converts_is_no_change(world):
     world.publish(KIT, {"skills/tides/ports.txt": "Brest\nCork\n"})
     lock_skills(world, "tides", minimum_age_days=0)

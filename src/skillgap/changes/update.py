@@ -46,7 +46,7 @@ def _order_of_writing(write: tuple[str, SkillFile | None]) -> tuple[bool, bool]:
 
 
 def _undo_conversions(locked: Locked, committed: View) -> None:
-    """A skill's folder is committed byte for byte, so line endings that the checkout converted would show as changes."""
+    """A skill's folder is committed byte for byte, so what the checkout converted would show as a change."""
     converted = {
         f"{folder}/{file.path}": file.data
         for folder in locked.folders

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from skillgap.adopt.init import WORKFLOWS, workflow_text
+from skillgap.adopt.init import MORE_CATALOGS, WORKFLOWS, workflow_text
 from skillgap.formats.settings import Settings, parse_settings, read_settings
 from support.cli import ROOT, skillgap, write_files
 from support.repos import RSS, TRUST, agent_files, commit, git, skill, snapshot
@@ -51,8 +51,16 @@ def test_commented_settings_show_the_true_defaults(tmp_path):
 
     uncommented, count = re.subn(r"(?m)^# (\w+: )", r"\1", text)
 
-    assert parse_settings(uncommented) == parse_settings(text) == Settings(dashboard=True)
-    assert count == len(Settings.__struct_fields__) - 1
+    written = Settings(dashboard=True, catalogs=(*Settings().catalogs, *MORE_CATALOGS))
+    assert parse_settings(uncommented) == parse_settings(text) == written
+    assert count == len(Settings.__struct_fields__) - 2
+
+
+def test_more_catalogs_are_searched_but_trusted_only_on_request(tmp_path):
+    plain, asked = (write_files(tmp_path / name, {}) for name in ("plain", "asked"))
+
+    assert init(plain, "--json").json["trusted_catalogs"] == []
+    assert init(asked, "--json", "--trust", MORE_CATALOGS[0]).json["trusted_catalogs"] == [MORE_CATALOGS[0]]
 
 
 def test_aeon_fork_gets_its_category_and_generators(tmp_path):

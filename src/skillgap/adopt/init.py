@@ -20,6 +20,8 @@ from skillgap.sources.catalog import catalogs_in
 TEMPLATES = Path(__file__).parent / "templates"
 NIGHTLY_WORKFLOW = ".github/workflows/search-skill.yml"
 WORKFLOWS = (NIGHTLY_WORKFLOW, ".github/workflows/search-skill-review.yml", ".github/workflows/skill-update.yml")
+# Written into new settings beside the default ones. docs/catalogs.md says how they were chosen.
+MORE_CATALOGS = ("besoeasy/open-skills", "vm0-ai/vm0-skills", "himself65/finance-skills", "ReScienceLab/opc-skills")
 
 _TRUST_HEADER = "# Sources that skillgap may install from: one OWNER or OWNER/REPO a line.\n"
 # Aeon's generators in the order that they must run, each at its present place and then at its old one.
@@ -60,10 +62,8 @@ def initialise(layout: Layout, source: str, trust: Sequence[str]) -> list[Step]:
 def _files(root: Path, source: str, trust_file: str) -> list[tuple[str, str]]:
     files = [(path, workflow_text(path, source)) for path in WORKFLOWS]
     settings_file = next((name for name in SETTINGS_FILES if (root / name).exists()), SETTINGS_FILE)
-    files += [
-        (settings_file, "".join(_settings_lines({"dashboard": True, **_aeon_settings(root)}))),
-        (trust_file, _TRUST_HEADER),
-    ]
+    chosen = {"catalogs": [*Settings().catalogs, *MORE_CATALOGS], "dashboard": True, **_aeon_settings(root)}
+    files += [(settings_file, "".join(_settings_lines(chosen))), (trust_file, _TRUST_HEADER)]
     if not (root / SCHEDULE_FILE).exists() and not (root / "memory").exists():
         layout = sorted(path for path in (TEMPLATES / "new").rglob("*") if path.is_file())
         files += [(path.relative_to(TEMPLATES / "new").as_posix(), path.read_text("utf-8")) for path in layout]

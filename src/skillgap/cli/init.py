@@ -38,9 +38,9 @@ def command(source: str | None, trust: tuple[str, ...], repo: Path, as_json: boo
         warn("--source does not end in a commit id of 40 digits, so what it names can change")
     if not source and not all((repo / path).exists() for path in WORKFLOWS):
         source = own_source()
-    settings = read_settings(repo)
-    layout = layout_of(repo, settings)
+    layout = layout_of(repo, read_settings(repo))
     steps = initialise(layout, source or "", trust)
+    settings = read_settings(repo)
     trusted = trusted_catalogs(repo, settings, read_trust_list(layout))
     if not trusted:
         warn(
@@ -59,6 +59,6 @@ def command(source: str | None, trust: tuple[str, ...], repo: Path, as_json: boo
     say("\n".join(f"{step.action:<9}{step.path}" for step in steps))
     if any(step.path == NIGHTLY_WORKFLOW and step.action == "wrote" for step in steps):
         say(f"\nThe workflows run {source}.")
-    if not read_settings(repo).dashboard:
+    if not settings.dashboard:
         say("\nFor an issue that lists open needs and what waits for you, set `dashboard: true` in the settings.")
     say(f"\nNext:\n1. Commit and push these files.\n2. {ALLOW_PULL_REQUESTS}.\n3. Run `skillgap doctor`.")

@@ -36,7 +36,8 @@ def test_new_version_waits_is_proposed_once_and_is_current_after_the_merge(world
     (pull,) = world.pulls
     assert (row["state"], row["branch"], row["pr_url"]) == ("proposed", BRANCH, pull["html_url"])
     assert {"name": "needs-review"} in pull["labels"] and not pull["draft"]
-    assert pull["body"].startswith("## What `tides` can do now that it could not before\n\n- **Hosts:** `api.surf-rep")
+    assert pull["body"].startswith("## What `tides` can do now that it could not before\n\n- **Hosts**\n")
+    assert "\n  - `api.surf-report.io` at `SKILL.md:14`\n" in pull["body"]
     assert f"/{KIT}/compare/{first}...{tip}" in pull["body"] and "takes effect at once" in pull["body"]
     assert git(world.remote, "diff", "--name-only", f"main...{BRANCH}").split() == ["skills.lock", MAIN]
     assert (states(world, day=4)["tides"], len(world.pulls)) == ("pending", 1)
@@ -218,6 +219,24 @@ def test_without_push_the_branch_and_the_ledger_stay_in_the_checkout(world):
     assert (world.branches(), git(work, "status", "--porcelain")) == (["main"], "?? memory/search-skill.json")
     git(work, "merge", "-q", BRANCH)
     assert states(world, "--no-push", cwd=work, day=2) == {"tides": "current"}
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ({"scripts/skill_requires.sh": "# metadata"}, "Merging does not grant `VAULT_API_KEY`"),
+        ({}, "can read `VAULT_API"),
+    ],
+)
+def test_text_says_what_becomes_of_a_new_secret(world, script, words):
+    lock_skills(world, "tides", minimum_age_days=0)
+    world.publish(AGENT, script)
+    world.publish(KIT, version(more="requires: [VAULT_API_KEY]\n"))
+
+    upkeep(world)
+
+    assert words in world.pulls[0]["body"]
+    assert ("VAULT_API_KEY" in world.file(MAIN, BRANCH)) == (not script)
 
 
 def test_skill_that_never_stood_still_is_proposed_with_a_warning(world):

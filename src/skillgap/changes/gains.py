@@ -105,7 +105,7 @@ def gains_of(advance: Advance) -> Gains:
 
 
 def _places(abilities: Sequence[Ability], advance: Advance) -> Iterator[tuple[str, str]]:
-    """The first line that the update adds and that has the name in it."""
+    """The first line that the update adds and that has the name in it. A program's name is too often a mere word."""
     copy = advance.copies[0]
     known = {line for file in copy.before if file.path in copy.writes for line in decode(file.data).split("\n")}
     added = [
@@ -120,7 +120,7 @@ def _places(abilities: Sequence[Ability], advance: Advance) -> Iterator[tuple[st
         else:
             word = re.compile(rf"(?<![\w.-]){re.escape(ability.name)}(?![\w-])")
             found = (place for place, line in added if ability.name in line and word.search(line))
-        if ability.kind not in ("script", "executable") and (place := next(found, None)):
+        if ability.kind in ("finding", "secret", "host") and (place := next(found, None)):
             yield ability.name, place
 
 

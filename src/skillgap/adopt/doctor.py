@@ -8,6 +8,7 @@ from pathlib import Path
 from skillgap.adopt.diagnosis import Diagnosis
 from skillgap.adopt.doctor_checkout import check_after_install, check_lock_is_tracked, check_workflows
 from skillgap.adopt.doctor_github import GitHubDoctor
+from skillgap.adopt.doctor_plain import check_folders, check_sources
 from skillgap.adopt.init import trusted_catalogs
 from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.naming import rewordings
@@ -20,7 +21,7 @@ from skillgap.gaps import find_gaps
 from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.layouts import layout_of
-from skillgap.layouts.layout import read_trust_list
+from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model import Gap
 from skillgap.proposals.local_workspace import LocalWorkspace
 from skillgap.report.channels import configured_channels
@@ -38,30 +39,40 @@ def diagnose(root: Path, today: date, catalogs: tuple[Catalog, ...]) -> Iterator
         return
     github = GitHubDoctor(root)
     yield Diagnosis("Settings", "ok", "They can be read.")
-    yield _memory(root, today, settings)
+    layout = layout_of(root, settings)
+    is_plain, log_branch = layout.name == "plain", settings.log_branch or layout.log_branch
+    yield _own_files(layout, today, settings)
+    if is_plain:
+        yield from (check_folders(layout), check_sources(layout), github.gap_label())
     yield check_lock_is_tracked(root)
     yield from check_workflows(root, github)
     yield github.push_rights()
     yield github.pull_requests_allowed()
-    yield github.branch_protection(settings.log_branch)
-    yield github.branch_names(settings.log_branch)
+    yield github.branch_protection(log_branch)
+    yield github.branch_names(log_branch)
     yield check_after_install(root, settings)
     yield _trust(root, settings)
     yield from _surfaces(root, settings, catalogs)
     channels = configured_channels(settings.notify_script, root)
-    yield Diagnosis("Chat channel", "ok", f"Set: {', '.join(channels)}.") if channels else github.chat_secrets()
+    if channels:
+        yield Diagnosis("Chat channel", "ok", f"Set: {', '.join(channels)}.")
+    elif is_plain and settings.dashboard:
+        yield Diagnosis("Chat channel", "ok", "None is needed, since the dashboard shows what is found.")
+    else:
+        yield github.chat_secrets()
     yield _model(settings)
     yield from _advisor(settings)
-    yield _prompt_version(root)
-    yield github.state_backend()
+    if not is_plain:
+        yield from (_prompt_version(root), github.state_backend())
 
 
-def _memory(root: Path, today: date, settings: Settings) -> Diagnosis:
-    if not (root / "memory").is_dir():
-        return Diagnosis("Memory files", "problem", f"{root} has no memory/.", "Use --repo, or run `skillgap init`.")
+def _own_files(layout: Layout, today: date, settings: Settings) -> Diagnosis:
+    root, memory = layout.root, layout.memory_folder
+    check = "Memory files" if memory else "Gaps and records"
+    if memory and not (root / memory).is_dir():
+        return Diagnosis(check, "problem", f"{root} has no {memory}/.", "Use --repo, or run `skillgap init`.")
     report = find_gaps(root, today, settings)
     problems = list(report.unreadable)
-    layout = layout_of(root, settings)
     ledger = LocalWorkspace(root).read_ledger
     for read in (partial(read_lock, root), layout.switched_on, partial(read_trust_list, layout), ledger):
         try:
@@ -69,8 +80,9 @@ def _memory(root: Path, today: date, settings: Settings) -> Diagnosis:
         except InputError as error:
             problems.append(str(error))
     if problems:
-        return Diagnosis("Memory files", "problem", " ".join(dict.fromkeys(problems)), "Mend or restore these files.")
-    return Diagnosis("Memory files", "ok", f"They can be read, and name {len(report.gaps)} gap(s).")
+        return Diagnosis(check, "problem", " ".join(dict.fromkeys(problems)), "Mend or restore these files.")
+    but = "".join(f" But {message}." for message in report.not_asked)
+    return Diagnosis(check, "ok", f"They can be read, and name {len(report.gaps)} gap(s).{but}")
 
 
 def _trust(root: Path, settings: Settings) -> Diagnosis:

@@ -13,7 +13,7 @@ from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
 from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, RefusedError, RepositoryFacts, get_json, repository_facts
-from skillgap.model import BRANCH_PREFIX, BRANCH_PREFIXES
+from skillgap.model import BRANCH_PREFIX, BRANCH_PREFIXES, GAP_LABEL
 from skillgap.proposals.blocking import why_blocked
 from skillgap.proposals.remote_workspace import repository_name
 from skillgap.report.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
@@ -114,7 +114,24 @@ class GitHubDoctor:
             return f"{branch} is protected, and may refuse the nightly log." if protected else None
 
         fix = f"If the log's branch is protected, set `log_branch: skillgap-log` in {SETTINGS_FILE}."
+        if log_branch:
+            fix = f"If {log_branch} is protected, exempt it, or choose another `log_branch` in {SETTINGS_FILE}."
         return _diagnose("Branch protection", problem, "The log's branch is not protected.", fix)
+
+    def gap_label(self) -> Diagnosis:
+        def problem() -> str | None:
+            if not self._repository().has_issues:
+                return "Issues are switched off, so nobody can ask for a skill in one."
+            try:
+                self._get(f"labels/{GAP_LABEL}")
+            except RefusedError as error:
+                if error.status != 404:
+                    raise
+                return f"There is no label {GAP_LABEL}, so no issue can ask for a skill."
+            return None
+
+        fix = f"With issues switched on, run: gh label create {GAP_LABEL} --description 'Asks for an agent skill'"
+        return _diagnose("Issue label", problem, f"An issue with the label {GAP_LABEL} asks for a skill.", fix)
 
     def chat_secrets(self) -> Diagnosis:
         def problem() -> str | None:

@@ -1,19 +1,31 @@
 """Adds skillgap to a repository, or lays out a new one. Nothing that exists is overwritten."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
-from skillgap.formats.plaintext import TEXT_LIMIT, appended, read_text
+from skillgap.adopt.plain_project import CATALOGS, UNUSED_SETTINGS
+from skillgap.errors import InputError
+from skillgap.formats.plaintext import TEXT_LIMIT, appended, decode, read_text
 from skillgap.formats.schedule import SCHEDULE_FILE
-from skillgap.formats.settings import OWN_CATALOG, SETTINGS_FILE, SETTINGS_FILES, Settings, describe_settings
+from skillgap.formats.settings import (
+    OWN_CATALOG,
+    SETTINGS_FILE,
+    SETTINGS_FILES,
+    Settings,
+    describe_settings,
+    parse_settings,
+    read_settings,
+)
 from skillgap.formats.trust import TrustList
 from skillgap.host.files import read_bytes, write_atomically
 from skillgap.host.git import Git
+from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.sources.catalog import catalogs_in
 
@@ -24,6 +36,7 @@ WORKFLOWS = (NIGHTLY_WORKFLOW, ".github/workflows/search-skill-review.yml", ".gi
 MORE_CATALOGS = ("besoeasy/open-skills", "vm0-ai/vm0-skills", "himself65/finance-skills", "ReScienceLab/opc-skills")
 
 _TRUST_HEADER = "# Sources that skillgap may install from: one OWNER or OWNER/REPO a line.\n"
+_PROPOSED = "\n# Your skills come from these. Take the `#` off each one that you trust.\n"
 # Aeon's generators in the order that they must run, each at its present place and then at its old one.
 _AEON_GENERATORS = (
     (("bin/generate-skills-json", "catalog/skills.json"), ("./generate-skills-json", "skills.json")),
@@ -39,16 +52,22 @@ class Step:
     action: Literal["wrote", "kept", "added to"]
 
 
-def initialise(layout: Layout, source: str, trust: Sequence[str]) -> list[Step]:
+def initialise(layout: Layout, source: str, trust: Sequence[str], proposed: Sequence[str] = ()) -> list[Step]:
+    """The `proposed` sources go into a new trust list as comments."""
     root, trust_file = layout.root, layout.trust_file
     to_trust = [name for name in dict.fromkeys(trust) if name.lower() not in read_trust_list(layout).entries]
+    settings_file = next((name for name in SETTINGS_FILES if (root / name).exists()), SETTINGS_FILE)
+    naming_the_layout = _settings_naming(layout, settings_file)
     steps = []
-    for path, text in _files(root, source, trust_file):
+    for path, text in _files(layout, source, settings_file, proposed):
         if (root / path).exists() or (root / path).is_symlink():
             steps.append(Step(path, "kept"))
         else:
             write_atomically(root / path, text.encode())
             steps.append(Step(path, "wrote"))
+    if naming_the_layout:
+        write_atomically(root / settings_file, naming_the_layout)
+        steps = [Step(s.path, "added to") if s.path == settings_file else s for s in steps]
     if to_trust:
         listed = read_bytes(root / trust_file, TEXT_LIMIT, trust_file)
         write_atomically(root / trust_file, appended(listed, "".join(f"{name}\n" for name in to_trust)))
@@ -59,14 +78,35 @@ def initialise(layout: Layout, source: str, trust: Sequence[str]) -> list[Step]:
     return steps
 
 
-def _files(root: Path, source: str, trust_file: str) -> list[tuple[str, str]]:
+def _settings_naming(layout: Layout, settings_file: str) -> bytes | None:
+    """The existing settings with one more line, where they would lead to another layout."""
+    data = read_bytes(layout.root / settings_file, TEXT_LIMIT, settings_file)
+    settings = read_settings(layout.root)
+    if data is None or layout_of(layout.root, settings).name == layout.name:
+        return None
+    line = f"layout: {layout.name}"
+    extended = appended(data, f"{line}\n")
+    with suppress(InputError):
+        if not settings.layout and parse_settings(decode(extended)).layout == layout.name:
+            return extended
+    raise InputError(f"{settings_file} leads to another layout, and is never overwritten. Set `{line}` in it.")
+
+
+def _files(layout: Layout, source: str, settings_file: str, proposed: Sequence[str]) -> list[tuple[str, str]]:
+    root, is_plain = layout.root, layout.name == "plain"
+    chosen: dict[str, Any] = {"catalogs": CATALOGS}
+    if not is_plain:
+        chosen = {"catalogs": [*Settings().catalogs, *MORE_CATALOGS], **_aeon_settings(root)}
+    # A plain project is named even where it was detected, so that a later folder called `memory` changes nothing.
+    if is_plain or layout_of(root, Settings()).name != layout.name:
+        chosen["layout"] = layout.name
+    settings = _settings_lines({"dashboard": True, **chosen}, UNUSED_SETTINGS if is_plain else ())
+    proposal = [_PROPOSED, *(f"# {name}\n" for name in proposed)] if proposed else []
     files = [(path, workflow_text(path, source)) for path in WORKFLOWS]
-    settings_file = next((name for name in SETTINGS_FILES if (root / name).exists()), SETTINGS_FILE)
-    chosen = {"catalogs": [*Settings().catalogs, *MORE_CATALOGS], "dashboard": True, **_aeon_settings(root)}
-    files += [(settings_file, "".join(_settings_lines(chosen))), (trust_file, _TRUST_HEADER)]
-    if not (root / SCHEDULE_FILE).exists() and not (root / "memory").exists():
-        layout = sorted(path for path in (TEMPLATES / "new").rglob("*") if path.is_file())
-        files += [(path.relative_to(TEMPLATES / "new").as_posix(), path.read_text("utf-8")) for path in layout]
+    files += [(settings_file, "".join(settings)), (layout.trust_file, "".join([_TRUST_HEADER, *proposal]))]
+    if not is_plain and not (root / SCHEDULE_FILE).exists() and not (root / "memory").exists():
+        new = sorted(path for path in (TEMPLATES / "new").rglob("*") if path.is_file())
+        files += [(path.relative_to(TEMPLATES / "new").as_posix(), path.read_text("utf-8")) for path in new]
     return files
 
 
@@ -91,10 +131,12 @@ def _format_flag(generated: Path) -> str:
     return " --pretty" if (read_text(generated) or "").strip().count("\n") else ""
 
 
-def _settings_lines(chosen: dict[str, Any]) -> Iterator[str]:
+def _settings_lines(chosen: dict[str, Any], left_out: Collection[str]) -> Iterator[str]:
     yield "# Settings for skillgap. Each one is optional; a line that is commented out shows the default.\n"
     defaults = msgspec.to_builtins(Settings())
     for key, description in describe_settings().items():
+        if key in left_out:
+            continue
         line = f"{key}: {json.dumps(chosen[key])}" if key in chosen else f"# {key}: {json.dumps(defaults[key])}"
         yield f"\n# {description}\n{line}\n"
 

@@ -3,20 +3,26 @@
 import re
 from dataclasses import asdict
 from pathlib import Path
+from typing import get_args
 
 import click
+from msgspec.structs import replace
 
 from skillgap.adopt.init import NIGHTLY_WORKFLOW, WORKFLOWS, initialise, trusted_catalogs
+from skillgap.adopt.plain_project import untrusted_sources
 from skillgap.adopt.provenance import SOURCE, own_source
 from skillgap.adopt.workflows import read_jobs, what_they_lack
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import emit_json, say, warn
 from skillgap.errors import InputError
 from skillgap.formats.settings import read_settings
+from skillgap.formats.trust import TrustList
 from skillgap.host.github import ALLOW_PULL_REQUESTS
 from skillgap.layouts import layout_of
-from skillgap.layouts.layout import read_trust_list
+from skillgap.layouts.layout import Layout, read_trust_list
+from skillgap.model import GAP_LABEL, LayoutName
 from skillgap.sources.source import FULL_COMMIT
+from skillgap.text import one_line
 
 
 @click.command("init")
@@ -26,9 +32,17 @@ from skillgap.sources.source import FULL_COMMIT
     help="The copy of skillgap for the workflows to run. Default: the one that this was installed from.",
 )
 @click.option("--trust", multiple=True, metavar="OWNER[/REPO]", help="Allow installs from a source. Repeatable.")
+@click.option(
+    "--layout",
+    "layout_name",
+    type=click.Choice(get_args(LayoutName)),
+    help="A fork of Aeon, or any other project. Default: detected.",
+)
 @repo_option
 @output_options
-def command(source: str | None, trust: tuple[str, ...], repo: Path, as_json: bool) -> None:
+def command(
+    source: str | None, trust: tuple[str, ...], layout_name: LayoutName | None, repo: Path, as_json: bool
+) -> None:
     """Add the workflows and a settings file to a repository, or lay out a new one."""
     if source is not None and not SOURCE.fullmatch(source):
         raise click.BadParameter("expected OWNER/REPO@COMMIT", param_hint="--source")
@@ -38,13 +52,16 @@ def command(source: str | None, trust: tuple[str, ...], repo: Path, as_json: boo
         warn("--source does not end in a commit id of 40 digits, so what it names can change")
     if not source and not all((repo / path).exists() for path in WORKFLOWS):
         source = own_source()
-    layout = layout_of(repo, read_settings(repo))
-    steps = initialise(layout, source or "", trust)
+    settings = read_settings(repo)
+    layout = layout_of(repo, replace(settings, layout=layout_name or settings.layout))
+    proposed = _proposed_trust(layout, trust)
+    steps = initialise(layout, source or "", trust, list(proposed))
     settings = read_settings(repo)
     trusted = trusted_catalogs(repo, settings, read_trust_list(layout))
     if not trusted:
         warn(
-            "like a stock Aeon fork, this repository trusts none of the catalogs, so skillgap will suggest skills but "
+            ("like a stock Aeon fork, " if layout.upstream else "")
+            + "this repository trusts none of the catalogs, so skillgap will suggest skills but "
             "never install one. To allow it: `skillgap init --trust anthropics/skills`, "
             f"or edit {layout.trust_file}."
         )
@@ -54,11 +71,29 @@ def command(source: str | None, trust: tuple[str, ...], repo: Path, as_json: boo
     except InputError as error:
         warn(str(error))
     if as_json:
-        emit_json({"source": source, "files": [asdict(step) for step in steps], "trusted_catalogs": trusted})
+        about_trust = {"trusted_catalogs": trusted, "proposed_trust": list(proposed)}
+        emit_json({"source": source, "layout": layout.name, "files": list(map(asdict, steps)), **about_trust})
         return
     say("\n".join(f"{step.action:<9}{step.path}" for step in steps))
     if any(step.path == NIGHTLY_WORKFLOW and step.action == "wrote" for step in steps):
         say(f"\nThe workflows run {source}.")
+    if proposed:
+        say("\nYour skills come from these sources. Updates are proposed only from those that you trust.")
+        say("\n".join(f"  {name}: {one_line(', '.join(skills), 80)}" for name, skills in proposed.items()))
+        say(f"To trust them all: skillgap init {' '.join(f'--trust {name}' for name in proposed)}")
+    if "github-issue" in layout.gap_sources:
+        say(f"\nTo ask for a skill, open an issue with the label `{GAP_LABEL}`, and name the need in its title.")
     if not settings.dashboard:
         say("\nFor an issue that lists open needs and what waits for you, set `dashboard: true` in the settings.")
     say(f"\nNext:\n1. Commit and push these files.\n2. {ALLOW_PULL_REQUESTS}.\n3. Run `skillgap doctor`.")
+
+
+def _proposed_trust(layout: Layout, trust: tuple[str, ...]) -> dict[str, list[str]]:
+    """The sources of the skills that are there, less those that are trusted now."""
+    try:
+        sources = untrusted_sources(layout) if layout.shared_with_other_installers else {}
+    except InputError as error:
+        warn(f"no source is proposed for the trust list: {error}")
+        return {}
+    trusted_now = TrustList(frozenset(map(str.lower, trust)))
+    return {name: skills for name, skills in sources.items() if name not in trusted_now}

@@ -5,7 +5,6 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from skillgap.errors import SkillgapError
 from skillgap.formats.ledger import Ledger
 from skillgap.host.deadline import time_limit
 from skillgap.layouts.layout import Layout
@@ -37,12 +36,12 @@ def with_suggestions(
         from skillgap.makers.search import find_suggestions
 
         proposed = {skill_on(branch) for branch, p in ledger.proposals.items() if p.state != "forgotten"}
-        try:
-            with time_limit(SECONDS):
-                ours = find_suggestions(layout, makers, proposed, today)
-            ledger = replace(ledger, dependencies={fingerprint: today})
-        except SkillgapError as error:
-            problems.append(f"could not look for skills for the dependencies: {error}")
+        with time_limit(SECONDS):
+            found, failures = find_suggestions(layout, makers, proposed, today)
+        problems += [f"could not look for skills for the dependencies: {failure}" for failure in failures]
+        # An outage takes no suggestion away, and the next night looks again.
+        ours = ours | found if problems else found
+        ledger = ledger if failures else replace(ledger, dependencies={fingerprint: today})
     present = layout.switched_on()
     rows = {_KEY + name: row for name, row in ours.items() if name not in present}
     return replace(ledger, suggestions=others | rows), problems

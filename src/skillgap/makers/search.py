@@ -5,7 +5,6 @@ from datetime import date
 
 from skillgap.answers.steps import add_command
 from skillgap.catalogs.search import CatalogSearch, Found
-from skillgap.errors import ServiceError
 from skillgap.formats.ledger import Suggestion
 from skillgap.judge.gates import score_recency
 from skillgap.layouts.installed import read_installed
@@ -21,8 +20,8 @@ _MOST_SCANNED = 3
 
 def find_suggestions(
     layout: Layout, makers: Mapping[Catalog, Sequence[Package]], proposed: Collection[str], today: date
-) -> dict[str, Suggestion]:
-    """By the skill's name. A ServiceError if a catalog could not be read."""
+) -> tuple[dict[str, Suggestion], list[str]]:
+    """By the skill's name, and why any catalog could not be read."""
     found, installed, trust = CatalogSearch(list(makers)).search([]), read_installed(layout), read_trust_list(layout)
     suggestions = {}
     for name, source in found.sources.items():
@@ -40,9 +39,7 @@ def find_suggestions(
             caution = "" if name in trust else " That source is not on your trust list: read the skill first."
             text = f"{package.manifest} lists {package.name}, and {name} has the skill {skill.name} for it.{caution}"
             suggestions[skill.name] = Suggestion(text, add_command(skill, layout.root))
-    if found.failed:
-        raise ServiceError("; ".join(found.failed.values()))
-    return suggestions
+    return suggestions, list(found.failed.values())
 
 
 def _is_sound(skill: Skill, found: Found) -> bool:

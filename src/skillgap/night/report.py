@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
+from skillgap.layouts import layout_of
 from skillgap.makers.refresh import with_suggestions
 from skillgap.model import Answer, Mode, Record, RunReport
 from skillgap.night.policy import when_said
@@ -95,7 +96,7 @@ def with_overview(
     ledger = with_open_gaps(ledger, seen.gaps, report.today) if seen.has_every_gap else ledger
     if workspace.layout.suggests_for_dependencies and not request.query:
         catalogs = request.catalogs or catalogs_in(workspace.settings, request.checkout)
-        layout = workspace.layout.in_copy(workspace.pristine_root())
+        layout = layout_of(workspace.pristine_root(), workspace.settings)
         ledger, problems = with_suggestions(ledger, layout, catalogs, report.today)
         report = replace(report, warnings=[*report.warnings, *problems])
     overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)

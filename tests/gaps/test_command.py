@@ -113,3 +113,8 @@ def test_night_without_a_gap_does_not_load_what_searches_scans_or_installs(agent
     assert "skillgap.gaps" in done.stderr
     heavy = ("skillgap.scan", "skillgap.judge.fit", "skillgap.judge.needs", "skillgap.answers.finder")
     assert [name for name in heavy if name in done.stderr] == []
+
+
+def test_table_marks_a_weak_gap(agent):
+    assert "(weak:" in gaps(agent.prioritise("Merge the 4 open PRs")).out
+    assert "(weak:" not in gaps(agent.prioritise("Reddit is blocked")).out

@@ -12,7 +12,7 @@ from skillgap.formats.settings import read_settings
 from skillgap.gaps import find_gaps
 from skillgap.host.files import locate
 from skillgap.layouts import layout_of
-from skillgap.model import Evidence, GapReport
+from skillgap.model import Evidence, Gap, GapReport
 
 
 @click.command("gaps")
@@ -38,13 +38,17 @@ def command(repo: Path, today: date, as_json: bool) -> None:
 def _show(report: GapReport) -> None:
     if report.gaps:
         heading("Gaps, in the order that runs take them")
-        rows = ((gap.query, gap.summary, gap.reason, _place(gap.evidence)) for gap in report.gaps)
+        rows = ((gap.query, gap.summary, _why(gap), _place(gap.evidence)) for gap in report.gaps)
         table(("Query", "Signal", "Why it counts", "Where"), rows)
     else:
         say("No gap found.")
     if report.passed_over:
         heading("Passed over")
         table(("Signal", "Why not", "Where"), ((s.summary, s.reason, _place(s.evidence)) for s in report.passed_over))
+
+
+def _why(gap: Gap) -> str:
+    return gap.reason if gap.may_install else f"{gap.reason} (weak: a suggestion at most)"
 
 
 def _place(evidence: Evidence | None) -> str:

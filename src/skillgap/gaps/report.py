@@ -52,8 +52,7 @@ def _best_first(gaps: list[Gap], namer: Namer) -> list[Gap]:
 
     def firmness(gap: Gap) -> tuple[bool, ...]:
         is_a_lasting_lack = gap.symptom in _SHOW_A_LACK and (gap.days > 1 or gap.source != "logs")
-        is_a_known_issue = gap.source == "issues" and namer.is_listed(gap.query)
-        return is_a_lasting_lack, is_a_known_issue, gap.source != "logs", gap.symptom != "empty"
+        return is_a_lasting_lack, gap.source != "logs", namer.is_listed(gap.query), gap.symptom != "empty"
 
     weak = sorted((gap for gap in gaps if not gap.may_install), key=firmness, reverse=True)
     return [*(gap for gap in gaps if gap.may_install), *weak]

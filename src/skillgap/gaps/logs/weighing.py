@@ -13,7 +13,6 @@ from skillgap.model import Symptom
 
 _OFTEN = 3
 _SILENT_DAYS = 2
-_FRESH_DAYS = 1
 
 
 def standing(remarks: Sequence[Remark], runs: dict[str, list[LogBlock]], resolved_on: str) -> list[Remark]:
@@ -43,14 +42,14 @@ def _moved_on(last: Remark, runs: list[LogBlock]) -> bool:
     return len({run.day for run in later if run.is_full_run and run.day > last.block.day}) >= _SILENT_DAYS
 
 
-def weigh(remarks: Sequence[Remark], today: date) -> Judgement:
-    """`remarks` are those that stand."""
+def weigh(remarks: Sequence[Remark], is_fresh: bool) -> Judgement:
+    """`remarks` are those that stand. Where the newest is fresh, one report can be enough for a weak gap."""
     query, secret = remarks[-1].query, next((remark.secret for remark in reversed(remarks) if remark.secret), None)
     symptom: Symptom = next((remark.symptom for remark in reversed(remarks) if remark.symptom != "empty"), "empty")
     symptom = "secret" if secret and symptom == "source" else symptom
     if reason := _why_strong([remark for remark in remarks if remark.harm > Harm.MILD]):
         return Judgement(reason, query, symptom, secret)
-    if reason := _why_weak(remarks, today):
+    if reason := _why_weak(remarks, is_fresh):
         return Judgement(reason, query, symptom, secret, is_strong=False)
     return Judgement(f"`{query}` has shown too seldom to be more than a passing fault")
 
@@ -72,7 +71,7 @@ def _why_a_streak(remarks: Sequence[Remark]) -> str | None:
     return f"the log counts it {in_a_row} times in a row" if in_a_row >= _OFTEN else None
 
 
-def _why_weak(remarks: Sequence[Remark], today: date) -> str | None:
+def _why_weak(remarks: Sequence[Remark], is_fresh: bool) -> str | None:
     days, last = days_of(remarks), remarks[-1]
     if last.symptom in ("unmerged", "postponed"):
         return f"it showed on {len(days)} days" if len(days) >= _OFTEN else None
@@ -86,12 +85,12 @@ def _why_weak(remarks: Sequence[Remark], today: date) -> str | None:
         return "more than one skill met it"
     if streak := _why_a_streak(remarks):
         return streak
-    if (today - last.block.day).days > _FRESH_DAYS:
+    if not is_fresh:
         return None
     if any(remark.secret for remark in remarks):
-        return "a run has just gone without a key"
+        return "the latest run went without a key"
     has_stopped_a_run = any(remark.harm is Harm.FATAL and remark.is_a_cause for remark in remarks)
-    return "it has just stopped a run" if has_stopped_a_run else None
+    return "it stopped the latest run" if has_stopped_a_run else None
 
 
 def days_of(remarks: Sequence[Remark]) -> set[date]:

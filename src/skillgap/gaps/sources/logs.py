@@ -9,11 +9,14 @@ from skillgap.gaps.logs.remark import Harm
 from skillgap.gaps.logs.summary import most_telling, quotes_of, summarise, troubled_skill
 from skillgap.gaps.logs.week import Week, read_week
 from skillgap.gaps.logs.weighing import days_of, standing, weigh
+from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.sources.issues import judge_title
 from skillgap.gaps.wording.requests import judge_request, may_ask
 from skillgap.model import Evidence, Gap
+
+_FRESH_DAYS = 1
 
 _SOUNDS_LIKE_A_WISH = re.compile(r"no skill for|can't do|would help if|\bmissing\b", re.IGNORECASE)
 
@@ -51,7 +54,7 @@ def _judge_troubles(week: Week, snapshot: Snapshot, namer: Namer) -> Iterator[Si
         if not (troubles := [remark for remark in about_it if remark.harm is not Harm.NONE]):
             continue
         if current := standing(about_it, week.runs, _resolved_on(query, snapshot, namer)):
-            judgement = weigh(current, snapshot.today)
+            judgement = weigh(current, _is_fresh(current[-1].block, week, snapshot))
         else:
             current, judgement = troubles, Judgement(f"the trouble with `{query}` is over, as a later report shows")
         yield judgement.on(
@@ -62,6 +65,13 @@ def _judge_troubles(week: Week, snapshot: Snapshot, namer: Namer) -> Iterator[Si
             quotes=quotes_of(current),
             days=len(days_of(current)),
         )
+
+
+def _is_fresh(run: LogBlock, week: Week, snapshot: Snapshot) -> bool:
+    """A weekly skill cannot repeat itself within the logs that are read, so its last run stays fresh until its next."""
+    if (snapshot.today - run.day).days <= _FRESH_DAYS:
+        return True
+    return run is week.runs[run.writer][-1] and snapshot.is_switched_on(run.writer)
 
 
 def _resolved_on(query: str, snapshot: Snapshot, namer: Namer) -> str:

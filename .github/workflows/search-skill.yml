@@ -7,7 +7,7 @@ on:
   workflow_dispatch:
     inputs:
       var:
-        description: A capability to search for. Leave it empty to take a gap from memory/.
+        description: A capability to search for. Leave it empty to look for a gap.
         type: string
         default: ""
       dry-run:

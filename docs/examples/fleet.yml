@@ -18,6 +18,8 @@ jobs:
     timeout-minutes: 20
     permissions:
       contents: read
+    # A repository's two jobs take turns, so that they never both open its dashboard.
+    concurrency: skillgap-${{ matrix.repository }}
     strategy:
       # One repository's failure stops no other.
       fail-fast: false

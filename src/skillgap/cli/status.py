@@ -59,8 +59,8 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
         emit_json({**lists, "dashboard": dashboard})
         return
     rows = [
-        *(("pending", p["name"], p["query"], _place(p)) for p in pending),
-        *(("declined", p["name"], p["query"], p["pr_url"] or "") for p in declined),
+        *((_label("pending", p), p["name"], p["query"], _place(p)) for p in pending),
+        *((_label("declined", p), p["name"], p["query"], p["pr_url"] or "") for p in declined),
         *(("resting", "", gap["query"], f"until {gap['until']}") for gap in resting),
         *(("message owed", "", message["query"], f"since {message['since']}") for message in owed),
         *((_OUTCOMES[row["state"]], row["name"], row["query"], _evidence(row)) for row in helped),
@@ -120,6 +120,10 @@ def _proposal(state: State, branch: str, outcome: str, query: str) -> dict[str, 
         "pr_url": url,
         "conflict": conflict,
     }
+
+
+def _label(state: str, proposal: dict[str, str | None]) -> str:
+    return state if str(proposal["branch"]).startswith(BRANCH_PREFIX) else f"{state} update"
 
 
 def _place(proposal: dict[str, str | None]) -> list[str | None]:

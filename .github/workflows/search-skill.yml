@@ -43,6 +43,8 @@ jobs:
         with:
           var: ${{ inputs.var }}
           dry-run: ${{ inputs.dry-run }}
+          # For the optional advisor, pass the secret that its setting names:
+          # advisor-key: ${{ secrets.ANTHROPIC_API_KEY }}
         env:
           TELEGRAM_BOT_TOKEN: ${{ secrets.TELEGRAM_BOT_TOKEN }}
           TELEGRAM_CHAT_ID: ${{ secrets.TELEGRAM_CHAT_ID }}

@@ -29,7 +29,7 @@ def test_upstream_skill_is_named_with_its_scripts_and_never_installed(fork):
 
     assert (report["said"][0], report["pr_text"]) == (("upstream", "harbour"), None)
     assert report["answers"][0]["next_step"] == (
-        "Copy scripts/relay.sh, scripts/tides.sh from aeonfun/aeon, "
+        "Copy scripts/relay.sh (with the workflow line that puts it in place), scripts/tides.sh from aeonfun/aeon, "
         f"then run: skillgap add aeonfun/aeon harbour --ref {tip}"
     )
     assert fork.skillgap("find", "tide tables", "--json").json["answers"] == report["answers"]

@@ -16,4 +16,5 @@ def scripts_lacking(text: str, upstream: Tree, layout: Layout) -> list[str]:
     workflows = "\n".join(read_text(locate(layout.root, path), path) or "" for path in layout.files_that_name_secrets)
     helpers = {f"scripts/{name}.sh" for name in _HELPER.findall(text) if f"./{name}" not in workflows}
     called = {*_SCRIPT.findall(text), *helpers}
-    return sorted(path for path in called if path in upstream.entries and not (layout.root / path).exists())
+    lacking = sorted(path for path in called if path in upstream.entries and not (layout.root / path).exists())
+    return [f"{path} (with the workflow line that puts it in place)" if path in helpers else path for path in lacking]

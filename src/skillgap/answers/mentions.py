@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from skillgap.judge.fit.words import content_words
 from skillgap.judge.obstacle import domains_for
 from skillgap.layouts.installed import OwnSkill
-from skillgap.model import BEST_FIT, GOOD_FIT, Fit
+from skillgap.model import BEST_FIT, Fit
 from skillgap.vocabulary import read_words
 
 _CHARACTERS_PER_MENTION = 1500
@@ -18,8 +18,8 @@ _SHARE_OF_SKILLS = 0.05
 
 def fits_by_body(query: str, skills: Sequence[OwnSkill]) -> dict[str, Fit]:
     """By the skill's name. The one that says most of the subject comes first."""
-    words = [word for word in content_words(query) if word not in read_words("general")]
-    if not words:
+    words = [word for word in content_words(query) if word != "api"]
+    if set(words) <= read_words("general"):
         return {}
     phrase = re.compile(r"(?<![^\W_])" + r"[\s_-]?".join(map(re.escape, words)) + r"s?(?![^\W_])")
     texts = ((own, own.text.lower()) for own in skills)
@@ -32,6 +32,4 @@ def fits_by_body(query: str, skills: Sequence[OwnSkill]) -> dict[str, Fit]:
             fits[own.name] = Fit(BEST_FIT, 0, f'Its instructions call the service of "{query}".')
         elif counts[own] * _CHARACTERS_PER_MENTION >= len(own.text):
             fits[own.name] = Fit(BEST_FIT, 0, f'Its instructions deal with "{query}".')
-        elif counts[own] > 1:
-            fits[own.name] = Fit(GOOD_FIT, 0, f'Its instructions deal with "{query}", among other things.')
     return fits

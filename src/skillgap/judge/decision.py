@@ -27,13 +27,13 @@ def best_of_the_rest(candidates: Sequence[Candidate], top: Sequence[Candidate]) 
 
 
 def in_order(answers: Iterable[Answer]) -> tuple[Answer, ...]:
-    """A good skill that is already there comes first. Then the best fit, and of equal fits what costs least."""
+    """The best fit, and of equal fits what costs the operator least."""
 
-    def rank(answer: Answer) -> tuple[bool, int, int]:
+    def rank(answer: Answer) -> tuple[int, int]:
         # A catalog's skill that lacks a key costs an install and an account.
         kind = "key and install" if answer.kind == "key" and answer.candidate else answer.kind
         cost = ("enable", "key", "upstream", "update", "install", "key and install").index(kind)
-        return not (answer.kind == "enable" and answer.fit >= GOOD_FIT), -answer.fit, cost
+        return -answer.fit, cost
 
     return tuple(sorted(answers, key=rank))
 
@@ -71,7 +71,7 @@ def decide_mode(search: Search) -> Decision:
 
 
 def _why_not_install(search: Search, winner: Candidate) -> str | None:
-    best = search.answers[0]
+    best = next((answer for answer in search.answers if answer.kind == "enable"), search.answers[0])
     if search.held_back:
         return search.held_back
     if best.kind != "install":

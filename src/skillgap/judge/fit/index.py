@@ -6,10 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
-from skillgap.judge.fit.description import affirmed_sentences
-from skillgap.judge.fit.profile import LONGEST_NAME
-from skillgap.judge.fit.words import Phrase, terms
-from skillgap.model import Skill
+from skillgap.judge.fit.prepared import Prepared
+from skillgap.judge.fit.words import Phrase
 
 # BM25's usual k1 and b. The lengths are fixed, not the catalog's averages, so that no skill changes another's score.
 _SATURATION = 1.2
@@ -21,9 +19,9 @@ _MOST_REPEATS = 3
 class WordIndex:
     """Skills are known by their numbers in the sequence given."""
 
-    def __init__(self, skills: Sequence[Skill]) -> None:
-        self._descriptions = _Texts(map(_description_terms, skills))
-        self._keywords = _Texts(_spaced(terms(skill.keywords)) for skill in skills)
+    def __init__(self, skills: Sequence[Prepared]) -> None:
+        self._descriptions = _Texts(skill.description_terms for skill in skills)
+        self._keywords = _Texts(skill.keyword_terms for skill in skills)
         self._lengths = list(map(int.__add__, self._descriptions.lengths, self._keywords.lengths))
 
     def holders(self, wordings: Iterable[Phrase]) -> set[int]:
@@ -45,27 +43,17 @@ class _Texts:
     """A text for each skill, joined into one string. That loads faster than a table of terms, and searches as fast."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        listed = list(texts)
+        # With a space on both sides of every term, a search finds only whole ones.
+        listed = [f" {text} " if text else " " for text in texts]
         self.lengths = [text.count(" ") - 1 for text in listed]
         self._ends = list(accumulate(map(len, listed)))
         self._joined = "".join(listed)
 
     def counts(self, phrase: Phrase) -> Counter[int]:
-        wanted, counts, at = _spaced(phrase), Counter[int](), -1
+        wanted, counts, at = f" {' '.join(phrase)} ", Counter[int](), -1
         while (at := self._joined.find(wanted, at + 1)) >= 0:
             counts[bisect_right(self._ends, at)] += 1
         return counts
-
-
-def _description_terms(skill: Skill) -> str:
-    names = dict.fromkeys(terms(name[:LONGEST_NAME]) for name in (skill.name, skill.title))
-    phrases = [*names, *map(terms, affirmed_sentences(skill.description))]
-    return _spaced(term for phrase in phrases for term in phrase)
-
-
-def _spaced(some_terms: Iterable[str]) -> str:
-    """With a space on both sides of every term, so that a search finds only whole ones."""
-    return " ".join(["", *some_terms, ""])
 
 
 def _saturated(count: int, relative_length: float) -> float:

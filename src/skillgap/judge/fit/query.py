@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
+from functools import lru_cache
 from itertools import pairwise
 
+from skillgap.judge.fit.prepared import terms_of_each
 from skillgap.judge.fit.words import TOWARDS, Phrase, doer_and_deed, is_filler, split_words, term, terms
 from skillgap.vocabulary import Group, Vocabulary, read_groups
 
@@ -65,18 +67,21 @@ class QueryReader:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         implied, *actions = read_groups("actions")
-        self._services = _peers(vocabulary.services)
+        kinds = read_groups("kinds")
+        groups = (*vocabulary.services, *vocabulary.aliases, *kinds, implied, *actions, vocabulary.general_words)
+        terms_of = terms_of_each(sorted({text for group in groups for text in group}))
+        self._services = _peers(vocabulary.services, terms_of)
         # Unstemmed, or `rendering` and `zooming` would be services.
         self._service_names = {" ".join(split_words(name)) for group in vocabulary.services for name in group}
-        self._aliases = _peers(vocabulary.aliases)
-        self._actions = _peers(actions)
-        self._implied = set(map(terms, implied))
-        self._general = {*map(terms, vocabulary.general_words), *self._actions, *self._implied}
+        self._aliases = _peers(vocabulary.aliases, terms_of)
+        self._actions = _peers(actions, terms_of)
+        self._implied = {terms_of[text] for text in implied}
+        self._general = {*(terms_of[text] for text in vocabulary.general_words), *self._actions, *self._implied}
         self._narrower: Table = defaultdict(set)
         self._broader: Table = defaultdict(set)
-        for broad, *kinds in (list(map(terms, group)) for group in read_groups("kinds")):
-            self._narrower[broad].update(kinds)
-            for kind in kinds:
+        for broad, *narrow in ([terms_of[text] for text in group] for group in kinds):
+            self._narrower[broad].update(narrow)
+            for kind in narrow:
                 self._broader[kind].add(broad)
 
     def is_general(self, word_term: str) -> bool:
@@ -164,6 +169,12 @@ class QueryReader:
         return Role.IMPLIED if own in self._general else Role.SUBJECT
 
 
+@lru_cache(maxsize=1)
+def query_reader(vocabulary: Vocabulary) -> QueryReader:
+    """One reader serves the operator's skills and the catalogs'."""
+    return QueryReader(vocabulary)
+
+
 def _grouped(words: list[str], is_known: Callable[[str], bool]) -> tuple[str, ...]:
     """From the left, the longest known phrase or else one word."""
     groups = []
@@ -184,10 +195,10 @@ def _as_one_phrase(reading: Reading) -> list[Reading]:
     return [(Concept(text, Role.SUBJECT, wordings, is_target=False),)]
 
 
-def _peers(groups: Iterable[Group]) -> Table:
+def _peers(groups: Iterable[Group], terms_of: dict[str, Phrase]) -> Table:
     peers: Table = defaultdict(set)
     for group in groups:
-        phrases = set(map(terms, group))
+        phrases = {terms_of[text] for text in group}
         for phrase in phrases:
             peers[phrase] |= phrases
     return peers

@@ -11,8 +11,9 @@ from skillgap.judge.fit.features import Features, features_of
 from skillgap.judge.fit.index import WordIndex
 from skillgap.judge.fit.meaning import Meanings
 from skillgap.judge.fit.overlap import Overlap
+from skillgap.judge.fit.prepared import prepare
 from skillgap.judge.fit.profile import Profile
-from skillgap.judge.fit.query import QueryReader, Reading, plain_query
+from skillgap.judge.fit.query import Reading, plain_query, query_reader
 from skillgap.judge.fit.words import terms
 from skillgap.model import Skill
 from skillgap.vocabulary import Vocabulary
@@ -37,9 +38,10 @@ class Measured:
 class Shortlister:
     def __init__(self, skills: Sequence[Skill], vocabulary: Vocabulary, embedder: Embedder | None) -> None:
         self._skills = list(skills)
-        self._reader = QueryReader(vocabulary)
-        self._index = WordIndex(self._skills)
-        self._meanings = Meanings(self._skills, embedder) if embedder else None
+        self._reader = query_reader(vocabulary)
+        prepared = prepare(self._skills)
+        self._index = WordIndex(prepared)
+        self._meanings = Meanings([each.gist for each in prepared], embedder) if embedder else None
         self._profiles: dict[int, Profile] = {}
 
     def shortlist(self, query: str) -> list[Measured]:

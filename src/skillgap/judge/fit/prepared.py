@@ -1,0 +1,76 @@
+"""What a search needs of every skill, whatever the query. It is slow to derive, so it is kept between runs."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skillgap.judge.fit.description import affirmed_sentences, without_asides
+from skillgap.judge.fit.profile import LONGEST_NAME
+from skillgap.judge.fit.words import Phrase, split_words, terms
+from skillgap.model import Skill
+from skillgap.sources.cache import recall, remember
+
+_MOST_CHARACTERS_EMBEDDED = 500
+# Nearly every description has these, so they only blur its vector.
+_BOILERPLATE = re.compile(
+    r"\b(?:use (?:this skill |this )?)?when(?:ever)? (?:the |a )?user (?:mentions|says|wants to|asks to|asks about)\b"
+    r"|\buse (?:this skill |this )?when(?:ever)?\b|\""
+)
+
+
+class Prepared(NamedTuple):
+    description_terms: str
+    """Of the name and the description, with spaces between them."""
+    keyword_terms: str
+    gist: str
+    """The text that the embedding model reads."""
+
+
+def prepare(skills: Sequence[Skill]) -> list[Prepared]:
+    """For each skill in turn. A catalog that changes costs only itself."""
+    catalogs: dict[str, list[Skill]] = defaultdict(list)
+    for skill in skills:
+        catalogs[skill.origin.name].append(skill)
+    rows = {name: iter(_prepare_catalog(name, listed)) for name, listed in catalogs.items()}
+    return [Prepared(*next(rows[skill.origin.name])) for skill in skills]
+
+
+def terms_of_each(texts: Sequence[str]) -> dict[str, Phrase]:
+    """For the vocabulary, whose thousands of words take longer to stem than a search does."""
+    rows = _kept("terms of the vocabulary", texts, lambda: list(map(terms, texts)))
+    return dict(zip(texts, map(tuple, rows), strict=True))
+
+
+def _prepare_catalog(name: str, skills: list[Skill]) -> list[Any]:
+    texts = (text for skill in skills for text in (skill.name, skill.title, skill.description, skill.keywords))
+    return _kept(f"search index of {name}", texts, lambda: list(map(_prepare_skill, skills)))
+
+
+def _prepare_skill(skill: Skill) -> Prepared:
+    sentences = affirmed_sentences(skill.description)
+    names = dict.fromkeys(terms(name[:LONGEST_NAME]) for name in (skill.name, skill.title))
+    described = " ".join(term for phrase in (*names, *map(terms, sentences)) for term in phrase)
+    # The model cannot tell a denial or an example from an offer.
+    said = _BOILERPLATE.sub("", ". ".join(map(without_asides, sentences)))
+    gist = " ".join([*split_words(skill.name), ":", *said.split()])[:_MOST_CHARACTERS_EMBEDDED]
+    return Prepared(described, " ".join(terms(skill.keywords)), gist)
+
+
+def _kept(name: str, inputs: Iterable[str], derive: Callable[[], list[Any]]) -> list[Any]:
+    fingerprint = hashlib.sha256(_rules_digest() + "\0".join(inputs).encode(errors="surrogatepass")).hexdigest()
+    rows: list[Any] | None = recall(name, fingerprint)
+    if rows is None:
+        remember(name, fingerprint, rows := derive())
+    return rows
+
+
+@cache
+def _rules_digest() -> bytes:
+    """Of the code and the word lists that decide a text's terms."""
+    here = Path(__file__).parent
+    lists = (here.parents[1] / "vocabulary" / f"{name}.txt" for name in ("function_words", "unstemmed"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in (*sorted(here.glob("*.py")), *lists))).digest()

@@ -1,6 +1,8 @@
 """The `skillgap` command: finds the subcommand and turns failures into messages."""
 
 import importlib
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -22,6 +24,7 @@ COMMANDS_BY_JOB = {
     "Other tools": ("agents", "bench"),
 }
 COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Commands(click.Group):
@@ -67,6 +70,9 @@ def skillgap(ctx: click.Context, debug: bool) -> None:
 
 
 def main() -> None:
+    # Loading modules and catalogs makes many objects and no garbage; looking for some costs a tenth of a search.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -139,6 +139,8 @@ def load_embedder(model: Model = MINILM) -> Embedder:
     """Downloads whatever is absent or damaged. Raises ServiceError if the packages or the model cannot be had."""
     if absent := [package for package in PACKAGES if not find_spec(package)]:
         raise ServiceError(f"{absent[0]} is not installed; it comes with skillgap[semantic]")
+    # NumPy would start threads for large products, which we never make, and they spin while it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if missing := model.missing_files():
         within(DOWNLOAD_SECONDS, "the model hub", lambda: _download(model, missing))
     return Embedder(model)

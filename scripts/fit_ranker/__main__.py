@@ -1,5 +1,7 @@
 """`scripts/fit-ranker`"""
 
+from collections.abc import Iterable
+from itertools import cycle, repeat
 from pathlib import Path
 
 import click
@@ -11,6 +13,8 @@ from fit_ranker.training import train
 from skillgap.errors import SkillgapError
 from skillgap.host.embedding import Embedder, load_embedder
 from skillgap.judge.fit.ranker import WEIGHTS_FILE, Ranker, Rankers, shipped_rankers
+
+_FOLDS = 5
 
 
 @click.command()
@@ -33,22 +37,29 @@ def main(folders: tuple[Path, ...], measure: bool, output: Path) -> None:
 
 def _measure(folders: tuple[Path, ...], matching: str, embedder: Embedder | None, ranker: Ranker) -> None:
     for folder in folders:
-        _print_row([folder.name, matching, "as they are"], read_examples(folder, embedder), ranker)
+        _print_row([folder.name, matching, "as they are"], [(each, ranker) for each in read_examples(folder, embedder)])
 
 
 def _fit(folders: tuple[Path, ...], matching: str, embedder: Embedder | None) -> Ranker:
     examples = {folder: read_examples(folder, embedder) for folder in folders}
-    ranker = train([example for listed in examples.values() for example in listed])
+    everything = [example for listed in examples.values() for example in listed]
+    ranker = train(everything)
+    without_fold = [
+        train([each for listed in examples.values() for at, each in enumerate(listed) if at % _FOLDS != fold])
+        for fold in range(_FOLDS)
+    ]
     for folder, own in examples.items():
-        _print_row([folder.name, matching, "from all folders"], own, ranker)
+        _print_row([folder.name, matching, "from all queries"], [(each, ranker) for each in own])
+        _print_row([folder.name, matching, "cross-validated"], zip(own, cycle(without_fold)))
         if others := [example for other, listed in examples.items() if other != folder for example in listed]:
-            _print_row([folder.name, matching, "from the others"], own, train(others))
+            _print_row([folder.name, matching, "from other folders"], zip(own, repeat(train(others))))
     return ranker
 
 
-def _print_row(heads: list[str], examples: list[Example], ranker: Ranker) -> None:
-    shares = ("-" if share is None else f"{share:.2f}" for share in figures(examples, ranker).values())
+def _print_row(heads: list[str], trials: Iterable[tuple[Example, Ranker]]) -> None:
+    shares = ("-" if share is None else f"{share:.2f}" for share in figures(trials).values())
     click.echo("\t".join([*heads, *shares]))
 
 
-main()
+if __name__ == "__main__":
+    main()

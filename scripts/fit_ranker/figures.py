@@ -1,4 +1,4 @@
-"""How well a ranker does on some examples. Only the best-fitting skill of each query is judged."""
+"""How well rankers do, each on its example. Only the best-fitting skill of each query is judged."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,9 +11,9 @@ from skillgap.model import BEST_FIT, LOWEST_USEFUL_FIT
 NAMES = ("hit@1", "answered", "notice precision", "install recall", "install precision")
 
 
-def figures(examples: Iterable[Example], ranker: Ranker) -> dict[str, float | None]:
+def figures(trials: Iterable[tuple[Example, Ranker]]) -> dict[str, float | None]:
     marks: dict[str, list[bool]] = defaultdict(list)
-    for example in examples:
+    for example, ranker in trials:
         ranked = best_first(example.shortlist, ranker, example.label.query)
         score, worth = next(((fit.score, example.worths[skill]) for skill, fit in ranked), (0, WRONG))
         if example.label.right:

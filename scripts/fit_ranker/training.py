@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from fit_ranker.labels import WRONG, Example
+from skillgap.errors import InputError
 from skillgap.judge.fit.features import Features
 from skillgap.judge.fit.ranker import Ranker, Regression, is_ruled_out
 from skillgap.judge.fit.shortlist import Measured
@@ -46,6 +47,8 @@ def _fit_weights(examples: Sequence[Example], ranker: Ranker) -> Ranker:
             rows.append(np.concatenate([(1 - measured.sentence_share) * values, measured.sentence_share * values]))
             worths.append(example.worths[measured.skill])
             emphases.append(1 / place)
+    if not rows:
+        raise InputError("there are too few queries that share anything with a skill to learn from")
     is_bias = np.array([True, *(False for _ in Features._fields)] * 2)
     weights = _regress(np.array(rows), np.array(worths), np.array(emphases), may_be_negative=is_bias)
     phrase, sentence = (

@@ -1,8 +1,8 @@
 """The `skillgap` command: finds the subcommand and turns failures into messages."""
 
-import importlib
 import atexit
 import gc
+import importlib
 import io
 import signal
 import sys

@@ -17,7 +17,13 @@ def is_offered_plainly(overlap: Overlap) -> bool:
     """For a skill that says the query in one sentence. Several words vouch for each other, and one word cannot."""
     is_partly_in_name = bool(overlap.of(overlap.subjects, Place.NAME, Closeness.ALIAS))
     fits_the_name = is_partly_in_name or not _name_has_another_job(overlap)
-    return len(overlap.needed) > 1 and fits_the_name and _says_the_second_word(overlap)
+    said = [concept for concept in overlap.mentions if overlap.says([concept], Place.OFFER, Closeness.ALIAS)]
+    return len(said) > 1 and not _is_bare_service(overlap) and fits_the_name
+
+
+def _is_bare_service(overlap: Overlap) -> bool:
+    """Such a query asks for more, since many skills use a service for another job: `Announce releases on Discord`."""
+    return [concept.role for concept in overlap.needed] == [Role.SERVICE]
 
 
 def _says_the_second_word(overlap: Overlap) -> bool:
@@ -47,9 +53,7 @@ def _opens_with_it(overlap: Overlap) -> bool:
         return False
     others = [at for at in overlap.others if overlap.words[at].place is Place.PURPOSE]
     things = [at for at in others if overlap.words[at].term not in overlap.other_name_terms]
-    # Many skills use a service for some other job: `Announce releases on Discord`.
-    is_bare_service = [concept.role for concept in overlap.needed] == [Role.SERVICE]
-    most_ahead = 0 if is_bare_service else _MOST_THINGS_AHEAD
+    most_ahead = 0 if _is_bare_service(overlap) else _MOST_THINGS_AHEAD
     return any(
         sum(at < mention.start for at in things) <= most_ahead and not overlap.qualified_by(mention)
         for mention in overlap.of(overlap.subjects, Place.PURPOSE, Closeness.ALIAS)

@@ -30,7 +30,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Catalog:
+class AgentCatalog:
     entries: tuple[Entry, ...]
     stale: bool
 
@@ -67,11 +67,11 @@ def _entry(parts: list[Token]) -> Entry | None:
     return Entry(name, description.lstrip(" -:\u2013\u2014").strip(), link)
 
 
-def cached_catalog() -> Catalog | None:
+def cached_catalog() -> AgentCatalog | None:
     text = read_text(cache_path())
     if text is None:
         return None
-    return Catalog(parse_entries(text), stale=time.time() - cache_path().stat().st_mtime > FRESH_SECONDS)
+    return AgentCatalog(parse_entries(text), stale=time.time() - cache_path().stat().st_mtime > FRESH_SECONDS)
 
 
 def clear_cache() -> bool:

@@ -35,7 +35,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Listing:
+class AgentListing:
     rows: list[Row]
     warnings: list[str]
     from_catalog: bool = False
@@ -48,15 +48,15 @@ def row_of(agent: Agent, source: RowSource) -> Row:
     return Row(agent.name, first_line, source, field("model") or "inherit", field("tools"), str(agent.path))
 
 
-def available_agents() -> Listing:
+def available_agents() -> AgentListing:
     """The installed agents in order of name. With none installed, those of the cached catalog."""
     agents, warnings = installed_agents()
     rows = [row_of(agent, "installed") for agent in agents]
     try:
         catalog = None if rows else cached_catalog()
     except InputError as error:
-        return Listing([], [*warnings, str(error)])
+        return AgentListing([], [*warnings, str(error)])
     if catalog:
         rows = [Row(entry.name, entry.description, "catalog") for entry in catalog.entries]
     rows.sort(key=lambda row: row.name.casefold())
-    return Listing(rows, warnings, from_catalog=bool(catalog), stale=bool(catalog and catalog.stale))
+    return AgentListing(rows, warnings, from_catalog=bool(catalog), stale=bool(catalog and catalog.stale))

@@ -12,7 +12,7 @@ from skillgap.scan import scan_files, verdict
 
 
 @dataclass(frozen=True)
-class Offer:
+class AgentOffer:
     name: str
     data: bytes
     findings: tuple[Finding, ...]
@@ -21,14 +21,14 @@ class Offer:
     """Why it cannot be installed as it is."""
 
 
-def examine(name: str, data: bytes) -> Offer:
+def examine(name: str, data: bytes) -> AgentOffer:
     """Scan a definition, and see whether it could be installed as `name`."""
     path = Path(f"{name}.md")
     findings = scan_files([SkillFile(path.name, data)])
     try:
         agent = parse_agent(data, path)
     except InputError as error:
-        return Offer(name, data, findings, {}, str(error))
+        return AgentOffer(name, data, findings, {}, str(error))
     obstacle = None
     if verdict(findings) == "FAIL":
         obstacle = "the scan has a HIGH finding"
@@ -37,10 +37,10 @@ def examine(name: str, data: bytes) -> Offer:
     elif namesake := find_installed(agent.name):
         # Claude Code knows an agent by its frontmatter, so a new file could take an old one's place.
         obstacle = f"it calls itself '{agent.name}', the name of {namesake.path}"
-    return Offer(name, data, findings, agent.powers, obstacle)
+    return AgentOffer(name, data, findings, agent.powers, obstacle)
 
 
-def install(offer: Offer) -> Path:
+def install(offer: AgentOffer) -> Path:
     if offer.obstacle:
         raise InputError(f"{offer.name} was not installed: {offer.obstacle}")
     path = config_folder() / "agents" / f"{offer.name}.md"

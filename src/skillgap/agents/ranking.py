@@ -6,7 +6,7 @@ from pathlib import Path
 from skillgap.agents import catalog
 from skillgap.agents.definition import Agent
 from skillgap.agents.home import agents_in, config_folder, project_folder
-from skillgap.agents.listing import Listing, Row, RowSource, row_of
+from skillgap.agents.listing import AgentListing, Row, RowSource, row_of
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.keywords import keywords_of
 from skillgap.formats.settings import Settings
@@ -17,7 +17,7 @@ from skillgap.model import LOWEST_USEFUL_FIT, Fit, Origin, Skill
 from skillgap.vocabulary import load_vocabulary
 
 
-def search_everywhere(query: str, start: Path) -> Listing:
+def search_everywhere(query: str, start: Path) -> AgentListing:
     """The agents that fit, best first, and then any other that the plain search would match."""
     warnings: list[str] = []
     rows: dict[Skill, Row] = {}
@@ -35,7 +35,7 @@ def search_everywhere(query: str, start: Path) -> Listing:
     fits = {skill: fit.score for skill, fit in _rank(query, list(rows), warnings) if fit.score >= LOWEST_USEFUL_FIT}
     found = [replace(rows[skill], fit=score) for skill, score in fits.items()]
     found += [row for skill, row in rows.items() if skill not in fits and row.matches(query)]
-    return Listing(found, warnings, stale=remote.stale)
+    return AgentListing(found, warnings, stale=remote.stale)
 
 
 def _as_skill(agent: Agent) -> Skill:
@@ -43,7 +43,7 @@ def _as_skill(agent: Agent) -> Skill:
     return Skill(name, name, description, Origin("agents"), str(agent.path), name, keywords_of(agent.document.body))
 
 
-def _catalog(warnings: list[str]) -> catalog.Catalog:
+def _catalog(warnings: list[str]) -> catalog.AgentCatalog:
     """Downloaded if there is no copy yet."""
     try:
         if not catalog.cache_path().exists():
@@ -52,7 +52,7 @@ def _catalog(warnings: list[str]) -> catalog.Catalog:
             return cached
     except (InputError, ServiceError) as error:
         warnings.append(f"the catalog was not searched: {error}")
-    return catalog.Catalog((), stale=False)
+    return catalog.AgentCatalog((), stale=False)
 
 
 def _rank(query: str, skills: list[Skill], warnings: list[str]) -> list[tuple[Skill, Fit]]:

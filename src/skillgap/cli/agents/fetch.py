@@ -9,7 +9,7 @@ import click
 from skillgap.agents.catalog import Entry, cached_catalog, download_definition
 from skillgap.agents.definition import Agent
 from skillgap.agents.home import find_installed, shown
-from skillgap.agents.offer import Offer, examine, install
+from skillgap.agents.offer import AgentOffer, examine, install
 from skillgap.cli.agents.output import REFRESH, STALE_NOTICE, show_file, warn_all
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, progress, say
@@ -103,7 +103,7 @@ def _ask(*choices: str) -> str:
     return choice
 
 
-def _show_risks(offer: Offer, url: str) -> None:
+def _show_risks(offer: AgentOffer, url: str) -> None:
     progress(one_line(f"From {url}"))
     progress(f"Scan: {verdict(offer.findings)}")
     warn_all(f"{f.severity} {f.rule}, line {f.line}: {f.excerpt} ({f.advice})" for f in offer.findings)
@@ -112,7 +112,7 @@ def _show_risks(offer: Offer, url: str) -> None:
         warn_all([f"it cannot be installed as it is: {offer.obstacle}"])
 
 
-def _emit(offer: Offer, url: str, path: Path | None, error: InputError | None) -> None:
+def _emit(offer: AgentOffer, url: str, path: Path | None, error: InputError | None) -> None:
     emit_json(
         {
             "name": offer.name,

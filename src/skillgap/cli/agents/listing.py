@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from skillgap.agents.listing import TIERS, Listing, Row, available_agents
+from skillgap.agents.listing import TIERS, AgentListing, Row, available_agents
 from skillgap.cli.agents.output import STALE_NOTICE, show_table, warn_all
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, heading, progress, say
@@ -90,12 +90,12 @@ def _search_everywhere(query: str, as_json: bool) -> None:
         say(_NOTHING.format(query))
 
 
-def _emit(listing: Listing, rows: list[Row]) -> None:
+def _emit(listing: AgentListing, rows: list[Row]) -> None:
     for row in rows:
         emit_json({**asdict(row), "tier": row.tier, "stale": listing.stale})
 
 
-def _note_catalog(listing: Listing) -> None:
+def _note_catalog(listing: AgentListing) -> None:
     say("No agents are installed, so these results are from the cached remote catalog.")
     if listing.stale:
         say(STALE_NOTICE)

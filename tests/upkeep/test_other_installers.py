@@ -145,6 +145,17 @@ def test_version_that_is_not_in_the_history_is_unknown(world, project, tool):
     assert (states(world), world.pulls) == ({"tides": "unknown"}, [])
 
 
+def test_record_with_no_path_is_found_in_a_folder_that_was_renamed_since(world, project):
+    old = version("kit-tides")["skills/kit-tides/SKILL.md"]
+    world.publish(KIT, {"skills/tides/SKILL.md": old}, remove=["skills/tides"])
+    world.publish(KIT, version("kit-tides", s9="Rewritten."), remove=["skills/tides"])
+    entry = {"source": KIT, "sourceType": "github", "computedHash": vercel_hash({"skills/tides/SKILL.md": old})}
+    lock = json.dumps({"version": 1, "skills": {"kit-tides": entry}})
+    project.commit({".agents/skills/kit-tides/SKILL.md": old, "skills-lock.json": lock})
+
+    assert project.run("outdated")["state"] == "changed"
+
+
 def test_vercels_skill_is_restored_at_its_hash_and_removed_with_its_entry(world, project):
     project.commit(by_vercel(world))
     before = snapshot(project.root / FOLDER)

@@ -131,6 +131,16 @@ class Upstream:
             if locked.is_at(newest := self.newest(locked)):
                 return newest
             places = list(dict.fromkeys([newest.path, *places]))
+        return self._search_at(locked, places) or self._search_at(locked, self._former_places(locked, places))
+
+    def _former_places(self, locked: Locked, tried: list[str]) -> list[str]:
+        """Older records of Vercel's have no path, and `acme-orgs` may have been in `skills/orgs` at the time."""
+        paths = (path for path in self.history.deleted_files() if path.endswith(f"/{SKILL_FILE}") and path not in tried)
+        return sorted(path for path in paths if f"-{path.split('/')[-2]}-" in f"-{locked.name}-")
+
+    def _search_at(self, locked: Locked, places: list[str]) -> Version | None:
+        if not places:
+            return None
         trees = self.history.trees(path.rpartition("/")[0] for path in places)
         return next(filter(None, (_recorded_in(tree, locked, places) for tree in trees)), None)
 

@@ -46,6 +46,10 @@ class History:
         options = ("--format=%H", "--raw", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
         return _NEW_BLOB.findall(self._log([path], *options))
 
+    def deleted_files(self) -> set[str]:
+        """Also the old path of each file that was moved."""
+        return set(self._log([""], "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=D").split("\0"))
+
     def holds(self, commit: str) -> bool:
         """False for a commit that only a fork has, or that a forced push dropped."""
         return self._tip is not None and commit in self._tip.git.run("rev-list", self._tip.commit).split()

@@ -32,6 +32,8 @@ def namer(tmp_path_factory):
         ("The agent can\u2019t convert Markdown to PDF", "convert markdown to pdf"),
         ("Skill for Postgres (see https://example.com/x, @octocat, #12)", "postgres"),
         ("Stripe with sk_live_51Hx7788aa99bb00cc11dd22ee33ff", "stripe sk live"),
+        ("Claude keeps getting our Expo upgrades wrong", "expo upgrades"),
+        ("Claude API skill", "claude api"),
         ("Skill request", None),
         ("Please add a new skill", None),
         ("", None),

@@ -133,7 +133,8 @@ class _Change(Comparison):
     def only_its_own_secrets(self) -> str:
         place = self.rules.layout.place_of_requires(partial(self.git.file_at, self.base))
         if place is None:
-            return "your runner does not limit them by skill"
+            who = "an agent" if self.rules.layout.runs_on_a_developers_machine else "your runner"
+            return f"{who} does not limit them by skill"
         granted = declared_secrets(main_file(self.files), place)
         if not granted:
             return "it is granted none"

@@ -37,7 +37,9 @@ def find_suggestions(
         if best := next((pair for pair in about[:_MOST_SCANNED] if _is_sound(pair[0], found)), None):
             skill, package = best
             caution = "" if name in trust else " That source is not on your trust list: read the skill first."
-            text = f"{package.manifest} lists {package.name}, and {name} has the skill {skill.name} for it.{caution}"
+            # An at sign would have to be disguised, lest it mention someone.
+            listed = package.name.removeprefix("@")
+            text = f"{package.manifest} lists {listed}, and {name} has the skill {skill.name} for it.{caution}"
             suggestions[skill.name] = Suggestion(text, add_command(skill, layout.root))
     return suggestions, list(found.failed.values())
 

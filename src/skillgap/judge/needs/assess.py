@@ -71,6 +71,9 @@ def _score(needs: tuple[Need, ...], runner: Runner) -> Runtime:
         return Runtime(False, 1, f"Its main job needs {_listed(blocking)}, which the runner {why}.", needs)
     if required:
         return Runtime(True, 3, f"It runs once pip or npm has installed {_listed(required)}.", needs)
+    if runner.lists_only:
+        extras = f"It needs only optional extras: {_listed(lacking)}." if lacking else "It needs nothing unusual."
+        return Runtime(True, 4 if lacking else 5, extras, needs)
     if lacking:
         return Runtime(True, 4, f"The runner lacks only optional extras: {_listed(lacking)}.", needs)
     return Runtime(True, 5, "It needs nothing that the runner lacks.", needs)

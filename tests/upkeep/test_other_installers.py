@@ -174,3 +174,13 @@ def test_entry_with_no_git_source_holds_up_no_update(world, project):
     project.commit(by_vercel(world, sourceType="node_modules"))
 
     assert (project.run("update")["state"], states(world)) == ("skipped", {"tides": "unknown"})
+
+
+@each_tool
+def test_source_that_lies_in_the_repository_is_no_copy_of_the_skill(world, project, tool):
+    project.commit(tool(world) | version(s9="Work in progress."))
+    source = snapshot(project.root / "skills")
+
+    assert project.run("verify")["state"] == "ok"
+    project.run("remove", "tides")
+    assert (snapshot(project.root / "skills"), (project.root / FOLDER).exists()) == (source, False)

@@ -39,4 +39,5 @@ def remove_skills(layout: Layout, skills: Sequence[Locked]) -> None:
     # The locks go last. Until then, the same command can finish what a kill cut short.
     for locked in skills:
         records |= locked.erased(reader_of(layout.root, records))
-    write_skills(layout, dict.fromkeys(locked.name for locked in skills), records)
+    namesakes = [folder for locked in skills for folder in locked.namesakes]
+    write_skills(layout, dict.fromkeys(locked.name for locked in skills), records, namesakes)

@@ -67,7 +67,7 @@ def restore_skills(layout: Layout, restorations: Sequence[Restoration], when: st
     is_job = {name: is_scheduled_job(files) for name, files in skills.items() if name not in registered}
     records = logged_as_forced(layout, "restore", when, ((each.locked.entry, each.blocking) for each in restorations))
     records |= layout.registration(is_job, reader_of(layout.root)) if is_job else {}
-    write_skills(layout, skills, records)
+    write_skills(layout, skills, records, [folder for each in restorations for folder in each.locked.namesakes])
     written = {f"{layout.folder_of(name)}/{file.path}": file for name, files in skills.items() for file in files}
     keep_executable(layout.root, [path for path, file in written.items() if file.executable])
     return [*records, *written]

@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from itertools import takewhile
 from pathlib import Path
@@ -26,11 +26,15 @@ def sole_writer(layout: Layout) -> AbstractContextManager[None]:
 
 
 def write_skills(
-    layout: Layout, skills: Mapping[str, Sequence[SkillFile] | None], records: Mapping[str, bytes]
+    layout: Layout,
+    skills: Mapping[str, Sequence[SkillFile] | None],
+    records: Mapping[str, bytes],
+    spared: Collection[str] = (),
 ) -> None:
     """Give each named skill exactly these files, or remove it for None. `records` are written in their order.
 
     The folders move in last: one without a lock entry would pass for the operator's own work.
+    `spared` are folders that only share a skill's name.
     """
     root = layout.root
     staging = root / layout.skills_folder / _STAGING
@@ -46,7 +50,7 @@ def write_skills(
                 path.chmod(0o755 if file.executable else 0o644)
         for number, folder in enumerate(folder for folder in layout.skill_folders() if folder.name in skills):
             # An agent's whole folder may be a link to another's, so this one may have moved already.
-            if folder.exists() or folder.is_symlink():
+            if os.path.lexists(folder) and folder.relative_to(root).as_posix() not in spared:
                 _move(folder, staging / "old" / str(number), undo)
         for name, data in records.items():
             _write(root, name, data, undo)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from skillgap.cli.answers import advisor_json, answer_json, candidate_json, nearest, show_answers, show_dropped
-from skillgap.cli.output import heading, say
+from skillgap.cli.output import heading, section
 from skillgap.model import RunReport
 
 
@@ -38,7 +38,7 @@ def report_json(report: RunReport) -> dict[str, Any]:
 def show_report(report: RunReport, diff: str | None = None) -> None:
     if gap := report.gap:
         place = f"\nEvidence: {gap.evidence.file}:{gap.evidence.line}" if gap.evidence else ""
-        _section("Gap", f'"{gap.query}" (source: {gap.source})\n{gap.summary}{place}')
+        section("Gap", f'"{gap.query}" (source: {gap.source})\n{gap.summary}{place}')
     if report.answers:
         heading("Answers")
         show_answers(report.answers)
@@ -51,14 +51,8 @@ def show_report(report: RunReport, diff: str | None = None) -> None:
         report.branch and f"Branch: {report.branch}",
         report.pr_url and f"Pull request: {report.pr_url}",
     )
-    _section("Mode", "\n".join(filter(None, outcome)))
-    _section("Diff", diff)
-    _section("Pull request text", None if report.pr_url else report.pr_text)
-    _section("Message (sent)" if report.notified else "Message (not sent)", report.message)
-    _section("Log", report.log)
-
-
-def _section(title: str, text: str | None) -> None:
-    if text:
-        heading(title)
-        say("\n".join(f"  {line}".rstrip() for line in text.strip().split("\n")) + "\n")
+    section("Mode", "\n".join(filter(None, outcome)))
+    section("Diff", diff)
+    section("Pull request text", None if report.pr_url else report.pr_text)
+    section("Message (sent)" if report.notified else "Message (not sent)", report.message)
+    section("Log", report.log)

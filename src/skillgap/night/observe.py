@@ -11,14 +11,12 @@ from typing import TYPE_CHECKING
 from skillgap.errors import InputError
 from skillgap.gaps import find_gaps
 from skillgap.judge.decision import qualifies
-from skillgap.layouts.layout import read_trust_list
 from skillgap.model import BRANCH_PREFIX, Gap, Review
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
 from skillgap.night.values import Observation, Request
 from skillgap.proposals.state import reconcile
 from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
-from skillgap.sources.catalog import catalogs_in
 
 if TYPE_CHECKING:
     from skillgap.answers.finder import Finder, LazyFinder
@@ -55,10 +53,9 @@ def _finder(request: Request, workspace: Workspace) -> "Finder":
 
 
 def rules_for(request: Request, workspace: Workspace) -> "Rules":
-    from skillgap.changes.rules import Rules
+    from skillgap.proposing import rules_in
 
-    mirrors = request.catalogs or catalogs_in(workspace.settings, request.checkout)
-    return Rules(workspace.layout, workspace.settings, read_trust_list(workspace.layout), mirrors)
+    return rules_in(workspace, request.catalogs, request.checkout)
 
 
 def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) -> Observation:

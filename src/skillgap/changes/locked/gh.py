@@ -22,8 +22,14 @@ _TAGS = "refs/tags/"
 
 
 def read(view: View) -> list[Locked]:
-    found = ((name, read_marks(view.read(f"{copies[0]}/{SKILL_FILE}") or b"")) for name, copies in view.folders.items())
+    found = (
+        (name, next(filter(None, (_marks_in(view, f) for f in view.folders[name])), None)) for name in view.folders
+    )
     return [GhSkill(view, _as_lock_entry(name, marks), marks) for name, marks in sorted(found) if marks]
+
+
+def _marks_in(view: View, folder: str) -> Marks | None:
+    return read_marks(view.read(f"{folder}/{SKILL_FILE}") or b"")
 
 
 def _as_lock_entry(name: str, marks: Marks) -> LockEntry:
@@ -52,6 +58,9 @@ class GhSkill(Locked):
 
         is_released = self.marks.ref.startswith(_TAGS) and catalog.on_github and not self.pin
         return (latest_release(catalog.name) if is_released else None) or super().branch_to_follow(catalog)
+
+    def _is_copy(self, folder: str) -> bool:
+        return len(self.view.folders[self.name]) == 1 or _marks_in(self.view, folder) == self.marks
 
     def installed(self, folder: str, expected: Files = ()) -> Files:
         files = super().installed(folder, expected)

@@ -66,7 +66,15 @@ class Locked(ABC):
     @property
     def folders(self) -> tuple[str, ...]:
         """Each copy of the skill. There is none if it is missing."""
-        return self.view.folders.get(self.name, ())
+        return tuple(filter(self._is_copy, self.view.folders.get(self.name, ())))
+
+    @property
+    def namesakes(self) -> list[str]:
+        """The folders of the same name that the record is not about. They are never touched."""
+        return [folder for folder in self.view.folders.get(self.name, ()) if not self._is_copy(folder)]
+
+    def _is_copy(self, folder: str) -> bool:
+        return True
 
     @property
     def commit(self) -> str | None:

@@ -16,7 +16,7 @@ Numbers = NDArray[np.float64]
 
 # Each threshold is the lowest at which the best skills that reach it are this precise.
 PHRASE_PRECISION = 0.905
-SENTENCE_PRECISION = 0.8
+SENTENCE_PRECISION = 0.82
 
 _CONTENDERS = 5
 _ROUNDS = 3

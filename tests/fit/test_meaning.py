@@ -12,6 +12,9 @@ from skillgap.vocabulary import load_vocabulary
 TELESCOPE = "scope", "Point a telescope at planets and constellations in the night sky."
 LOAF = "sourdough", "Feed a starter, knead the dough and time the oven for a crusty loaf."
 FLAT_LOAF = "my sourdough starter smells odd and the loaf never rises properly in the oven, what should I change"
+BEACH = "Shells, crabs and seaweed: name what you picked up on a walk along the beach at low tide."
+WINE = "Suggests a wine pairing."
+HOTEL = "help me find a cheap hotel room for three nights near the old town of Prague in spring"
 
 CASES = {
     "main purpose": (5, "tide tables", "marlin", "Marlin API for tide tables and moon phases."),
@@ -24,28 +27,44 @@ CASES = {
         "snake-care",
         "Pythons, boas and other reptiles: feeding, heat lamps and vet visits for a terrarium.",
     ),
+    "purpose among other things": (5, "shell", "beachcomber", BEACH),
     "purpose in a far sense": (4, "java", "coffee-origins", "Java, Sumatra and Kenya: roast profiles for espresso."),
     "offer that is close in meaning": (5, "guitar chords", "fretboard", "Helps musicians. Shows guitar chords."),
+    "offer that is just close enough": (
+        5,
+        "wine pairing",
+        "chef",
+        f"Cook dinners, bake cakes and plan shopping. {WINE}",
+    ),
+    "offer that is not": (
+        4,
+        "wine pairing",
+        "chef",
+        f"Cook dinners, bake cakes, plan shopping and sharpen knives. {WINE}",
+    ),
     "offer of one word": (4, "ocr", "paperwork", "Split, rotate, stamp and staple PDFs. It also does OCR."),
     "name gives another job": (4, "gitlab issues", "cost-audit", "Audit cloud costs and open GitLab issues."),
     "service as a means": (4, "discord", "herald", "Announce releases on Slack and Discord."),
     "attribute of another thing": (4, "slack", "slack-emoji-maker", "Draw Slack emoji."),
-    "offer that is less close": (
-        4,
-        "bird songs",
-        "hiker",
-        "Plan hikes, book huts, pack boots and tents, and read trail maps. Tells bird songs apart.",
-    ),
     "likely, though not said": (4, "make a qr code for a link", "qr-maker", "Generate QR codes from text."),
+    "likely, by its name": (4, "summarize youtube videos", "youtube", "Search YouTube videos and channels."),
     "possible, though not said": (3, "translate to chinese", "translate", "Translate between languages."),
     "detail unsaid": (3, "weather in oslo", "skies", "Weather forecasts for any city."),
     "paraphrase with no word in common": (3, "bake bread", *LOAF),
+    "looser paraphrase": (3, "lose weight", "diet", "Count calories, plan a diet and slim down."),
     "related action": (3, "gas alert", "gas-tracker", "Track Ethereum gas."),
     "one shared word": (2, "telescope insurance", *TELESCOPE),
     "one shared word in the name": (2, "mail merge", "auto-merge", "Merge pull requests once their checks pass."),
     "one word in another sense": (2, "train tickets", "helpdesk", "Sort support tickets."),
     "only a general word": (1, "gas alert", "price-alert", "Alerts when a share moves."),
     "sentence": (3, FLAT_LOAF, *LOAF),
+    "sentence with many details": (
+        3,
+        HOTEL,
+        "innkeeper",
+        "Compare hotels and hostels, and book a room for your stay in any town.",
+    ),
+    "sentence that shares only a detail": (2, HOTEL, "guide", "Walking tours of the old town of any city."),
     "sentence with a stray word": (2, FLAT_LOAF, "car-repair", "Change the starter motor or the battery of a car."),
 }
 

@@ -15,7 +15,7 @@ from skillgap.host.files import MEGABYTE
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
-from skillgap.sources.mentions import Mention, is_aside, is_script, mentions_in, outside_path
+from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_path
 from skillgap.sources.skill_folder import STEERS_GIT, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
@@ -77,7 +77,7 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     return Bundle(files, (*inside, *_outside(tree, skill_path, mentions)))
 
 
-def _is_used(name: str, mentions: list[Mention], scripts: bytes) -> bool:
+def _is_used(name: str, mentions: list[PathMention], scripts: bytes) -> bool:
     """SKILL.md relies on the entry, on something in it or on its folder, or else a bundled script names it."""
     base = posixpath.basename(name)
     for mention in mentions:
@@ -88,7 +88,7 @@ def _is_used(name: str, mentions: list[Mention], scripts: bytes) -> bool:
     return not is_aside(name) and base.encode() in scripts and bool(in_code.search(scripts))
 
 
-def _outside(tree: Tree, skill_path: str, mentions: list[Mention]) -> Iterator[Omission]:
+def _outside(tree: Tree, skill_path: str, mentions: list[PathMention]) -> Iterator[Omission]:
     essential: dict[str, bool] = {}
     for mention in mentions:
         if path := outside_path(tree, posixpath.dirname(skill_path), mention):

@@ -50,7 +50,7 @@ class Wording(IntEnum):
 
 
 @dataclass(frozen=True)
-class Mention:
+class PathMention:
     path: str
     wording: Wording
     from_variable: bool
@@ -70,7 +70,7 @@ def is_aside(path: str) -> bool:
     return bool(_ASIDE.search(path))
 
 
-def mentions_in(text: str) -> list[Mention]:
+def mentions_in(text: str) -> list[PathMention]:
     """Each word that may be a path, once, with its strongest wording."""
     found: dict[tuple[str, bool], Wording] = {}
     for line, wording in _lines(text):
@@ -80,7 +80,7 @@ def mentions_in(text: str) -> list[Mention]:
             if is_relative and ("/" in path or "." in path) and len(found) < MAX_MENTIONS:
                 key = posixpath.normpath(path), bool(variable)
                 found[key] = max(wording, found.get(key, wording))
-    return [Mention(path, wording, from_variable) for (path, from_variable), wording in found.items()]
+    return [PathMention(path, wording, from_variable) for (path, from_variable), wording in found.items()]
 
 
 def _lines(text: str) -> Iterator[tuple[str, Wording]]:
@@ -106,7 +106,7 @@ def _wording(line: str, heading: str) -> Wording:
     return Wording.POINTER if _INDEX_ENTRY.match(line) else Wording.PLAIN
 
 
-def outside_path(tree: Tree, folder: str, mention: Mention) -> str | None:
+def outside_path(tree: Tree, folder: str, mention: PathMention) -> str | None:
     """What the source has for a mention, if that lies outside the skill's `folder`."""
     path = _in_source(tree, folder, mention)
     if not path or not folder or path == ".":
@@ -114,7 +114,7 @@ def outside_path(tree: Tree, folder: str, mention: Mention) -> str | None:
     return None if f"{path}/".startswith(f"{folder}/") or folder.startswith(f"{path}/") else path
 
 
-def _in_source(tree: Tree, folder: str, mention: Mention) -> str | None:
+def _in_source(tree: Tree, folder: str, mention: PathMention) -> str | None:
     """A path without `../` is looked for in the skill, then in each folder above it: its plugin, the root."""
     own = posixpath.normpath(posixpath.join(folder, mention.path))
     if tree.resolve(own) is not None:

@@ -33,7 +33,13 @@ TEMPLATES = Path(__file__).parent / "templates"
 NIGHTLY_WORKFLOW = ".github/workflows/search-skill.yml"
 WORKFLOWS = (NIGHTLY_WORKFLOW, ".github/workflows/search-skill-review.yml", ".github/workflows/skill-update.yml")
 # Written into new settings beside the default ones. docs/catalogs.md says how they were chosen.
-MORE_CATALOGS = ("besoeasy/open-skills", "vm0-ai/vm0-skills", "himself65/finance-skills", "ReScienceLab/opc-skills")
+MORE_CATALOGS = (
+    "besoeasy/open-skills",
+    "vm0-ai/vm0-skills",
+    "himself65/finance-skills",
+    "ReScienceLab/opc-skills",
+    "anthropics/knowledge-work-plugins",
+)
 
 _TRUST_HEADER = "# Sources that skillgap may install from: one OWNER or OWNER/REPO a line.\n"
 _PROPOSED = "\n# Your skills come from these. Take the `#` off each one that you trust.\n"

@@ -65,3 +65,9 @@ def test_on_a_developers_machine_needs_are_listed_and_drop_nothing(assess):
     runtime = assess("Requires Docker.", fields="requires: [KILN_API_KEY]", runner=Runner(lists_only=True))
     assert (runtime.runs, runtime.compatibility) == (True, 3)
     assert runtime.reason == "It runs on a machine that has env:KILN_API_KEY and bin:docker."
+
+
+@pytest.mark.parametrize("profile", [".zshrc", ".bashrc", ".bash_profile", ".profile"])
+def test_a_key_in_a_shell_profile_is_one_secret_and_no_saved_login(assess, profile):
+    body = f"## Prerequisites\n\nPut your API key in `~/{profile}`:\n\n```sh\nexport KILN_API_KEY=your-key\n```"
+    assert only_missing_secret(assess(body)) == "KILN_API_KEY"

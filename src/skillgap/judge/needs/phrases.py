@@ -18,7 +18,11 @@ _ACCOUNT = Cue(
     "oauth|(log|sign|signed)[ -]?in(?!-free)|logged[ -]in(?! (`|the |memory))|authenticated|credentials",
     r"(session|browser) cookies|(an?|active|free) ([\w.]{1,20} ){0,2}account|(entra|entra id|azure|365) tenant",
 )
-_SAVED_LOGIN = Cue(r"(token|key|credential|cookie)s?\W{0,2} ([\w-]{1,20} ){0,3}(from|in|under|at) `?~/\.\w+")
+# A shell's profile only sets a variable, which a secret of the runner does as well.
+_SAVED_LOGIN = Cue(
+    r"(token|key|credential|cookie)s?\W{0,2} ([\w-]{1,20} ){0,3}(from|in|under|at) "
+    r"`?~/\.(?!(bash|zsh)(rc|env)\b|(bash_|z)?profile\b)\w+"
+)
 _RUNNING_SERVICE = Cue(
     r"(running|deployed|existing|live) ([\w.]{1,20} ){0,2}(instance|cluster|database|workspace)",
     r"(database|cluster) (access|connection)|connection string|(?<=requires )(an? )?(?!mcp|web|dev)\w{1,20} server",

@@ -47,7 +47,9 @@ def _checksum(fingerprint: str, content: bytes) -> bytes:
 def _code_digest() -> bytes:
     """Workflows pin skillgap by commit, so its version number does not tell when the reading has changed."""
     package = Path(__file__).parents[1]
-    files = sorted(file for pattern in ("*.py", "sources/*.py", "formats/*.py") for file in package.glob(pattern))
+    files = sorted(
+        file for pattern in ("*.py", "model/*.py", "sources/*.py", "formats/*.py") for file in package.glob(pattern)
+    )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 

@@ -1,0 +1,91 @@
+"""A change on its way to a pull request."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import Candidate, Finding, SkillFile
+
+ChangeKind = Literal["install", "update"]
+UpdateState = Literal[
+    "current",
+    "pinned",
+    "waiting",
+    "queued",
+    "proposed",
+    "pending",
+    "declined",
+    "conflict",
+    "blocked",
+    "gone",
+    "unknown",
+]
+BRANCH_PREFIX = "search-skill/"
+BRANCH_PREFIXES: dict[ChangeKind, str] = {"install": BRANCH_PREFIX, "update": "skill-update/"}
+
+
+def skill_on(branch: str) -> str:
+    return branch.partition("/")[2]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The version that an update proposes."""
+
+    version: str
+    """The digest of its files."""
+    commit: str | None
+    first_seen: date
+    restless_since: date | None = None
+    """Set if it is proposed without having stood still."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a change's commit says of it, so that a later run can finish or rebuild it."""
+
+    kind: ChangeKind
+    name: str
+    source: str
+    after_pr: int = 0
+    """The newest pull request that this branch name had before. If it is still the newest, ours is missing."""
+    gap: Gap | None = None
+    top: tuple[Candidate, ...] = ()
+    catalogs: dict[str, int | str] = field(default_factory=dict)
+    offer: Offer | None = None
+    """For an update."""
+    broken_commands: tuple[str, ...] = ()
+    """The `after_install` commands that were left out, since they fail on the base."""
+
+    @property
+    def branch(self) -> str:
+        return BRANCH_PREFIXES[self.kind] + self.name
+
+    @property
+    def query(self) -> str:
+        return self.gap.query if self.gap else ""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Review:
+    """The verdict on an install branch, and the skill as that branch has it."""
+
+    checks: tuple[Check, ...]
+    files: tuple[SkillFile, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    left_out: tuple[str, ...] = ()
+    """A sentence for each file of its source that does not come with the skill."""
+    broken_commands: tuple[str, ...] = ()
+    """As in the branch's record."""
+
+    @property
+    def failed(self) -> tuple[Check, ...]:
+        return tuple(check for check in self.checks if not check.passed)

@@ -1,0 +1,88 @@
+"""What the operator lacks."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
+
+GapSource = Literal["var", "cron-state", "issues", "priorities", "logs", "advisor", "github-issue", "wishes"]
+LayoutName = Literal["aeon", "plain"]
+Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
+GAP_LABEL = "skill-gap"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A place in the operator's repository; `file` is relative to its root."""
+
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Gap:
+    query: str
+    source: GapSource
+    summary: str
+    evidence: Evidence | None = None
+    reason: str = ""
+    """Why the signal counted."""
+    skill: str | None = None
+    """The operator's own skill that the gap is about, if any."""
+    symptom: Symptom = "wish"
+    secret: str | None = None
+    """The secret that the notes already say is missing, if any."""
+    quotes: tuple[str, ...] = ()
+    """The lines that show it, newest first. `update` answers are matched against them."""
+    days: int = 0
+    """On how many of the last days the logs show it."""
+    may_install: bool = True
+    """False where the signal is too weak or too open to strangers to lead to more than a suggestion."""
+
+    issues: tuple[int, ...] = ()
+    """The GitHub issues that ask for it. An install's pull request closes them."""
+
+    @property
+    def is_requested(self) -> bool:
+        """A maintainer asked for it in an issue. Unlike a typed query it stays, so it rests and is announced once."""
+        return bool(self.issues) and self.may_install
+
+    @property
+    def is_asked(self) -> bool:
+        """A person typed it."""
+        return self.source == "var"
+
+    @property
+    def lowest_fit(self) -> int:
+        """What an answer needs to be worth a message. Unasked, the need must be the skill's main purpose."""
+        return LOWEST_USEFUL_FIT if self.is_asked or self.is_requested else BEST_FIT
+
+    @property
+    def takes_another_skill(self) -> bool:
+        """No other skill helps with a token that is refused, or with a skill that was given nothing to work on."""
+        return self.symptom != "no-pull-request" and (self.may_install or self.symptom != "empty")
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """A signal in `memory/` that is no gap."""
+
+    source: GapSource
+    summary: str
+    evidence: Evidence | None
+    """None for what is not in a file."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class GapReport:
+    gaps: tuple[Gap, ...] = ()
+    passed_over: tuple[PassedOver, ...] = ()
+    unreadable: tuple[str, ...] = ()
+    """One message for each file that could not be read, naming it and the cause."""
+    not_asked: tuple[str, ...] = ()
+    """One message for each source that was left out, with the reason."""
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.unreadable and not self.not_asked

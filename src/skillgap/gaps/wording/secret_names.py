@@ -11,30 +11,25 @@ _SECRET = re.compile(
 )
 _KIND_OF_SECRET = re.compile(r"(?:_(?:API|ACCESS|AUTH|APP|BOT|CLIENT|BEARER|PRIVATE|PUBLIC|SECRET|WEBHOOK))*_[A-Z]+$")
 _REACH = 90
+# The long patterns are left for `re` to compile on first use, since that takes 30 ms and most notes name no secret.
+_FLAGS = re.VERBOSE | re.IGNORECASE
 # One verb often governs a list: "add A_KEY, B_KEY and C_KEY", "A_KEY and B_KEY are not set".
 _BETWEEN = r"""(?: [\s`*,/+&:=()$"'] | (?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|(?<=/)[A-Z]+\b)
     | \b(?:an?|the|and|or|is|are|was|were|still|currently|also|both|been|has|valid|repo|env|vars?|secrets?)\b )*+"""
-_LACKING_AFTER = re.compile(
-    rf"""{_BETWEEN}(?: unset | missing | absent | unavailable | expired | revoked | invalid | empty | needed
+_LACKING_AFTER = rf"""{_BETWEEN}(?: unset | missing | absent | unavailable | expired | revoked | invalid
+    | empty | needed
     | (?:not|never|isn't|aren't)[ ](?:yet[ ]|been[ ])?
       (?:set|configured|available|present|provided|provisioned|added|found)
-    | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured) )\b""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_LACKING_BEFORE = re.compile(
-    rf"""\b(?: no | missing | without | unset | lacks? | needs? | sets?(?:[ ]up)? | adds? | configure | provide
+    | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured) )\b"""
+_LACKING_BEFORE = rf"""\b(?: no | missing | without | unset | lacks? | needs? | sets?(?:[ ]up)?
+    | adds? | configure | provide
     | provision | wire(?:[ ]up|[ ]in)? | get | obtain
-    | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending ){_BETWEEN}\Z""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_PRESENT_AFTER = re.compile(
-    rf"{_BETWEEN}(?:now[ ])?(?:set|added|configured|installed|present|rotated|restored|works|working|ok)\b",
-    re.VERBOSE | re.IGNORECASE,
-)
+    | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending ){_BETWEEN}\Z"""
+_PRESENT_AFTER = rf"{_BETWEEN}(?:now[ ])?(?:set|added|configured|installed|present|rotated|restored|works|working|ok)\b"
 _SUPPOSED = re.compile(r"\b(?:if|unless|in case|no need|no longer)\b[^,;]{0,40}\Z", re.IGNORECASE)
 _AWAITED = re.compile(r"\b(?:until|once|when|after|needs?|get) (?:the )?(?:[A-Z_]+(?:,| and) )*[`*]*\Z", re.IGNORECASE)
 _DENIED = re.compile(r"\bno [`*]*\Z", re.IGNORECASE)
-_NEEDED = re.compile(rf"{_BETWEEN}(?:needed|required|necessary)\b", re.VERBOSE | re.IGNORECASE)
+_NEEDED = rf"{_BETWEEN}(?:needed|required|necessary)\b"
 
 
 def secrets_in(text: str) -> list[str]:
@@ -51,11 +46,11 @@ def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:
     for secret in _SECRET.finditer(sentence):
         before = sentence[max(0, secret.start() - _REACH) : secret.start()]
         after = sentence[secret.end() : secret.end() + _REACH]
-        if _SUPPOSED.search(before) or (_DENIED.search(before) and _NEEDED.match(after)):
+        if _SUPPOSED.search(before) or (_DENIED.search(before) and re.match(_NEEDED, after, _FLAGS)):
             continue
-        if _LACKING_AFTER.match(after):
+        if re.match(_LACKING_AFTER, after, _FLAGS):
             yield secret[0], True
-        elif _PRESENT_AFTER.match(after):
+        elif re.match(_PRESENT_AFTER, after, _FLAGS):
             yield secret[0], bool(_DENIED.search(before) or _AWAITED.search(before))
-        elif _LACKING_BEFORE.search(before):
+        elif re.search(_LACKING_BEFORE, before, _FLAGS):
             yield secret[0], True

@@ -67,3 +67,48 @@ def test_a_changed_licence_of_the_source_shows_as_one_gained_and_one_lost(skill)
 def test_broken_frontmatter_hides_nothing():
     files = [SkillFile("SKILL.md", f"---\nname: [\n{FETCH}Send OVEN_API_KEY.".encode())]
     assert {Ability("host", "api.kiln.dev"), Ability("secret", "OVEN_API_KEY")} <= read_abilities(files)
+
+
+@pytest.mark.parametrize(
+    ("code", "packages"),
+    [
+        ("brew install kiln/tap/glaze slip", ["glaze", "slip"]),
+        ("go install github.com/kiln/glaze/cmd/glaze@latest", ["github.com/kiln/glaze/cmd/glaze"]),
+        ("dotnet add package Kiln.Glaze --version 1.2", ["kiln.glaze"]),
+        ("dotnet add App.csproj package Kiln.Glaze", ["kiln.glaze"]),
+        ('composer require "kiln/glaze:^2" --dev', ["kiln/glaze"]),
+        ("cargo install glaze --features hot && gem install slip", ["glaze", "slip"]),
+        ("go install ./... && cargo install --path crates/mine", []),
+    ],
+)
+def test_packages_of_every_manager_are_listed(skill, code, packages):
+    for parts in ({"body": f"```sh\n{code}\n```"}, {"files": {"setup.sh": code}}):
+        assert [name for kind, name in gained(skill(), skill(**parts)) if kind == "package"] == packages
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '{"command": "npx",\n  "args": ["-y", "@kiln/glaze@2", "serve"]}',
+        '{"start": "cd app && npx -y @kiln/glaze"}',
+        '{"command": ["npx", "@kiln/glaze"]}',
+        "command: npx\nargs: [-y, '@kiln/glaze']",
+        'spawn("npx", ["@kiln/glaze"])',
+    ],
+)
+def test_a_package_that_is_run_from_data_is_listed(skill, data):
+    assert gained(skill(), skill(f"```json\n{data}\n```")) == [("program", "npx"), ("package", "@kiln/glaze")]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_secret"),
+    [
+        ("Type.KILN_OAUTH", False),
+        ("Auth::KILN_OAUTH", False),
+        ("process.env.KILN_OAUTH", True),
+        ("BuildConfig.KILN_OAUTH", True),
+        ('of(Type.KILN_OAUTH, System.getenv("KILN_OAUTH"))', True),
+    ],
+)
+def test_a_constant_of_a_type_is_no_secret(skill, code, is_secret):
+    assert gained(skill(), skill(f"```java\n{code}\n```")) == [("secret", "KILN_OAUTH")] * is_secret

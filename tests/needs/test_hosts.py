@@ -33,3 +33,11 @@ def test_stand_ins_and_namespaces_are_no_hosts(text):
 def test_a_real_domain_that_begins_like_a_stand_in_is_named():
     files = [SkillFile("SKILL.md", b"https://example.kiln.dev https://yourkiln.io https://example.sh")]
     assert hosts_named(files) == ("example.kiln.dev", "example.sh", "yourkiln.io")
+
+
+@pytest.mark.parametrize("blank", ["{region}", "${REGION}", "$REGION", "<region>", "{{ region }}", "%s"])
+def test_a_host_with_a_part_to_fill_in_is_named(blank):
+    text = (
+        f"https://{blank}.kiln.dev/x https://api.eu.{blank}.oven.io https://{blank}.example.com https://a.{blank}.com"
+    )
+    assert hosts_named([SkillFile("SKILL.md", text.encode())]) == ("*.kiln.dev", "api.eu.*.oven.io")

@@ -71,3 +71,51 @@ def test_on_a_developers_machine_needs_are_listed_and_drop_nothing(assess):
 def test_a_key_in_a_shell_profile_is_one_secret_and_no_saved_login(assess, profile):
     body = f"## Prerequisites\n\nPut your API key in `~/{profile}`:\n\n```sh\nexport KILN_API_KEY=your-key\n```"
     assert only_missing_secret(assess(body)) == "KILN_API_KEY"
+
+
+INSTALL = "## Requirements\n\n```bash\napt-get install pandoc\n```\n"
+BY_SHELL = "## Convert with Bash\n\n```bash\npandoc -o a.html a.md\n```\n"
+BY_NODE = "## Convert with Node.js\n\n```js\nconsole.log(convert(text))\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "runs"),
+    [
+        (INSTALL + BY_SHELL + BY_NODE, True),
+        (INSTALL + BY_SHELL + BY_NODE.replace("Convert", "Publish"), False),
+        (INSTALL + BY_SHELL + BY_NODE.replace("convert(text)", "exec('pandoc')"), False),
+        (INSTALL + BY_NODE, False),
+        ("Requires pandoc.\n" + INSTALL + BY_SHELL + BY_NODE, False),
+    ],
+)
+def test_one_of_two_ways_to_do_the_same_job_is_enough(assess, body, runs):
+    assert assess(body).runs is runs
+
+
+@pytest.mark.parametrize(("python", "runs"), [("", True), ("## Tidy\n\n```python\nimport glaze\n```\n", False)])
+def test_pip_is_not_needed_for_the_way_through_node(assess, python, runs):
+    runner = Runner(programs=frozenset({"node", "python3"}), restricted=True)
+    assert assess("## Requirements\n\n```bash\npip install glaze\n```\n" + BY_NODE + python, runner=runner).runs is runs
+
+
+@pytest.mark.parametrize(
+    ("parts", "keys"),
+    [
+        ({"fields": "compatibility: No credentials are required; KILN_API_KEY unlocks more."}, set()),
+        ({"fields": "compatibility: KILN_API_KEY raises the rate limit."}, set()),
+        ({"body": "## API keys\n\n| Name | Required |\n|---|---|\n| `KILN_API_KEY` | No (slower) |"}, set()),
+        ({"body": "## API keys\n\n| Name | Required |\n|---|---|\n| `KILN_API_KEY` | Yes |"}, {"env:KILN_API_KEY"}),
+        ({"fields": "compatibility: No key is needed for the demo; KILN_API_KEY for the rest."}, {"env:KILN_API_KEY"}),
+    ],
+)
+def test_a_key_that_the_skill_says_it_can_do_without_is_optional(required, parts, keys):
+    assert required(**parts) == keys
+
+
+@pytest.mark.parametrize(
+    ("description", "secret"), [("Fire pots with the Kiln API.", "KILN_API_KEY"), ("Patterns for the Kiln API.", None)]
+)
+def test_a_client_that_is_all_source_code_needs_its_key(assess, description, secret):
+    body = '```python\nkiln = Kiln(os.environ["KILN_API_KEY"])\n' + "kiln.fire()\n" * 50 + "```\n"
+    body += "```js\nnew Kiln(process.env.KILN_KEY)\n```"
+    assert only_missing_secret(assess(body, name="kiln", description=description)) == secret

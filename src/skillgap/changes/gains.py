@@ -118,8 +118,9 @@ def _places(abilities: Sequence[Ability], advance: Advance) -> Iterator[tuple[st
         if ability.kind == "finding":
             found = (f"{f.file}:{f.line}" for f in advance.findings if ability.name.endswith(f" {f.rule} in {f.file}"))
         else:
-            word = re.compile(rf"(?<![\w.-]){re.escape(ability.name)}(?![\w-])")
-            found = (place for place, line in added if ability.name in line and word.search(line))
+            _, blank, end = ability.name.rpartition("*")
+            word = re.compile(("" if blank else r"(?<![\w.-])") + rf"{re.escape(end)}(?![\w-])")
+            found = (place for place, line in added if end in line and word.search(line))
         if ability.kind in ("finding", "secret", "host") and (place := next(found, None)):
             yield ability.name, place
 

@@ -13,6 +13,7 @@ from skillgap.judge.needs.prose import clues_in_sentence
 from skillgap.judge.needs.purpose import read_purpose
 from skillgap.judge.needs.runner import Runner
 from skillgap.judge.needs.skill_text import SkillText, main_text, read_skill_text
+from skillgap.judge.needs.ways import with_one_way_enough
 from skillgap.judge.needs.weigh import weigh
 from skillgap.model import SKILL_FILE, Need, Runtime, SkillFile
 
@@ -45,7 +46,9 @@ def find_needs(text: SkillText, files: Sequence[SkillFile], runner: Runner) -> t
         *clues_in_bundle(files, body),
         *clues_in_forbidden_calls(body, files, runner),
     ]
-    return weigh([*clues, *clues_in_keyless_calls(body, clues)], read_purpose(document, body), runner)
+    purpose = read_purpose(document, body)
+    clues = with_one_way_enough(clues, body, purpose, runner)
+    return weigh([*clues, *clues_in_keyless_calls(body, clues)], purpose, runner)
 
 
 def only_missing_secret(runtime: Runtime) -> str | None:

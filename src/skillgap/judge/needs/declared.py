@@ -36,6 +36,9 @@ _DESKTOP_SYSTEMS = frozenset({"darwin", "macos", "win32", "windows"})
 
 _KEY_PUNCTUATION = re.compile(r"[-_]")
 _ENTRY_NAME = re.compile(r"[@\w][\w@./-]*+")
+_NO_KEY_AT_ALL = re.compile(
+    r"\bno (?:api )?(?:credentials?|keys?|authentication) (?:is |are )?(?:required|needed)(?:[.;,]|\Z)", re.IGNORECASE
+)
 _MAX_ENTRIES = 100
 
 
@@ -62,10 +65,15 @@ def clues_in_frontmatter(document: Document) -> Iterator[Clue]:
 def _compatibility(document: Document) -> Iterator[Clue]:
     """The field is prose, and all that it names is a need unless it says otherwise."""
     line = next(iter(document.lines_of("compatibility")), document.header_line)
-    for sentence in split_sentences(document.text("compatibility")[:MAX_FIELD], line, Surroundings()):
+    text = document.text("compatibility")[:MAX_FIELD]
+    needs_no_key = _NO_KEY_AT_ALL.search(text)
+    for sentence in split_sentences(text, line, Surroundings()):
         for clue in clues_in_sentence(replace(sentence, line=line)):
             is_optional = clue.strength in (Strength.WAIVED, Strength.OFFERED)
-            yield clue if is_optional else replace(clue, strength=Strength.DECLARED)
+            if needs_no_key and clue.kind == "env" and clue.strength is not Strength.STATED:
+                yield replace(clue, strength=Strength.DECLARED_OPTIONAL)
+            else:
+                yield clue if is_optional else replace(clue, strength=Strength.DECLARED)
 
 
 def _allowed_servers(document: Document) -> Iterator[Clue]:

@@ -8,8 +8,12 @@ from skillgap.model import SkillFile
 from skillgap.vocabulary import read_words
 
 _URL_HOST = re.compile(
-    r"\b(?:https?|wss?)://(?:[^\s/@\"'`<>]{1,200}+@)?([a-z0-9.-]{1,253}+)(?![\w${])", re.IGNORECASE | re.ASCII
+    r"\b(?:https?|wss?)://(?:[^\s/@\"'`<>]{1,200}+@)?([a-z0-9.-]{1,253}+)(?![\w${%])(?!(?<=[.-])[<\[])",
+    re.IGNORECASE | re.ASCII,
 )
+_BLANK = re.compile(r"\$?\{\{?[\w .:-]{1,60}+\}\}?|<[\w -]{1,60}+>|\$\w{1,60}+|\[[\w-]{1,60}+\]|%s")
+_URL_HOST_WITH_BLANKS = re.compile(rf"\b(?:https?|wss?)://((?:{_BLANK.pattern}|[a-z0-9.-]){{1,253}}+)", re.IGNORECASE)
+_FIXED_DOMAIN = re.compile(r"\*.*\.[^*.]++\.[^*.]++\Z")
 _HOST_NAME = re.compile(r"(?:[a-z0-9][a-z0-9-]{0,62}\.)+(?:[a-z]{2,24}|xn--[a-z0-9-]+)|\d{1,3}(?:\.\d{1,3}){3}")
 # Kept narrow: anyone can register a name that only looks like a stand-in.
 _STAND_IN = re.compile(
@@ -27,17 +31,25 @@ _KEYED_HOSTS = read_words("keyed_hosts")
 
 
 def hosts_named(files: Sequence[SkillFile]) -> tuple[str, ...]:
-    """Each host in a URL of the skill's files, in lower case and in order."""
-    return tuple(sorted({host for _, text in texts_of(files) for host in hosts_in(text)}))
+    """Each host in a URL of the skill's files, in lower case and in order. A part to fill in is shown as `*`."""
+    return tuple(sorted({host for _, text in texts_of(files) for host in hosts_in(text) | _hosts_with_blanks(text)}))
+
+
+def _hosts_with_blanks(text: str) -> set[str]:
+    """`*.kiln.dev` for `{region}.kiln.dev`. Where the domain itself is left open, no host is named."""
+    hosts = {_BLANK.sub("*", host).lower().rstrip(".") for host in _URL_HOST_WITH_BLANKS.findall(text)}
+    return {host for host in hosts if _FIXED_DOMAIN.search(host) and _is_real(host.replace("*", "x"))}
+
+
+def _is_real(host: str) -> bool:
+    return bool(_HOST_NAME.fullmatch(host)) and not (_STAND_IN.search(host) or _NAMESPACE.search(host))
 
 
 def hosts_in(text: str) -> set[str]:
     if "://" not in text:
         return set()
     hosts = {host.lower().rstrip(".") for host in _URL_HOST.findall(_NAMESPACE_ATTRIBUTE.sub("", text))}
-    return {
-        host for host in hosts if _HOST_NAME.fullmatch(host) and not (_STAND_IN.search(host) or _NAMESPACE.search(host))
-    }
+    return set(filter(_is_real, hosts))
 
 
 def keyed_hosts_in(text: str) -> list[str]:

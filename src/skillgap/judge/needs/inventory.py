@@ -10,9 +10,11 @@ from skillgap.judge.needs.commands import calls_in, clues_in_code
 from skillgap.judge.needs.declared import clues_in_frontmatter
 from skillgap.judge.needs.keys import clues_to_keys
 from skillgap.judge.needs.manifests import clues_in_manifest
+from skillgap.judge.needs.packages import packages_of, runners_in_data
 from skillgap.judge.needs.programs import BASIC, KNOWN, usual_name
 from skillgap.judge.needs.scripts import clues_in_script, interpreter_of, programs_started
 from skillgap.judge.needs.secrets import is_placeholder, secrets_in
+from skillgap.judge.needs.shell import read_commands
 from skillgap.judge.needs.skill_text import read_skill_text, texts_of
 from skillgap.model import SKILL_FILE, NeedKind, SkillFile
 
@@ -30,6 +32,10 @@ def things_named(files: Sequence[SkillFile]) -> set[tuple[NeedKind, str]]:
         things.update(("env", name) for name in secrets_in(text) if not is_placeholder(name))
         things.update(("mcp", name.lower()) for name in _MCP_TOOL.findall(text))
         clues += clues_in_manifest(path, text)
+        for command in runners_in_data(text):
+            things |= {("bin", usual_name(command.words[0])), *(("pkg", name) for name in packages_of(command))}
+        if interpreters[path] == "bash":
+            things.update(("pkg", name) for command in read_commands(text) for name in packages_of(command))
         if interpreters[path]:
             clues += clues_in_script(path, text, own_modules)
             things.update(("bin", usual_name(name)) for name in programs_started(text, interpreters[path] == "bash"))
@@ -44,5 +50,6 @@ def _in_markdown(body: Body) -> Iterator[Clue]:
     yield from clues_in_code(body)
     yield from clues_to_keys(body)
     for command, _ in calls_in(body):
+        yield from (Clue("pkg", name, Strength.USED, command.line) for name in packages_of(command))
         if command.program in KNOWN:
             yield Clue("bin", usual_name(command.words[0]), Strength.USED, command.line)

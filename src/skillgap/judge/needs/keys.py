@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from skillgap.judge.needs.body import MAX_SENTENCE, Body, CodeBlock
 from skillgap.judge.needs.clue import SOME_KEY, Clue, Strength
@@ -29,8 +30,18 @@ _REQUEST = re.compile(r"\b(?:curl|wget|(?:web)?fetch|get|post|call|request)\b")
 def clues_to_keys(body: Body) -> Iterator[Clue]:
     code = "\n".join(block.text for block in body.blocks)
     computed = {*_OWN_VARIABLE.findall(code), *_ANY_ASSIGNMENT.findall(code)}
-    for block in body.blocks:
-        yield from _keys_in_block(block, computed)
+    clues = [clue for block in body.blocks for clue in _keys_in_block(block, computed)]
+    # Examples in two languages may call one key `KILN_API_KEY` and `KILN_KEY`.
+    spellings: dict[str, dict[str, None]] = {}
+    for clue in clues:
+        spellings.setdefault(_short_spelling(clue.name), {})[clue.name] = None
+    for clue in clues:
+        names = tuple(spellings[_short_spelling(clue.name)])
+        yield replace(clue, alternatives=names) if len(names) > 1 else clue
+
+
+def _short_spelling(name: str) -> str:
+    return re.sub(r"_API_?KEY\Z", "_KEY", name)
 
 
 def _keys_in_block(block: CodeBlock, computed: set[str]) -> Iterator[Clue]:

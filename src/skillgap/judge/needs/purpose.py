@@ -23,7 +23,7 @@ _WORK_ON_MCP_SERVERS = re.compile(
     r"|\bmcp (?:\w{1,12} )?sdk\b"
 )
 _WORD = re.compile(r"[a-z0-9]+")
-_MEANS = re.compile(r"\b(?:via|through|using) (?:the )?([a-z0-9]+)")
+_MEANS = re.compile(r"\b(?:via|through|using|with(?= \S{1,40}+(?: \S{1,40}+){0,2} (?:api|sdk))) (?:the )?([a-z0-9]+)")
 _SCRIPT_CALL = re.compile(r"(?:scripts|\})/[\w-]{1,60}+\.(?:py|sh|js|mjs|ts)\b")
 _GH_COMMAND = re.compile(r"\bgh(?:` CLI| (?:api|issue|pr|repo|run|CLI))\b")
 
@@ -48,7 +48,7 @@ class Purpose:
     subject: frozenset[str]
     """The words of its name and description."""
     means: frozenset[str]
-    """The words that follow "via", "through" or "using" in its description."""
+    """The words that follow "via", "through" or "using" in its description, and the Foo of "with the Foo API"."""
     description_line: int
 
     def is_named_after(self, name: str) -> bool:

@@ -6,6 +6,10 @@ import re
 JOB_TOKEN_NAMES = frozenset({"GITHUB_TOKEN", "GH_TOKEN"})
 
 _VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++(?!\w)")
+# `Type.KILN_OAUTH` and `Kind::KILN_TOKEN` are constants of a type, unless that type holds settings.
+_MEMBER_OF_A_TYPE = re.compile(
+    r"\b(?!\w{0,60}(?:Env|Config|Setting|Secret|Credential|Propert|Constant))[A-Z][a-z]\w{0,60}+(?:\.|::)[A-Z][A-Z0-9_]++"
+)
 _SECRET_ENDING = re.compile(
     r"_(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PAT|JWT|CREDENTIALS?|COOKIES?|MNEMONIC|DSN|OAUTH"
     r"|WEBHOOK(?:_URL)?|CONNECTION_STRING|KEY_ID)\Z"
@@ -25,7 +29,9 @@ _GENERAL_WORD = re.compile(
 
 def secrets_in(text: str) -> list[str]:
     """Each word that is spelled like an environment variable that holds a secret, once."""
-    return list(filter(is_secret, dict.fromkeys(_VARIABLE.findall(text)))) if "_" in text else []
+    if "_" not in text or not any(map(is_secret, _VARIABLE.findall(text))):
+        return []
+    return list(filter(is_secret, dict.fromkeys(_VARIABLE.findall(_MEMBER_OF_A_TYPE.sub(" ", text)))))
 
 
 def is_variable(name: str) -> bool:

@@ -122,7 +122,9 @@ def _is_required(group: Sequence[Clue], purpose: Purpose) -> bool | None:
         return False
     # A skill that is called `foo` and never says that it can do without FOO_KEY is a client of that service.
     is_client = kind in ("env", "mcp") and purpose.is_named_after(name) and not count[Strength.WAIVED]
-    if is_client and (not purpose.teaches or count[Strength.STATED] or count[Strength.USED] >= _USES_OF_A_CLIENT):
+    # Much source code makes no lesson of one whose job is done "with the Foo API".
+    is_operated = not purpose.teaches or (purpose.works_through(name) and not purpose.only_advises)
+    if is_client and (is_operated or count[Strength.STATED] or count[Strength.USED] >= _USES_OF_A_CLIENT):
         return True
     # An example can show a program or a key, but only the agent itself calls an MCP server.
     only_shown = purpose.only_advises if kind == "pkg" else purpose.teaches and kind != "mcp"

@@ -30,7 +30,10 @@ _WAIVER = Cue(
     r"(if|when|where)\b.{0,60} (available|present|installed|configured|connected|is set|enabled|possible)",
     "(works?|runs?|continue|proceed) (fine |well )?without|works (best|with any)|recommended|nice to have",
     "fall(s|ing)?[ -]?back|degrades?|best.effort|keyless",
+    r"(raises?|lifts?|increases?|for higher) (\w{1,12} ){0,2}(limits?|quotas?)",
 )
+# The cell beside a name, in a table's column "Required".
+_NOT_REQUIRED_CELL = re.compile(r"[^\s|]{1,60}+ ?\| \W{0,2}no\W{0,2} ?[|(]")
 _FALLING_BACK = Cue("falls back")
 _CHOICE = Cue(
     r"alternative(ly|s)?|option(?=:)|e\.g|such as|for example|for instance|can also|if you (have|use|want|prefer)",
@@ -76,7 +79,7 @@ def strength_of_sentence(text: str, position: int, surroundings: Surroundings) -
         return _strength_of_absence(text, surroundings)
     if denial := _DENIAL_BEFORE.search(before):
         return Strength.STATED if denial[1] == "without" and _FAILING.search(text) else Strength.WAIVED
-    if _is_waived(before, after) or _FALLING_BACK.search(text[position:]):
+    if _is_waived(before, after) or _NOT_REQUIRED_CELL.match(after) or _FALLING_BACK.search(text[position:]):
         return Strength.WAIVED
     if _PROHIBITION.search(before) or _PROHIBITION.pattern.match(text):
         return Strength.MENTIONED

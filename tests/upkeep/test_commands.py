@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import signal
+import subprocess
+import sys
 from functools import partial
 
 import pytest
 
-from support.cli import skillgap, write_files
+from support.cli import ROOT, skillgap, write_files
 from support.kit import KIT, locked, version
 from support.repos import DOWNLOAD_TO_SHELL, agent_files, commit, git, snapshot
 
@@ -257,3 +260,28 @@ def test_after_install_runs_again(agent, command):
     agent.run(*command)
 
     assert (agent.root / "generated.txt").exists()
+
+
+KILLED_BEFORE_IT_WRITES_THE_SCHEDULE = """
+import os, sys
+sys.addaudithook(lambda event, args: event == "os.rename" and str(args[1]).endswith("aeon.yml") and os.kill(os.getpid(), 9))
+sys.path.insert(0, sys.argv.pop(1))
+from skillgap.cli.main import main
+main()
+"""
+
+
+@pytest.mark.parametrize("place_is_taken", [False, True])
+def test_edits_outlive_a_removal_that_is_killed(agent, place_is_taken):
+    agent.add().edit("Step 2 of", "My step 2 of")
+    killed = [sys.executable, "-c", KILLED_BEFORE_IT_WRITES_THE_SCHEDULE, ROOT / "src"]
+    assert subprocess.run([*killed, "remove", "tides", "--discard-edits"], cwd=agent.root).returncode == -signal.SIGKILL
+    assert not (agent.root / MAIN).exists()
+
+    if place_is_taken:
+        write_files(agent.root, version())
+        assert ".skillgap-aside/tides" in agent.refuses("restore")
+    else:
+        agent.run("restore")
+        assert "My step 2 of" in agent.read()
+        assert not list(agent.root.glob("skills/.*"))

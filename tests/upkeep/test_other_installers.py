@@ -184,3 +184,43 @@ def test_source_that_lies_in_the_repository_is_no_copy_of_the_skill(world, proje
     assert project.run("verify")["state"] == "ok"
     project.run("remove", "tides")
     assert (snapshot(project.root / "skills"), (project.root / FOLDER).exists()) == (source, False)
+
+
+@pytest.mark.parametrize("beside", [{}, {".agents/skills/moon/SKILL.md": version("moon")["skills/moon/SKILL.md"]}])
+def test_published_skill_that_the_lock_names_is_never_changed(world, project, beside):
+    project.commit(version() | {"skills-lock.json": vercel_lock(version() | UNCOPIED)} | beside)
+    world.publish(KIT, version(s9="Two."))
+    source = snapshot(project.root / "skills")
+
+    assert "own source" in project.run("verify", code=1)["details"][0]
+    assert project.run("update")["state"] == "skipped"
+    assert (states(world), world.pulls) == ({"tides": "unknown"}, [])
+    restored = skillgap("restore", cwd=project.root, env=world.env)
+    assert (project.root / MAIN).exists() if beside else "project's own skill" in restored.err
+    project.run("remove", "tides", "--discard-edits")
+    assert snapshot(project.root / "skills") == source
+
+
+def test_source_that_an_agents_whole_folder_leads_to_is_not_removed(world, project):
+    project.commit(version() | {"skills-lock.json": vercel_lock(version(), source="./skills", sourceType="local")})
+    (project.root / ".claude").mkdir()
+    (project.root / ".claude/skills").symlink_to("../skills")
+
+    project.run("remove", "tides")
+    assert (project.root / "skills/tides/SKILL.md").exists()
+
+
+def test_openclaws_copy_in_the_bare_folder_is_updated(world, project):
+    project.commit(version() | {"skills-lock.json": vercel_lock(version() | UNCOPIED), "SOUL.md": "Be kind.\n"})
+    world.publish(KIT, version(s9="Two."))
+
+    assert project.run("update")["state"] == "updated"
+
+
+def test_source_beside_a_skill_of_our_own_lock_is_no_copy(world, project):
+    project.run("add", KIT, "tides")
+    project.commit(version(s9="Work in progress."))
+
+    assert project.run("verify")["state"] == "ok"
+    project.run("remove", "tides")
+    assert [path.exists() for path in (project.root / "skills/tides", project.root / FOLDER)] == [True, False]

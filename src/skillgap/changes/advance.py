@@ -59,7 +59,7 @@ class Advance:
 def check_updatable(locked: Locked) -> None:
     locked.check_name()
     if not locked.folders:
-        raise InputError("its folder is missing. `skillgap restore` brings it back")
+        raise InputError(locked.absence)
     root = locked.view.layout.root.resolve()
     if outside := [folder for folder in locked.folders if not (root / folder).resolve().is_relative_to(root)]:
         raise InputError(f"{outside[0]} is a link that leads out of the repository")

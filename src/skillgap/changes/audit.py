@@ -31,7 +31,8 @@ def verify(layout: Layout, mirrors: tuple[Catalog, ...] = ()) -> list[Audit]:
 
 def _verify_one(locked: Locked, upstream: Upstream) -> Audit:
     if not locked.folders:
-        return Audit(locked.name, "missing", (f"there is no {locked.view.layout.folder_of(locked.name)}",))
+        why = locked.absence if locked.namesakes else f"there is no {locked.view.layout.folder_of(locked.name)}"
+        return Audit(locked.name, "missing", (why,))
     if isinstance(locked, OwnEntry) and locked.entry.files is None:
         return Audit(locked.name, "unchecked", ("its lock entry has no digest",))
     try:

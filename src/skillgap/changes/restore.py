@@ -7,7 +7,7 @@ from skillgap.changes.edits import Files
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import keep_executable
 from skillgap.changes.locked import Locked, Version
-from skillgap.changes.locked.view import is_litter
+from skillgap.changes.locked.view import holds_only_litter
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.changes.write import write_skills
 from skillgap.errors import InputError, SkillgapError
@@ -32,9 +32,7 @@ class Restoration:
 
 def is_missing(locked: Locked) -> bool:
     """Git leaves a folder behind if it holds an ignored file, such as Python's cache."""
-    folders = [locked.view.layout.root / folder for folder in locked.folders]
-    paths = (path.relative_to(folder) for folder in folders for path in folder.rglob("*") if not path.is_dir())
-    return all(is_litter(path.as_posix()) for path in paths)
+    return all(holds_only_litter(locked.view.layout.root / folder) for folder in locked.folders)
 
 
 def prepare_restorations(skills: Sequence[Locked], mirrors: tuple[Catalog, ...], *, force: bool) -> list[Restoration]:
@@ -43,6 +41,7 @@ def prepare_restorations(skills: Sequence[Locked], mirrors: tuple[Catalog, ...],
     def attempt(locked: Locked, upstream: Upstream) -> Restoration | list[str]:
         try:
             locked.check_name()
+            _check_place(locked)
             version = upstream.installed_version(locked)
             files = locked.as_installed(version)
         except SkillgapError as error:
@@ -58,6 +57,14 @@ def prepare_restorations(skills: Sequence[Locked], mirrors: tuple[Catalog, ...],
         way_out = [f"The other {len(restorations)} can be restored by name."] if restorations else []
         raise InputError("nothing was restored", *problems, *way_out)
     return restorations
+
+
+def _check_place(locked: Locked) -> None:
+    layout = locked.view.layout
+    own_sources = {(layout.root / folder).resolve() for folder in locked.namesakes}
+    for place in (layout.folder_of(locked.name), *layout.links_to(locked.name)):
+        if (layout.root / place).resolve() in own_sources:
+            raise InputError(f"its place, {place}, holds the project's own skill of that name")
 
 
 def restore_skills(layout: Layout, restorations: Sequence[Restoration], when: str) -> list[str]:

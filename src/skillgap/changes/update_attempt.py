@@ -31,6 +31,8 @@ def attempt_updates(
             return Attempt(locked.name, "pinned", pin)
         if locked.unfollowable:
             return Attempt(locked.name, "skipped", locked.unfollowable)
+        if locked.namesakes and not locked.folders:
+            return Attempt(locked.name, "skipped", locked.absence)
         try:
             return _attempt(locked, upstream, when, force)
         except SkillgapError as error:

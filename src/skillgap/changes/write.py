@@ -3,11 +3,12 @@
 import os
 import shutil
 import stat
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from pathlib import Path
 
+from skillgap.changes.locked.view import holds_only_litter
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import TEXT_LIMIT
 from skillgap.host.files import cache_folder, read_bytes, write_atomically
@@ -18,11 +19,16 @@ from skillgap.sources.limits import MAX_FILE_SIZE
 
 # Agents' globs pass over a name that starts with a dot.
 _STAGING = ".skillgap-staging"
+_ASIDE = ".skillgap-aside"
+"""Holds an old folder, beside its place, until the change is whole."""
 
 
-def sole_writer(layout: Layout) -> AbstractContextManager[None]:
-    """Hold this from reading the lock until writing it."""
-    return exclusive(cache_folder("locks") / key_for(str(layout.root.resolve())), str(layout.root))
+@contextmanager
+def sole_writer(layout: Layout) -> Iterator[None]:
+    """Hold this from reading the lock until writing it. What a killed command had moved aside comes back first."""
+    with exclusive(cache_folder("locks") / key_for(str(layout.root.resolve())), str(layout.root)):
+        _put_back(layout)
+        yield
 
 
 def write_skills(
@@ -48,19 +54,45 @@ def write_skills(
                 path = staging / "new" / name / file.path
                 write_atomically(path, file.data)
                 path.chmod(0o755 if file.executable else 0o644)
-        for number, folder in enumerate(folder for folder in layout.skill_folders() if folder.name in skills):
+        undo.callback(_put_back, layout)
+        kept = {(root / folder).resolve() for folder in spared}
+        for folder in [old for old in layout.skill_folders() if old.name in skills and old.resolve() not in kept]:
             # An agent's whole folder may be a link to another's, so this one may have moved already.
-            if os.path.lexists(folder) and folder.relative_to(root).as_posix() not in spared:
-                _move(folder, staging / "old" / str(number), undo)
+            if os.path.lexists(folder):
+                _move(folder, folder.parent / _ASIDE / folder.name)
         for name, data in records.items():
             _write(root, name, data, undo)
         for name, files in skills.items():
             if files:
-                _move(staging / "new" / name, root / layout.folder_of(name), undo)
+                _move(staging / "new" / name, root / layout.folder_of(name))
+                undo.callback(_move, root / layout.folder_of(name), staging / "new" / name)
                 for link, target in layout.links_to(name).items():
                     _link(root / link, target, undo)
         undo.pop_all()
     shutil.rmtree(staging, ignore_errors=True)
+    for aside in _set_aside(layout):
+        # Renamed first, so that a folder which is half deleted never comes back.
+        shutil.rmtree(aside.with_name(_STAGING), ignore_errors=True)
+        shutil.rmtree(aside.rename(aside.with_name(_STAGING)), ignore_errors=True)
+
+
+def _set_aside(layout: Layout) -> Iterator[Path]:
+    paths = (layout.root / folder / _ASIDE for folder in layout.agent_folders)
+    return (path for path in paths if path.is_dir() and not path.is_symlink())
+
+
+def _put_back(layout: Layout) -> None:
+    for aside in _set_aside(layout):
+        for old in list(aside.iterdir()):
+            place = aside.parent / old.name
+            if not os.path.lexists(place):
+                _move(old, place)
+            elif not (old.is_symlink() or holds_only_litter(old)):
+                raise InputError(
+                    f"a command that was cut short left {old}, and {place} exists too. "
+                    "Take any edits that you want from the first, and delete it."
+                )
+        shutil.rmtree(aside)
 
 
 def write_files(root: Path, files: Mapping[str, SkillFile | bytes | None]) -> None:
@@ -104,10 +136,9 @@ def _link(link: Path, target: str, undo: ExitStack) -> None:
     undo.callback(link.unlink)
 
 
-def _move(folder: Path, target: Path, undo: ExitStack) -> None:
+def _move(folder: Path, target: Path) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         folder.rename(target)
     except OSError as error:
         raise InputError(f"could not move {folder} to {target}: {error.strerror}") from error
-    undo.callback(target.rename, folder)

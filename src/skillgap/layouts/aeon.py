@@ -48,6 +48,9 @@ class Aeon:
     def __init__(self, root: Path) -> None:
         self.root = root
 
+    def is_only_for_agents(self, folder: str) -> bool:
+        return True
+
     def in_copy(self, root: Path) -> "Aeon":
         return Aeon(root)
 

@@ -23,6 +23,7 @@ AGENT_FOLDERS = (
 BARE_FOLDER = "skills"
 """OpenClaw loads from it. In other projects it holds their source code, or the skills that they publish."""
 _PUBLISHES = ".claude-plugin"
+_SIGNS_OF_OPENCLAW = frozenset({"soul.md", ".openclaw", "openclaw.json", ".clawhub", ".clawdhub"})
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,12 @@ def skills_in(outline: Outline, folder: str) -> list[str]:
     if _PUBLISHES in outline.names_in(""):
         return []
     return [name for name in names if (path := outline.real(f"{real}/{name}")) and _has_skill_file(outline, path)]
+
+
+def folders_only_for_agents(outline: Outline) -> set[str]:
+    """The agents' own folders, and whatever they are links to."""
+    is_openclaws = not _SIGNS_OF_OPENCLAW.isdisjoint(map(str.lower, outline.names_in("")))
+    return {outline.real(folder) or folder for folder in (*AGENT_FOLDERS, *([BARE_FOLDER] if is_openclaws else []))}
 
 
 def choose_destination(outline: Outline) -> Destination:

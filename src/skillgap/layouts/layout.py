@@ -54,6 +54,9 @@ class Layout(Protocol):
     def agent_folders(self) -> tuple[str, ...]:
         """Every folder in which a skill may be."""
 
+    def is_only_for_agents(self, folder: str) -> bool:
+        """Of a skill's real folder. If not, it may be the source of a skill that the project itself makes."""
+
     def in_copy(self, root: Path) -> "Layout":
         """For a scratch copy of the repository. A new skill goes to the same place, whatever the copy lacks."""
 

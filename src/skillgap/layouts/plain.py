@@ -9,7 +9,14 @@ from pathlib import Path
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
 from skillgap.formats.settings import Settings
-from skillgap.layouts.agent_folders import AGENT_FOLDERS, BARE_FOLDER, Destination, choose_destination, skills_in
+from skillgap.layouts.agent_folders import (
+    AGENT_FOLDERS,
+    BARE_FOLDER,
+    Destination,
+    choose_destination,
+    folders_only_for_agents,
+    skills_in,
+)
 from skillgap.layouts.layout import FileReader
 from skillgap.layouts.outline import OnDisk, Outline
 from skillgap.model import GapSource, LayoutName
@@ -45,9 +52,16 @@ class Plain:
     def skills_folder(self) -> str:
         return self._destination.folder
 
+    @cached_property
+    def _only_for_agents(self) -> set[str]:
+        return folders_only_for_agents(self._outline)
+
+    def is_only_for_agents(self, folder: str) -> bool:
+        return posixpath.dirname(folder) in self._only_for_agents
+
     def in_copy(self, root: Path) -> "Plain":
         copy = Plain(root)
-        copy._destination = self._destination
+        copy._destination, copy._only_for_agents = self._destination, self._only_for_agents
         return copy
 
     def log_file(self, day: date) -> str:

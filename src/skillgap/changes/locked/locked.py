@@ -74,7 +74,15 @@ class Locked(ABC):
         return [folder for folder in self.view.folders.get(self.name, ()) if not self._is_copy(folder)]
 
     def _is_copy(self, folder: str) -> bool:
-        return True
+        """A project may lock a skill that it also makes, and its source is not ours to change."""
+        return self.view.layout.is_only_for_agents(folder)
+
+    @property
+    def absence(self) -> str:
+        """What to say if it has no folder."""
+        if self.namesakes:
+            return f"it is not installed: {self.namesakes[0]} is taken for the project's own source"
+        return "its folder is missing. `skillgap restore` brings it back"
 
     @property
     def commit(self) -> str | None:

@@ -1,5 +1,6 @@
 """The entries of skills.lock: ours, and those that Aeon's own script wrote."""
 
+import posixpath
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -42,6 +43,16 @@ class OwnEntry(Locked):
     @property
     def is_provisional(self) -> bool:
         return not self.entry.files
+
+    def _is_copy(self, folder: str) -> bool:
+        """We install into a bare `skills/` only where the project uses no other folder, and never make two copies."""
+        if super()._is_copy(folder):
+            return True
+        layout, parent = self.view.layout, posixpath.dirname(folder)
+        is_alone = len(self.view.folders[self.name]) == 1
+        return (
+            is_alone and parent in layout.agent_folders and (parent == layout.skills_folder or self.is_unedited(folder))
+        )
 
     def branch_to_follow(self, catalog: Catalog) -> str | None:
         # Aeon's script records `main` even where it fell back to the default branch.

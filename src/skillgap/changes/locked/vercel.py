@@ -56,9 +56,8 @@ class VercelSkill(Locked):
         return None if self.row.source_type in _IN_GIT_OR_A_FOLDER else "its source is no git repository or folder"
 
     def _is_copy(self, folder: str) -> bool:
-        """The command installs into agents' hidden folders. A bare `skills/NAME` may well be the skill's source."""
-        has_hidden_copy = any(each.startswith(".") for each in self.view.folders[self.name])
-        return folder.startswith(".") or not (has_hidden_copy or self.row.source_type == "local")
+        """Agents may load a local source where it lies, through a link to its whole folder."""
+        return super()._is_copy(folder) and (folder.startswith(".") or self.row.source_type != "local")
 
     def is_unedited(self, folder: str) -> bool:
         return is_hash_of(self.row.computed_hash, {file.path: file.data for file in self.installed(folder)})

@@ -32,6 +32,10 @@ def is_litter(path: str) -> bool:
     return not _LITTER.isdisjoint(path.split("/"))
 
 
+def holds_only_litter(folder: Path) -> bool:
+    return all(is_litter(path.relative_to(folder).as_posix()) for path in folder.rglob("*") if not path.is_dir())
+
+
 def view_of_files(layout: Layout) -> View:
     folders: dict[str, tuple[str, ...]] = {}
     for folder in filter(Path.is_dir, layout.skill_folders()):

@@ -264,7 +264,10 @@ def test_after_install_runs_again(agent, command):
 
 KILLED_BEFORE_IT_WRITES_THE_SCHEDULE = """
 import os, sys
-sys.addaudithook(lambda event, args: event == "os.rename" and str(args[1]).endswith("aeon.yml") and os.kill(os.getpid(), 9))
+def kill(event, args):
+    if event == "os.rename" and str(args[1]).endswith("aeon.yml"):
+        os.kill(os.getpid(), 9)
+sys.addaudithook(kill)
 sys.path.insert(0, sys.argv.pop(1))
 from skillgap.cli.main import main
 main()

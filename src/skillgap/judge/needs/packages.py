@@ -8,7 +8,7 @@ from skillgap.judge.needs.shell import Command, packages_fetched, read_commands,
 _INSTALLERS = (
     *(("go", "install"), ("go", "get"), ("cargo", "install"), ("cargo", "add"), ("gem", "install"), ("bundle", "add")),
     *(("dotnet", "add", "package"), ("dotnet", "package", "add"), ("dotnet", "tool", "install"), ("poetry", "add")),
-    *(("composer", "require"), ("composer", "global", "require"), ("conda", "install"), ("pnpm", "install")),
+    *(("composer", "require"), ("composer", "global", "require"), ("conda", "install")),
 )
 _OPTIONS_WITH_A_VALUE = frozenset({"-v", "--version", "-c", "--channel", "-n", "--features", "--path", "--source"})
 _NAME = re.compile(r"""["']?([A-Za-z][\w./-]*+)(?:\Z|["'@:=<>~^])(?!//)""")
@@ -16,9 +16,9 @@ _NAME = re.compile(r"""["']?([A-Za-z][\w./-]*+)(?:\Z|["'@:=<>~^])(?!//)""")
 _RUNNER = "(?:npx|bunx|uvx|pipx|pnpm)"
 _STRING_WITH_A_RUNNER = re.compile(rf'''"((?:[^"\n]{{0,200}}?(?:&&|;) )?{_RUNNER} [^"\n]{{1,300}}+)"''')
 # As in an MCP server's settings, or in a script's call to start a process.
-_RUNNER_AND_ITS_LIST = re.compile(
-    rf"""\b({_RUNNER})(?:["'],\s{{0,80}}+(?=["'](?!args))|["']?,?\s{{0,80}}+(?:["']?args["']? ?[:=] ?)?\[)([^\]]{{1,400}}+)\]"""
-)
+_NEXT_ITEM = r"""["'],\s{0,80}+(?=["'](?!args))"""
+_START_OF_A_LIST = r"""["']?,?\s{0,80}+(?:["']?args["']? ?[:=] ?)?\["""
+_RUNNER_AND_ITS_LIST = re.compile(rf"\b({_RUNNER})(?:{_NEXT_ITEM}|{_START_OF_A_LIST})([^\]]{{1,400}}+)\]")
 _ITEM = re.compile(r"""[^\s,"']++""")
 
 

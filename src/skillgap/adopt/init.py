@@ -39,6 +39,7 @@ MORE_CATALOGS = (
     "himself65/finance-skills",
     "ReScienceLab/opc-skills",
     "anthropics/knowledge-work-plugins",
+    "K-Dense-AI/scientific-agent-skills",
 )
 
 _TRUST_HEADER = "# Sources that skillgap may install from: one OWNER or OWNER/REPO a line.\n"

@@ -64,14 +64,16 @@ def clean_query(text: str) -> str | None:
 def _gap(query: str, note: DigestLine) -> Gap:
     days = f" on {note.days} days" if note.days > 1 else ""
     where = {"priority": "A priority", "issue": "An open issue", "trouble": f"{note.skill or 'The log'} noted{days}"}
+    # A skill that only reports a trouble, as the heartbeat does, is not the one in trouble.
+    names_a_source = note.skill is not None and query in note.text.lower()
     return Gap(
         query,
         "advisor",
         f'{where[note.kind]}: "{one_line(note.text, _LONGEST_SUMMARY)}"',
         note.evidence,
         "The advisor took this line for a need.",
-        note.skill,
-        symptom="source" if note.skill else "wish",
+        note.skill if names_a_source else None,
+        symptom="source" if names_a_source else "wish",
         quotes=(note.text,),
         days=note.days,
         may_install=False,

@@ -53,8 +53,10 @@ def opinion_on(searches: Sequence[Search], advisor: Consultation) -> Opinion:
 
 
 def _line(gap: Gap, answer: Answer) -> str:
-    need, about = (one_line(scrub(text), _LONGEST_TEXT) for text in (gap.summary, answer.description or answer.reason))
-    return f'NEED "{scrub(gap.query)}": {need} ANSWER {scrub(answer.headline)}: {about}'
+    need, about, why = (
+        one_line(scrub(text), _LONGEST_TEXT) for text in (gap.summary, answer.description, answer.reason)
+    )
+    return f'NEED "{scrub(gap.query)}": {need} ANSWER {scrub(answer.headline)}: {about} WHY {why}'
 
 
 def as_advised(searches: Sequence[Search], opinion: Opinion) -> list[Search]:

@@ -72,8 +72,8 @@ def test_merged_skill_is_a_duplicate_and_its_gap_gets_no_second_install(world):
     assert world.run(day=10)["mode"] == "NO_GAP"
     report = world.run(day=16)
 
-    assert (report["mode"], report["duplicates"]) == ("OK_CANDIDATES", ["rss-reader"])
-    assert report["held_back"] == "rss-reader was already installed for this gap"
+    assert (report["mode"], report["duplicates"], len(world.pulls)) == ("OK_CANDIDATES", ["rss-reader"], 1)
+    assert (report["answers"][0]["kind"], report["answers"][0]["skill"]) == ("enable", "rss-reader")
 
 
 def test_reverted_install_counts_as_declined_and_its_leftover_branch_blocks_nothing(world):

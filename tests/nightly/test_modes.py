@@ -132,7 +132,7 @@ def test_aeons_own_inventory_holds_back_an_install_unless_it_is_the_failing_skil
     report = world.run()
 
     assert (report["mode"], [c["name"] for c in report["candidates"]]) == (mode, ["rss-reader"])
-    assert ("already has rss-watcher" in world.messages[0]) == (mode == "OK_CANDIDATES")
+    assert ("Add rss-watcher from aeonfun/aeon" in world.messages[0]) == (mode == "OK_CANDIDATES")
 
 
 def test_only_one_of_several_winners_is_installed(world):

@@ -125,6 +125,12 @@ def test_install_needs_github_and_a_branch_that_is_ours(facts, mode):
     assert plan(search("maps"), facts=facts).mode is mode
 
 
+def test_gap_for_which_a_skill_was_merged_gets_no_second_install():
+    planned = plan(search("maps"), proposals={"search-skill/atlas": Proposal("merged", TODAY, "maps")})
+
+    assert (planned.install, planned.held_back) == (None, "atlas was already installed for this gap")
+
+
 def test_gap_keeps_the_day_on_which_it_was_first_seen():
     earlier = TODAY - timedelta(9)
 

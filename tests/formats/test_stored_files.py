@@ -62,7 +62,7 @@ def test_replay_keeps_what_another_job_wrote_meanwhile():
 
 
 def test_ledger_stays_bounded():
-    ledger = parse_ledger(generate_ledger(DAY, MAX_ENTRIES + 50))
+    ledger = parse_ledger(generate_ledger(DAY, MAX_ENTRIES + 50), "ledger")
 
     assert (len(ledger.proposals), len(ledger.announced), len(ledger.resting)) == (MAX_ENTRIES, MAX_ENTRIES, 7)
 

@@ -70,7 +70,7 @@ def show_answers(answers: Sequence[Answer]) -> None:
 def show_dropped(candidates: Sequence[Candidate]) -> None:
     for candidate in candidates:
         skill = candidate.skill
-        heading(one_line(f"  -  {skill.name} from {skill.origin.name} (gap fit {candidate.fit.score})"))
+        heading("  -  " + one_line(f"{skill.name} from {skill.origin.name} (gap fit {candidate.fit.score})"))
         _paragraph(one_line(skill.description, _LONGEST_DESCRIPTION))
         _paragraph(f"Dropped: {candidate.dropped}")
         say()

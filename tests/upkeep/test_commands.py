@@ -288,3 +288,9 @@ def test_edits_outlive_a_removal_that_is_killed(agent, place_is_taken):
         agent.run("restore")
         assert "My step 2 of" in agent.read()
         assert not list(agent.root.glob("skills/.*"))
+
+
+def test_a_refusal_gives_the_command_for_the_other_skills(agent):
+    agent.add().publish(version(s9=DOWNLOAD_TO_SHELL) | version("moon", s9="Two."))
+
+    assert "skillgap update moon\n" in agent.refuses("update")

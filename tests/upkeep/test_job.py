@@ -352,3 +352,17 @@ def test_upkeep_and_the_nightly_run_at_once_lose_nothing_of_each_other(world):
     assert ("OK_INSTALLED" in world.log(), world.file("skills.lock"), len(world.messages)) == (True, lock, 2)
     world.close(1, merge=True)
     assert world.run(day=1, cwd=clone)["error"] is None and states(world, day=1) == {"tides": "current"}
+
+
+def test_reasons_say_what_really_holds_an_update_up(world):
+    lock_skills(world, "tides", "moon", minimum_age_days=0, dashboard=True)
+    world.publish(KIT, version(s9=SURF), remove=["skills/moon"])
+    assert upkeep(world, "--dry-run")["tides"]["reason"] == "a real run would propose it"
+
+    world.intercept("POST .*/pulls$", refusal(404, "Not Found"), times=1)
+    assert "could not be written" in upkeep(world, code=1)["tides"]["reason"]
+    assert "`skillgap remove moon`" in world.issues[0]["body"]
+
+    world.intercept(f"GET .*repos/{KIT}$", refusal(404, "Not Found"))
+    assert states(world)["tides"] == "unknown"
+    assert "`tides`: unknown since" in world.issues[0]["body"]

@@ -38,7 +38,10 @@ def _verify_one(locked: Locked, upstream: Upstream) -> Audit:
     try:
         changes = local_edits(locked, upstream)
     except SkillgapError as error:
-        return Audit(locked.name, "edited" if locked.hashes_its_files else "unknown", (str(error),), locked.commit)
+        if not locked.hashes_its_files:
+            return Audit(locked.name, "unknown", (str(error),), locked.commit)
+        why = f"its files do not match {locked.kept_in}, and the source cannot show how: {error}"
+        return Audit(locked.name, "edited", (why,), locked.commit)
     return Audit(locked.name, "edited" if changes else "ok", changes, locked.entry.commit_sha)
 
 

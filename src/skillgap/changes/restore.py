@@ -54,7 +54,8 @@ def prepare_restorations(skills: Sequence[Locked], mirrors: tuple[Catalog, ...],
     results = with_upstream(skills, mirrors, attempt)
     restorations = [result for result in results if isinstance(result, Restoration)]
     if problems := [line for result in results if isinstance(result, list) for line in result]:
-        way_out = [f"The other {len(restorations)} can be restored by name."] if restorations else []
+        others = " ".join(each.locked.name for each in restorations)
+        way_out = [f"To bring back the others: skillgap restore {others}"] if others else []
         raise InputError("nothing was restored", *problems, *way_out)
     return restorations
 

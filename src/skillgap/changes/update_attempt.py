@@ -54,4 +54,5 @@ def _attempt(locked: Locked, upstream: Upstream, when: str, force: bool) -> Atte
     if advance.blocking and not force:
         reason = f"the new version fails the scan ({rules_of(advance.blocking)})"
         return Attempt(locked.name, "blocked", reason, tuple(map(str, advance.blocking)))
-    return Attempt(locked.name, "adopted" if is_current and locked.is_provisional else "updated", advance=advance)
+    note = "Its repository is archived, so expect no later version." if upstream.source.origin.archived else ""
+    return Attempt(locked.name, "adopted" if is_current and locked.is_provisional else "updated", note, advance=advance)

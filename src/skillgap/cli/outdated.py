@@ -7,7 +7,7 @@ import click
 from skillgap.changes.audit import outdated
 from skillgap.cli.audits import show_audits
 from skillgap.cli.options import catalog_option, output_options, repo_option
-from skillgap.cli.output import fail
+from skillgap.cli.output import fail, progress
 from skillgap.formats.settings import read_settings
 from skillgap.layouts import layout_of
 from skillgap.sources.catalog import Catalog, catalogs_in
@@ -22,5 +22,7 @@ def command(catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
     settings = read_settings(repo)
     audits = outdated(layout_of(repo, settings), settings, catalogs or catalogs_in(settings, repo))
     show_audits(audits, as_json)
+    if not as_json and any(audit.state == "changed" for audit in audits):
+        progress("`skillgap update --dry-run NAME` shows the diff, and what the new version can do.")
     if unknown := [audit.name for audit in audits if audit.state == "unknown"]:
         fail(f"could not check {', '.join(unknown)}")

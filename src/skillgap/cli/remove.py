@@ -29,12 +29,16 @@ def command(names: tuple[str, ...], force: bool, catalogs: tuple[Catalog, ...], 
         skills = select_locked(view_of_files(layout), names)
         if not force:
             refuse_to_lose_edits(skills, catalogs or catalogs_in(settings, repo))
+        spared = {locked.name: locked.namesakes for locked in skills}
         remove_skills(layout, skills)
     for locked in skills:
         if as_json:
             emit_json({"name": locked.name, "state": "removed"})
         else:
-            say(f"remove: {locked.name}")
+            say(
+                f"remove: {locked.name}"
+                + "".join(f" ({folder} is no copy of it, and stays)" for folder in spared[locked.name])
+            )
     finish(repo, settings, [], "the removal")
     if not as_json:
         say(f"Done: {len(skills)} removed")

@@ -63,7 +63,7 @@ def command(
         elif attempt not in stopped:
             say(_as_text(attempt, row))
     if stopped:
-        raise _refusal(stopped, others=len(ready))
+        raise _refusal(stopped, others=[advance.locked.name for advance in ready])
     for advance in ready:
         for warning in (*advance.findings, *advance.new.bundle.lacks):
             warn(f"{advance.locked.name}: {warning}")
@@ -104,16 +104,20 @@ def _as_text(attempt: Attempt, row: _Row) -> str:
     old, new = ((version.tree.commit or "")[:7] if version else "" for version in (advance.old, advance.new))
     span = f" ({old} to {new})" if old and old != new else f" (at {new})" if new else ""
     edited = sorted({path for copy in advance.copies for path in copy.edited})
-    notes = [*row.gains, *([f"Your edits are kept, in {', '.join(edited)}."] if edited else [])]
+    notes = [
+        *filter(None, [attempt.reason]),
+        *row.gains,
+        *([f"Your edits are kept, in {', '.join(edited)}."] if edited else []),
+    ]
     verb = "adopt" if attempt.state == "adopted" else "update"
     lines = [f"{verb}: {attempt.name}{span}", *(f"  {one_line(note)}" for note in notes)]
     return "\n".join([*lines, *([row.diff] if row.diff else [])])
 
 
-def _refusal(stopped: list[Attempt], others: int) -> InputError:
+def _refusal(stopped: list[Attempt], others: list[str]) -> InputError:
     lines = [line for each in stopped for line in (f"{each.name}: {each.reason}", *(f"  {d}" for d in each.details))]
     if any(each.state == "conflict" for each in stopped):
         lines.append("To settle a conflict, undo your edit of those lines, update, and make it again.")
     if others:
-        lines.append(f"The other {others} can be updated by name.")
+        lines.append(f"To take the others: skillgap update {' '.join(others)}")
     return InputError("nothing was updated", *lines)

@@ -17,7 +17,7 @@ LONGEST_TEXT = 60_000
 
 _ROWS_A_SECTION = (50, 15, 3)
 _PLAIN_URL = re.compile(r"https?://[\w.:/-]+", re.ASCII)
-_HELD = ("waiting", "queued", "conflict", "blocked", "gone")
+_HELD = ("waiting", "queued", "conflict", "blocked", "gone", "unknown")
 
 
 def with_open_gaps(ledger: Ledger, gaps: Sequence[Gap], today: date) -> Ledger:

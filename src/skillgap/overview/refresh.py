@@ -43,7 +43,7 @@ def refresh_overview(workspace: Workspace, ledger: Ledger, today: date, *, dry_r
                 return Overview(ledger, in_summary)
             issue, ledger = ensure_issue(Issues(workspace.pulls.repository), ledger, text)
     except SkillgapError as error:
-        fix = f" {GRANT_ISSUES}." if isinstance(error, RefusedError) and error.status == 403 else ""
+        fix = f" {GRANT_ISSUES}." if isinstance(error, RefusedError) and error.status in (403, 404) else ""
         return Overview(ledger, in_summary, (f"the dashboard's issue could not be written ({error}).{fix}",))
     return Overview(ledger, f"\n**Dashboard:** <{issue.url}>\n" if issue.open else in_summary)
 

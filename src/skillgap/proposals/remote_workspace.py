@@ -11,7 +11,7 @@ from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
 from skillgap.host.git import FETCH, Git
-from skillgap.host.github import PullRequests, repository_facts
+from skillgap.host.github import PullRequests, RefusedError, repository_facts
 from skillgap.host.retry import retrying
 from skillgap.proposals.blocking import why_blocked
 from skillgap.proposals.workspace import LedgerChange, Workspace
@@ -60,7 +60,10 @@ class RemoteWorkspace(Workspace):
     def pulls(self) -> PullRequests:
         if not github_token():
             raise InputError("there is no token. Pass GITHUB_TOKEN to this step, or its work is lost with the runner.")
-        return PullRequests(repository_facts(self.repository).full_name)
+        try:
+            return PullRequests(repository_facts(self.repository).full_name)
+        except RefusedError as error:
+            raise RefusedError(f"the token could not read {self.repository}: {error}", error.status) from error
 
     def branches(self, prefix: str) -> dict[str, str]:
         heads = {ref.removeprefix("refs/heads/"): tip for ref, tip in self._refs.items() if ref != SPARE_LEDGER_REF}

@@ -69,7 +69,8 @@ def _attempt(record: Record, seen: Observation, outcome: Outcome, step: _Step) -
     try:
         text, ledger = step(Update(record, seen.rules, seen.today, seen.upstreams.get(name)), outcome.ledger)
     except ServiceError as error:
-        return replace(outcome, errors=(*outcome.errors, f"{name}: {error}"))
+        state, reason = row.state, "its pull request could not be written. The next run tries again"
+        outcome = replace(outcome, errors=(*outcome.errors, f"could not propose {name}: {error}"))
     except InputError as error:
         state, reason = "blocked", f"its update could not be made: {as_reason(error)}"
         outcome = replace(outcome, details={**outcome.details, name: error.details})

@@ -25,13 +25,13 @@ def build_report(request: Request, seen: Observation, outcome: Outcome) -> Upkee
     return UpkeepReport(
         request.today,
         request.dry_run,
-        skills=tuple(_skill_report(standing, seen, outcome) for standing in seen.standings),
+        skills=tuple(_skill_report(standing, seen, outcome, request.dry_run) for standing in seen.standings),
         errors=(*([f"pull requests could not be read: {failure}"] if failure else []), *outcome.errors),
         warnings=outcome.warnings,
     )
 
 
-def _skill_report(standing: Standing, seen: Observation, outcome: Outcome) -> SkillReport:
+def _skill_report(standing: Standing, seen: Observation, outcome: Outcome, is_dry: bool) -> SkillReport:
     name, ledger = standing.name, outcome.ledger
     row = ledger.updates.get(name) or KnownUpdate("current", seen.today)
     proposal = ledger.proposals.get(branch_of(name))
@@ -44,7 +44,7 @@ def _skill_report(standing: Standing, seen: Observation, outcome: Outcome) -> Sk
         pr_url=proposal.url if proposal else None,
         source=standing.source,
         commit=standing.commit,
-        reason=row.reason,
+        reason="a real run would propose it" if is_dry and row.state == "proposed" else row.reason,
         details=outcome.details.get(name, standing.details),
         due=row.due,
         alarm=row.alarm,

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from skillgap.changes.adding.install import Install
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.changes.change import Change
-from skillgap.changes.install import Install
-from skillgap.changes.rules import Rules
-from skillgap.changes.update import Update
+from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.updating.update import Update
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url

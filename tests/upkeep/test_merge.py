@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillgap.changes.merge import Merge, merge_files
+from skillgap.changes.updating.merge import Merge, merge_files
 from skillgap.model import SkillFile
 
 TEXT = b"one\ntwo\nthree\nfour\nfive\n"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from skillgap.changes.rules import rules_at
-from skillgap.changes.update_review import is_update, review_update
+from skillgap.changes.reviewing.rules import rules_at
+from skillgap.changes.updating.review import is_update, review_update
 from skillgap.host.git import Git
 from skillgap.sources.catalog import Catalog
 from support.cli import skillgap

@@ -2,7 +2,7 @@
 
 from skillgap.adopt.diagnosis import Diagnosis
 from skillgap.adopt.plain_project import untrusted_sources
-from skillgap.changes.checks import some
+from skillgap.changes.reviewing.checks import some
 from skillgap.errors import InputError
 from skillgap.host.git import Git
 from skillgap.layouts.layout import Layout

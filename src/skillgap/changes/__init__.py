@@ -1,1 +1,1 @@
-"""The one install path, and the checks on what it installed."""
+"""Every change to a repository's skills, and the checks on what is installed."""

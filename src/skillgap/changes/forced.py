@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from skillgap.changes.addition import rules_of
+from skillgap.changes.adding.addition import rules_of
 from skillgap.formats.lock import LockEntry
 from skillgap.formats.plaintext import appended, decode
 from skillgap.layouts.layout import Layout, reader_of

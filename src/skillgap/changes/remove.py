@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from skillgap.changes.audit import local_edits
-from skillgap.changes.checks import some
 from skillgap.changes.locked import Locked
 from skillgap.changes.restore import is_missing
+from skillgap.changes.reviewing.checks import some
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.changes.write import write_skills
 from skillgap.errors import InputError, SkillgapError

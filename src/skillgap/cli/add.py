@@ -72,7 +72,7 @@ def command(
         return
 
     # Imported here, so that --list does not wait for the scanner.
-    from skillgap.changes.add import add_skills, prepare_skills, refusal
+    from skillgap.changes.adding.add import add_skills, prepare_skills, refusal
     from skillgap.cli.aftercare import finish
 
     skills = _not_installed(source, installed) if everything else _named(source, names)

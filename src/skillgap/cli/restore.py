@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from skillgap.changes.addition import timestamp
+from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.locked import select_locked, view_of_files
 from skillgap.changes.restore import is_missing, prepare_restorations, restore_skills
 from skillgap.changes.write import sole_writer

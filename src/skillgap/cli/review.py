@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from skillgap.changes.review import review_branch
-from skillgap.changes.rules import rules_at
-from skillgap.changes.update_review import is_update, review_update
+from skillgap.changes.adding.review import review_branch
+from skillgap.changes.reviewing.rules import rules_at
+from skillgap.changes.updating.review import is_update, review_update
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table
 from skillgap.errors import InputError

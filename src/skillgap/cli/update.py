@@ -7,13 +7,13 @@ from pathlib import Path
 
 import click
 
-from skillgap.changes.addition import timestamp
-from skillgap.changes.advance import Advance
-from skillgap.changes.gains import gains_of
+from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.locked import select_locked, view_of_files
-from skillgap.changes.merge import diff_of
-from skillgap.changes.update import write_advances
-from skillgap.changes.update_attempt import Attempt, attempt_updates
+from skillgap.changes.updating.advance import Advance
+from skillgap.changes.updating.attempt import Attempt, attempt_updates
+from skillgap.changes.updating.gains import gains_of
+from skillgap.changes.updating.merge import diff_of
+from skillgap.changes.updating.update import write_advances
 from skillgap.changes.write import sole_writer
 from skillgap.cli.aftercare import finish
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option

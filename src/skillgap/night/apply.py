@@ -18,7 +18,7 @@ def preview(plan: Plan, seen: Observation, request: Request, workspace: Workspac
     """What a dry run has in place of `apply`: the pull request's text, from the files that were scanned."""
     if not (record := plan.install):
         return Outcome(plan.ledger)
-    from skillgap.changes.install import Install
+    from skillgap.changes.adding.install import Install
     from skillgap.proposing import describe
 
     review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
@@ -52,7 +52,7 @@ def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace)
 
 def _install(record: Record, ledger: Ledger, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
     """A skill that cannot be installed stays a candidate. A service that fails is an error, and is tried again."""
-    from skillgap.changes.install import Install
+    from skillgap.changes.adding.install import Install
     from skillgap.proposing import build, describe, publish
 
     facts = seen.state.facts

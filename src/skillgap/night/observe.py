@@ -20,7 +20,7 @@ from skillgap.proposals.workspace import Workspace
 
 if TYPE_CHECKING:
     from skillgap.answers.finder import Finder, LazyFinder
-    from skillgap.changes.rules import Rules
+    from skillgap.changes.reviewing.rules import Rules
 
 _log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec import structs
 
-from skillgap.changes.update import Update
+from skillgap.changes.updating.update import Update
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Ledger
 from skillgap.model import Record, Review, UpdateState, skill_on

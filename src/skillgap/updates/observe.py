@@ -3,11 +3,11 @@
 import logging
 from dataclasses import replace
 
-from skillgap.changes.addition import rules_of
-from skillgap.changes.advance import check_updatable, prepare_advance
+from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
 from skillgap.changes.locked import Locked, read_locked, view_of_files
-from skillgap.changes.rules import Rules
+from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.updating.advance import check_updatable, prepare_advance
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
 from skillgap.errors import InputError, SkillgapError
 from skillgap.host.deadline import time_limit

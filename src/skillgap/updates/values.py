@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from skillgap.changes.rules import Rules
+from skillgap.changes.reviewing.rules import Rules
 from skillgap.changes.upstream import Upstream
 from skillgap.errors import explain
 from skillgap.formats.ledger import Ledger

@@ -10,7 +10,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.phrases import NameInText, PhraseList
 from skillgap.gaps.naming.unlisted import unlisted_names
 from skillgap.gaps.wording.denial import is_denied_at
-from skillgap.gaps.wording.secret_names import owner_of, secrets_in
+from skillgap.gaps.wording.secret_names import owner_of, secrets_named_in
 from skillgap.vocabulary import load_vocabulary, read_groups, read_words
 
 _PHRASE_WORDS = 3
@@ -71,7 +71,7 @@ class Namer:
 
     def may_name_something(self, text: str) -> bool:
         """Whether the text holds a service, a capability, a secret or the slug of a skill with a known job."""
-        return bool(self.mentions(text) or secrets_in(text) or self.jobs_of_skills_in(text))
+        return bool(self.mentions(text) or secrets_named_in(text) or self.jobs_of_skills_in(text))
 
     def names(self, text: str, query: str) -> bool:
         """Whether the text names what a query stands for, in any spelling."""

@@ -15,7 +15,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
 from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request
-from skillgap.gaps.wording.secret_names import secrets_in
+from skillgap.gaps.wording.secret_names import secrets_named_in
 from skillgap.gaps.wording.trouble import troubles
 from skillgap.vocabulary.cue import Cue
 
@@ -79,7 +79,7 @@ def _judge(issue: Issue, is_in_categories: bool, snapshot: Snapshot, namer: Name
         return replace(named, reason=f"{named.reason}, outside `issue_categories`", is_strong=False)
     if _ABOUT_RUN_COUNTERS.search(issue.title) or (issue.skills and issue.skills[0] == "heartbeat"):
         return Judgement("it is about failed runs, which the run records show better")
-    return named if secrets_in(issue.title) and not named.query else None
+    return named if secrets_named_in(issue.title) and not named.query else None
 
 
 def _judge_if_over(issue: Issue, standing: Judgement | None, snapshot: Snapshot, namer: Namer) -> Judgement | None:
@@ -124,7 +124,7 @@ def judge_title(issue: Issue, namer: Namer) -> Judgement:
             return judgement
     mentions = [] if _OWN_FILE_OR_CHECK.search(issue.title) else namer.mentions(issue.title)
     names = [
-        *filter(None, map(namer.name_secret, secrets_in(issue.title))),
+        *filter(None, map(namer.name_secret, secrets_named_in(issue.title))),
         *(mention.meaning for mention in mentions if namer.is_service(mention)),
         *(mention.meaning for mention in mentions if issue.category != _SANDBOX),
     ]

@@ -32,7 +32,7 @@ _DENIED = re.compile(r"\bno [`*]*\Z", re.IGNORECASE)
 _NEEDED = rf"{_BETWEEN}(?:needed|required|necessary)\b"
 
 
-def secrets_in(text: str) -> list[str]:
+def secrets_named_in(text: str) -> list[str]:
     return _SECRET.findall(text) if "_" in text else []
 
 

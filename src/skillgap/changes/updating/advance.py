@@ -5,7 +5,7 @@ from functools import cached_property
 
 from skillgap.changes.edits import Files
 from skillgap.changes.locked import Locked, Version
-from skillgap.changes.merge import Conflict, merge_files
+from skillgap.changes.updating.merge import Conflict, merge_files
 from skillgap.changes.upstream import Upstream
 from skillgap.errors import InputError
 from skillgap.formats.lock import file_digests

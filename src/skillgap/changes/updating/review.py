@@ -6,11 +6,11 @@ from functools import cached_property
 
 from msgspec import structs
 
-from skillgap.changes.advance import Advance, check_updatable, prepare_advance
-from skillgap.changes.checks import Comparison, attempt, no_high_finding, some
-from skillgap.changes.committed import differing_files, with_lfs_content
 from skillgap.changes.locked import Locked, read_locked, view_of_commit
-from skillgap.changes.rules import Rules, trusted_catalog
+from skillgap.changes.reviewing.checks import Comparison, attempt, no_high_finding, some
+from skillgap.changes.reviewing.committed import differing_files, with_lfs_content
+from skillgap.changes.reviewing.rules import Rules, trusted_catalog
+from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
 from skillgap.changes.upstream import Upstream
 from skillgap.errors import InputError
 from skillgap.host.git import Git

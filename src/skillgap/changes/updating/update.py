@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from datetime import date
 
-from skillgap.changes.addition import timestamp
-from skillgap.changes.advance import Advance, check_updatable, prepare_advance
+from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import keep_executable
 from skillgap.changes.locked import Locked, View, read_locked, view_of_commit, view_of_files
-from skillgap.changes.rules import Rules
-from skillgap.changes.update_review import review_update
-from skillgap.changes.update_text import update_text
+from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
+from skillgap.changes.updating.pull_text import update_text
+from skillgap.changes.updating.review import review_update
 from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import write_files
 from skillgap.errors import InputError

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from functools import cached_property, partial
 
-from skillgap.changes.checks import Comparison, attempt, no_high_finding, some
-from skillgap.changes.committed import committed_skill, differing_files, with_lfs_content
 from skillgap.changes.edits import Files, main_file, replay_edits, secrets_allowed
-from skillgap.changes.rules import Rules, read_trusted, trusted_catalog
+from skillgap.changes.reviewing.checks import Comparison, attempt, no_high_finding, some
+from skillgap.changes.reviewing.committed import committed_skill, differing_files, with_lfs_content
+from skillgap.changes.reviewing.rules import Rules, read_trusted, trusted_catalog
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME, declared_secrets
 from skillgap.formats.lfs import pointer_target

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 
 from skillgap.changes.aftercare import is_generated
-from skillgap.changes.rules import Rules
+from skillgap.changes.reviewing.rules import Rules
 from skillgap.errors import InputError
 from skillgap.host.git import Git
 from skillgap.model import Check, Finding

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from skillgap.changes.advance import Advance
 from skillgap.changes.edits import Files, main_file
 from skillgap.changes.locked import Version
+from skillgap.changes.updating.advance import Advance
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.licence import is_licence_file, licence_of
 from skillgap.formats.plaintext import decode

@@ -5,7 +5,7 @@ import posixpath
 from urllib.parse import quote
 
 from skillgap.changes.edits import Files, main_file
-from skillgap.changes.rules import Rules
+from skillgap.changes.reviewing.rules import Rules
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.licence import is_licence_file, is_permissive, licence_of

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from skillgap.changes.addition import Addition, prepare_addition, rules_of, timestamp
+from skillgap.changes.adding.addition import Addition, prepare_addition, rules_of, timestamp
 from skillgap.changes.edits import Edits, Files, choose_edits, edits_of
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import keep_executable

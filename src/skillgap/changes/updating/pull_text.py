@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from skillgap.changes.advance import Advance
-from skillgap.changes.gains import gains_of
-from skillgap.changes.merge import diff_of
-from skillgap.changes.rules import Rules
+from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.updating.advance import Advance
+from skillgap.changes.updating.gains import gains_of
+from skillgap.changes.updating.merge import diff_of
 from skillgap.host.github import catalog_url
 from skillgap.model import REPOSITORY_NAME, Offer, Review
 from skillgap.report.wording import render

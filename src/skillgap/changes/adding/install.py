@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from skillgap.changes.add import add_skills, prepare_skills, refusal
-from skillgap.changes.addition import Addition
-from skillgap.changes.install_text import pull_request_text
-from skillgap.changes.review import review_branch
-from skillgap.changes.rules import Rules
+from skillgap.changes.adding.add import add_skills, prepare_skills, refusal
+from skillgap.changes.adding.addition import Addition
+from skillgap.changes.adding.pull_text import pull_request_text
+from skillgap.changes.adding.review import review_branch
+from skillgap.changes.reviewing.rules import Rules
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.host.git import Git

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skillgap.changes.addition import rules_of
-from skillgap.changes.advance import Advance, check_updatable, prepare_advance
+from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.locked import Locked
+from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
 from skillgap.errors import SkillgapError
 from skillgap.formats.settings import Settings

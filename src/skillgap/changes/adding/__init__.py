@@ -1,0 +1,1 @@
+"""Installing a skill: by hand, or as a pull request."""

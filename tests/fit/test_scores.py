@@ -80,6 +80,8 @@ def test_partial_answer_scores_three(rank, query, name, description):
     ("one word of two", "train tickets", "helpdesk", "Sort support tickets."),
     ("substring", "rust", "trusty", "Builds trust with customers."),
     ("false stem", "marketing", "market-data", "Quotes from markets."),
+    ("false stem of a synonym", "text to speech", "storyline", "Track narratives."),
+    ("false stem of a British spelling", "localisation", "near-me", "Find local shops."),
     ("false doer", "poster", "blogger", "Posting to blogs."),
     ("sibling service", "mastodon", "crier", "Post to social media."),
     ("broader word alone", "pdf", "co-writer", "Write documents together."),

@@ -46,13 +46,14 @@ def terms(text: str) -> Phrase:
 @lru_cache(maxsize=200_000)
 def term(word: str) -> str:
     """What all forms of a word share."""
+    if len(word) > _LONGEST_STEMMED:
+        return word
+    word = _BRITISH_ENDING.sub("iz", word)
     for whole in (word, word.removesuffix("s")):
         if whole in read_words("unstemmed"):
             return whole + _UNSTEMMED_MARK
-    if len(word) > _LONGEST_STEMMED:
-        return word
     # A stemmer keeps state, so threads cannot share one.
-    stem = str(stemmer("english").stemWord(_BRITISH_ENDING.sub("iz", word)))
+    stem = str(stemmer("english").stemWord(word))
     return stem[:-1] if stem == word and _PLURAL_OF_INITIALS.fullmatch(word) else stem
 
 

@@ -1,5 +1,7 @@
 """What a person sees: weak matches, near misses, and enough to choose by."""
 
+from skillgap.judge.decision import in_order
+from skillgap.model import Answer
 from support.cli import skillgap
 from support.repos import skill
 
@@ -16,6 +18,26 @@ def test_weak_match_is_worth_a_message_only_when_a_person_asks(fork):
     assert (night["mode"], night["message"]) == ("SEARCH_SKILL_EMPTY", None)
     assert "**Nearest miss:** sailing (acme/kit" in night["log"] and "only when a person asks" in night["log"]
     assert "Manual install: skillgap add acme/kit sailing" in fork.night("--var", "tide tables")["message"]
+
+
+def test_weak_own_skill_is_offered_only_where_nothing_is_better(fork):
+    fork.own("translator", "Translate text between languages.")
+
+    (answer,) = fork.night("--var", "translate to chinese")["answers"]
+    assert (answer["kind"], answer["skill"], answer["gap_fit"]) == ("enable", "translator", 3)
+
+    fork.publish(skill("to-chinese", "Translate to Chinese."))
+    assert fork.night("--var", "translate to chinese")["said"] == [("install", "to-chinese")]
+
+
+def test_likeliest_kind_leads_among_weak_answers():
+    def answer(kind, name, relevance, fit=3):
+        return Answer(kind, "tides", name, None, "", "", fit=fit, relevance=relevance)
+
+    weak = [answer("enable", "own", 0.4), answer("install", "fresh", 0.3), answer("install", "stale", 0.6)]
+
+    assert [a.skill for a in in_order(weak)] == ["fresh", "stale", "own"]
+    assert [a.skill for a in in_order([*weak, answer("upstream", "good", 0.5, fit=4)])] == ["good", "fresh", "stale"]
 
 
 def test_find_shows_what_a_skill_does_needs_and_how_to_get_it(fork):

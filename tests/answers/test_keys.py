@@ -107,3 +107,12 @@ def test_skill_that_would_be_refused_in_the_same_way_is_no_answer(fork):
 
     assert report["said"] == [("key", "REDDIT_TOKEN")]
     assert {c["name"]: c["drop"] for c in report["dropped"]}["reddit-top"] == "obstacle"
+
+
+def test_token_of_the_job_is_not_asked_for(fork):
+    fork.wish("tide tables")
+    fork.own("harbour", TIDES, needing("GITHUB_TOKEN", host="api.github.com"))
+
+    (answer,) = fork.night()["answers"]
+
+    assert answer["kind"] == "enable" and "GITHUB_TOKEN" not in answer["reason"]

@@ -73,7 +73,7 @@ def as_advised(searches: Sequence[Search], opinion: Opinion) -> list[Search]:
 def as_one(searches: Sequence[Search], opinion: Opinion) -> Search:
     """A person's query, with the answers to its rewording among its own."""
     advised = [_advised(search, opinion) for search in searches]
-    answers = sorted(in_order(answer for search in advised for answer in search.answers), key=opinion.place_of)
+    answers = sorted(in_order([answer for search in advised for answer in search.answers]), key=opinion.place_of)
     once_each = {answer.subject: answer for answer in reversed(answers)}
     return replace(advised[0], answers=tuple(answer for answer in answers if once_each[answer.subject] is answer))
 

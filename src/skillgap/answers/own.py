@@ -10,9 +10,10 @@ from skillgap.answers.steps import set_secret, switch_on
 from skillgap.formats.plaintext import read_text
 from skillgap.host.files import locate
 from skillgap.judge.needs import assess_runtime, only_missing_secret
+from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES
 from skillgap.judge.obstacle import shared_obstacle
 from skillgap.layouts.installed import OwnSkill
-from skillgap.model import BEST_FIT, GOOD_FIT, Answer, Fit, Gap, Skill
+from skillgap.model import BEST_FIT, Answer, Fit, Gap, Skill
 
 MOST_TO_SWITCH_ON = 2
 _THIS_JOB = "search-skill"
@@ -39,7 +40,7 @@ def switched_off_answers(
     answers = []
     for name, fit in sorted(found, key=lambda pair: -pair[1].score):
         own = installed.called(name)
-        is_wanted = fit.score >= max(gap.lowest_fit, GOOD_FIT) and name.lower() not in passed_over
+        is_wanted = fit.score >= gap.lowest_fit and name.lower() not in passed_over
         if own and is_wanted and (answer := _for_switched_off(gap, own, fit, repository)):
             answers.append(answer)
             passed_over.add(name.lower())
@@ -58,14 +59,15 @@ def _for_switched_off(gap: Gap, own: OwnSkill, fit: Fit, repository: Repository)
     lacking = [need.name for need in secrets if not need.available]
     step, about = switch_on(layout, own.name), own.skill.description
     if not lacking:
-        takes = f" It needs {' and '.join(need.name for need in secrets)} to be set." if secrets else ""
+        to_store = [need.name for need in secrets if need.name not in JOB_TOKEN_NAMES]
+        takes = f" It needs {' and '.join(to_store)} to be set." if to_store else ""
         reason = f"This repository has it, switched off. {fit.reason}{takes}"
-        return Answer("enable", gap.query, own.name, None, reason, step, None, fit.score, about)
+        return Answer("enable", gap.query, own.name, None, reason, step, None, fit.score, about, None, fit.relevance)
     if len(lacking) > 1 or not repository.is_news(lacking[0], gap):
         return None
     reason = f"This repository has it, switched off, and it lacks only this secret. {fit.reason}"
     step = f"{set_secret(layout, lacking[0])} {step}"
-    return Answer("key", gap.query, own.name, None, reason, step, lacking[0], fit.score, about)
+    return Answer("key", gap.query, own.name, None, reason, step, lacking[0], fit.score, about, None, fit.relevance)
 
 
 def keys_for_the_trouble(gap: Gap, repository: Repository) -> Iterator[Answer]:

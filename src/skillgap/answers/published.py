@@ -6,16 +6,16 @@ from skillgap.answers.repository import Repository
 from skillgap.answers.steps import add_command, set_secret
 from skillgap.judge.decision import TOP, best_first, top_three
 from skillgap.judge.needs import only_missing_secret
-from skillgap.model import GOOD_FIT, Answer, AnswerKind, Candidate, Gap
+from skillgap.model import Answer, AnswerKind, Candidate, Gap
 
 MOST_FROM_UPSTREAM = 2
 
 
 def could_answer(gap: Gap, candidates: Sequence[Candidate], repository: Repository) -> dict[Candidate, AnswerKind]:
     """The candidates that would be shown, each with its kind of answer."""
-    good = best_first(candidate for candidate in candidates if candidate.fit.score >= GOOD_FIT)
-    upstream = [c for c in good if c.drop == "inventory" and repository.layout.upstream][:MOST_FROM_UPSTREAM]
-    by_key = {_missing_key(c): c for c in reversed(good) if _is_a_key_away(c, gap, repository)}
+    ranked = best_first(candidate for candidate in candidates if candidate.fit.score >= gap.lowest_fit)
+    upstream = [c for c in ranked if c.drop == "inventory" and repository.layout.upstream][:MOST_FROM_UPSTREAM]
+    by_key = {_missing_key(c): c for c in reversed(ranked) if _is_a_key_away(c, gap, repository)}
     kinds: dict[Candidate, AnswerKind] = dict.fromkeys(upstream, "upstream")
     kinds.update(dict.fromkeys(top_three(candidates), "install"))
     kinds.update(dict.fromkeys(best_first(by_key.values())[:TOP], "key"))
@@ -49,7 +49,5 @@ def published_answer(
         step = f"{set_secret(layout, secret)} {step if scripts else f'Then run: {step}'}"
     if candidate.caution:
         reason = f"{reason} Take care: {candidate.caution}."
-    about = skill.description
-    return Answer(
-        kind, gap.query, skill.name, skill.origin.name, reason, step, secret, candidate.fit.score, about, candidate
-    )
+    fit, source, about = candidate.fit, skill.origin.name, skill.description
+    return Answer(kind, gap.query, skill.name, source, reason, step, secret, fit.score, about, candidate, fit.relevance)

@@ -26,16 +26,22 @@ def best_of_the_rest(candidates: Sequence[Candidate], top: Sequence[Candidate]) 
     return tuple(c if c.drop else c.dropping("rank", "ranked below the top three") for c in rest[:BEST_DROPPED])
 
 
-def in_order(answers: Iterable[Answer]) -> tuple[Answer, ...]:
-    """The best fit, and of equal fits what costs the operator least."""
+def in_order(answers: Sequence[Answer]) -> tuple[Answer, ...]:
+    """The best fit, and of equal fits what costs the operator least.
 
-    def rank(answer: Answer) -> tuple[int, int]:
-        # A catalog's skill that lacks a key costs an install and an account.
-        kind = "key and install" if answer.kind == "key" and answer.candidate else answer.kind
-        cost = ("enable", "key", "upstream", "update", "install", "key and install").index(kind)
-        return -answer.fit, cost
+    Where all are weak, it matters more which is right at all, so the likeliest kind leads. Beside a good answer, a
+    weak one is kept only as one of the catalogs' top three.
+    """
+    if all(answer.fit < GOOD_FIT for answer in answers):
+        return tuple(sorted(answers, key=lambda a: -max(b.relevance for b in answers if b.kind == a.kind)))
+    kept = (answer for answer in answers if answer.fit >= GOOD_FIT or answer.kind == "install")
+    return tuple(sorted(kept, key=lambda answer: (-answer.fit, _cost(answer))))
 
-    return tuple(sorted(answers, key=rank))
+
+def _cost(answer: Answer) -> int:
+    # A catalog's skill that lacks a key costs an install and an account.
+    kind = "key and install" if answer.kind == "key" and answer.candidate else answer.kind
+    return ("enable", "key", "upstream", "update", "install", "key and install").index(kind)
 
 
 def three_of(groups: Sequence[Sequence[Answer]]) -> tuple[Answer, ...]:

@@ -28,6 +28,8 @@ class Answer:
     description: str = ""
     candidate: Candidate | None = None
     """The skill as it was judged, if it comes from a catalog."""
+    relevance: float = 0
+    """The chance that the skill does the job."""
 
     @property
     def headline(self) -> str:

@@ -3,7 +3,6 @@
 import json
 import random
 import string
-import time
 
 import pytest
 from hypothesis import given
@@ -14,6 +13,7 @@ from skillgap.advisor.scrubbing import scrub
 from skillgap.errors import InputError
 from skillgap.formats.settings import parse_settings
 from skillgap.host.chat import endpoint
+from support.timing import cpu_seconds_at_most
 
 
 def settings(**more):
@@ -100,9 +100,8 @@ def test_random_key_is_removed(seed):
 
 @pytest.mark.parametrize("piece", ["a.", "a", "a@", "1:", "key=", "a-", "+1 "])
 def test_long_line_is_scrubbed_quickly(piece):
-    started = time.process_time()
-    scrub(piece * 100_000)
-    assert time.process_time() - started < 2
+    with cpu_seconds_at_most(2):
+        scrub(piece * 100_000)
 
 
 @given(st.text())

@@ -1,5 +1,4 @@
 import re
-import time
 
 import pytest
 from hypothesis import given
@@ -7,6 +6,7 @@ from hypothesis import strategies as st
 
 from skillgap.judge.fit.words import terms
 from skillgap.vocabulary import read_groups
+from support.timing import cpu_seconds_at_most
 
 CATALOG = {
     "digest": "Summarise the day. Reads mail and RSS.",
@@ -101,9 +101,8 @@ def test_one_changed_skill_embeds_one_text(rank, embedder):
 
 @pytest.mark.parametrize("piece", ["rss pdf the ", "(", "not ", "for ", "use ", "'", "like ", "a", "-", "rss, ", "(a,"])
 def test_huge_description_is_judged_quickly(rank, piece):
-    started = time.process_time()
-    assert len(rank("rss to pdf", {"rss-" + piece * 10_000: piece * 500_000})) == 1
-    assert time.process_time() - started < 3
+    with cpu_seconds_at_most(3):
+        assert len(rank("rss to pdf", {"rss-" + piece * 10_000: piece * 500_000})) == 1
 
 
 @given(query=prose, name=prose, description=prose)

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 import yaml
 from hypothesis import given
@@ -8,6 +6,7 @@ from hypothesis import strategies as st
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.plaintext import appended, decode
+from support.timing import cpu_seconds_at_most
 
 CLEAN = "---\nname: feeds\ndescription: Read café feeds.\n---\nBody\n"
 
@@ -57,10 +56,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
     ids=["unclosed", "deep", "bomb", "cycle"],
 )
 def test_refusal_is_quick_and_names_file_and_cause(header, cause):
-    began = time.process_time()
-    with pytest.raises(InputError, match=f"^SKILL.md: .*{cause}"):
+    with cpu_seconds_at_most(2), pytest.raises(InputError, match=f"^SKILL.md: .*{cause}"):
         parse_document(f"---\n{header}", "SKILL.md")
-    assert time.process_time() - began < 2
 
 
 @given(st.dictionaries(st.from_regex(r"[a-z]{3,8}_", fullmatch=True), st.text(), min_size=1), st.text())

@@ -1,5 +1,4 @@
 import json
-import time
 from datetime import date
 
 import pytest
@@ -11,6 +10,7 @@ from skillgap.formats.sentences import sentences
 from skillgap.gaps.memory.issue_index import parse_issue_index
 from skillgap.gaps.memory.log_blocks import parse_log
 from skillgap.gaps.memory.page import Page
+from support.timing import cpu_seconds_at_most
 
 FRAGMENTS = (
     *("\n", "\n- ", "\n## ", "\n  ", "|", "```", "~~", "**", " — ", ". ", "(", " ", "İ", "ß"),
@@ -75,7 +75,6 @@ def test_sentences_are_bounded_and_lose_no_word(parts, joint):
 def test_long_line_takes_no_quadratic_time(agent, unit):
     line = f"missing skill {unit * (100_000 // len(unit))}"
     agent.prioritise(line).log(20, line).file_issues((line, "api-change"))
-    started = time.process_time()
-    assert agent.report().unreadable == ()
-    assert agent.missing_secrets() <= {"A_KEY"}
-    assert time.process_time() - started < 15
+    with cpu_seconds_at_most(15):
+        assert agent.report().unreadable == ()
+        assert agent.missing_secrets() <= {"A_KEY"}

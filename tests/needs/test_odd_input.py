@@ -1,7 +1,6 @@
 import codecs
 import json
 import re
-import time
 
 import pytest
 from hypothesis import given
@@ -20,6 +19,7 @@ from skillgap.judge.needs import (
 from skillgap.judge.needs.body import read_body
 from skillgap.judge.needs.shell import read_commands
 from skillgap.model import SkillFile
+from support.timing import cpu_seconds_at_most
 
 SAFE_NAME = re.compile(r"(@[\w.-]+/)?[\w./+-]*", re.ASCII)
 PIECES = (
@@ -115,12 +115,11 @@ def test_a_name_carries_no_markup_mention_or_link():
 def test_a_hostile_long_line_takes_little_time(unit):
     line = unit * (140_000 // len(unit))
     files = [SkillFile(name, line.encode()) for name in ("run.sh", "run.py", "run.js", "requirements.txt")]
-    started = time.process_time()
-    for text in (line, f"```sh\n{line}\n```", f"---\ndescription: x {line}\n---\n"):
-        assess_runtime([SkillFile("SKILL.md", text.encode())], Runner())
-    assess_runtime([SkillFile("SKILL.md", b"Run run.sh."), *files], Runner())
-    hosts_named(files)
-    assert time.process_time() - started < 5
+    with cpu_seconds_at_most(5):
+        for text in (line, f"```sh\n{line}\n```", f"---\ndescription: x {line}\n---\n"):
+            assess_runtime([SkillFile("SKILL.md", text.encode())], Runner())
+        assess_runtime([SkillFile("SKILL.md", b"Run run.sh."), *files], Runner())
+        hosts_named(files)
 
 
 @given(texts, texts, values)
@@ -138,7 +137,6 @@ def test_any_skill_is_granted_only_what_it_needs_and_has_abilities_of_one_line(b
 @pytest.mark.parametrize("line", ["Requires KILN_{}_KEY.", "Requires K{}_KEY.", "Read `data/{}.yml`."])
 def test_thousands_of_keys_or_files_take_little_time(skill, line):
     files = skill("\n\n".join(map(line.format, range(6000))), name="kiln")
-    started = time.process_time()
-    secrets_to_grant(files)
-    things_to_configure(files)
-    assert time.process_time() - started < 5
+    with cpu_seconds_at_most(5):
+        secrets_to_grant(files)
+        things_to_configure(files)

@@ -115,8 +115,8 @@ def _subject_of(cue: re.Match[str], kind: Cue, mentions: list[NameInText], namer
     """The nearest name that the words of trouble can be about."""
     if is_denied(cue):
         return None
-    possible = (mention for mention in mentions if _can_be_about(cue, kind, mention, namer))
-    return min(possible, key=lambda mention: _distance(text_between(cue, mention)), default=None)
+    nearest_first = sorted(mentions, key=lambda mention: _distance(text_between(cue, mention)))
+    return next((mention for mention in nearest_first if _can_be_about(cue, kind, mention, namer)), None)
 
 
 def _distance(between: str) -> tuple[int, int]:

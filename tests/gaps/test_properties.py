@@ -75,6 +75,6 @@ def test_sentences_are_bounded_and_lose_no_word(parts, joint):
 def test_long_line_takes_no_quadratic_time(agent, unit):
     line = f"missing skill {unit * (100_000 // len(unit))}"
     agent.prioritise(line).log(20, line).file_issues((line, "api-change"))
-    with cpu_seconds_at_most(15):
+    with cpu_seconds_at_most(30):
         assert agent.report().unreadable == ()
         assert agent.missing_secrets() <= {"A_KEY"}

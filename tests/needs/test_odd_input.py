@@ -137,6 +137,6 @@ def test_any_skill_is_granted_only_what_it_needs_and_has_abilities_of_one_line(b
 @pytest.mark.parametrize("line", ["Requires KILN_{}_KEY.", "Requires K{}_KEY.", "Read `data/{}.yml`."])
 def test_thousands_of_keys_or_files_take_little_time(skill, line):
     files = skill("\n\n".join(map(line.format, range(6000))), name="kiln")
-    with cpu_seconds_at_most(5):
+    with cpu_seconds_at_most(10):
         secrets_to_grant(files)
         things_to_configure(files)

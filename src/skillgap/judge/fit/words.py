@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from snowballstemmer import stemmer
+from Stemmer import Stemmer
 
 from skillgap.vocabulary import read_words
 
@@ -53,7 +53,7 @@ def term(word: str) -> str:
         if whole in read_words("unstemmed"):
             return whole + _UNSTEMMED_MARK
     # A stemmer keeps state, so threads cannot share one.
-    stem = str(stemmer("english").stemWord(word))
+    stem = str(Stemmer("english").stemWord(word))
     return stem[:-1] if stem == word and _PLURAL_OF_INITIALS.fullmatch(word) else stem
 
 

@@ -78,7 +78,4 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # A cancelled job gets SIGTERM; leaving by an exception lets the clean-up run.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    # Most objects come from imports and live to the end, so searching them for cycles is wasted, above all at exit.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
     skillgap(prog_name="skillgap")

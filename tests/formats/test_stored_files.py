@@ -95,3 +95,12 @@ def test_settings_tolerate_case_and_name_a_wrong_value():
 )
 def test_licence_is_permissive_only_if_known_to_be(text, permissive):
     assert is_permissive(identify_licence(text)) == permissive
+
+
+def test_settings_take_a_choice_and_the_advisors_keys_in_any_case():
+    typed = "Layout: Plain\nadvisor: {Protocol: OpenAI, URL: 'https://example.com/V1', Model: Small, secret: MY_KEY}\n"
+
+    settings = parse_settings(typed)
+
+    assert (settings.layout, settings.advisor.protocol) == ("plain", "openai")
+    assert (settings.advisor.url, settings.advisor.model) == ("https://example.com/V1", "Small")

@@ -107,15 +107,26 @@ def parse_settings(text: str, label: str = SETTINGS_FILE) -> Settings:
         raise InputError(f"{label}: expected lines of `key: value`")
     values = {}
     for key, value in loaded.items():
-        name = str(key).lower().replace("-", "_")
+        name = _in_our_spelling(key)
         if name not in Settings.__struct_fields__:
             raise InputError(f"{label}: unknown key `{key}`. The keys are {', '.join(Settings.__struct_fields__)}.")
         if value is not None:
-            values[name] = value
+            values[name] = _as_meant(name, value)
     try:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{label}: {str(error).replace('$.', '')}") from error
+
+
+def _in_our_spelling(word: object) -> str:
+    return str(word).lower().replace("-", "_")
+
+
+def _as_meant(name: str, value: object) -> object:
+    """Like the keys, the advisor's keys and the words to choose from count in any letter case."""
+    if name == "advisor" and isinstance(value, dict):
+        return {(inner := _in_our_spelling(key)): _as_meant(inner, each) for key, each in value.items()}
+    return value.lower() if name in ("layout", "protocol") and isinstance(value, str) else value
 
 
 def describe_settings() -> dict[str, str]:

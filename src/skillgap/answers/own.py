@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 
 from skillgap.answers.mentions import fits_by_body
@@ -58,16 +59,19 @@ def _for_switched_off(gap: Gap, own: OwnSkill, fit: Fit, repository: Repository)
     secrets = [need for need in runtime.needs if need.kind == "env" and not need.optional]
     lacking = [need.name for need in secrets if not need.available]
     step, about = switch_on(layout, own.name), own.skill.description
+    answer = partial(
+        Answer, query=gap.query, skill=own.name, source=None, fit=fit.score, description=about, relevance=fit.relevance
+    )
     if not lacking:
         to_store = [need.name for need in secrets if need.name not in JOB_TOKEN_NAMES]
         takes = f" It needs {' and '.join(to_store)} to be set." if to_store else ""
         reason = f"This repository has it, switched off. {fit.reason}{takes}"
-        return Answer("enable", gap.query, own.name, None, reason, step, None, fit.score, about, None, fit.relevance)
+        return answer("enable", reason=reason, next_step=step)
     if len(lacking) > 1 or not repository.is_news(lacking[0], gap):
         return None
     reason = f"This repository has it, switched off, and it lacks only this secret. {fit.reason}"
     step = f"{set_secret(layout, lacking[0])} {step}"
-    return Answer("key", gap.query, own.name, None, reason, step, lacking[0], fit.score, about, None, fit.relevance)
+    return answer("key", reason=reason, next_step=step, secret=lacking[0])
 
 
 def keys_for_the_trouble(gap: Gap, repository: Repository) -> Iterator[Answer]:

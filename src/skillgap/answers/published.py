@@ -13,7 +13,7 @@ MOST_FROM_UPSTREAM = 2
 
 def could_answer(gap: Gap, candidates: Sequence[Candidate], repository: Repository) -> dict[Candidate, AnswerKind]:
     """The candidates that would be shown, each with its kind of answer."""
-    ranked = best_first(candidate for candidate in candidates if candidate.fit.score >= gap.lowest_fit)
+    ranked = best_first(candidates)
     upstream = [c for c in ranked if c.drop == "inventory" and repository.layout.upstream][:MOST_FROM_UPSTREAM]
     by_key = {_missing_key(c): c for c in reversed(ranked) if _is_a_key_away(c, gap, repository)}
     kinds: dict[Candidate, AnswerKind] = dict.fromkeys(upstream, "upstream")

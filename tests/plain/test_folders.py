@@ -65,7 +65,7 @@ def test_detection(tmp_path, entries, setting, expected):
         ([".claude/skills -> ../.agents/skills"], ".agents/skills", {}),
         ([".claude/skills/a/SKILL.md", ".agents -> .claude"], ".claude/skills", {}),
         (["ai/a/SKILL.md", ".claude/skills -> ../ai"], "ai", {}),
-        ([".claude/skills -> ../../shared"], ".agents/skills", {}),
+        ([".claude/skills -> ../../common"], ".agents/skills", {}),
         ([".claude/skills -> skills"], ".agents/skills", {}),
         (["skills/a/SKILL.md"], "skills", {}),
         (["skills/a/code.py"], ".agents/skills", LINK),

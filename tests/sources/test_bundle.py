@@ -103,28 +103,28 @@ def test_pointers_and_submodules_are_named_and_essential_if_they_are_used(tmp_pa
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("Read [the list](../../shared/list.md#top).", {"shared/list.md": True}),
-        ("The list is in `../../shared/list.md`.", {"shared/list.md": True}),
+        ("Read [the list](../../common/list.md#top).", {"common/list.md": True}),
+        ("The list is in `../../common/list.md`.", {"common/list.md": True}),
         ("```sh\npython ${CLAUDE_PLUGIN_ROOT}/tools/get.py\n```", {"tools/get.py": True}),
         ("Run {baseDir}/../../tools/get.py now.", {"tools/get.py": True}),
         ("Call tools/get.py with the address.", {"tools/get.py": True}),
-        ("Load every file of ../../shared/ too.", {"shared": True}),
+        ("Load every file of ../../common/ too.", {"common": True}),
         ("You must see ../other/SKILL.md for the sign-in.", {"skills/other/SKILL.md": True}),
         ("| [other](../other/SKILL.md) | Writes feeds |", {"skills/other/SKILL.md": False}),
         ("First, read ../other/SKILL.md.", {"skills/other/SKILL.md": True}),
         ("This is the first step of [the flow](../other/SKILL.md).", {"skills/other/SKILL.md": False}),
         ("```js\nimport { db } from '../other'\n```", {"skills/other": False}),
-        ("- **[Ports](../../shared/list.md)** - every port", {"shared/list.md": False}),
-        ("## Required reading\n- [Ports](../../shared/list.md)", {"shared/list.md": True}),
-        ("See also [the list](../../shared/list.md).", {"shared/list.md": False}),
-        ("## Further reading\n- ../../shared/list.md", {"shared/list.md": False}),
-        ("Write ../out/report.md, then https://example.com/shared/list.md and $OUT/shared/list.md.", {}),
+        ("- **[Ports](../../common/list.md)** - every port", {"common/list.md": False}),
+        ("## Required reading\n- [Ports](../../common/list.md)", {"common/list.md": True}),
+        ("See also [the list](../../common/list.md).", {"common/list.md": False}),
+        ("## Further reading\n- ../../common/list.md", {"common/list.md": False}),
+        ("Write ../out/report.md, then https://example.com/common/list.md and $OUT/common/list.md.", {}),
         ("Read package.json, .github/ci.yml and memory/MEMORY.md.", {}),
         ("Read skills/feeds/own.md, ./own.md and ../feeds/own.md, then cd ../..", {}),
     ],
 )
 def test_files_outside_the_folder_are_named(tmp_path, body, expected):
-    names = ("shared/list.md", "tools/get.py", "package.json", ".github/ci.yml", "memory/MEMORY.md")
+    names = ("common/list.md", "tools/get.py", "package.json", ".github/ci.yml", "memory/MEMORY.md")
     files = dict.fromkeys((*names, "skills/feeds/own.md"), "x") | {"skills/other/SKILL.md": skill_text("other", "x")}
 
     assert left_out(bundle_of(tmp_path, files, body)) == expected
@@ -149,9 +149,9 @@ def test_the_pull_request_gives_the_strictest_licence_that_a_skill_states(world)
 
 
 def test_a_run_passes_over_a_skill_that_cannot_work_without_what_is_left_out(world):
-    files = skill("rss-reader", "Read and parse RSS feeds.", "First read ../../shared/feeds.md, then fetch each feed.")
-    world.publish("anthropics/skills", files | {"shared/feeds.md": "The feeds."})
+    files = skill("rss-reader", "Read and parse RSS feeds.", "First read ../../common/feeds.md, then fetch each feed.")
+    world.publish("anthropics/skills", files | {"common/feeds.md": "The feeds."})
 
     report = world.run("--var", "rss")
 
-    assert report["mode"] != "OK_INSTALLED" and not world.pulls and "shared/feeds.md" in str(report)
+    assert report["mode"] != "OK_INSTALLED" and not world.pulls and "common/feeds.md" in str(report)

@@ -32,6 +32,7 @@ def isolated(monkeypatch, tmp_path_factory, dead_url):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("SKILLGAP_CACHE_DIR", str(home / "cache"))
+    monkeypatch.setenv("SKILLGAP_INDEX", "off")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for name in HOST_VARIABLES:
         monkeypatch.setenv(name, dead_url)

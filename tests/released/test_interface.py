@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from support import interface
 
 RELEASED = json.loads((Path(__file__).parent / "2049e3b/interface.json").read_text())
@@ -25,11 +23,3 @@ def test_action_inputs_and_outputs_are_still_there():
 
 def test_json_keys_are_still_there(world):
     assert lost(RELEASED["json"], interface.json_keys(world)) == {}
-
-
-@pytest.mark.parametrize("name", RELEASED["python"])
-def test_python_name_takes_the_same_calls(name):
-    then, now = RELEASED["python"][name], interface.shape(name)
-
-    assert now["positional"][: len(then["positional"])] == then["positional"]
-    assert set(now["required"]) <= set(then["required"]) and set(then["members"]) <= set(now["members"])

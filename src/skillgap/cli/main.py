@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import importlib.util
 import io
 import signal
 import sys
@@ -17,13 +18,15 @@ from skillgap.errors import SkillgapError
 # Each is a module of this package with a `command`, imported only when it is used.
 COMMANDS_BY_JOB = {
     "Get started": ("demo", "init", "doctor"),
-    "Run on a schedule": ("run", "upkeep", "review"),
-    "Find and judge skills": ("gaps", "find", "inspect", "scan"),
-    "Manage installed skills": ("add", "update", "restore", "remove", "verify", "outdated"),
+    "Find and judge skills": ("find", "inspect", "scan", "gaps", "index"),
+    "Manage installed skills": ("list", "track", "add", "update", "restore", "remove", "verify", "outdated"),
+    "Open and check pull requests": ("run", "upkeep", "propose", "check", "review"),
     "See and steer the jobs": ("status", "forget", "notify", "advisor"),
     "Other tools": ("agents", "bench"),
 }
-COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
+COMMANDS = tuple(
+    name for names in COMMANDS_BY_JOB.values() for name in names if importlib.util.find_spec(f"skillgap.cli.{name}")
+)
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 

@@ -70,8 +70,14 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     max_open_updates: Annotated[
         int, Meta(ge=0, description="Update pull requests that may be open at once; 0 opens none.")
     ] = 2
+    group_updates: Annotated[
+        bool, Meta(description="Propose the updates of one source in one pull request, where none needs a closer look.")
+    ] = False
     pinned: Annotated[Names, Meta(description="Skills that `update` and `upkeep` leave at their version.")] = ()
 
+    alerts: Annotated[
+        bool, Meta(description="Send a message when the agent is down, and when a dispatch finds nothing.")
+    ] = False
     dashboard: Annotated[
         bool, Meta(description="Keep one issue that lists open needs, waiting pull requests and outcomes.")
     ] = False

@@ -13,7 +13,7 @@ from skillgap.errors import InputError
 from skillgap.formats.plaintext import parse_json
 from skillgap.model import AnswerKind, UpdateState, headline
 
-VERSION = 2
+VERSION = 3
 OWED_DAYS = 7
 UNSEEN_DAYS = 90
 MAX_ENTRIES = 500
@@ -22,7 +22,11 @@ ProposalState = Literal["open", "declined", "merged", "forgotten"]
 OutcomeState = Literal["closed", "shows", "off", "fails", "unknown"]
 
 
-class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
+class _Row(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A field that is not known here is refused, since the next save would drop it."""
+
+
+class Proposal(_Row, frozen=True):
     state: ProposalState
     day: date
     query: str = ""
@@ -37,7 +41,7 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
     merged: date | None = None
 
 
-class KnownAnswer(msgspec.Struct, frozen=True, omit_defaults=True):
+class KnownAnswer(_Row, frozen=True):
     kind: AnswerKind
     skill: str | None = None
     source: str | None = None
@@ -49,7 +53,7 @@ class KnownAnswer(msgspec.Struct, frozen=True, omit_defaults=True):
         return headline(self.kind, self.skill, self.source, self.secret)
 
 
-class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
+class KnownGap(_Row, frozen=True):
     source: str
     first_seen: date
     last_seen: date
@@ -72,7 +76,7 @@ class KnownGap(msgspec.Struct, frozen=True, omit_defaults=True):
     """The subjects of the answers that the advisor turned down."""
 
 
-class KnownUpdate(msgspec.Struct, frozen=True, omit_defaults=True):
+class KnownUpdate(_Row, frozen=True):
     """What `upkeep` knows of a locked skill. A version is named by the digest of its files."""
 
     state: UpdateState
@@ -100,7 +104,7 @@ Said = tuple[str, str]
 """A gap's query, and the subject of an answer that was given for it."""
 
 
-class KnownOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
+class KnownOutcome(_Row, frozen=True):
     """What became of a skill that a run installed."""
 
     state: OutcomeState
@@ -113,19 +117,19 @@ class KnownOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
     """When the operator was told that it could be removed."""
 
 
-class Suggestion(msgspec.Struct, frozen=True, omit_defaults=True):
+class Suggestion(_Row, frozen=True):
     """Shown on the dashboard, and never sent. It is stored in `memory/`, so it is in our own words."""
 
     text: str
     next_step: str = ""
 
 
-class KnownIssue(msgspec.Struct, frozen=True):
+class KnownIssue(_Row, frozen=True):
     number: int
     author: str
 
 
-class Announcement(msgspec.Struct, frozen=True, omit_defaults=True):
+class Announcement(_Row, frozen=True):
     day: date
     query: str
     said: tuple[Said, ...] = ()
@@ -135,7 +139,7 @@ class Announcement(msgspec.Struct, frozen=True, omit_defaults=True):
         return {self.query, *(query for query, _ in self.said)}
 
 
-class OwedMessage(msgspec.Struct, frozen=True, omit_defaults=True):
+class OwedMessage(_Row, frozen=True):
     day: date
     query: str
     text: str
@@ -190,13 +194,12 @@ def parse_ledger(data: bytes | None, label: str) -> Ledger:
     try:
         ledger = msgspec.convert(loaded, Ledger)
     except msgspec.ValidationError as error:
-        raise InputError(f"{label}: {error}. Mend it or restore it from git.") from error
-    return ledger if version == VERSION else _from_version_1(ledger)
-
-
-def _from_version_1(old: Ledger) -> Ledger:
-    """Version 1 had no `gaps`, and kept proposals by the skill's name, since all were installs."""
-    return replace(old, version=VERSION, proposals={f"search-skill/{name}": p for name, p in old.proposals.items()})
+        fix = "If a newer skillgap wrote it, upgrade this one. Else mend" if "unknown field" in str(error) else "Mend"
+        raise InputError(f"{label}: {error}. {fix} it or restore it from git.") from error
+    if version == 1:
+        # It kept proposals by the skill's name, since all were installs. Later versions only add fields.
+        ledger = replace(ledger, proposals={f"search-skill/{name}": p for name, p in ledger.proposals.items()})
+    return replace(ledger, version=VERSION)
 
 
 def dump_ledger(ledger: Ledger) -> bytes:

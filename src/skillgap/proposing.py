@@ -26,7 +26,11 @@ from skillgap.proposals.workspace import Workspace
 from skillgap.report.wording import render
 from skillgap.sources.catalog import Catalog, catalogs_in
 
-CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {"install": Install, "update": Update}
+CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {
+    "install": Install,
+    "request": Install,
+    "update": Update,
+}
 """Makes a change again from the record on its branch."""
 
 _log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from skillgap.host.files import MEGABYTE
-from skillgap.model import Record
+from skillgap.model.changes import Record
 
 VERSION = 2
 
@@ -98,6 +98,7 @@ class _Version2(_Version1, kw_only=True):
     source: str
     offer: _Offer | None = None
     broken_commands: tuple[str, ...] = ()
+    group: dict[str, _Offer] = {}
 
 
 def pack_record(record: Record) -> str:

@@ -7,7 +7,8 @@ from typing import Literal
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Candidate, Finding, SkillFile
 
-ChangeKind = Literal["install", "update"]
+ChangeKind = Literal["install", "request", "update"]
+"""A request is an install that a person asked for by name."""
 UpdateState = Literal[
     "current",
     "pinned",
@@ -22,7 +23,29 @@ UpdateState = Literal[
     "unknown",
 ]
 BRANCH_PREFIX = "search-skill/"
-BRANCH_PREFIXES: dict[ChangeKind, str] = {"install": BRANCH_PREFIX, "update": "skill-update/"}
+BRANCH_PREFIXES: dict[ChangeKind, str] = {
+    "install": BRANCH_PREFIX,
+    "request": "skill-request/",
+    "update": "skill-update/",
+}
+
+
+def branch_of(kind: ChangeKind, name: str) -> str:
+    return BRANCH_PREFIXES[kind] + name
+
+
+def kind_of(branch: str) -> ChangeKind | None:
+    """None for a branch that is not ours."""
+    return next((kind for kind, prefix in BRANCH_PREFIXES.items() if branch.startswith(prefix)), None)
+
+
+def adds_a_skill(branch: str) -> bool:
+    return kind_of(branch) in ("install", "request")
+
+
+def branches_adding(name: str) -> tuple[str, ...]:
+    """Each branch on which the skill of that name may have been proposed."""
+    return branch_of("install", name), branch_of("request", name)
 
 
 def skill_on(branch: str) -> str:
@@ -47,6 +70,7 @@ class Record:
 
     kind: ChangeKind
     name: str
+    """The skill, or else the group."""
     source: str
     after_pr: int = 0
     """The newest pull request that this branch name had before. If it is still the newest, ours is missing."""
@@ -54,13 +78,20 @@ class Record:
     top: tuple[Candidate, ...] = ()
     catalogs: dict[str, int | str] = field(default_factory=dict)
     offer: Offer | None = None
-    """For an update."""
+    """For the update of one skill."""
     broken_commands: tuple[str, ...] = ()
     """The `after_install` commands that were left out, since they fail on the base."""
+    group: dict[str, Offer] = field(default_factory=dict)
+    """For the update of several skills of one source, by their names."""
 
     @property
     def branch(self) -> str:
-        return BRANCH_PREFIXES[self.kind] + self.name
+        return branch_of(self.kind, self.name)
+
+    @property
+    def offers(self) -> dict[str, Offer]:
+        """By skill, for an update of one or of several."""
+        return {self.name: self.offer} if self.offer else self.group
 
     @property
     def query(self) -> str:

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 from skillgap.errors import explain
+from skillgap.gaps.outage import read_outage
 from skillgap.host.deadline import time_limit
 from skillgap.model import RunReport
 from skillgap.night.apply import apply, preview
@@ -33,19 +34,21 @@ def run(request: Request) -> RunReport:
 
 def _night(request: Request, workspace: Workspace) -> RunReport:
     seen, plan = Observation(request.today), Plan()
-    deadline = workspace.settings.deadline_seconds
+    # Read apart from the rest, so that a night which fails still says it.
+    outage = read_outage(workspace.root, request.today, workspace.settings)
     try:
-        with time_limit(deadline):
-            seen = observe(request, workspace)
+        with time_limit(workspace.settings.deadline_seconds):
+            seen = observe(request, workspace, agent_down=outage is not None)
             plan = plan_night(seen)
             _log.debug("planned %s", plan.mode)
             outcome = (preview if request.dry_run else apply)(plan, seen, request, workspace)
     except Exception as error:
         outcome = Outcome(error=_cause(error))
 
-    report, ledger = build_report(request, seen, plan, outcome), outcome.ledger or seen.state.ledger
+    report = replace(build_report(request, seen, plan, outcome), agent_down=outage)
+    ledger = outcome.ledger or seen.state.ledger
     try:
-        report, ledger = notify(report, plan, ledger, workspace)
+        report, ledger = notify(report, seen, plan, ledger, workspace)
     except Exception as error:
         report.fail(_cause(error))
     try:

@@ -28,7 +28,7 @@ def command(repo: Path, today: date, as_json: bool) -> None:
     for message in (*report.unreadable, *report.not_asked):
         warn(message)
     if as_json:
-        emit_json(asdict(report))
+        emit_json(asdict(report) | {"agent_down": report.agent_down and report.agent_down.as_json()})
     else:
         _show(report)
     if report.unreadable and not report.gaps:
@@ -36,6 +36,8 @@ def command(repo: Path, today: date, as_json: bool) -> None:
 
 
 def _show(report: GapReport) -> None:
+    if report.agent_down:
+        say(f"{report.agent_down.text}\n")
     if report.gaps:
         heading("Gaps, in the order that runs take them")
         rows = ((gap.query, gap.summary, _why(gap), _place(gap.evidence)) for gap in report.gaps)

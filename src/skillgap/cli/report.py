@@ -11,6 +11,7 @@ from skillgap.model import RunReport
 def report_json(report: RunReport) -> dict[str, Any]:
     return {
         "mode": report.mode,
+        "agent_down": report.agent_down and report.agent_down.as_json(),
         "query": report.gap and report.gap.query,
         "query_source": report.gap and report.gap.source,
         "gaps": [asdict(gap) for gap in report.gaps],
@@ -36,6 +37,7 @@ def report_json(report: RunReport) -> dict[str, Any]:
 
 
 def show_report(report: RunReport, diff: str | None = None) -> None:
+    section("Outage", report.agent_down.text if report.agent_down else None)
     if gap := report.gap:
         place = f"\nEvidence: {gap.evidence.file}:{gap.evidence.line}" if gap.evidence else ""
         section("Gap", f'"{gap.query}" (source: {gap.source})\n{gap.summary}{place}')

@@ -7,6 +7,7 @@ from pathlib import Path
 from skillgap.formats.settings import Settings
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.outage import outage_in
 from skillgap.gaps.secrets import is_in_use
 from skillgap.gaps.sources import READERS
 from skillgap.model import Gap, GapReport, PassedOver
@@ -37,7 +38,8 @@ def report_on(snapshot: Snapshot) -> GapReport:
             reason = f"an earlier signal already names `{query}`"
             passed_over.append(PassedOver(gap.source, gap.summary, gap.evidence, reason))
     checked = tuple(_without_secret_in_use(gap, snapshot) for gap in _best_first(list(gaps.values()), namer))
-    return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable), tuple(snapshot.not_asked))
+    outage = outage_in(snapshot)
+    return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable), tuple(snapshot.not_asked), outage)
 
 
 def _query_of(gap: Gap, cause: Gap | None) -> str:

@@ -1,6 +1,7 @@
 """What the operator lacks."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
@@ -8,6 +9,7 @@ from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
 GapSource = Literal["var", "cron-state", "issues", "priorities", "logs", "advisor", "github-issue", "wishes"]
 LayoutName = Literal["aeon", "plain"]
 Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
+OutageCause = Literal["credit", "login", "runner", "model", "unknown"]
 GAP_LABEL = "skill-gap"
 
 
@@ -43,6 +45,13 @@ class Gap:
     """The GitHub issues that ask for it. An install's pull request closes them."""
 
     @property
+    def access(self) -> str:
+        """What only the operator can grant, in our own words. Empty if a skill could meet the need."""
+        if self.secret:
+            return f"the secret {self.secret}"
+        return f"a GitHub token for this: {self.query}" if self.symptom == "no-pull-request" else ""
+
+    @property
     def is_requested(self) -> bool:
         """A maintainer asked for it in an issue. Unlike a typed query it stays, so it rests and is announced once."""
         return bool(self.issues) and self.may_install
@@ -74,6 +83,39 @@ class PassedOver:
     reason: str
 
 
+_WHAT_TO_CHECK: dict[OutageCause, str] = {
+    "credit": "The last error speaks of credit or a usage limit. Check the billing of the model's account.",
+    "login": "The last error speaks of a refused login. Renew the model's key or token in the repository's secrets.",
+    "runner": "The last error speaks of the runner. Check the newest failed run under Actions.",
+    "model": (
+        "The last error shows that no tokens were used, so the model was not reached. "
+        "Check its key or token, the account's credit, and the gateway in aeon.yml."
+    ),
+    "unknown": "The last error does not say why. Check the newest failed run under Actions, and the model's key.",
+}
+
+
+@dataclass(frozen=True)
+class Outage:
+    """No run of the agent succeeds any more."""
+
+    since: date
+    """The day of the last success. If there never was one, that of the oldest failure on record."""
+    failed_runs: int
+    cause: OutageCause
+    has_worked: bool = True
+
+    @property
+    def text(self) -> str:
+        """The one wording. It quotes nothing, so it is safe in any place."""
+        when = f"since {self.since}" if self.has_worked else "yet"
+        failed = f"{self.failed_runs} have failed in a row"
+        return f"The agent is down: no run has succeeded {when}, and {failed}. {_WHAT_TO_CHECK[self.cause]}"
+
+    def as_json(self) -> dict[str, object]:
+        return {"since": str(self.since), "failed_runs": self.failed_runs}
+
+
 @dataclass(frozen=True)
 class GapReport:
     gaps: tuple[Gap, ...] = ()
@@ -82,6 +124,7 @@ class GapReport:
     """One message for each file that could not be read, naming it and the cause."""
     not_asked: tuple[str, ...] = ()
     """One message for each source that was left out, with the reason."""
+    agent_down: Outage | None = None
 
     @property
     def is_whole(self) -> bool:

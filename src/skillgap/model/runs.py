@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from skillgap.model.answers import Answer
-from skillgap.model.gaps import Gap
+from skillgap.model.gaps import Gap, Outage
 from skillgap.model.skills import Candidate, Skill
 
 
@@ -67,6 +67,7 @@ class RunReport:
     advisor: AdvisorUse | None = None
     dashboard: str = ""
     """For the job summary: its address, or its text where no issue holds it."""
+    agent_down: Outage | None = None
 
     def fail(self, cause: str) -> None:
         self.mode = Mode.ERROR

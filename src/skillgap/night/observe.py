@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 
-def observe(request: Request, workspace: Workspace) -> Observation:
+def observe(request: Request, workspace: Workspace, *, agent_down: bool) -> Observation:
     stored, settings = workspace.read_ledger(), workspace.settings
     survey = Survey(workspace, stored)
     state = reconcile(stored, survey.facts, request.today, settings.rest_days)
@@ -35,6 +35,8 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     seen = _with_gaps(seen, request, workspace, must_read=not is_resuming)
     if is_resuming:
         return seen
+    if agent_down and not request.query:
+        return replace(seen, notes=(*seen.notes, "Nothing is searched for while the agent is down."))
     finder = cache(partial(_finder, request, workspace))
     if not settings.advisor and not request.rehearse:
         return _with_searches(seen, request, finder, survey)

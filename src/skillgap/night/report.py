@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
 from skillgap.layouts import layout_of
@@ -20,6 +22,7 @@ from skillgap.sources.catalog import catalogs_in
 
 NOTIFY_SECONDS = 90
 LOG_SECONDS = 120
+_OUTAGE = "agent down"
 
 
 def build_report(request: Request, seen: Observation, plan: Plan, outcome: Outcome) -> RunReport:
@@ -59,17 +62,33 @@ def _beside(install: Record, answers: Sequence[Answer]) -> tuple[Answer, ...]:
     return lead, *(answer for answer in answers if answer.query != install.query)
 
 
-def notify(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -> tuple[RunReport, Ledger]:
-    if report.mode is Mode.ERROR:
+def notify(
+    report: RunReport, seen: Observation, plan: Plan, ledger: Ledger, workspace: Workspace
+) -> tuple[RunReport, Ledger]:
+    # Without the ledger, an alert would be repeated every night.
+    news = _outage_alert(report, ledger) if seen.settings.alerts and seen.stored else {}
+    if report.mode is not Mode.ERROR:
+        news |= _news(report, plan, ledger, workspace)
+    elif not news:
         return report, ledger
-    news = _news(report, plan, ledger, workspace)
-    report = replace(report, message=next((owed.text for owed in news.values()), None))
+    # An alert that no channel took is worded afresh, or dropped once the outage has ended.
+    ledger = structs.replace(ledger, owed={key: owed for key, owed in ledger.owed.items() if owed.query != _OUTAGE})
+    report = replace(report, message="\n\n".join(owed.text for owed in news.values()) or None)
     if report.dry_run:
         return report, ledger
     with time_limit(NOTIFY_SECONDS):
         sent = announce(news, ledger, report.today, workspace.settings.notify_script, workspace.root)
     notes, warnings = report.notes + sent.notes, report.warnings + sent.warnings
     return replace(report, notified=sent.delivered, notes=notes, warnings=warnings), sent.ledger
+
+
+def _outage_alert(report: RunReport, ledger: Ledger) -> dict[str, OwedMessage]:
+    """An outage is known by the last success before it, so the next one has another key."""
+    if not (outage := report.agent_down):
+        return {}
+    key = f"outage-{outage.since if outage.has_worked else 'from-the-start'}"
+    text = f"*Search Skills — {report.today}*\n{outage.text}"
+    return {} if key in ledger.announced else {key: OwedMessage(report.today, _OUTAGE, text)}
 
 
 def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -> dict[str, OwedMessage]:

@@ -7,26 +7,22 @@ from datetime import date
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.markdown import plain_words
 from skillgap.gaps.judgement import Judgement, Signal
-from skillgap.gaps.memory.outage import Fleet
 from skillgap.gaps.memory.run_records import FEWEST_RUNS, LOW_SUCCESS_RATE, RunRecord
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.outage import Fleet, cause_of
 
 _FAILURES_IN_A_ROW = 2
 _DAYS_TO_RECOVER = 3
 _STALE_DAYS = 35
 
 _PLAIN_NAME = re.compile(r"[\w-]+")
-_AGENTS_OWN_ERROR = r"""(?ix) credit[ ]balance | insufficient[ _](?:credits?|funds|quota) | billing
-    | (?:usage|session|weekly|spend)[ ]limit
-    | hit[ ]your[ ]limit | not[ ]logged[ ]in | /login | oauth[ ]token | invalid[ ]x-api-key | authentication_error
-    | anthropic | claude_code_oauth | overloaded_error | no[ ]space[ ]left | runner[ ](?:has|lost) | max[ _]turns"""
 
 
 def judge_failing_skills(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
     """The longest streak first."""
     records = snapshot.run_records
-    fleet = Fleet(records)
+    fleet = Fleet(snapshot)
     suspects = [r for r in records if r.streak >= _FAILURES_IN_A_ROW or r.success_rate < LOW_SUCCESS_RATE]
     for record in sorted(suspects, key=lambda record: -record.streak):
         judgement = _judge(record, fleet, snapshot, namer)
@@ -79,7 +75,7 @@ def _why_no_fault(record: RunRecord, fleet: Fleet, today: date, namer: Namer) ->
     if not record.is_failing and (days_since_failure is None or days_since_failure > _DAYS_TO_RECOVER):
         return "it has recovered; the low rate is a lifetime figure"
     # "Reddit OAuth token expired" is about Reddit.
-    if record.error and re.search(_AGENTS_OWN_ERROR, record.error) and not namer.mentions(record.error):
+    if cause_of(record.error) in ("credit", "login", "runner") and not namer.mentions(record.error):
         return "the error is the agent's own: billing, login or the runner"
     if fleet.failed_with(record):
         return "the rest of the fleet failed with it: an outage"

@@ -1,0 +1,125 @@
+"""Outages, in which the whole agent fails: the one that lasts now, and those that a skill's failure was part of."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from skillgap.errors import InputError
+from skillgap.formats.settings import Settings
+from skillgap.gaps.memory.run_records import RunRecord
+from skillgap.gaps.memory.snapshot import LOG_DAYS, Snapshot
+from skillgap.model.gaps import Outage, OutageCause
+
+_HOUR = 3600
+_SAME_TIME = 3 * _HOUR
+_ONE_DAY = 24 * _HOUR
+_MOST_OF_THE_FLEET = 0.6
+_FEWEST_IN_AN_OUTAGE = 3
+_AGENTS_OWN_ERRORS: dict[OutageCause, str] = {
+    "credit": r"credit balance|insufficient.(?:credit|funds|quota)|billing|(?:usage|session|weekly|spend|your) limit",
+    "login": r"not logged in|/login|oauth token|invalid x-api-key|authentication_error|claude_code_oauth|anthropic_api",
+    "runner": r"no space left|runner (?:has|lost)",
+    "model": r'"(?:input_tokens|total_cost_usd)\\?": ?0(?![.\d])',
+}
+
+
+def read_outage(root: Path, today: date, settings: Settings) -> Outage | None:
+    return outage_in(Snapshot(root, today, settings))
+
+
+def outage_in(snapshot: Snapshot) -> Outage | None:
+    """No success for over a day, and three failures or more since."""
+    records = snapshot.run_records
+    worked = max((record.last_success for record in records if record.last_success), default=None)
+    failures = {
+        record: record.last_failure
+        for record in records
+        if record.is_failing and record.last_failure and (worked is None or record.last_failure > worked)
+    }
+    if (failed_runs := sum(max(1, record.streak) for record in failures)) < _FEWEST_IN_AN_OUTAGE:
+        return None
+    newest = max(failures, key=failures.__getitem__)
+    if (worked and failures[newest] - worked <= timedelta(days=1)) or _is_stale(failures[newest].date(), snapshot):
+        return None
+    cause, failing = cause_of(newest.error), {record.name for record in failures}
+    started = _started(snapshot)
+    if started.isdisjoint(failing):
+        return None
+    # Between two runs of a weekly skill that works, a daily one may well fail by itself.
+    others_work = any(r.last_success and not r.is_failing and r.name in started for r in records)
+    if others_work and cause == "unknown" and len(failing) == 1 and "heartbeat" not in failing:
+        return None
+    return Outage((worked or min(failures.values())).date(), failed_runs, cause, has_worked=worked is not None)
+
+
+def _started(snapshot: Snapshot) -> set[str]:
+    """The records of what is switched on, or is a chain or a step of one. All of them if the schedule is corrupt."""
+    names, layout = {record.name for record in snapshot.run_records}, snapshot.layout
+    try:
+        scheduled = {name.lower() for name, is_on in layout.switched_on().items() if is_on} | layout.started_by_others()
+    except InputError:
+        return names
+    return {name for name in names if name.removeprefix("chain:") in scheduled}
+
+
+def _is_stale(last_failure: date, snapshot: Snapshot) -> bool:
+    """An agent that keeps its state in issues leaves the file as it was, and goes on writing logs."""
+    is_old = (snapshot.today - last_failure).days > LOG_DAYS
+    return is_old or any(block.day > last_failure for block in snapshot.log_blocks)
+
+
+def cause_of(error: str) -> OutageCause:
+    return next((cause for cause, words in _AGENTS_OWN_ERRORS.items() if re.search(words, error.lower())), "unknown")
+
+
+class Fleet:
+    """All run records, with their times sorted once so that judging every skill stays quick."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        records = snapshot.run_records
+        have_run = [record for record in records if record.runs]
+        failing = sum(record.is_failing for record in have_run)
+        most_fail = failing > 1 and failing >= _MOST_OF_THE_FLEET * len(have_run)
+        self._is_down = most_fail or outage_in(snapshot) is not None
+        self.has_low_rates = 2 * sum(record.has_low_rate for record in records) > max(2, len(have_run))
+        self._heartbeat = next((record for record in records if record.name == "heartbeat"), None)
+        self._failures = _in_seconds(record.last_failure for record in records)
+        self._successes = _in_seconds(record.last_success for record in records if not record.is_failing)
+
+    def failed_with(self, record: RunRecord) -> bool:
+        """Whether the skill's last failure was part of an outage."""
+        if self._is_down:
+            return True
+        if record.last_failure is None:
+            return False
+        failed_at = record.last_failure.timestamp()
+        return self._heartbeat_failed_too(record, failed_at) or self._many_failed_too(record, failed_at)
+
+    def _heartbeat_failed_too(self, record: RunRecord, failed_at: float) -> bool:
+        """Heartbeat needs nothing from outside, so when it fails the fault is the agent's."""
+        heartbeat = self._heartbeat
+        if heartbeat is None or heartbeat.last_failure is None:
+            return False
+        recovered_sooner = record.is_failing and not heartbeat.is_failing
+        return abs(heartbeat.last_failure.timestamp() - failed_at) <= _SAME_TIME and not recovered_sooner
+
+    def _many_failed_too(self, record: RunRecord, failed_at: float) -> bool:
+        """Whether three or more skills failed at about that time, and no more than that many were working."""
+        failed = _count_between(self._failures, failed_at - _SAME_TIME, failed_at + _SAME_TIME)
+        # An hour is allowed for the round of runs in which this skill last worked.
+        if record.is_failing and record.last_success:
+            trouble_began = record.last_success.timestamp() + _HOUR
+        else:
+            trouble_began = failed_at - _ONE_DAY
+        working = _count_between(self._successes, trouble_began, float("inf"))
+        return failed >= max(_FEWEST_IN_AN_OUTAGE, working)
+
+
+def _in_seconds(moments: Iterable[datetime | None]) -> list[float]:
+    return sorted(moment.timestamp() for moment in moments if moment)
+
+
+def _count_between(seconds: list[float], first: float, last: float) -> int:
+    return bisect_right(seconds, last) - bisect_left(seconds, first)

@@ -1,0 +1,64 @@
+import json
+from datetime import date
+
+import pytest
+
+NO_TOKENS = '0,"usage":{"input_tokens":0,"cache_creation_input_tokens":0'
+
+
+def failing(streak=40, worked="2026-03-15T08:00:00Z", failed="2026-03-19T23:00:00Z", error=NO_TOKENS):
+    times = {"last_success": worked, "last_failed": failed, "last_error": error}
+    return {"last_status": "failed", "total_runs": streak + 5, "consecutive_failures": streak, **times}
+
+
+def working(worked="2026-03-19T08:00:00Z"):
+    return failing(0, worked, failed="2026-03-12T08:00:00Z") | {"last_status": "success"}
+
+
+def fleet(agent, *, enabled=True, **records):
+    schedule = "".join(f"  {name}: {{ enabled: {str(enabled).lower()} }}\n" for name in records)
+    files = {"memory/cron-state.json": json.dumps(records), "aeon.yml": f"skills:\n{schedule}"}
+    return agent.install(*records).write(files)
+
+
+def test_outage_says_since_when_and_how_many_and_its_failures_are_no_gaps(agent):
+    report = fleet(agent, reddit=failing(40), weekly=working("2026-03-16T08:00:00Z")).report()
+
+    assert (report.agent_down.since, report.agent_down.failed_runs, report.gaps) == (date(2026, 3, 16), 40, ())
+    assert "since 2026-03-16" in report.agent_down.text and "gateway" in report.agent_down.text
+
+
+def test_agent_that_never_worked_is_down_too(agent):
+    assert "no run has succeeded yet" in fleet(agent, heartbeat=failing(3, worked=None)).report().agent_down.text
+
+
+@pytest.mark.parametrize(
+    ("error", "check"),
+    [("Credit balance is too low", "billing"), ("OAuth token expired: hunter2", "Renew"), ("", "does not say")],
+)
+def test_last_error_chooses_what_to_check_and_is_never_quoted(agent, error, check):
+    text = fleet(agent, heartbeat=failing(error=error)).report().agent_down.text
+
+    assert check in text and "hunter2" not in text
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        pytest.param({"heartbeat": working(), "reddit": failing(failed="2026-03-18T08:00:00Z")}, id="recovered"),
+        pytest.param({"heartbeat": working(), "reddit": failing()}, id="a success within a day"),
+        pytest.param({"heartbeat": failing(2)}, id="two failures"),
+        pytest.param({"heartbeat": failing(), "enabled": False}, id="nothing is switched on"),
+        pytest.param({"heartbeat": failing(worked=None, failed="2026-03-01T08:00:00Z")}, id="an old file"),
+        pytest.param({"weekly": working("2026-03-16T08:00:00Z"), "reddit": failing(error="403")}, id="one skill's own"),
+    ],
+)
+def test_no_outage(agent, records):
+    assert fleet(agent, **records).report().agent_down is None
+
+
+def test_later_log_of_the_agent_shows_that_the_file_is_stale_but_ours_does_not(agent):
+    fleet(agent, heartbeat=failing(failed="2026-03-17T08:00:00Z"))
+
+    assert agent.log(19, "Mode: NO_GAP", heading="### search-skill").report().agent_down
+    assert agent.log(19, "All is well", heading="### heartbeat").report().agent_down is None

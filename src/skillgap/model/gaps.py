@@ -81,6 +81,8 @@ class PassedOver:
     evidence: Evidence | None
     """None for what is not in a file."""
     reason: str
+    issue: int | None = None
+    """A GitHub issue that asks for a skill, and does not say which."""
 
 
 _WHAT_TO_CHECK: dict[OutageCause, str] = {

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from skillgap.errors import InputError
 from skillgap.gaps import find_gaps
 from skillgap.judge.decision import qualifies
-from skillgap.model import BRANCH_PREFIX, Gap, Review
+from skillgap.model import Gap, Review
+from skillgap.model.changes import branches_adding
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
 from skillgap.night.values import Observation, Request
 from skillgap.proposals.state import reconcile
@@ -63,7 +64,7 @@ def rules_for(request: Request, workspace: Workspace) -> "Rules":
 def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) -> Observation:
     state, resumable = seen.state, {}
     for branch, record in state.unfinished.items():
-        if request.query not in ("", record.query) or state.facts.failure:
+        if record.kind == "request" or request.query not in ("", record.query) or state.facts.failure:
             continue
         from skillgap.proposing import CHANGES, reviewed
 
@@ -89,7 +90,10 @@ def _with_gaps(seen: Observation, request: Request, workspace: Workspace, *, mus
         raise InputError("; ".join(found.unreadable))
     state = replace(seen.state, ledger=woken(seen.state.ledger, found.gaps))
     warnings = (*seen.warnings, *found.unreadable, *found.not_asked)
-    return replace(seen, state=state, gaps=found.gaps, has_every_gap=found.is_whole, warnings=warnings)
+    unclear = tuple(signal.issue for signal in found.passed_over if signal.issue)
+    return replace(
+        seen, state=state, gaps=found.gaps, has_every_gap=found.is_whole, unclear_issues=unclear, warnings=warnings
+    )
 
 
 def _with_searches(seen: Observation, request: Request, get_finder: "LazyFinder", survey: Survey) -> Observation:
@@ -103,7 +107,7 @@ def _with_searches(seen: Observation, request: Request, get_finder: "LazyFinder"
     searches = finder.search(due, for_the_directories(seen.state.ledger, due), troubled)
 
     could_win = (c for search in searches for c in search.candidates if qualifies(c) and not c.drop)
-    survey.look_up(BRANCH_PREFIX + candidate.skill.name for candidate in could_win)
+    survey.look_up(branch for candidate in could_win for branch in branches_adding(candidate.skill.name))
     state = reconcile(seen.state.ledger, survey.facts, request.today, seen.settings.rest_days)
     state = replace(state, unfinished=seen.state.unfinished)
 

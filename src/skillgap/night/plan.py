@@ -9,7 +9,8 @@ from msgspec import structs
 from skillgap.formats.ledger import KnownAnswer, KnownGap, Ledger
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.judge.decision import best_of_the_rest, decide_mode, three_best, three_of
-from skillgap.model import BRANCH_PREFIX, Mode, Record, Search, skill_on
+from skillgap.model import Mode, Record, Search
+from skillgap.model.changes import branch_of, skill_on
 from skillgap.night.policy import goes_last, when_said, why_no_room, why_not_install, why_not_search
 from skillgap.night.values import Observation, Plan
 
@@ -82,7 +83,7 @@ def plan_for(seen: Observation, search: Search) -> Plan:
         skill = plan.top[0].skill
         obstacle = why_no_room(state, seen.settings.max_open_prs) or why_not_install(state, skill, gap)
         if not obstacle:
-            after_pr = state.facts.newest_pr(BRANCH_PREFIX + skill.name)
+            after_pr = state.facts.newest_pr(branch_of("install", skill.name))
             record = Record("install", skill.name, skill.origin.name, after_pr, gap, plan.top, dict(search.catalogs))
             return replace(plan, install=record, is_news=True)
         plan = replace(plan, mode=Mode.OK_CANDIDATES, held_back=obstacle)

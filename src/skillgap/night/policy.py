@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from skillgap.formats.ledger import Ledger
-from skillgap.model import BRANCH_PREFIX, Answer, Candidate, Gap, Skill, skill_on
+from skillgap.model import Answer, Candidate, Gap, Skill
+from skillgap.model.changes import branch_of, branches_adding, kind_of, skill_on
 from skillgap.proposals.state import State
 from skillgap.report.announce import candidates_key
 
@@ -44,15 +45,16 @@ def without_proposed(state: State, candidates: Iterable[Candidate]) -> tuple[Can
     """Drops those that are pending or declined. Another source's skill of the same name is neither."""
 
     def judged(candidate: Candidate) -> Candidate:
-        name, branch = candidate.skill.name, BRANCH_PREFIX + candidate.skill.name
-        proposal = state.ledger.proposals.get(branch)
-        if candidate.drop or (proposal and proposal.source.lower() not in ("", candidate.skill.origin.name.lower())):
-            return candidate
-        if branch in state.pending:
-            return candidate.dropping("pending", f"pending: it is already proposed on {branch}")
-        if proposal and proposal.state == "declined":
-            reason = f"declined: its pull request was closed or reverted. `skillgap forget {name}` undoes that"
-            return candidate.dropping("declined", reason)
+        name, source = candidate.skill.name, candidate.skill.origin.name.lower()
+        for branch in () if candidate.drop else branches_adding(name):
+            proposal = state.ledger.proposals.get(branch)
+            if proposal and proposal.source.lower() not in ("", source):
+                continue
+            if branch in state.pending:
+                return candidate.dropping("pending", f"pending: it is already proposed on {branch}")
+            if proposal and proposal.state == "declined":
+                reason = f"declined: its pull request was closed or reverted. `skillgap forget {name}` undoes that"
+                return candidate.dropping("declined", reason)
         return candidate
 
     return tuple(map(judged, candidates))
@@ -71,21 +73,20 @@ def when_said(ledger: Ledger, best: Answer, top: Sequence[Candidate], today: dat
 
 
 def why_no_room(state: State, max_open_prs: int) -> str | None:
-    waiting = [
-        name for name, p in state.ledger.proposals.items() if p.state == "open" and name.startswith(BRANCH_PREFIX)
-    ]
-    waiting += [name for name in state.unfinished if (pull := state.facts.pulls.get(name)) and pull.open]
+    open_ones = [name for name, proposal in state.ledger.proposals.items() if proposal.state == "open"]
+    open_ones += [name for name in state.unfinished if (pull := state.facts.pulls.get(name)) and pull.open]
+    waiting = [name for name in open_ones if kind_of(name) == "install"]
     if len(waiting) < max_open_prs:
         return None
     return f"the proposal of {skill_on(min(waiting))} is still open" if waiting else "max_open_prs is 0"
 
 
 def why_not_install(state: State, skill: Skill, gap: Gap) -> str | None:
-    branch = BRANCH_PREFIX + skill.name
+    branch = branch_of("install", skill.name)
     for name, proposal in state.ledger.proposals.items():
         if proposal.state == "merged" and proposal.query == gap.query and not gap.is_asked:
             return f"{skill_on(name)} was already installed for this gap"
-        if name == branch and proposal.state in ("open", "declined"):
+        if name in branches_adding(skill.name) and proposal.state in ("open", "declined"):
             return f"another skill called {skill.name} was proposed before"
     found = state.facts.branches.get(branch)
     if found and not found.untouched and not found.merged:

@@ -36,6 +36,8 @@ class Observation:
     gaps: tuple[Gap, ...] = ()
     has_every_gap: bool = False
     """Every source was read, so a gap that is not here has closed."""
+    unclear_issues: tuple[int, ...] = ()
+    """Labelled GitHub issues that name no capability."""
     searches: tuple[Search, ...] = ()
     """One for each gap that was due, in the order of `gaps`."""
     resumable: Mapping[str, Review] = field(default_factory=dict)

@@ -26,7 +26,9 @@ def judge_labelled_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
         query = name_title(issue.title, namer) or _wish_in_body(issue, namer)
         strangers += bool(query) and not issue.by_maintainer
         if not query:
-            yield PassedOver("github-issue", summary, None, "it names no capability. Put one in its title")
+            yield PassedOver(
+                "github-issue", summary, None, "it names no capability. Put one in its title", issue.number
+            )
         elif issue.by_maintainer:
             yield Gap(query, "github-issue", summary, reason="a maintainer asks for it", issues=(issue.number,))
         elif strangers <= MOST_FROM_STRANGERS:

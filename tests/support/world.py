@@ -35,6 +35,7 @@ class World:
         self.pulls, self.hits, self.messages = [], [], []
         self.issues, self.labels = [], set()
         self.may_write_issues, self.user = True, "github-actions[bot]"
+        self.comments, self.events, self.permissions = [], {}, {}
         self.interceptors = []
         self.lock = threading.Lock()
 
@@ -70,7 +71,7 @@ class World:
         tip = commit(work, files, branch)
         git(work, "push", "-q", bare, branch)
         known = {"full_name": name, "default_branch": branch, "archived": False, "pushed_at": f"{TODAY}T01:00:00Z"}
-        self.facts[name.lower()] = self.facts.get(name.lower(), known) | facts
+        self.facts[name.lower()] = self.facts.get(name.lower(), known | {"private": False}) | facts
         return tip
 
     def configure(self, **settings):
@@ -102,14 +103,19 @@ class World:
     def branches(self):
         return git(self.remote, "for-each-ref", "--format=%(refname:short)", "refs/heads").split()
 
-    def close(self, number=1, *, merge=False, day=0):
+    def close(self, number=1, *, merge=False, day=0, by="octo"):
         pull, when = self.pulls[number - 1], f"{TODAY + timedelta(day)}T12:00:00Z"
         pull.update(state="closed", closed_at=when, merged_at=when if merge else None)
+        self.note_event(number, "closed", by)
         if merge:
             work = self.root / "work" / AGENT
             git(work, "pull", "-q", self.remote, "main")
             git(work, "pull", "-q", "--no-rebase", "--no-edit", self.remote, pull["head"]["ref"])
             git(work, "push", "-q", self.remote, "main")
+
+    def note_event(self, number, event, by, **more):
+        actor = {"login": by, "type": "Bot" if by.endswith("[bot]") else "User"}
+        self.events.setdefault(number, []).append({"event": event, "actor": actor, **more})
 
     def intercept(self, pattern, reply, times=10**6):
         """Answer requests like "POST /path" with `reply`, or with what `reply(act)` returns; `act()` is the truth."""
@@ -159,16 +165,44 @@ class World:
             return refusal(404, "Not Found")
         if not rest:
             return Response(body=self.facts[name.lower()])
+        if one := re.fullmatch(r"collaborators/(.+)/permission", rest):
+            return Response(body={"permission": self.permissions.get(one[1], "read")})
+        if one := re.fullmatch(r"issues/(\d+)/events", rest):
+            return Response(body=self.events.get(int(one[1]), []))
+        if one := re.fullmatch(r"issues/(\d+)/comments|issues/comments/(\d+)", rest):
+            return self.comments_api(request, int(one[1] or one[2]))
         if "labels" in rest:
             return self.labels_api(request, rest)
         if rest.startswith("issues"):
             return self.issues_api(request, rest.partition("/")[2])
         if one := re.fullmatch(r"pulls/(\d+)", rest):
-            self.pulls[int(one[1]) - 1].update(request.json if request.method == "PATCH" else {})
-            return Response(body=self.pulls[int(one[1]) - 1])
+            return self.edit_pull(int(one[1]), **request.json if request.method == "PATCH" else {})
         if rest == "pulls":
             return self.create_pull(**request.json) if request.method == "POST" else self.list_pulls(request.query)
         return Response(body=self.settings_api[rest]) if rest in self.settings_api else refusal(404, "Not Found")
+
+    def edit_pull(self, number, base=None, **fields):
+        self.pulls[number - 1].update(fields, **{"base": {"ref": base}} if base else {})
+        if fields.get("state") == "closed":
+            self.note_event(number, "closed", self.user)
+        return Response(body=self.pulls[number - 1])
+
+    def comments_api(self, request, number):
+        """`number` is the comment's own in a PATCH, and else its issue's or pull request's."""
+        if request.method == "GET":
+            return Response(body=[comment for comment in self.comments if comment["issue"] == number])
+        if not self.may_write_issues:
+            return refusal(403, NOT_ACCESSIBLE)
+        if request.method == "POST":
+            user = {"login": self.user, "type": "Bot" if self.user.endswith("[bot]") else "User"}
+            new_id = max((comment["id"] for comment in self.comments), default=0) + 1
+            self.comments.append({"id": new_id, "issue": number, "user": user, **request.json})
+            return Response(201, self.comments[-1])
+        comment = next((comment for comment in self.comments if comment["id"] == number), {})
+        if not comment:
+            return refusal(404, "Not Found")
+        comment.update(request.json)
+        return Response(body=comment)
 
     def labels_api(self, request, rest):
         """Adding a label that exists needs no right to issues; creating one does."""

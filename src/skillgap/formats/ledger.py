@@ -39,6 +39,8 @@ class Proposal(_Row, frozen=True):
     draft: bool = False
     """We made it a draft, for want of the label."""
     merged: date | None = None
+    lapsed: bool = False
+    """It is forgotten because a bot closed it, or GitHub did with its base."""
 
 
 class KnownAnswer(_Row, frozen=True):
@@ -47,6 +49,7 @@ class KnownAnswer(_Row, frozen=True):
     source: str | None = None
     secret: str | None = None
     next_step: str = ""
+    selector: str | None = None
 
     @property
     def headline(self) -> str:
@@ -74,6 +77,8 @@ class KnownGap(_Row, frozen=True):
     """The best that the last search found."""
     vetoed: tuple[str, ...] = ()
     """The subjects of the answers that the advisor turned down."""
+    access: str = ""
+    """The secret or right that it waits for."""
 
 
 class KnownUpdate(_Row, frozen=True):
@@ -96,8 +101,17 @@ class KnownUpdate(_Row, frozen=True):
     """The day on which a version that waits is proposed."""
     offered: str = ""
     """The version that its newest pull request describes."""
+    group: str = ""
+    """That pull request's branch, if it is one for several skills."""
     told: tuple[str, ...] = ()
     """The troubles that the operator has heard of, for as long as they last."""
+
+
+class Decision(_Row, frozen=True):
+    """A version whose pull request a person closed or merged. If it is not installed, they do not want it."""
+
+    version: str
+    pr: int = 0
 
 
 Said = tuple[str, str]
@@ -122,6 +136,9 @@ class Suggestion(_Row, frozen=True):
 
     text: str
     next_step: str = ""
+    source: str = ""
+    skill: str = ""
+    """With `source`, what `propose` takes."""
 
 
 class KnownIssue(_Row, frozen=True):
@@ -162,6 +179,8 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """By a fingerprint: when the advisor last read a line of the notes."""
     updates: dict[str, KnownUpdate] = field(default_factory=dict)
     """By skill. One that is current, with no alarm, has no row."""
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    """By skill: the last one. It outlives the branch, and the row under `updates`."""
     outcomes: dict[str, KnownOutcome] = field(default_factory=dict)
     """By skill."""
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
@@ -170,6 +189,8 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """By a fingerprint of the packages and their makers' catalogs: when those were last read."""
     dashboards: dict[str, KnownIssue] = field(default_factory=dict)
     """By repository, since a fork inherits the ledger and not the issue."""
+    replies: dict[str, str] = field(default_factory=dict)
+    """By the number of an issue that asks for a skill: a fingerprint of our comment."""
 
     def with_proposal(self, branch: str, proposal: Proposal) -> "Ledger":
         return replace(self, proposals=self.proposals | {branch: proposal})

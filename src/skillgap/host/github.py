@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlencode
 
 from skillgap.errors import ServiceError, TransientError
 from skillgap.host.deadline import within
@@ -25,6 +26,11 @@ ALLOW_PULL_REQUESTS = (
     'Turn on Settings > Actions > General > Workflow permissions > "Allow GitHub Actions to create and approve '
     'pull requests"'
 )
+WITHDRAWN = " (withdrawn)"
+"""Ends the title of a pull request that we closed. With a person's token, nothing else tells us from them."""
+
+_PER_PAGE = 100
+_MOST_PAGES = 20
 _SECONDARY_LIMIT_WAIT = 60.0
 _ALREADY_EXISTS = 422
 
@@ -57,6 +63,14 @@ class Pull:
     closed: date | None
     opened_as_draft: bool = False
     """By this very run."""
+    base: str = ""
+    title: str = ""
+    lapsed: bool = False
+    """No person closed it. Only asked where it matters."""
+
+    @property
+    def withdrawn(self) -> bool:
+        return self.title.endswith(WITHDRAWN)
 
 
 def catalog_url(name: str) -> str:
@@ -127,6 +141,19 @@ def get_json(path: str, host: GitHubHost | None = None) -> Any:
     return retrying(lambda: request_json("GET", path, host=host))
 
 
+def get_rows(path: str, **filters: str) -> list[dict[str, Any]]:
+    """Every page of a list."""
+    rows: list[dict[str, Any]] = []
+    for page in range(1, _MOST_PAGES + 1):
+        reply = get_json(f"{path}?{urlencode({**filters, 'per_page': _PER_PAGE, 'page': page})}")
+        if not isinstance(reply, list) or not all(isinstance(row, dict) for row in reply):
+            raise ServiceError(f"GitHub's reply about {path} is no list")
+        rows += reply
+        if len(reply) < _PER_PAGE:
+            break
+    return rows
+
+
 def request_json(
     method: str, path: str, payload: Mapping[str, Any] | None = None, host: GitHubHost | None = None
 ) -> Any:
@@ -162,8 +189,24 @@ class PullRequests:
     def edit(self, number: int, title: str, body: str) -> None:
         self._patch(number, {"title": title, "body": body})
 
-    def close(self, number: int) -> None:
-        self._patch(number, {"state": "closed"})
+    def retarget(self, number: int, base: str) -> None:
+        self._patch(number, {"base": base})
+
+    def withdraw(self, number: int, title: str) -> None:
+        self._patch(number, {"state": "closed", "title": title.removesuffix(WITHDRAWN) + WITHDRAWN})
+
+    def has_lapsed(self, number: int) -> bool:
+        """Whether it was closed with no person deciding against it. If GitHub will not say, a person did."""
+        try:
+            events = get_rows(f"/repos/{self.repository}/issues/{number}/events")
+        except RefusedError:
+            return False
+        while "reopened" in (kinds := [event.get("event") for event in events]):
+            events = events[kinds.index("reopened") + 1 :]
+        closer = next((event.get("actor") or {} for event in events if event.get("event") == "closed"), {})
+        # A stale bot that has a person's token gives itself away by its label.
+        labels = (str(event.get("label")).lower() for event in events if event.get("actor") == closer)
+        return closer.get("type") == "Bot" or "base_ref_deleted" in kinds or any("stale" in each for each in labels)
 
     def _patch(self, number: int, fields: Mapping[str, str]) -> None:
         retrying(lambda: request_json("PATCH", f"/repos/{self.repository}/pulls/{number}", fields))
@@ -212,7 +255,9 @@ def _pull(pull: "PullRequest") -> Pull:
     is_open = pull.state == "open"
     merged = not is_open and pull.merged_at is not None
     closed = None if is_open or pull.closed_at is None else pull.closed_at.date()
-    return Pull(pull.number, pull.html_url, pull.head.ref, is_open, merged, closed)
+    return Pull(
+        pull.number, pull.html_url, pull.head.ref, is_open, merged, closed, base=pull.base.ref, title=pull.title
+    )
 
 
 def _call(
@@ -233,7 +278,7 @@ def _call(
                 base_url=host.api_url,
                 retry=None,
                 lazy=True,
-                per_page=100,
+                per_page=_PER_PAGE,
                 timeout=REQUEST_SECONDS * 4,
                 seconds_between_requests=0,
                 seconds_between_writes=0,

@@ -1,17 +1,17 @@
 """The GitHub API calls for issues: our own dashboard, and those that ask for a skill."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote
 
 from skillgap.errors import ServiceError
-from skillgap.host.github import RefusedError, get_json, request_json
+from skillgap.host.github import RefusedError, get_json, get_rows, request_json
 from skillgap.host.retry import retrying
 
 WORKFLOW_AUTHOR = "github-actions[bot]"
 
-_PER_PAGE = 100
-_MOST_PAGES = 20
+# Anyone can open issues, and each author costs a request.
+_MOST_AUTHORS_ASKED_ABOUT = 30
 _MOVED_OR_DELETED = (404, 410)
 _SWITCHED_OFF = 410
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
@@ -28,7 +28,7 @@ class Issue:
     labels: tuple[str, ...] = ()
     """In lower case."""
     by_maintainer: bool = False
-    """Its author is an owner, a member or a collaborator."""
+    """Its author is an owner, a member or a collaborator, or may write."""
 
 
 @dataclass(frozen=True)
@@ -47,26 +47,31 @@ class Issues:
         # An issue that was transferred answers from its new place.
         return next((i for i in _issues([reply]) if i.number == number and f"/{self.repository}/" in i.url), None)
 
-    def opened_by(self, author: str) -> list[Issue]:
-        return [issue for issue in self._list(creator=author, state="all") if issue.author == author]
+    def opened_by(self, author: str, state: str = "all") -> list[Issue]:
+        return [issue for issue in self._list(creator=author, state=state) if issue.author == author]
 
     def labelled(self, label: str) -> list[Issue]:
         """The open ones. No other issue is asked for, and no comment."""
         try:
-            return [issue for issue in self._list(labels=label, state="open") if issue.open and label in issue.labels]
+            found = [each for each in self._list(labels=label, state="open") if each.open and label in each.labels]
         except RefusedError as error:
             if error.status == _SWITCHED_OFF:
                 return []
             raise
+        # To a workflow, an organisation's private member looks like any stranger.
+        others = list(dict.fromkeys(issue.author for issue in found if issue.author and not issue.by_maintainer))
+        writers = set(filter(self.may_write, others[:_MOST_AUTHORS_ASKED_ABOUT]))
+        return [replace(issue, by_maintainer=True) if issue.author in writers else issue for issue in found]
+
+    def may_write(self, login: str) -> bool:
+        try:
+            reply = get_json(f"/repos/{self.repository}/collaborators/{quote(login, safe='')}/permission")
+        except RefusedError:
+            return False
+        return isinstance(reply, dict) and reply.get("permission") in ("admin", "write")
 
     def _list(self, **filters: str) -> list[Issue]:
-        found = []
-        for page in range(1, _MOST_PAGES + 1):
-            reply = get_json(f"{self._path}?{urlencode({**filters, 'per_page': _PER_PAGE, 'page': page})}")
-            found += _issues(reply)
-            if len(reply) < _PER_PAGE:
-                break
-        return found
+        return _issues(get_rows(self._path, **filters))
 
     def create(self, title: str, body: str) -> Issue:
         """One attempt, since a failed reply does not mean a failed call."""
@@ -74,6 +79,9 @@ class Issues:
 
     def edit(self, number: int, body: str) -> None:
         retrying(lambda: request_json("PATCH", f"{self._path}/{number}", {"body": body}))
+
+    def close(self, number: int, body: str) -> None:
+        retrying(lambda: request_json("PATCH", f"{self._path}/{number}", {"body": body, "state": "closed"}))
 
     @property
     def _path(self) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from skillgap.formats.ledger import Ledger, Proposal, ProposalState, pruned
 from skillgap.host.github import Pull
-from skillgap.model import BRANCH_PREFIX, Record, skill_on
+from skillgap.model.changes import Record, adds_a_skill, skill_on
 from skillgap.proposals.branch import Branch
 
 
@@ -55,9 +55,7 @@ def in_doubt(ledger: Ledger, tips: Mapping[str, str], installed: Collection[str]
     for name, proposal in known.items():
         is_installed = skill_on(name) in installed
         expected = "merged" if is_installed else "declined"
-        if proposal.state == "open" or (
-            name.startswith(BRANCH_PREFIX) and proposal.state not in (expected, "forgotten")
-        ):
+        if proposal.state == "open" or (adds_a_skill(name) and proposal.state not in (expected, "forgotten")):
             doubtful.add(name)
     return doubtful
 
@@ -72,14 +70,14 @@ def reconcile(ledger: Ledger, facts: Facts, today: date, rest_days: int) -> Stat
             continue
         proposal = _by_pull(name, known, pull, facts, today) if pull else _without_pull(name, known, facts)
         ledger = _with_outcome(ledger, name, proposal)
-        if pull and pull.closed and proposal and proposal.query and not _is_settled(known, pull):
+        if pull and pull.closed and proposal and proposal.query and not is_settled(known, pull):
             ledger = ledger.with_rest(proposal.query, min(pull.closed, today), rest_days)
         if record and _lacks_pull_request(record, proposal, facts):
             unfinished[name] = record
     return State(pruned(ledger, today), facts, unfinished)
 
 
-def _is_settled(known: Proposal | None, pull: Pull) -> bool:
+def is_settled(known: Proposal | None, pull: Pull) -> bool:
     """The ledger has already seen this pull request closed."""
     return known is not None and known.pr == pull.number and known.state != "open"
 
@@ -92,10 +90,12 @@ def _by_pull(name: str, known: Proposal | None, pull: Pull, facts: Facts, today:
         known = Proposal("open", today, query, source, pull.number, pull.url)
     if known.state == "forgotten" and not pull.open:
         return known
-    was_reverted = name.startswith(BRANCH_PREFIX) and skill_on(name) not in facts.installed
+    was_reverted = adds_a_skill(name) and skill_on(name) not in facts.installed
     state: ProposalState = "open" if pull.open else "merged" if pull.merged and not was_reverted else "declined"
     merged = pull.closed if pull.merged else None
-    return replace(known, state=state, commit=branch.commit if branch else None, merged=merged)
+    if state == "declined" and not pull.merged and (pull.lapsed or pull.withdrawn):
+        state = "forgotten"
+    return replace(known, state=state, commit=branch.commit if branch else None, merged=merged, lapsed=pull.lapsed)
 
 
 def _without_pull(name: str, known: Proposal | None, facts: Facts) -> Proposal | None:
@@ -104,7 +104,7 @@ def _without_pull(name: str, known: Proposal | None, facts: Facts) -> Proposal |
     if facts.hosted and known.state == "open":
         return None
     branch = facts.branches.get(name)
-    landed = skill_on(name) in facts.installed if name.startswith(BRANCH_PREFIX) else bool(branch and branch.merged)
+    landed = skill_on(name) in facts.installed if adds_a_skill(name) else bool(branch and branch.merged)
     if landed or known.state == "merged":
         return replace(known, state="merged" if landed else "declined")
     # Deleting a local branch withdraws it. A pull request that cannot be seen from here still stands.
@@ -119,7 +119,9 @@ def _with_outcome(ledger: Ledger, name: str, proposal: Proposal | None) -> Ledge
 
 
 def _lacks_pull_request(record: Record, proposal: Proposal | None, facts: Facts) -> bool:
-    if record.kind == "install" and (record.name in facts.installed or (proposal and proposal.state == "declined")):
+    if adds_a_skill(record.branch) and record.name in facts.installed:
+        return False
+    if record.kind == "install" and proposal and proposal.state == "declined":
         return False
     is_newest = record.after_pr == facts.newest_pr(record.branch)
     return is_newest and facts.branches[record.branch].untouched and not (proposal and proposal.state == "open")

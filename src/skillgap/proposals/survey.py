@@ -1,13 +1,14 @@
 """Asks git and GitHub about our branches. It only reads; `state.py` says what the answers mean."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from skillgap.errors import ServiceError
 from skillgap.formats.ledger import Ledger
 from skillgap.host.github import Pull
-from skillgap.model import BRANCH_PREFIXES, ChangeKind
+from skillgap.model.changes import ChangeKind, adds_a_skill, kind_of
 from skillgap.proposals.branch import Branch, read_branch
-from skillgap.proposals.state import Facts, in_doubt
+from skillgap.proposals.state import Facts, in_doubt, is_settled
 from skillgap.proposals.workspace import Workspace
 
 
@@ -15,8 +16,11 @@ class Survey:
     """The branches of one kind of change. Each is asked about once, and only if the ledger may be behind."""
 
     def __init__(self, workspace: Workspace, ledger: Ledger, kind: ChangeKind = "install") -> None:
-        self._workspace, prefix = workspace, BRANCH_PREFIXES[kind]
-        self._tips = workspace.branches(prefix)
+        def is_ours(branch: str) -> bool:
+            return adds_a_skill(branch) if kind == "install" else kind_of(branch) == kind
+
+        self._workspace, self._ledger = workspace, ledger
+        self._tips = {name: tip for name, tip in workspace.branches("").items() if is_ours(name)}
         self._installed = frozenset(folder.name for folder in workspace.layout.skill_folders() if folder.exists())
         self._pulls: dict[str, Pull | None] = {}
         self._branches: dict[str, Branch] = {}
@@ -24,10 +28,10 @@ class Survey:
         self._failure: str | None = None
         try:
             if workspace.pulls:
-                self._open = {pull.branch: pull for pull in workspace.pulls.open() if pull.branch.startswith(prefix)}
+                self._open = {pull.branch: pull for pull in workspace.pulls.open() if is_ours(pull.branch)}
         except ServiceError as error:
             self._failure = str(error)
-        doubtful = (name for name in in_doubt(ledger, self._tips, self._installed) if name.startswith(prefix))
+        doubtful = filter(is_ours, in_doubt(ledger, self._tips, self._installed))
         self.look_up({*self._open, *doubtful})
 
     @property
@@ -46,7 +50,12 @@ class Survey:
     def _look_up(self, name: str) -> None:
         workspace = self._workspace
         pull = self._open.get(name) or (workspace.pulls.newest_for(name) if workspace.pulls else None)
+        is_turned_down = pull and not (pull.open or pull.merged or pull.withdrawn)
+        if workspace.pulls and pull and is_turned_down and not is_settled(self._ledger.proposals.get(name), pull):
+            pull = replace(pull, lapsed=workspace.pulls.has_lapsed(pull.number))
         if name in self._tips and workspace.base:
             workspace.fetch_branch(name)
-            self._branches[name] = read_branch(workspace.git, workspace.base, name, self._tips[name])
+            branch = read_branch(workspace.git, workspace.base, name, self._tips[name])
+            is_astray = pull and pull.open and pull.base != workspace.default_branch
+            self._branches[name] = replace(branch, conflicts=True) if is_astray else branch
         self._pulls[name] = pull

@@ -42,7 +42,7 @@ def _withdraw(branch: str, outcome: Outcome, workspace: Workspace) -> Outcome:
     proposal = outcome.ledger.proposals[branch]
     try:
         if workspace.pulls and proposal.pr:
-            workspace.pulls.close(proposal.pr)
+            workspace.pulls.withdraw(proposal.pr, branch)
     except ServiceError as error:
         warning = f"The pull request of {skill_on(branch)} is obsolete, and could not be closed: {error}."
         return replace(outcome, warnings=(*outcome.warnings, warning))

@@ -50,7 +50,7 @@ def test_ledger_of_version_1_keeps_every_entry(save):
     assert {proposal["state"] for proposal in old["proposals"].values()} == {"open", "declined", "merged", "forgotten"}
     assert all(old[table] for table in ("resting", "announced", "owed"))
     proposals = {f"search-skill/{name}": proposal for name, proposal in old["proposals"].items()}
-    assert {name: table for name, table in new.items() if table} == old | {"version": 2, "proposals": proposals}
+    assert {name: table for name, table in new.items() if table} == old | {"version": 3, "proposals": proposals}
 
 
 def test_night_on_a_ledger_of_version_1_delivers_what_it_owes_and_keeps_its_declines(world):

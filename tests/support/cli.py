@@ -1,11 +1,15 @@
-"""Runs skillgap as a user would: in a process of its own."""
+"""Runs skillgap as a user would: in a process of its own, which is forked from one that has done the imports."""
 
+import atexit
 import json
+import multiprocessing.forkserver
 import os
-import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-I", str(ROOT / "src/skillgap/__main__.py")]
@@ -28,18 +32,47 @@ class Result:
 
 
 def skillgap(*args, cwd=None, env=None, stdin=""):
-    done = subprocess.run(
-        [*COMMAND, *map(str, args)],
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        input=stdin,
-        capture_output=True,
-        text=True,
-        timeout=180,
-    )
-    assert "Traceback" not in done.stderr, done.stderr
-    assert "error: unexpected" not in done.stderr, done.stderr
-    return Result(done.returncode, done.stdout, done.stderr)
+    with tempfile.TemporaryDirectory() as folder:
+        streams = [Path(folder, name) for name in ("in", "out", "err")]
+        streams[0].write_text(stdin)
+        process = _forking().Process(
+            target=_run, args=([*map(str, args)], Path(cwd or ".").absolute(), os.environ | (env or {}), streams)
+        )
+        process.start()
+        process.join(180)
+        if process.exitcode is None:
+            process.kill()
+            raise TimeoutError(args)
+        result = Result(process.exitcode, streams[1].read_text(), streams[2].read_text())
+    assert "Traceback" not in result.err, result.err
+    assert "error: unexpected" not in result.err, result.err
+    return result
+
+
+@cache
+def _forking():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["support.cli", "support.preloaded"])
+    # Before Python 3.12.8 the server does not get our import path.
+    with mock.patch.dict(os.environ, PYTHONPATH=f"{ROOT / 'src'}:{ROOT / 'tests'}"):
+        multiprocessing.forkserver.ensure_running()
+    return context
+
+
+def _run(args, cwd, env, streams):
+    from skillgap.cli.main import main
+
+    for number, path in enumerate(streams):
+        os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
+    sys.argv, sys.stdin = ["skillgap", *args], os.fdopen(os.dup(0))
+    os.environ.clear()
+    os.environ.update({name: str(value) for name, value in env.items()})
+    os.chdir(cwd)
+    try:
+        main()
+    finally:
+        # A forked process would leave without them.
+        atexit._run_exitfuncs()
 
 
 def write_files(root, files):

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from skillgap.cli.output import start_debugging
 from skillgap.errors import InputError
-from skillgap.sources.catalog import Catalog, parse_catalog
+
+if TYPE_CHECKING:
+    from skillgap.sources.catalog import Catalog
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,7 +27,10 @@ def _day(_ctx: click.Context, _param: click.Parameter, given: datetime | None) -
     return (given or datetime.now(UTC)).date()
 
 
-def _catalogs(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> tuple[Catalog, ...]:
+def _catalogs(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> tuple["Catalog", ...]:
+    # Imported here, so that a command without this option does not wait for the settings' parsers.
+    from skillgap.sources.catalog import parse_catalog
+
     try:
         return tuple(parse_catalog(text, Path.cwd(), typed=True) for text in given)
     except InputError as error:

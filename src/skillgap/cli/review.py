@@ -1,5 +1,6 @@
 """`skillgap review`"""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from skillgap.host.git import Git
 from skillgap.report.actions import review_to_runner
 from skillgap.sources.catalog import Catalog
 
+_BRANCH = re.compile(r"refs/(?:heads|remotes/[^/]+)/(.+)")
+
 
 @click.command("review")
 @click.option("--base", required=True, metavar="REF", help="The branch to merge into. Trust and settings come from it.")
@@ -23,11 +26,14 @@ from skillgap.sources.catalog import Catalog
 @repo_option
 @output_options
 def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
-    """Check that a branch installs or updates one trusted, unaltered skill and does nothing else."""
+    """Check that a branch installs or updates one trusted, unaltered skill and does nothing else.
+
+    On a branch skill-request/NAME the source need not be trusted.
+    """
     git = Git(repo)
     base_commit, head_commit = (_commit(git, ref) for ref in (base, head))
     branch = (git, base_commit, head_commit, rules_at(git, base_commit, catalogs))
-    review = review_update(*branch) if is_update(*branch) else review_branch(*branch)
+    review = review_update(*branch) if is_update(*branch) else review_branch(*branch, _names_of(git, head))
     if as_json:
         emit_json({"passed": not review.failed, "checks": [asdict(check) for check in review.checks]})
     else:
@@ -43,3 +49,11 @@ def _commit(git: Git, ref: str) -> str:
     if (commit := git.commit_of(ref)) is None:
         raise InputError(f"{git.folder} has no branch or commit {ref!r}. Fetch it first.")
     return commit
+
+
+def _names_of(git: Git, ref: str) -> list[str]:
+    """The branch that `ref` names, or else each that stands at it, here or on a remote."""
+    named = git.ask("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", ref) or ""
+    is_branch = named.startswith(("refs/heads/", "refs/remotes/"))
+    refs = [named] if is_branch else git.run("for-each-ref", "--format=%(refname)", f"--points-at={ref}").split()
+    return [match[1] for match in map(_BRANCH.fullmatch, refs) if match]

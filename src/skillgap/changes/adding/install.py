@@ -1,4 +1,4 @@
-"""The install of one skill, as a change that a run proposes."""
+"""The install of one skill, as a change that a run proposes or a person asks for."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.host.git import Git
 from skillgap.layouts.layout import Layout
-from skillgap.model import Record, Review
+from skillgap.model.changes import Record, Review
 from skillgap.sources.catalog import parse_recorded_source, with_mirror
 from skillgap.sources.source import Source, read_source
 from skillgap.text import defang
@@ -34,10 +34,12 @@ class Install:
     @property
     def trailers(self) -> str:
         winner, gap = self.record.top[0], self.record.gap
+        source = f"Skillgap-Source: {defang(winner.skill.origin.name)} {winner.skill.origin.commit or 'folder'}\n"
+        if self.record.kind == "request":
+            return source
         query = defang(self.record.query).replace("[", "(").replace("]", ")")
         return (
-            f"Skillgap-Gap: {query} ({gap and gap.source})\n"
-            f"Skillgap-Source: {defang(winner.skill.origin.name)} {winner.skill.origin.commit or 'folder'}\n"
+            f"Skillgap-Gap: {query} ({gap and gap.source})\n{source}"
             f"Skillgap-Scores: gap fit {winner.fit.score}, compatibility {winner.compatibility}, "
             f"recency {winner.recency}, sum {winner.sum}\n"
         )
@@ -60,13 +62,13 @@ class Install:
 
     def _judged_source(self) -> Source:
         origin = self.record.top[0].skill.origin
-        if origin.name not in self.rules.trust:
+        if origin.name not in self.rules.trust and self.record.kind != "request":
             raise InputError(f"{origin.name} is no longer trusted")
         catalog = with_mirror(parse_recorded_source(origin.name, self.rules.layout.root), self.rules.mirrors)
         return read_source(catalog, ref=origin.commit, ask_github=False, choose=lambda _: [])
 
     def review(self, git: Git, base: str, head: str) -> Review:
-        return review_branch(git, base, head, self.rules)
+        return review_branch(git, base, head, self.rules, [self.record.branch])
 
     def describe(self, review: Review, files_url: str | None) -> str:
         """A review with no checks is that of a dry run, and has the source's files without our edits."""

@@ -37,6 +37,7 @@ def pull_request_text(record: Record, review: Review, rules: Rules, files_url: s
         to_configure=_still_to_configure(review.files, layout),
         how_to_provide=lambda secret: layout.how_to_provide(secret, read),
         not_in_diff=[file.path for file in review.files if b"\0" in file.data[:_BYTES_THAT_GIT_CHECKS]],
+        is_request=record.kind == "request",
         gap=record.gap,
         evidence_url=files_url and evidence and f"{files_url}/{quote(evidence.file)}?plain=1#L{evidence.line}",
         winner=winner,

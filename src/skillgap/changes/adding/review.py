@@ -1,6 +1,8 @@
 """Checks that a branch installs one skill and does nothing else. It reads commits, and runs nothing from them."""
 
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 
 from skillgap.changes.edits import Files, main_file, replay_edits, secrets_allowed
@@ -11,24 +13,30 @@ from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME, declared_secrets
 from skillgap.formats.lfs import pointer_target
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, parse_lock, with_entries
+from skillgap.formats.trust import TrustList
 from skillgap.host.git import Git
 from skillgap.layouts.agent_folders import skills_in
 from skillgap.layouts.outline import AtCommit
-from skillgap.model import Finding, Review
+from skillgap.model.changes import Review, branch_of, kind_of
+from skillgap.model.skills import Finding
 from skillgap.scan import scan_files
 from skillgap.sources.bundle import Bundle
 from skillgap.sources.listing import SKILL_NAME
 
 
-def review_branch(git: Git, base: str, head: str, rules: Rules) -> Review:
-    """Every check, passed or failed. An outage of the source is a ServiceError and no verdict."""
+def review_branch(git: Git, base: str, head: str, rules: Rules, branches: Collection[str]) -> Review:
+    """Every check, passed or failed. An outage of the source is a ServiceError and no verdict.
+
+    `branches` are the names that `head` has in this repository, so someone with write access gave them.
+    """
     change = _Change(git, base, head, rules)
     first = attempt("One new skill", change.one_new_skill)
     if not first.passed:
         return Review((first,))
+    change.is_request = branch_of("request", change.name) in branches and "install" not in map(kind_of, branches)
     rest = {
         "One new lock entry": change.one_lock_entry,
-        "Trusted source": change.trusted_source,
+        "Requested source" if change.is_request else "Trusted source": change.trusted_source,
         "Same as the pinned source": change.same_as_source,
         "Only its own secrets": change.only_its_own_secrets,
         rules.layout.registration_check: change.registered,
@@ -40,8 +48,10 @@ def review_branch(git: Git, base: str, head: str, rules: Rules) -> Review:
 
 
 class _Change(Comparison):
+    is_request = False
+
     @cached_property
-    def _name(self) -> str:
+    def name(self) -> str:
         skills = f"{self.rules.layout.skills_folder}/"
         parts = (path.removeprefix(skills).split("/") for path in self.paths if path.startswith(skills))
         names = sorted({part[0] for part in parts if len(part) > 1})
@@ -51,7 +61,7 @@ class _Change(Comparison):
 
     @property
     def _folder(self) -> str:
-        return f"{self.rules.layout.skills_folder}/{self._name}"
+        return f"{self.rules.layout.skills_folder}/{self.name}"
 
     @cached_property
     def files(self) -> Files:
@@ -77,14 +87,24 @@ class _Change(Comparison):
         old, new = parse_lock(before), parse_lock(after)
         if len(new) != len(old) + 1 or after != with_entries(before, new[-1:]):
             raise InputError(f"{LOCK_FILE} must gain one entry at its end, as `add` writes it, and nothing else")
-        if new[-1].skill_name != self._name or self._name.lower() in (other.skill_name.lower() for other in old):
-            raise InputError(f"the new entry of {LOCK_FILE} must be the only one for {self._name}")
+        if new[-1].skill_name != self.name or self.name.lower() in (other.skill_name.lower() for other in old):
+            raise InputError(f"the new entry of {LOCK_FILE} must be the only one for {self.name}")
         return new[-1]
+
+    @property
+    def _rules_for_source(self) -> Rules:
+        """Whoever asks for a skill vouches for its source, on that one branch."""
+        asked_for = TrustList(frozenset({(self._entry.source_repo or "").lower()}))
+        return replace(self.rules, trust=asked_for) if self.is_request and not self._is_trusted else self.rules
+
+    @property
+    def _is_trusted(self) -> bool:
+        return (self._entry.source_repo or "") in self.rules.trust
 
     @cached_property
     def _upstream_or_error(self) -> Bundle | InputError:
         try:
-            return read_trusted(self.git, self.base, self.head, self._entry, self.rules)
+            return read_trusted(self.git, self.base, self.head, self._entry, self._rules_for_source)
         except InputError as error:
             return error
 
@@ -103,10 +123,10 @@ class _Change(Comparison):
         for outline in (AtCommit(self.git, commit) for commit in {self.start, self.base}):
             taken += outline.names_in(layout.skills_folder)
             taken += [name for folder in layout.agent_folders for name in skills_in(outline, folder)]
-        if self._name.lower() in map(str.lower, taken) or layout.trust_file.startswith(f"{self._folder}/"):
+        if self.name.lower() in map(str.lower, taken) or layout.trust_file.startswith(f"{self._folder}/"):
             raise InputError(f"{self._folder} is not new")
-        if not SKILL_NAME.fullmatch(self._name):
-            raise InputError(f"{self._name!r} is not a name that a skill can have")
+        if not SKILL_NAME.fullmatch(self.name):
+            raise InputError(f"{self.name!r} is not a name that a skill can have")
         return f"{self._folder}, {len(self.files)} file(s)"
 
     def one_lock_entry(self) -> str:
@@ -120,8 +140,9 @@ class _Change(Comparison):
         return "its digest matches the files"
 
     def trusted_source(self) -> str:
-        trusted_catalog(self.git, self._entry, self.rules)
-        return f"{self._entry.source_repo} is on the base's list"
+        trusted_catalog(self.git, self._entry, self._rules_for_source)
+        standing = "is on the base's list" if self._is_trusted else "is not trusted, but a person asked for this skill"
+        return f"{self._entry.source_repo} {standing}"
 
     def same_as_source(self) -> str:
         entry = self._entry
@@ -138,19 +159,19 @@ class _Change(Comparison):
         granted = declared_secrets(main_file(self.files), place)
         if not granted:
             return "it is granted none"
-        allowed = secrets_allowed(self.rules.layout, self._entry.source_repo or "", self._name, self._upstream)
+        allowed = secrets_allowed(self.rules.layout, self._entry.source_repo or "", self.name, self._upstream)
         if others := [secret for secret in granted if secret not in allowed]:
             raise InputError(f"it would receive {some(others)}, which is not the key of its own service")
         return f"it is granted {some(granted)}"
 
     def registered(self) -> str:
-        for link, target in self.rules.layout.links_to(self._name).items():
+        for link, target in self.rules.layout.links_to(self.name).items():
             if AtCommit(self.git, self.head).link_at(link) != target:
                 raise InputError(f"{link} must be a link to {target}")
         before, after = (partial(self.git.file_at, commit) for commit in (self.start, self.head))
-        return self.rules.layout.check_registration(self._name, before, after)
+        return self.rules.layout.check_registration(self.name, before, after)
 
     def no_other_files(self) -> str:
-        records = (LOCK_FILE, *self.rules.layout.registration_paths(self._name))
+        records = (LOCK_FILE, *self.rules.layout.registration_paths(self.name))
         in_its_folder = (path for path in self.paths if path.startswith(f"{self._folder}/"))
         return self.only_generated_beside({*records, *in_its_folder})

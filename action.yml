@@ -1,12 +1,14 @@
 name: skillgap
-description: Find what an agent cannot do yet, and propose one skill for it as a pull request.
+description: Find, propose, update and check an agent's skills, by pull request.
 branding:
   icon: search
   color: green
 
 inputs:
   command:
-    description: "`run` for the nightly search, `upkeep` to propose updates, or `review` to check a branch of either."
+    description: >-
+      `run` for the nightly search, `upkeep` to propose updates, `propose` for a skill that a person names,
+      `check` for any pull request, `review` for skillgap's own, or `index` to build the index.
     default: run
   var:
     description: A capability to search for. Empty looks for a gap.
@@ -15,7 +17,7 @@ inputs:
     description: "`true` decides, but writes and sends nothing."
     default: "false"
   token:
-    description: A token that may write contents, pull requests and issues. Reading is enough for `review`.
+    description: A token that may write contents, pull requests and issues. Reading is enough for `review` and `check`.
     default: ${{ github.token }}
   advisor-key:
     description: The key of the optional advisor, if the settings name one.
@@ -27,11 +29,26 @@ inputs:
     description: Where that repository is checked out.
     default: .
   base:
-    description: For `review`, the commit to merge into.
+    description: For `review` and `check`, the commit to merge into. Empty takes the pull request's base.
     default: ""
   head:
-    description: For `review`, the commit to check.
+    description: For `review` and `check`, the commit to check. With an empty `base`, HEAD is the pull request's head.
     default: HEAD
+  comment:
+    description: For `check`. `false` leaves the pull request without a comment.
+    default: "true"
+  source:
+    description: For `propose`, where the skill is. Empty proposes what is ticked on the dashboard.
+    default: ""
+  skill:
+    description: For `propose`, the skill's name.
+    default: ""
+  shard:
+    description: For `index`, the share of the sources to read, such as 2/8.
+    default: ""
+  export:
+    description: For `index`, a folder to write it to.
+    default: ""
 
 outputs:
   mode:
@@ -41,7 +58,7 @@ outputs:
     description: What was searched for, if anything.
     value: ${{ steps.skillgap.outputs.query }}
   skill:
-    description: The skill that was installed, if any.
+    description: The skill that `run` or `propose` proposed, if any.
     value: ${{ steps.skillgap.outputs.skill }}
   branch:
     description: Its branch.
@@ -55,6 +72,9 @@ outputs:
   pr-urls:
     description: Their pull requests.
     value: ${{ steps.skillgap.outputs.pr-urls }}
+  sarif:
+    description: For `check`, the path of its SARIF log.
+    value: ${{ steps.skillgap.outputs.sarif }}
 
 runs:
   using: composite
@@ -72,14 +92,14 @@ runs:
       with:
         path: ${{ runner.temp }}/skillgap/env
         key: skillgap-env-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.environment }}
-    - name: Cache the catalogs and the model
-      if: inputs.command != 'review'
+    - name: Cache the public catalogs, the index and the model
+      if: inputs.command != 'review' && inputs.command != 'check'
       uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/skillgap/cache
         # A saved cache cannot change, so each day saves a new one that starts from the last.
-        key: skillgap-cache-${{ inputs.command }}-${{ steps.keys.outputs.day }}
-        restore-keys: skillgap-cache-${{ inputs.command }}-
+        key: skillgap-public-${{ inputs.command }}-${{ inputs.shard }}-${{ steps.keys.outputs.day }}
+        restore-keys: skillgap-public-${{ inputs.command }}-${{ inputs.shard }}-
     - id: skillgap
       name: Run skillgap
       shell: bash
@@ -89,21 +109,37 @@ runs:
         DRY_RUN: ${{ inputs.dry-run }}
         REPOSITORY: ${{ inputs.repository }}
         CHECKOUT: ${{ inputs.path }}
-        BASE: ${{ inputs.base }}
-        HEAD: ${{ inputs.head }}
+        BASE: ${{ inputs.base || github.event.pull_request.base.sha }}
+        HEAD: ${{ !inputs.base && inputs.head == 'HEAD' && github.event.pull_request.head.sha || inputs.head }}
+        PULL_REQUEST: ${{ inputs.comment != 'false' && github.event.pull_request.number || '' }}
+        SOURCE: ${{ inputs.source }}
+        SKILL: ${{ inputs.skill }}
+        SHARD: ${{ inputs.shard }}
+        EXPORT: ${{ inputs.export }}
         GITHUB_TOKEN: ${{ inputs.token }}
         SKILLGAP_ADVISOR_KEY: ${{ inputs.advisor-key }}
         SKILLGAP_FLEET: ${{ inputs.repository != github.repository }}
         SKILLGAP_ENV_DIR: ${{ runner.temp }}/skillgap/env
         SKILLGAP_CACHE_DIR: ${{ runner.temp }}/skillgap/cache
       run: |
-        case "$COMMAND:$DRY_RUN" in
-          run: | run:false) arguments=(run "--var=$VAR") ;;
-          run:true) arguments=(run "--var=$VAR" --dry-run) ;;
-          upkeep: | upkeep:false) arguments=(upkeep) ;;
-          upkeep:true) arguments=(upkeep --dry-run) ;;
-          review:*) arguments=(review "--base=$BASE" "--head=$HEAD") ;;
-          *) echo "error: command must be run, upkeep or review, and dry-run must be true or false" >&2; exit 2 ;;
+        case "$DRY_RUN" in
+          "" | false) dry_run= ;;
+          true) dry_run=--dry-run ;;
+          *) echo "error: dry-run must be true or false" >&2; exit 2 ;;
+        esac
+        case "$COMMAND" in
+          run) arguments=("--var=$VAR" ${dry_run:+"$dry_run"}) ;;
+          upkeep) arguments=(${dry_run:+"$dry_run"}) ;;
+          propose)
+            arguments=(${dry_run:+"$dry_run"})
+            if [ -n "$SOURCE" ]; then arguments+=(-- "$SOURCE" ${SKILL:+"$SKILL"}); else arguments+=(--ticked); fi ;;
+          review) arguments=("--base=$BASE" "--head=$HEAD") ;;
+          check)
+            arguments=("--base=$BASE" "--head=$HEAD" --fetch "--sarif=$RUNNER_TEMP/skillgap.sarif")
+            if [ -n "$PULL_REQUEST" ] && [ -z "$dry_run" ]; then arguments+=("--comment=$PULL_REQUEST"); fi ;;
+          index) arguments=(${SHARD:+"--shard=$SHARD"} ${EXPORT:+"--export=$EXPORT"}) ;;
+          *) echo "error: command must be run, upkeep, propose, check, review or index" >&2; exit 2 ;;
         esac
         # A workflow cannot set GITHUB_REPOSITORY through `env`.
-        GITHUB_REPOSITORY=$REPOSITORY "$GITHUB_ACTION_PATH/bin/skillgap" "${arguments[@]}" "--repo=$CHECKOUT"
+        GITHUB_REPOSITORY=$REPOSITORY "$GITHUB_ACTION_PATH/bin/skillgap" "$COMMAND" "--repo=$CHECKOUT" \
+          ${arguments[@]+"${arguments[@]}"}

@@ -8,15 +8,20 @@ from typing import Any
 
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.safe_yaml import load_yaml
-from skillgap.model import BRANCH_PREFIX, BRANCH_PREFIXES
+from skillgap.model.changes import BRANCH_PREFIXES
 
 FOLDER = ".github/workflows"
 
-_TYPED_COMMAND = re.compile(r"skillgap\"? (run|upkeep|review)\b")
+_TYPED_COMMAND = re.compile(r"skillgap\"? (run|upkeep|review|check|propose)\b")
 _RIGHTS = {
     "contents": "push",
     "pull-requests": "open a pull request",
     "issues": "create the label that keeps auto-merge away, nor write the dashboard",
+}
+_READING = ("review", "check", "index")
+_WITHOUT = {
+    "check": "No workflow checks what a pull request does to skills.",
+    "propose": "No workflow lets you ask for a skill by name, and a box that is ticked waits for the night.",
 }
 _REVIEWED = " || ".join(f"startsWith(github.head_ref, '{prefix}')" for prefix in BRANCH_PREFIXES.values())
 
@@ -59,7 +64,7 @@ def jobs_in(loaded: Any, path: str) -> Iterator[Job]:
         for step in map(_mapping, steps if isinstance(steps, list) else ()):
             if command := _command(step):
                 rights = job.get("permissions", workflow.get("permissions"))
-                lacking = () if command == "review" or _has_own_token(step) else _rights_lacking(rights)
+                lacking = () if command in _READING or _has_own_token(step) else _rights_lacking(rights)
                 source = str(step["uses"]) if "uses" in step else None
                 yield Job(path, str(name), command, source, is_scheduled, str(job.get("if", "")), lacking)
 
@@ -73,7 +78,7 @@ def _command(step: dict[Any, Any]) -> str | None:
     if typed := _TYPED_COMMAND.search(str(step.get("run"))):
         return typed[1]
     uses, command = str(step.get("uses", "")), str(_mapping(step.get("with")).get("command", "run"))
-    is_ours = "skillgap" in uses.lower() or step.get("id") == "skillgap" or command in ("review", "upkeep")
+    is_ours = "skillgap" in uses.lower() or step.get("id") == "skillgap" or command in ("review", "upkeep", "propose")
     return command if uses and (is_ours or uses == "./") else None
 
 
@@ -97,8 +102,11 @@ def what_they_lack(jobs: Sequence[Job]) -> Iterator[Lack]:
                 f"{job.path} cannot {', nor '.join(_RIGHTS[name] for name in job.rights_lacking)}.",
                 f"Under `permissions:` of {place}, add:{lines}",
             )
-        if job.command == "review" and BRANCH_PREFIX in job.condition and not _reviews_updates(jobs):
-            yield Lack(f"{job.path} does not review updates.", f"Give {place} this condition:\n    if: {_REVIEWED}")
+        if job.command == "review" and BRANCH_PREFIXES["install"] in job.condition and (left := _unreviewed(jobs)):
+            yield Lack(f"{job.path} does not review {left}.", f"Give {place} this condition:\n    if: {_REVIEWED}")
+    for command, what in _WITHOUT.items():
+        if jobs and all(job.command != command for job in jobs):
+            yield Lack(what, "Run `skillgap init`, which adds it.")
     if len({job.source for job in jobs if job.source}) > 1:
         uses = "; ".join(dict.fromkeys(f"{job.path} uses {job.source}" for job in jobs if job.source))
         yield Lack(
@@ -107,5 +115,6 @@ def what_they_lack(jobs: Sequence[Job]) -> Iterator[Lack]:
         )
 
 
-def _reviews_updates(jobs: Sequence[Job]) -> bool:
-    return any(job.command == "review" and BRANCH_PREFIXES["update"] in job.condition for job in jobs)
+def _unreviewed(jobs: Sequence[Job]) -> str:
+    conditions = " ".join(job.condition for job in jobs if job.command == "review")
+    return " or ".join(f"{kind}s" for kind, prefix in BRANCH_PREFIXES.items() if prefix not in conditions)

@@ -12,7 +12,7 @@ concurrency:
 jobs:
   review:
     name: Review the install
-    if: startsWith(github.head_ref, 'search-skill/') || startsWith(github.head_ref, 'skill-update/')
+    if: startsWith(github.head_ref, 'search-skill/') || startsWith(github.head_ref, 'skill-request/') || startsWith(github.head_ref, 'skill-update/')
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:

@@ -29,7 +29,7 @@ jobs:
     permissions:
       contents: write # the install branch, the log and the ledger
       pull-requests: write # the pull request
-      issues: write # the needs-review label and the dashboard
+      issues: write # the needs-review label, the dashboard and answers to issues
     outputs:
       mode: ${{ steps.skillgap.outputs.mode }}
       skill: ${{ steps.skillgap.outputs.skill }}

@@ -29,7 +29,7 @@ class Install:
 
     @property
     def title(self) -> str:
-        return f"Add the skill {self.record.name}"
+        return f"chore: add the skill {self.record.name}"
 
     @property
     def trailers(self) -> str:

@@ -18,7 +18,7 @@ from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
 from skillgap.layouts.layout import read_trust_list
-from skillgap.model import ChangeKind, Record, Review
+from skillgap.model.changes import ChangeKind, Record, Review
 from skillgap.proposals.branch import commit_change
 from skillgap.proposals.pull_request import ensure_pull_request
 from skillgap.proposals.state import Facts
@@ -90,6 +90,8 @@ def push(workspace: Workspace, facts: Facts, branch: str, commit: str) -> None:
     seen_at = facts.branches[branch].commit if branch in facts.branches else None
     if commit != seen_at:
         workspace.put_branch(branch, commit, replacing=seen_at)
+    if workspace.pulls and (pull := facts.pulls.get(branch)) and pull.open and pull.base != workspace.default_branch:
+        workspace.pulls.retarget(pull.number, workspace.default_branch)
 
 
 def publish(workspace: Workspace, facts: Facts, change: Change, commit: str, text: str, today: date) -> Proposal:

@@ -35,7 +35,7 @@ def reply_to_issues(workspace: Workspace, ledger: Ledger, unclear: Collection[in
 
 def _answers(ledger: Ledger, has_dashboard: bool) -> dict[int, str]:
     """A search that a fault cut short has nothing to say yet."""
-    texts = {}
+    texts: dict[int, str] = {}
     for query, gap in ledger.gaps.items():
         best = gap.answer and (gap.answer.skill, gap.answer.source)
         # A pull request that was decided stays the answer until a search finds another.

@@ -100,7 +100,7 @@ class Desk:
         return Candidate(skill, _UNSCORED, is_trusted, *score_recency(skill.origin, self.today), runtime)
 
     def _published(self, state: State, change: Install, commit: str, review: Review | None) -> Requested:
-        record, text = change.record, review and describe(self.workspace, change, review)
+        record, text = change.record, describe(self.workspace, change, review) if review else None
         proposal = publish(self.workspace, state.facts, change, commit, text or "", self.today)
         ledger = state.ledger.with_proposal(record.branch, proposal)
         return Requested(record.top[0].skill, record.branch, ledger, proposal.url, text)

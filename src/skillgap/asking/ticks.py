@@ -38,9 +38,12 @@ class Served:
 
 
 def serve_requests(
-    workspace: Workspace, state: State, catalogs: tuple[Catalog, ...], checkout: Path, today: date
+    workspace: Workspace, stored: Ledger, state: State, catalogs: tuple[Catalog, ...], checkout: Path, today: date
 ) -> Served:
-    """Finishes what a killed `propose` began, and proposes what is ticked. One failure stops no other."""
+    """Finishes what a killed `propose` began, and proposes what is ticked. One failure stops no other.
+
+    `stored` is the ledger that the dashboard was drawn from.
+    """
     ledger, granted, failures = state.ledger, [], []
     unfinished = [record for record in state.unfinished.values() if record.kind == "request"]
     try:
@@ -48,7 +51,7 @@ def serve_requests(
     except SkillgapError as error:
         dashboard, failures = None, [f"the dashboard's tick boxes could not be read: {error}"]
     keys = ticked(dashboard.body) if dashboard else set()
-    wanted = {key: each for each in _on_offer(ledger) if (key := box_key(each.source, each.skill)) in keys}
+    wanted = {key: each for each in _on_offer(stored) if (key := box_key(each.source, each.skill)) in keys}
     if not (unfinished or wanted):
         return Served(ledger, failures=tuple(failures))
     # Imported here, as most nights do without it.

@@ -61,7 +61,7 @@ def command(
                 served = Served(ledger, (requested,), warnings=tuple(notes))
             else:
                 state = reconcile(stored, Survey(workspace, stored).facts, today, workspace.settings.rest_days)
-                served = serve_requests(workspace, state, catalogs, repo, today)
+                served = serve_requests(workspace, stored, state, catalogs, repo, today)
         _show(served, dry_run, as_json)
         if served.granted and served.ledger != stored:
             ledger, unanswered = reply_to_issues(workspace, served.ledger)
@@ -96,4 +96,5 @@ def _sentence(requested: Requested, dry_run: bool) -> str:
         return f"is already proposed {where}"
     if dry_run:
         return f"would be proposed {where}"
-    return f"is proposed {where}" + ("" if requested.pr_url else ". Nothing was pushed: that takes a remote and a token.")
+    unpushed = "" if requested.pr_url else ". Nothing was pushed: that takes a remote and a token."
+    return f"is proposed {where}{unpushed}"

@@ -1,14 +1,9 @@
 """Our one comment on an issue or a pull request."""
 
-from typing import Any
-
 from skillgap.errors import ServiceError
-from skillgap.host.github import get_json, request_json
+from skillgap.host.github import get_rows, request_json
 from skillgap.host.issues import WORKFLOW_AUTHOR, own_login
 from skillgap.host.retry import retrying
-
-_PER_PAGE = 100
-_MOST_PAGES = 30
 
 
 def keep_comment(repository: str, number: int, topic: str, text: str, *, only_edit: bool = False) -> None:
@@ -17,7 +12,8 @@ def keep_comment(repository: str, number: int, topic: str, text: str, *, only_ed
     body = f"{marker}\n{text}".strip()
 
     def write() -> None:
-        ours = _find(f"{issues}/{number}/comments", marker)
+        marked = (row for row in get_rows(f"{issues}/{number}/comments") if (row["body"] or "").startswith(marker))
+        ours = next((row for row in marked if _is_us((row["user"] or {}).get("login", ""))), None)
         if ours and ours["body"].replace("\r\n", "\n").strip() != body:
             request_json("PATCH", f"{issues}/comments/{int(ours['id'])}", {"body": body})
         elif not ours and not only_edit:
@@ -27,17 +23,6 @@ def keep_comment(repository: str, number: int, topic: str, text: str, *, only_ed
         retrying(write)
     except (AttributeError, LookupError, TypeError, ValueError):
         raise ServiceError("GitHub's reply does not describe comments") from None
-
-
-def _find(path: str, marker: str) -> Any:
-    for page in range(1, _MOST_PAGES + 1):
-        comments = get_json(f"{path}?per_page={_PER_PAGE}&page={page}")
-        for comment in comments:
-            if (comment["body"] or "").startswith(marker) and _is_us((comment["user"] or {}).get("login", "")):
-                return comment
-        if len(comments) < _PER_PAGE:
-            break
-    return None
 
 
 def _is_us(author: str) -> bool:

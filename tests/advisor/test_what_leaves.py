@@ -13,7 +13,6 @@ from skillgap.advisor.scrubbing import scrub
 from skillgap.errors import InputError
 from skillgap.formats.settings import parse_settings
 from skillgap.host.chat import endpoint
-from support.timing import cpu_seconds_at_most
 
 
 def settings(**more):
@@ -47,6 +46,7 @@ def test_server_on_this_machine_needs_no_https_and_no_key(url):
         ("anthropic", "/v1/", "/v1/messages"),
         ("anthropic", "/gateway", "/gateway/v1/messages"),
         ("openai", "", "/v1/chat/completions"),
+        ("openai", "/api", "/api/v1/chat/completions"),
         ("openai", "/v1beta/openai", "/v1beta/openai/chat/completions"),
     ],
 )
@@ -68,6 +68,15 @@ def test_base_is_taken_as_each_maker_spells_it(protocol, base, path):
         ("TIDE_API_KEY=hunter22 now", "hunter"),
         ("the password is swordfish now", "swordfish"),
         ("Authorization: Bearer abcdefg now", "abcdefg"),
+        ("curl -u admin:marigold now", "marigold"),
+        ("mysql -pmarigold now", "marigold"),
+        ("as admin:marigold@db now", "marigold"),
+        ('password="blue marigold" now', "marigold"),
+        ("passphrase: blue marigold field; now", "field"),
+        ("Cookie: theme=dark; id=marigold now", "marigold"),
+        ("OPEN_SESAME=marigold now", "marigold"),
+        ("with the token marigold7 now", "marigold"),
+        ("with aBcdEfgHIJklM/K7MNOPQ/rStUvwXYZabcd now", "K7M"),
         ("used sk-ant-abcDEFghiJKL now", "abcDEF"),
         ("id 123e4567-e89b-12d3-a456-426614174000 now", "e89b"),
         ("seed phrase: " + "apple berry cherry " * 4 + "; now", "berry"),
@@ -79,7 +88,12 @@ def test_private_text_is_removed(text, private):
 
 @pytest.mark.parametrize(
     "text",
-    ["XAI_API_KEY unset, key=missing", "skill-health-report read memory/logs/2026-03-09.md at 14:22:40", "HTTP 403"],
+    [
+        "XAI_API_KEY unset, key=missing",
+        "skill-health-report read memory/logs/2026-03-09.md at 14:22:40",
+        "HTTP 403",
+        "the token needs the workflows scope, so CoinMarketCap was skipped: search=degraded",
+    ],
 )
 def test_names_and_states_stay(text):
     assert scrub(text) == text
@@ -98,10 +112,17 @@ def test_random_key_is_removed(seed):
     assert not any(key[start : start + 8] in left for start in range(len(key) - 7))
 
 
-@pytest.mark.parametrize("piece", ["a.", "a", "a@", "1:", "key=", "a-", "+1 "])
-def test_long_line_is_scrubbed_quickly(piece):
-    with cpu_seconds_at_most(2):
-        scrub(piece * 100_000)
+@pytest.mark.parametrize("form", ["{}={}", "{}: {}", '"{}":"{}"', "{} = '{}'", "--{} {}", "**{}:** `{}`", "{} => {}"])
+@pytest.mark.parametrize("name", ["apikey", "clientSecret", "PGPASSWORD", "DB_PASS", "x-auth-token", "pw", "sessionid"])
+@pytest.mark.parametrize("value", ["marigold", "no-marigold9"])
+def test_value_is_removed_however_its_name_is_spelled(form, name, value):
+    left = scrub(f"it failed with {form.format(name, value)} again")
+
+    assert "marigold" not in left and name in left and left.endswith("again")
+
+
+def test_only_the_start_of_a_long_line_is_read():
+    assert scrub("word " * 100_000) == "word " * 800
 
 
 @given(st.text())

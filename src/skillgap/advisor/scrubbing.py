@@ -1,14 +1,18 @@
-"""Takes secrets, key-like strings and addresses out of text that is about to leave the repository."""
+"""Takes secrets, key-like strings and addresses out of text that is about to leave the repository.
+
+The advisor needs names and states, and no values. So where there is doubt, the value goes.
+"""
 
 import re
 
 from skillgap.text import one_line, redact
 
 _LONGEST_LINE = 4000
+_HIDDEN = "[secret]"
 _FILE_ENDINGS = "md|json|jsonl|ya?ml|txt|lock|log|csv|toml|html|xml|[cm]?[jt]sx?|py|sh"
 _ADDRESS = re.compile(
     rf"""\b[a-z][a-z0-9+.-]{{0,20}}://\S+
-    | (?<![\w.+-])[\w.+-]*+@[\w-][\w.:/-]*+
+    | (?<![\w.+-])(?:[\w.+-]++:[^\s@]{{1,100}}+|[\w.+-]*+)@[\w-][\w.:/-]*+
     | \b(?:\d{{1,3}}\.){{3}}\d{{1,3}}(?::\d+)?\b
     | (?<![\w:])(?=[0-9a-f:]{{0,39}}(?:::|(?::[0-9a-f]+){{7}}))[0-9a-f:]{{3,39}}(?![\w:])
     | \b0x[0-9a-f]{{3,}}+(?:(?:…|\.\.\.)[0-9a-f]+)?
@@ -16,31 +20,69 @@ _ADDRESS = re.compile(
     | (?<![\w+])\+\d[\d ().-]{{7,18}}\d""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NAME_OF_A_SECRET = r"(?:key|token|secret|password|passwd|passphrase|pwd|cookie|credentials?|jwt|pat|dsn|authorization)"
-# "KEY=unset" and "token: expired" say what is wrong, and hold no value.
-_STATE = r"(?:unset|set|ok|no|not|none|missing|absent|empty|expired|invalid|revoked|present|fail\w*|error)\b"
-_GIVEN_VALUE = re.compile(
-    rf"""((?<![a-z]){_NAME_OF_A_SECRET}["'`*]*\s?[:=]\s?["'`*]*(?:(?:bearer|basic)\s)?|\bbearer\s|\bpassword\sis\s)
-    (?!{_STATE})[^\s"'`,;]{{4,}}""",
+# A name, what joins it to a value, and that value. The look-ahead lets a value be the next match's name.
+_PAIR = re.compile(
+    r"""(?<![\w-])(?P<name>[\w-]++)(?=[\\"'`*\]]*+(?P<sign>\s?(?:[=:>→]|->)++\**+\s?|\s(?:is|was|to)\s|\s)[\\*]*+
+    (?:(?:bearer|basic|token)\s)?(?P<value>"[^"]*+"?|'[^']*+'?|`[^`]*+`?|\S++))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_RECOVERY_PHRASE = re.compile(
-    r"\b((?:seed|recovery) phrase|mnemonic)\W{1,4}(?:is )?(?:[a-z]{3,8} ){11,23}[a-z]{3,8}", re.I
+_NAME_OF_A_PASSWORD = re.compile(r"passw|passcode|pwd|pswd|bearer|(?:^|[_-])pw\b|_pass\b|^--pass\b", re.IGNORECASE)
+_NAME_OF_A_SECRET = re.compile(
+    r"key|token|secret|pass(?!e[ds]|ing)|cred(?!it)|auth(?!ors?\b)|cookie|session|login|signature|private|salt|seed|jwt"
+    r"|(?:^|[_-])(?:pat|dsn|sid|sig|pin|otp|code)(?:$|[_-])",
+    re.IGNORECASE,
+)
+# "KEY=unset" and "token: expired" say what is wrong, and hold no value.
+_STATE = re.compile(
+    r"unset|set|ok|yes|no|not|none|null|true|false|missing|absent|empty|expired|invalid|revoked|present|required"
+    r"|fail|failed|error|skipped|\d{1,3}|",
+    re.IGNORECASE,
+)
+_WORDS = re.compile(r"[A-Z]?[a-z]+(?:[-'/][a-z]+)?|[A-Z]+(?:_[A-Z]+)*")
+_OTHER_PLACES = re.compile(
+    r"""( (?<!\S)(?:-u|--user|--auth)[ =]?["']?[^\s:]{1,100}+: | (?<!\S)-p(?=[^\s-]{4}) | \bsshpass[ ]-p[ ] )\S+
+    | (\b(?:(?:seed|recovery|pass)[ _-]?phrase|mnemonic)["'`*]*(?:[ ]?[=:]|[ ]is)[ ]?)[^,;]+
+    | (\b(?:(?:seed|recovery)[ ]phrase|mnemonic)[ ])(?:[a-z]{3,8}[ ]){11,23}[a-z]{3,8}
+    | (\bcookie:[ ]?)(?:[^\s=;]+=[^\s;]*(?:;[ ]?)?)+""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _KNOWN_PREFIX = re.compile(
     r"(?<![\w-])(?:sk|pk|rk|gh[pousr]|github_pat|xox[a-z]|xai|glpat|hf|AIza|AKIA|eyJ)[\w.-]{12,}"
 )
-_RUN = re.compile(r"[\w+/=:-]{12,}", re.ASCII)
+_RUN = re.compile(r"[\w+/=:!#$%^&*-]{8,}", re.ASCII)
 _PART = re.compile(r"[A-Za-z0-9]+")
+_PIECE = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 
 
 def scrub(text: str) -> str:
     """One line. The names of secrets stay, since they are what an answer would name."""
     line = one_line(redact(text))[:_LONGEST_LINE]
-    line = _ADDRESS.sub("[address]", line)
-    line = _RECOVERY_PHRASE.sub(r"\1 [secret]", _GIVEN_VALUE.sub(r"\1[secret]", line))
-    line = _KNOWN_PREFIX.sub(lambda match: match[0] if _is_words(match[0]) else "[secret]", line)
-    return _RUN.sub(lambda match: "[secret]" if _is_key_like(match[0]) else match[0], line)
+    line = _OTHER_PLACES.sub(lambda match: "".join(match.groups("")) + _HIDDEN, line)
+    line = _without_values(_ADDRESS.sub("[address]", line))
+    line = _KNOWN_PREFIX.sub(lambda match: match[0] if _is_words(match[0]) else _HIDDEN, line)
+    return _RUN.sub(lambda match: _HIDDEN if _is_key_like(match[0]) else match[0], line)
+
+
+def _without_values(line: str) -> str:
+    kept, end = [], 0
+    for pair in _PAIR.finditer(line):
+        if pair.start("value") >= end and _may_be_secret(pair["name"], pair["sign"].strip(), pair["value"]):
+            kept += [line[end : pair.start("value")], _HIDDEN]
+            end = pair.end("value")
+    return "".join([*kept, line[end:]])
+
+
+def _may_be_secret(name: str, sign: str, written: str) -> bool:
+    value = written.strip("\"'`*.,;:()}")
+    if _STATE.fullmatch(value):
+        return False
+    is_assigned = bool(sign) and not sign.isalpha()
+    if _NAME_OF_A_PASSWORD.search(name):
+        return True
+    if _NAME_OF_A_SECRET.search(name):
+        return is_assigned or name.startswith("--") or not _WORDS.fullmatch(value)
+    # No list of names is complete, so whatever is assigned goes, but for a status such as `search=degraded`.
+    return sign == "=" and (name.isupper() or not _WORDS.fullmatch(value))
 
 
 def _is_words(run: str) -> bool:
@@ -49,7 +91,8 @@ def _is_words(run: str) -> bool:
 
 
 def _is_key_like(run: str) -> bool:
-    """Names, paths and dates fall into short parts of letters or of digits. Keys do not."""
+    """Names, paths and dates fall into few pieces, each a word or a number. Keys and passwords do not."""
     parts = _PART.findall(run)
-    mixed = [part for part in parts if len(re.findall(r"\d+|[a-z]+|[A-Z]+", part)) > 2 and not part.isalpha()]
-    return any(len(part) >= 20 or (part.isdigit() and len(part) >= 9) for part in parts) or len("".join(mixed)) >= 12
+    mixed = [part for part in parts if len(pieces := _PIECE.findall(part)) > 2 and len(part) < 4 * len(pieces)]
+    is_long = any(len(part) >= 20 or (part.isdigit() and len(part) >= 9) for part in parts)
+    return is_long or len("".join(mixed)) >= 8

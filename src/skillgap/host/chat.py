@@ -1,5 +1,6 @@
 """One question to a language model, by Anthropic's Messages API or the OpenAI-compatible chat API."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -97,7 +98,8 @@ _DIALECTS: dict[ChatProtocol, Callable[[], _Dialect]] = {"openai": _OpenAI, "ant
 def endpoint(protocol: ChatProtocol, base: str) -> str:
     """Anthropic's clients take the base without `/v1`, and OpenAI's with it. Both spellings work for both."""
     base = base.rstrip("/")
-    has_version = base.endswith("/v1") or (protocol == "openai" and bool(urlsplit(base).path))
+    # A gateway may go on after the version, as in `/v1beta/openai`.
+    has_version = re.search(r"/v\d" if protocol == "openai" else r"/v1$", urlsplit(base).path)
     return f"{base}{'' if has_version else '/v1'}/{_DIALECTS[protocol]().path}"
 
 

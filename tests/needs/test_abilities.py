@@ -19,7 +19,7 @@ def gained(old, new):
     [
         ({"body": "Also read https://oven.dev/prices."}, [("host", "oven.dev")]),
         ({"fields": "requires: [OVEN_API_KEY?]"}, [("secret", "OVEN_API_KEY")]),
-        ({"files": {"references/a.md": "```sh\ndocker run pots\n```"}}, [("program", "docker")]),
+        ({"files": {"references/a.md": "```sh\ndocker ps\n```"}}, [("program", "docker")]),
         ({"body": "```sh\nnpx glaze@2\n```"}, [("program", "npx"), ("package", "glaze")]),
         ({"fields": "allowed-tools: Read, Bash(git push:*)"}, [("tool", "Bash(git push:*)"), ("tool", "Read")]),
         ({"body": "Call mcp__oven__heat."}, [("tool", "MCP server oven")]),
@@ -90,10 +90,9 @@ def test_packages_of_every_manager_are_listed(skill, code, packages):
     "data",
     [
         '{"command": "npx",\n  "args": ["-y", "@kiln/glaze@2", "serve"]}',
-        '{"start": "cd app && npx -y @kiln/glaze"}',
+        '{"scripts": {"start": "cd app && npx -y @kiln/glaze"}}',
         '{"command": ["npx", "@kiln/glaze"]}',
         "command: npx\nargs: [-y, '@kiln/glaze']",
-        'spawn("npx", ["@kiln/glaze"])',
     ],
 )
 def test_a_package_that_is_run_from_data_is_listed(skill, data):

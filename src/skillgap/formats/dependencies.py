@@ -1,61 +1,109 @@
-"""The packages that a project's manifests name as its direct dependencies."""
+"""The one reader of manifests: the packages that they name as direct dependencies."""
 
 import re
 import tomllib
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode, parse_json
 
-_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#\\])", re.ASCII)
-_GO_REQUIRE = re.compile(r"^require\s*(?:\(([^)]*)\)|(.*))", re.MULTILINE)
-_GO_MODULE = re.compile(r"^[ \t]*\"?([\w.~/-]+)\"?[ \t]+v\d(?!.*//\s*indirect)", re.MULTILINE)
-_IN_THIS_PROJECT = ("workspace:", "file:", "link:")
+MAX_MANIFEST_BYTES = 250_000
+MAX_KEY_PARTS = 32
+
+_REQUIREMENT = re.compile(r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:$|[\[(<>=!~;@#\\])", re.ASCII)
+_ADDRESS = re.compile(r"(?<!\S)[^\s#@]*?@?((?:git\+)?(?:https?|ssh|git)://\S++)")
+_GO_MODULE = re.compile(r"(?:require\s++)?\"?([\w.~/-]++)\"?\s++v\d")
+_INLINE_METADATA = re.compile(r"^# /// script *\n((?:#.{0,200}+\n){1,100}?)# /// *$", re.MULTILINE)
+# tomllib takes memory by the square of a dotted key's length.
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}\.[ \t]*+){{{MAX_KEY_PARTS}}}", re.MULTILINE)
+_IN_THIS_PROJECT = ("workspace:", "file:", "link:", ".", "/")
+
+
+class Dependency(NamedTuple):
+    name: str
+    optional: bool = False
+    """It serves development, or an extra."""
+    address: str = ""
+    """Where it comes from, if not from the registry under that name."""
+
+
+def is_manifest(path: str) -> bool:
+    return _reader(path) is not None
+
+
+def read_dependencies(data: bytes, path: str) -> list[Dependency]:
+    """A file that is no manifest has none."""
+    reader = _reader(path)
+    if reader and len(data) > MAX_MANIFEST_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_MANIFEST_BYTES // 1000} KB for a manifest")
+    return list(reader(data, path)) if reader else []
 
 
 def parse_dependencies(data: bytes, path: str) -> list[str]:
-    """`path` ends in one of MANIFESTS. Those for development count too, since an agent works with them."""
-    return list(dict.fromkeys(MANIFESTS[path.rpartition("/")[2]](data, path)))
+    """Each name once. Those for development count too, since an agent works with them."""
+    return list(dict.fromkeys(each.name for each in read_dependencies(data, path) if each.name))
 
 
-def _of_package_json(data: bytes, path: str) -> Iterator[str]:
+def inline_dependencies(script: str, path: str) -> list[Dependency]:
+    """Those that a Python script lists in a comment (PEP 723)."""
+    block = _INLINE_METADATA.search(script)
+    return list(_named_in(_toml(re.sub(r"(?m)^# ?", "", block[1]), path).get("dependencies"))) if block else []
+
+
+def _reader(path: str) -> Callable[[bytes, str], Iterator[Dependency]] | None:
+    name = path.rpartition("/")[2]
+    return MANIFESTS.get("requirements.txt" if re.fullmatch(r"(\w+[-_])?requirements[\w.-]*\.txt", name) else name)
+
+
+def _of_package_json(data: bytes, path: str) -> Iterator[Dependency]:
     manifest = parse_json(data, path, {})
-    for key in ("dependencies", "devDependencies"):
-        yield from (name for name, to in _table(manifest, key).items() if not str(to).startswith(_IN_THIS_PROJECT))
+    for key in ("dependencies", "devDependencies", "optionalDependencies"):
+        for name, version in _table(manifest, key).items():
+            if not (to := str(version)).startswith(_IN_THIS_PROJECT):
+                yield Dependency(name, key != "dependencies", to if "/" in to or to.startswith("npm:") else "")
 
 
-def _of_requirements(data: bytes, path: str) -> Iterator[str]:
-    return _named_in(decode(data).split("\n"))
+def _of_requirements(data: bytes, path: str) -> Iterator[Dependency]:
+    return _named_in(decode(data).split("\n"), optional=path.rpartition("/")[2] != "requirements.txt")
 
 
-def _of_pyproject(data: bytes, path: str) -> Iterator[str]:
-    manifest = _toml(data, path)
+def _of_pyproject(data: bytes, path: str) -> Iterator[Dependency]:
+    manifest = _toml(decode(data), path)
     yield from _named_in(_table(manifest, "project").get("dependencies"))
     for groups in (_table(manifest, "project", "optional-dependencies"), _table(manifest, "dependency-groups")):
         for group in groups.values():
-            yield from _named_in(group)
+            yield from _named_in(group, optional=True)
     poetry = _table(manifest, "tool", "poetry")
     for group in (poetry, *_table(poetry, "group").values()):
-        yield from (name for name in _table(group, "dependencies") if name != "python")
+        for name, detail in _table(group, "dependencies").items():
+            if name != "python":
+                yield Dependency(name, group is not poetry, str(_table(detail).get("git", "")))
 
 
-def _of_go_mod(data: bytes, path: str) -> Iterator[str]:
-    for block, line in _GO_REQUIRE.findall(decode(data)):
-        yield from _GO_MODULE.findall(block or line)
+def _of_go_mod(data: bytes, path: str) -> Iterator[Dependency]:
+    in_block = False
+    for line in map(str.strip, decode(data).split("\n")):
+        is_required = line.startswith("require")
+        if (in_block or is_required) and "indirect" not in line.partition("//")[2] and (name := _GO_MODULE.match(line)):
+            yield Dependency(name[1])
+        in_block = (in_block or (is_required and "(" in line)) and not line.startswith(")")
 
 
-def _of_cargo(data: bytes, path: str) -> Iterator[str]:
-    manifest = _toml(data, path)
+def _of_cargo(data: bytes, path: str) -> Iterator[Dependency]:
+    manifest = _toml(decode(data), path)
     for keys in (("dependencies",), ("dev-dependencies",), ("workspace", "dependencies")):
-        for name, detail in _table(manifest, *keys).items():
-            if "path" not in _table(detail):
-                yield str(_table(detail).get("package", name))
+        for name, value in _table(manifest, *keys).items():
+            if "path" not in (detail := _table(value)):
+                yield Dependency(str(detail.get("package", name)), "dev-" in keys[0], str(detail.get("git", "")))
 
 
-def _toml(data: bytes, path: str) -> dict[str, Any]:
+def _toml(text: str, path: str) -> dict[str, Any]:
+    if _LONG_KEY.search(text):
+        raise InputError(f"{path}: a dotted key has more than the limit of {MAX_KEY_PARTS} parts")
     try:
-        return tomllib.loads(decode(data))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 
@@ -66,12 +114,15 @@ def _table(value: Any, *keys: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _named_in(requirements: Any) -> Iterator[str]:
-    lines = (line for line in requirements if isinstance(line, str)) if isinstance(requirements, list) else ()
-    return (match[1] for match in map(_REQUIREMENT.match, lines) if match)
+def _named_in(requirements: Any, optional: bool = False) -> Iterator[Dependency]:
+    for line in requirements if isinstance(requirements, list) else ():
+        if isinstance(line, str) and not line.lstrip().startswith("#"):
+            name, address = _REQUIREMENT.match(line), _ADDRESS.search(line.partition(" #")[0])
+            if name or address:
+                yield Dependency(name[1] if name else "", optional, address[1] if address else "")
 
 
-MANIFESTS: dict[str, Callable[[bytes, str], Iterator[str]]] = {
+MANIFESTS: dict[str, Callable[[bytes, str], Iterator[Dependency]]] = {
     "package.json": _of_package_json,
     "pyproject.toml": _of_pyproject,
     "requirements.txt": _of_requirements,

@@ -37,6 +37,11 @@ class Document:
         """A field as text; empty if it is absent."""
         return _as_text(self.get(key)).strip()
 
+    def aeon_field(self, key: str) -> Any:
+        """Aeon's fields stand at the top, or under `metadata`."""
+        metadata = self.get("metadata")
+        return metadata[key] if isinstance(metadata, dict) and key in metadata else self.get(key)
+
     def lines_of(self, key: str) -> range:
         """The lines of the file, counted from 1, that a top-level field takes. Empty if it is absent."""
         header = self.header or ""

@@ -1,12 +1,14 @@
-"""Markdown as people write it: sections, and the list items and paragraphs in them."""
+"""The one reader of Markdown: a page as blocks, and notes as people write them."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import TYPE_CHECKING, Literal
 
-from markdown_it import MarkdownIt
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 WORD = re.compile(r"[^\W_]+")
 
@@ -14,6 +16,22 @@ WORD = re.compile(r"[^\W_]+")
 _TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d])", re.MULTILINE)
 _UNDERLINED_HEADING = re.compile(r"^([^\W\d][\w ]{0,40})\n(?:-{3,}|={3,})[ \t]*$", re.MULTILINE)
 _PASTED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]*", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Literal["heading", "text", "item", "quote", "row", "code"]
+    text: str
+    """As written, without the marks of its heading, list, quotation or fence."""
+    line: int
+    headings: tuple[str, ...] = ()
+    """Those above it, outermost first. A heading stands under itself."""
+    parents: tuple[str, ...] = ()
+    """The list items that it is nested in, or the head of its table."""
+    lead: str = ""
+    """The paragraph before its list or table. For code, whatever text stands right before it."""
+    language: str = ""
+    """The first word after a fence, in lower case."""
 
 
 @dataclass(frozen=True)
@@ -39,40 +57,63 @@ def plain_words(text: str) -> str:
     return " ".join(WORD.findall(text.lower()))
 
 
+def read_blocks(text: str, first_line: int = 1, *, notes: bool = False) -> Iterator[Block]:
+    """An agent reads HTML as it reads any text. In `notes` it is left out, and indented text is no code."""
+    lines = text.split("\n")
+    headings: dict[str, str] = {}
+    items: dict[int, str] = {}
+    containers: list[Literal["item", "quote"]] = []
+    paragraph = previous = ""
+    for token, inline in pairwise([*(tokens := _parser(notes).parse(text)), *tokens[-1:]]):
+        start, above = token.map[0] if token.map else 0, tuple(headings.values())
+        line = first_line + start
+        if token.tag in ("li", "blockquote"):
+            containers = [*containers, "item" if token.tag == "li" else "quote"] if token.map else containers[:-1]
+        elif token.type == "fence":
+            language = "".join(token.info.lower().split()[:1])
+            yield Block("code", token.content, line + 1, above, lead=previous, language=language)
+            previous, paragraph = "", paragraph if containers else ""
+        elif token.type == "heading_open":
+            headings = {tag: title for tag, title in headings.items() if tag < token.tag} | {token.tag: inline.content}
+            yield Block("heading", inline.content, line, tuple(headings.values()))
+            items, paragraph, previous = {}, "", ""
+        elif token.type == "paragraph_open":
+            items = {level: item for level, item in items.items() if level < token.level}
+            parents, rows = tuple(items.values()), inline.content.split("\n")
+            if not (notes or containers) and lines[start].startswith(("    ", "\t")):
+                yield Block("code", inline.content, line, above, lead=previous)
+            elif sum("|" in row for row in rows) > 1:
+                for index, row in enumerate(rows):
+                    yield Block("row", row, line + index, above, parents if notes else (rows[0],), paragraph)
+            elif containers:
+                yield Block(containers[-1], inline.content, line, above, parents, paragraph)
+            else:
+                yield Block("text", inline.content, line, above)
+            previous = inline.content
+            if containers:
+                items[token.level] = previous
+            else:
+                paragraph = previous
+
+
 def parse_outline(text: str) -> MarkdownOutline:
     """Code blocks and comments are left out. Each row of a table is a paragraph of its own."""
     tidy = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", text))
-    tokens = _block_parser().parse(_UNDERLINED_HEADING.sub(r"## \1\n", tidy))
-    headings: list[str] = []
-    paragraphs: list[Paragraph] = []
-    open_headings: dict[str, str] = {}
-    open_items: dict[int, str] = {}
-    for opener, token in pairwise(tokens):
-        if token.type != "inline" or not token.map:
-            continue
-        if opener.type == "heading_open":
-            headings.append(plain_words(token.content))
-            open_headings = {tag: title for tag, title in open_headings.items() if tag < opener.tag}
-            open_headings[opener.tag] = headings[-1]
-            open_items = {}
-            continue
-        open_items = {level: item for level, item in open_items.items() if level < token.level}
-        for offset, content in _rows_or_whole(token.content):
-            line = token.map[0] + offset + 1
-            paragraphs.append(Paragraph(content, line, tuple(open_headings.values()), tuple(open_items.values())))
-        if opener.level:
-            open_items[token.level] = token.content
-    return MarkdownOutline(tuple(headings), tuple(paragraphs))
-
-
-def _rows_or_whole(paragraph: str) -> Iterator[tuple[int, str]]:
-    lines = paragraph.split("\n")
-    is_table = sum("|" in line for line in lines) > 1
-    for offset, content in enumerate(lines if is_table else [paragraph]):
-        yield offset, " ".join(content.split())
+    blocks = list(read_blocks(_UNDERLINED_HEADING.sub(r"## \1\n", tidy), notes=True))
+    titles = {block.text: plain_words(block.text) for block in blocks if block.kind == "heading"}
+    paragraphs = (
+        Paragraph(
+            " ".join(block.text.split()), block.line, tuple(map(titles.__getitem__, block.headings)), block.parents
+        )
+        for block in blocks
+        if block.kind not in ("heading", "code")
+    )
+    return MarkdownOutline(tuple(titles[block.text] for block in blocks if block.kind == "heading"), tuple(paragraphs))
 
 
 @cache
-def _block_parser() -> MarkdownIt:
+def _parser(html: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     # Without the `code` rule an indented list is still a list; without `lheading` a rule under a table is a rule.
-    return MarkdownIt("commonmark").disable(["inline", "code", "lheading", "reference"])
+    return MarkdownIt("commonmark", {"html": html}).disable(["inline", "text_join", "code", "lheading", "reference"])

@@ -1,4 +1,4 @@
-"""Cuts Markdown prose into short, plain sentences."""
+"""The one reader of sentences: where each ends, and whether it denies a thing."""
 
 import re
 import textwrap
@@ -8,12 +8,37 @@ from collections.abc import Iterator
 _LONGEST_SENTENCE = 400
 _NO_ABBREVIATION = r"(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)"
 _SENTENCE_END = re.compile(rf"[.;!?]{_NO_ABBREVIATION}(?: |$)")
+_CODE_OR_END = re.compile(rf"`[^`\n]{{1,300}}+`|(?P<end>[.!?]{_NO_ABBREVIATION}\**\s++|。|\n(?=\*\*|<))")
 _BRACKET_OR_FULL_STOP = re.compile(rf"[()\[\]]|[.!?]{_NO_ABBREVIATION} ")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
 _LINK_TARGET = re.compile(r"\]\([^() ]{1,300}\)")
 _PLAIN = str.maketrans(
     {"`": None, "*": None, "\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": "—", "\u200b": None}
 )
+_CLAUSE_END = re.compile(r"[.;!?]\s|\n\s*[-*|#\n]|, (?:but|just|then|so) | — ")
+_CLAUSE_REACH = 120
+_DENIAL = (
+    r"(?i)(?:\b(?:no|never|not|nor|without|avoid|instead of|rather than)|n['\u2019]t)\b"
+    r"(?! (?:forget|hesitate|fail|skip|only)\b)\W{1,6}(?:\S{1,30}\s){0,%d}\W{0,4}\Z"
+)
+
+
+def sentences_as_written(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence with its markup, after its offset. None ends inside a code span."""
+    start = 0
+    for end in [*(mark.end() for mark in _CODE_OR_END.finditer(text) if mark["end"]), len(text)]:
+        if sentence := text[start:end].rstrip():
+            yield start, sentence
+        start = end
+
+
+def clause_before(text: str, position: int) -> str:
+    return _CLAUSE_END.split(text[max(0, position - _CLAUSE_REACH) : position])[-1]
+
+
+def is_denied(text: str, position: int, words: int = 5) -> bool:
+    """Whether "never", "no" or their like stands in the same clause, at most so many words before the position."""
+    return bool(re.search(_DENIAL % words, clause_before(text, position)))
 
 
 def sentences(text: str) -> Iterator[str]:

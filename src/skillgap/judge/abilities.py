@@ -1,31 +1,55 @@
 """What a skill can do, and what a new version can do that the old one could not.
 
-An ability has no line number and does not depend on the prose around it, so moving or rewording text changes none.
+An ability does not depend on its place or on the prose around it, so moving or rewording text changes none.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.licence import identify_licence, is_licence_file
 from skillgap.formats.plaintext import decode
-from skillgap.judge.needs import hosts_named, sensitive_credentials
-from skillgap.judge.needs.inventory import things_named
-from skillgap.judge.needs.scripts import interpreter_of
-from skillgap.judge.needs.skill_text import aeon_field, read_skill_text
-from skillgap.model import Finding, NeedKind, SkillFile
+from skillgap.judge.needs.credentials import sensitive_credentials
+from skillgap.judge.needs.declared import clues_in_frontmatter
+from skillgap.model.skills import SKILL_FILE, Finding, SkillFile
+from skillgap.skill.facts import is_script, read_facts
+from skillgap.skill.values import BASIC, usual_name
 from skillgap.text import one_line
 
 AbilityKind = Literal[
-    "finding", "secret", "host", "hook", "tool", "script", "executable", "program", "package", "licence"
-]
+    "finding", "secret", "host", "hook", "remote", "tool", "script", "executable", "program", "package", "unread",
+    "licence",
+]  # fmt: skip
+LABELS: dict[AbilityKind, str] = {
+    "finding": "Scan findings",
+    "secret": "Secrets",
+    "host": "Hosts",
+    "hook": "Hooks",
+    "remote": "Code from elsewhere",
+    "tool": "Tools",
+    "script": "Scripts",
+    "executable": "Executable files",
+    "program": "Programs",
+    "package": "Packages",
+    "unread": "Code that could not be read",
+    "licence": "Licence",
+}
 """In the order in which a reviewer should read them."""
 
-_KIND_BY_NEED: dict[NeedKind, AbilityKind] = {"env": "secret", "bin": "program", "pkg": "package", "mcp": "tool"}
+_KINDS: dict[str, AbilityKind] = {
+    **{kind: kind for kind in LABELS},
+    "import": "package",
+    "server": "tool",
+    "env": "secret",
+    "bin": "program",
+    "pkg": "package",
+    "mcp": "tool",
+}
+# Every runner has these, but a skill that takes one up can do more than before.
+_TRIVIAL = BASIC - {"sudo", "rm", "dd", "eval", "kill", "pkill", "chown", "nohup", "printenv", "secretcurl"}
 _TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
-_OTHER_SCRIPT_SUFFIXES = (".rb", ".pl", ".php", ".lua", ".zsh", ".fish", ".bat", ".cmd")
 _READ_ONLY = ("read-only", "readonly", "read_only")
 _LONGEST_NAME = 200
 
@@ -35,11 +59,24 @@ class Ability:
     kind: AbilityKind
     name: str
     """One line of the skill's own text, to be escaped wherever it is shown."""
+    file: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
+    digest: str = ""
+    """What tells it from another of the same name."""
+
+    @property
+    def place(self) -> str:
+        """`file:line`, or empty where the name says it all."""
+        return f"{self.file}:{self.line}" if self.file else ""
+
+    def __str__(self) -> str:
+        return f"{LABELS[self.kind]}: {self.name}" + (f" ({self.place})" if self.file else "")
 
 
 @dataclass(frozen=True)
 class AbilityChange:
     gained: tuple[Ability, ...]
+    """Code that changed and could not be read is among them, so an empty list does mean that nothing is new."""
     lost: tuple[Ability, ...]
 
 
@@ -47,54 +84,73 @@ def read_abilities(
     files: Sequence[SkillFile], findings: Sequence[Finding] = (), licence: str | None = None
 ) -> frozenset[Ability]:
     """`findings` are those of the scan. `licence` is the source's, which holds where the skill states none."""
-    text = read_skill_text(files)
-    document = text.document if text else Document({}, "")
-    found: list[tuple[AbilityKind, str]] = [
-        *(("finding", f"{finding.severity} {finding.rule} in {finding.file}") for finding in findings),
-        *(("host", host) for host in hosts_named(files)),
-        *((_KIND_BY_NEED[kind], f"MCP server {name}" if kind == "mcp" else name) for kind, name in things_named(files)),
-        *(("secret", asked.description) for asked in sensitive_credentials(files) if not asked.name),
-        *(("hook", hook) for hook in _hooks(document.get("hooks"))),
-        *(("tool", tool) for tool in _TOOL.findall(document.text("allowed-tools"))),
-        *(("tool", tool) for tool in _given_by_aeon(document)),
-        *(("script", file.path) for file in files if _is_script(file) and file.data.strip()),
-        *(("executable", file.path) for file in files if file.executable),
-        *(("licence", name) for name in _licences(files, document) or filter(None, [licence])),
+    facts = read_facts(files)
+    document = facts.document or Document({}, "")
+    programs = ((each.program, each) for each in facts.commands)
+    found = [
+        *(Ability("finding", f"{f.severity} {f.rule} in {f.file}", f.file, f.line) for f in findings),
+        *(_ability(f.kind, f.name, f.file, f.line) for f in facts.found if f.kind in _KINDS and f.kind != "unread"),
+        *(_ability(c.kind, c.name, c.file, c.line) for c in clues_in_frontmatter(document) if c.kind in _KINDS),
+        *(Ability("program", name, each.file, each.line) for name, each in programs if name),
+        *(Ability("secret", c.description, c.file, c.line) for c in sensitive_credentials(files) if not c.name),
+        *(Ability("unread", f"{f.file}: {f.name}", f.file, f.line, f.detail) for f in facts.of("unread")),
+        *(_of_frontmatter(document) if files else ()),
+        *(Ability("script", file.path) for file in files if is_script(file.path, file.data) and file.data.strip()),
+        *(Ability("executable", file.path) for file in files if file.executable),
+        *(Ability("licence", name) for name in _licences(files, document) or filter(None, [licence])),
     ]
-    return frozenset(Ability(kind, one_line(name, _LONGEST_NAME)) for kind, name in found)
+    worth_telling = (each for each in found if each.name and not (each.kind == "program" and each.name in _TRIVIAL))
+    return frozenset(map(_on_one_line, worth_telling))
 
 
 def compare_abilities(old: frozenset[Ability], new: frozenset[Ability]) -> AbilityChange:
-    return AbilityChange(gained=_in_order(new - old), lost=_in_order(old - new))
+    read_before = {each.digest for each in old if each.kind == "unread"}
+    gained = (each for each in new - old if each.digest not in read_before)
+    return AbilityChange(_in_order(gained), _in_order(each for each in old - new if each.kind != "unread"))
 
 
-def _in_order(abilities: frozenset[Ability]) -> tuple[Ability, ...]:
-    """That a script which comes or goes is executable is no news of its own."""
-    abilities -= {Ability("executable", ability.name) for ability in abilities if ability.kind == "script"}
-    return tuple(sorted(abilities, key=lambda ability: (get_args(AbilityKind).index(ability.kind), ability.name)))
+def new_abilities(old: Sequence[SkillFile], new: Sequence[SkillFile]) -> tuple[Ability, ...]:
+    """`old` is empty for a skill that is added. The scan's findings are not among them."""
+    # A first version lifts no limit.
+    before = read_abilities(old) if old else frozenset(_of_frontmatter(Document({}, "")))
+    return compare_abilities(before, read_abilities(new)).gained
 
 
-def _is_script(file: SkillFile) -> bool:
-    return bool(interpreter_of(file)) or file.path.lower().endswith(_OTHER_SCRIPT_SUFFIXES) or file.data[:2] == b"#!"
+def _ability(kind: str, name: str, file: str, line: int) -> Ability:
+    spelled = {"tool": f"MCP server {name}", "program": usual_name(name), "package": name.replace("_", "-")}
+    return Ability(_KINDS[kind], spelled.get(_KINDS[kind], name), file, line)
 
 
-def _given_by_aeon(document: Document) -> Iterator[str]:
-    """Aeon lets a skill write unless its `mode` says otherwise, so leaving that line out is a gain."""
-    if str(aeon_field(document, "mode")) not in _READ_ONLY:
-        yield "write access to the repository"
+def _on_one_line(ability: Ability) -> Ability:
+    name = one_line(ability.name, _LONGEST_NAME)
+    return replace(ability, name=name, digest=ability.digest or one_line(ability.name)[_LONGEST_NAME - 1 :])
+
+
+def _in_order(abilities: Iterable[Ability]) -> tuple[Ability, ...]:
+    """Each name once. That a script which comes or goes is executable is no news of its own."""
+    order = sorted(abilities, key=lambda each: (list(LABELS).index(each.kind), each.name, -each.line))
+    named = {(each.kind, each.name): each for each in order}
+    return tuple(each for each in named.values() if each.kind != "executable" or ("script", each.name) not in named)
+
+
+def _of_frontmatter(document: Document) -> Iterator[Ability]:
+    """Leaving out a line that limits the skill is a gain too."""
+
+    def ability(kind: AbilityKind, name: str, key: str) -> Ability:
+        return Ability(kind, name, SKILL_FILE, next(iter(document.lines_of(key) or document.lines_of("metadata")), 1))
+
+    yield from (ability("tool", tool, "allowed-tools") for tool in _TOOL.findall(document.text("allowed-tools")))
+    if str(document.aeon_field("mode")) not in _READ_ONLY:
+        yield Ability("tool", "write access to the repository")
+    if document.text("disable-model-invocation").lower() != "true":
+        yield Ability("hook", "the agent may start it unasked")
     for key in ("capabilities", "permissions"):
-        yield from (f"{key}: {entry}" for entry in _strings_in(aeon_field(document, key)))
-
-
-def _hooks(hooks: object) -> Iterator[str]:
-    """Each event with each thing that it starts, such as `Stop: ./tidy.sh`."""
-    for event, handlers in hooks.items() if isinstance(hooks, Mapping) else [("hook", hooks)]:
-        yield from (f"{event}: {action}" for action in _strings_in(handlers))
+        yield from (ability("tool", f"{key}: {entry}", key) for entry in _strings_in(document.aeon_field(key)))
 
 
 def _strings_in(value: object) -> Iterator[str]:
     if isinstance(value, Mapping):
-        value = [inner for key, inner in value.items() if key not in ("type", "matcher", "timeout")]
+        value = list(value.values())
     if isinstance(value, list):
         yield from (text for item in value for text in _strings_in(item))
     elif isinstance(value, str):

@@ -1,7 +1,5 @@
 """What an update lets a skill do that it could not do before."""
 
-import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from skillgap.changes.edits import Files, main_file
@@ -10,24 +8,13 @@ from skillgap.changes.updating.advance import Advance
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.licence import is_licence_file, licence_of
 from skillgap.formats.plaintext import decode
-from skillgap.judge.abilities import Ability, AbilityChange, AbilityKind, compare_abilities, read_abilities
+from skillgap.judge.abilities import LABELS, Ability, AbilityChange, compare_abilities, read_abilities
 from skillgap.model import SKILL_FILE
 from skillgap.scan import scan_files
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 from skillgap.sources.tree import Kind
 
-_PLACES_SOUGHT = 100
-_LABELS: dict[AbilityKind, str] = {
-    "finding": "Scan findings",
-    "secret": "Secrets",
-    "host": "Hosts",
-    "hook": "Hooks",
-    "tool": "Tools",
-    "script": "Scripts",
-    "executable": "Executable files",
-    "program": "Programs",
-    "package": "Packages",
-}
+_PLACED = ("finding", "secret", "host", "hook", "remote", "unread")
 
 
 @dataclass(frozen=True)
@@ -100,29 +87,8 @@ def gains_of(advance: Advance) -> Gains:
         granted=tuple(name for name in has if place and name not in had),
         withheld=tuple(name for name in secrets if place and name not in has),
         unguarded=() if place else tuple(secrets),
-        places=dict(_places(change.gained, advance)),
+        places={each.name: each.place for each in reversed(change.gained) if each.file and each.kind in _PLACED},
     )
-
-
-def _places(abilities: Sequence[Ability], advance: Advance) -> Iterator[tuple[str, str]]:
-    """The first line that the update adds and that has the name in it. A program's name is too often a mere word."""
-    copy = advance.copies[0]
-    known = {line for file in copy.before if file.path in copy.writes for line in decode(file.data).split("\n")}
-    added = [
-        (f"{file.path}:{number}", line)
-        for file in filter(None, copy.writes.values())
-        for number, line in enumerate(decode(file.data).split("\n"), 1)
-        if line not in known and b"\0" not in file.data[:1000]
-    ]
-    for ability in abilities[:_PLACES_SOUGHT]:
-        if ability.kind == "finding":
-            found = (f"{f.file}:{f.line}" for f in advance.findings if ability.name.endswith(f" {f.rule} in {f.file}"))
-        else:
-            _, blank, end = ability.name.rpartition("*")
-            word = re.compile(("" if blank else r"(?<![\w.-])") + rf"{re.escape(end)}(?![\w-])")
-            found = (place for place, line in added if end in line and word.search(line))
-        if ability.kind in ("finding", "secret", "host") and (place := next(found, None)):
-            yield ability.name, place
 
 
 def _abilities(files: Files, version: Version) -> frozenset[Ability]:
@@ -138,7 +104,11 @@ def _licence_of_the_source(version: Version) -> str | None:
 
 
 def _by_label(abilities: tuple[Ability, ...]) -> dict[str, list[str]]:
-    groups = {label: [each.name for each in abilities if each.kind == kind] for kind, label in _LABELS.items()}
+    groups = {
+        label: [each.name for each in abilities if each.kind == kind]
+        for kind, label in LABELS.items()
+        if kind != "licence"
+    }
     return {label: names for label, names in groups.items() if names}
 
 

@@ -1,0 +1,202 @@
+"""A skill's facts: its pages, and every command, package, host, variable and hook, each with its file and line."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from skillgap.errors import InputError
+from skillgap.formats.dependencies import inline_dependencies, is_manifest, read_dependencies
+from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.markdown import Block, read_blocks
+from skillgap.formats.plaintext import decode, with_lines
+from skillgap.formats.sentences import is_denied
+from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.skill.hosts import hosts_given_to, hosts_in, hosts_in_code
+from skillgap.skill.packages import fetched_by
+from skillgap.skill.scripts import read_javascript, read_python
+from skillgap.skill.secrets import secrets_named, variables_read
+from skillgap.skill.settings import listed_packages, read_data, read_settings
+from skillgap.skill.shell import looks_like_a_call, read_shell, started_by
+from skillgap.skill.values import Code, Command, Fact, FactKind, Found
+from skillgap.vocabulary import read_groups
+
+MAX_PARSED_BYTES = 500_000
+MAX_PARSED_LINES = 20_000
+MAX_PARSED_IN_ALL = 10_000_000
+MAX_FINDS = 200_000
+MAX_NESTING = 6
+
+_LANGUAGES = {name: language for language, *names in read_groups("programs_languages") for name in names}
+_MAY_BE_SHELL = frozenset({"", "text", "txt", "plaintext", "powershell", "pwsh", "ps1", "cmd", "bat", "fish"})
+_PROGRAM_MARKS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_SHEBANG = re.compile(rb"#!.{0,80}?\b(bash|sh|zsh|dash|python|uv|node|bun|deno|tsx)[\d.]*\b")
+# Licences name the sites of their makers, which the skill never calls.
+_INERT = re.compile(
+    r"(?i)(?:\A|/)(?:licen[cs]e|copying|notice|ofl)(?:\.txt|\.md)?\Z|\.(?:png|jpe?g|gif|webp|[ot]tf|woff2?)\Z"
+)
+_LOCK_FILE = re.compile(r"(?:\A|/)(?:package-lock\.json|pnpm-lock\.yaml|[\w-]+\.lock)\Z")
+_SPAN = re.compile(r"(?P<at_load>(?<!\S)!)?(?P<ticks>`++)(?P<code>[^`]++)(?P=ticks)")
+_TOLD_TO_RUN = re.compile(r"(?i)\b(?:run|execute)s?:? \Z")
+_MCP_TOOL = re.compile(r"mcp__([\w-]{1,60}?)__\w")
+_READERS = {"shell": read_shell, "": read_shell, "python": read_python, "data": read_data}
+
+
+@dataclass(frozen=True)
+class Facts:
+    document: Document | None
+    """Its SKILL.md. None if there is none, or its frontmatter cannot be read."""
+    pages: Mapping[str, tuple[Block, ...]]
+    commands: tuple[Command, ...]
+    """Without the calls of functions that the skill defines."""
+    found: tuple[Fact, ...]
+
+    def of(self, *kinds: FactKind) -> list[Fact]:
+        """SKILL.md first. An import with no name is one of the skill's own modules."""
+        return [fact for fact in self.found if fact.kind in kinds]
+
+
+def read_facts(files: Iterable[SkillFile] | Mapping[str, bytes]) -> Facts:
+    """Nothing in the files raises an error: what is broken, or past a limit, is a fact of the kind `unread`."""
+    pairs = files.items() if isinstance(files, Mapping) else ((file.path, file.data) for file in files)
+    return _read_facts(tuple(sorted(pairs, key=lambda pair: (pair[0] != SKILL_FILE, pair[0]))))
+
+
+def language_of(path: str, data: bytes) -> str | None:
+    """One of Code's, `page`, or `other` for code that no parser here reads. None for any other file."""
+    ending = path.lower().rpartition("/")[2].rpartition(".")[2]
+    if shebang := _SHEBANG.match(data):
+        return _LANGUAGES.get(ending) or _LANGUAGES[shebang[1].decode()]
+    language = _LANGUAGES.get(ending) if "." in path or ending.endswith("file") else None
+    return language or ("other" if data.startswith(_PROGRAM_MARKS) else None)
+
+
+def is_script(path: str, data: bytes) -> bool:
+    return language_of(path, data) not in (None, "page", "data")
+
+
+def is_inert(path: str) -> bool:
+    return bool(_INERT.search(path))
+
+
+@lru_cache(maxsize=2)
+def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
+    document, pages, parsed, blocks = None, {}, 0, 0
+    found: list[Fact | Command] = []
+    for path, data in files:
+        language = language_of(path, data)
+        if is_inert(path) and not language:
+            continue
+        text = "" if b"\0" in data[:1000] and data[:2] not in (b"\xff\xfe", b"\xfe\xff") else decode(data)
+        code = Code(text, language or "", path)
+        found += [] if is_inert(path) else _named(code)
+        if not (language or is_manifest(path)) or _LOCK_FILE.search(path):
+            continue
+        parsed += min(len(data), MAX_PARSED_BYTES)
+        if reason := _past_a_limit(data, language, parsed, len(found) + blocks):
+            if language != "data" or '"command"' in text or is_manifest(path):
+                found.append(Fact("unread", reason, path, 1, detail=hashlib.sha256(text.encode() or data).hexdigest()))
+        elif language == "page":
+            page, is_whole = _page(text, path)
+            document = page if is_whole and path == SKILL_FILE else document
+            pages[path] = tuple(read_blocks(page.body, page.body_line))
+            blocks += len(pages[path])
+            found += _followed(_in_page(page, pages[path], path))
+        else:
+            found += _followed(_in_file(code, data))
+    own = {part.lower().partition(".")[0] for path, _ in files for part in PurePosixPath(path).parts}
+    functions = {each.name for each in found if isinstance(each, Fact) and each.kind == "function"}
+    commands = (each for each in found if isinstance(each, Command) and each.words[0] not in functions)
+    facts = (_as_own(each, own) for each in found if isinstance(each, Fact))
+    return Facts(document, pages, tuple(commands), tuple(dict.fromkeys(facts)))
+
+
+def _past_a_limit(data: bytes, language: str | None, parsed: int, finds: int) -> str | None:
+    if language == "other":
+        return "code in a language that is not parsed"
+    if len(data) > MAX_PARSED_BYTES or data.count(b"\n") > MAX_PARSED_LINES:
+        return f"past the limit of {MAX_PARSED_BYTES // 1000} KB or {MAX_PARSED_LINES:,} lines for one file"
+    if parsed > MAX_PARSED_IN_ALL or finds > MAX_FINDS:
+        return f"past the limit of {MAX_PARSED_IN_ALL // 10**6} MB or {MAX_FINDS:,} parts for one skill"
+    return None
+
+
+def _as_own(fact: Fact, own: set[str]) -> Fact:
+    is_own = fact.kind == "import" and fact.detail.lower().partition(".")[0] in own
+    return Fact("import", "", fact.file, fact.line, fact.optional, fact.detail) if is_own else fact
+
+
+def _named(code: Code) -> Iterator[Fact]:
+    """What any text can name, parsed or not. Each once, at its first line."""
+    lines: dict[tuple[FactKind, str], int] = {}
+    servers = ((line, tool[1].lower()) for line, tool in with_lines(_MCP_TOOL, code.text))
+    kinds: dict[FactKind, Iterable[tuple[int, str]]] = {
+        "host": hosts_in(code.text),
+        "secret": secrets_named(code.text),
+        "server": servers,
+    }
+    for kind, names in kinds.items():
+        for line, name in names:
+            lines.setdefault((kind, name), line)
+    return (Fact(kind, name, code.file, line) for (kind, name), line in lines.items())
+
+
+def _page(text: str, path: str) -> tuple[Document, bool]:
+    try:
+        return parse_document(text, path), True
+    except InputError:
+        return Document({}, text), False
+
+
+def _in_page(page: Document, blocks: tuple[Block, ...], path: str) -> Iterator[Found]:
+    # Claude Code runs the hooks and the "!" commands of a skill, and of a plugin's commands and agents.
+    is_live = path == SKILL_FILE or path.startswith(("commands/", "agents/", "skills/"))
+    header = Code(page.header or "", "data", path, page.header_line)
+    yield from read_settings({key: page.get(key) for key in ("hooks", "mcpServers")}, header, is_live)
+    for block in blocks:
+        if block.kind == "code":
+            language = "" if block.language in _MAY_BE_SHELL else _LANGUAGES.get(block.language, "other")
+            yield Code(block.text, language, path, block.line)
+            if is_live and block.language == "!":
+                yield Fact("hook", f"on loading: {block.text}", path, block.line)
+        for line, span in with_lines(_SPAN, block.text) if block.kind != "code" and "`" in block.text else ():
+            text, line = span["code"].replace("\n", " ").strip(), block.line + line - 1
+            if is_live and span["at_load"]:
+                yield from (Fact("hook", f"on loading: {text}", path, line), Code(text, "shell", path, line))
+            elif " " in text and _TOLD_TO_RUN.search(block.text, max(0, span.start() - 12), span.start()):
+                yield from [] if is_denied(block.text, span.start(), 1) else [Code(text, "shell", path, line)]
+            elif text and looks_like_a_call(tuple(text.split())) and not is_denied(block.text, span.start(), 2):
+                yield Code(text, "", path, line)
+
+
+def _in_file(code: Code, data: bytes) -> Iterator[Found]:
+    try:
+        yield from listed_packages(read_dependencies(data, code.file), code)
+        if code.language == "python":
+            yield from listed_packages(inline_dependencies(code.text, code.file), code)
+    except InputError as error:
+        yield code.unread(f"a manifest that cannot be read: {str(error).partition(': ')[2]}", 1, code.text)
+    if code.language:
+        yield code
+
+
+def _followed(found: Iterable[Found], depth: int = 0) -> Iterator[Fact | Command]:
+    """Also what is in the code among them, and what each command fetches and starts."""
+    for each in found:
+        if isinstance(each, Fact):
+            yield each
+        elif depth > MAX_NESTING:
+            yield Code("", "", each.file).unread(f"nested past the limit of {MAX_NESTING}", each.line, repr(each))
+        elif isinstance(each, Command):
+            yield each
+            yield from fetched_by(each)
+            yield from (Fact("host", host, each.file, each.line) for host in hosts_given_to(each))
+            yield from _followed(started_by(each), depth + 1)
+        else:
+            if depth == 0 and each.language not in ("", "page"):
+                yield from variables_read(each)
+                yield from (Fact("host", host, each.file, each.line + at - 1) for at, host in hosts_in_code(each.text))
+            if each.language not in ("page", "other"):
+                yield from _followed(_READERS.get(each.language, read_javascript)(each), depth + 1)

@@ -1,0 +1,202 @@
+"""What Python, JavaScript and TypeScript import, and which programs they start."""
+
+import ast
+import re
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import TYPE_CHECKING
+
+from skillgap.skill.packages import remote_name
+from skillgap.skill.syntax import parse, row_of, text_of, walk
+from skillgap.skill.values import COMPUTED, Code, Command, Fact, Found
+from skillgap.vocabulary import read_groups, read_words
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_PYTHON_STARTS = re.compile(
+    r"subprocess\.(?:run|call|check_call|check_output|Popen|get(?:status)?output)|os\.(?:system|popen|exec[lv]p?e?)"
+    r"|asyncio\.create_subprocess_\w+|(?:pty|pexpect)\.(?:spawn|run)"
+)
+_NODE_STARTS = re.compile(
+    r"(?:(?:.*child_?[pP]rocess\W*|cp|Bun|Deno|shell)\.)?(?:(?:exec|execFile|spawn|execa)(?:Sync|Async|Promise)?|\$)"
+    r"|.*\.(?:exec|execFile|spawn)Sync|Deno\.Command"
+)
+_CAN_START = re.compile(r"child_process|execa|shelljs|\bzx\b|\b(?:Bun|Deno)\.|(?:exec|spawn)\w*Sync")
+_NODE_PACKAGE = re.compile(r"(?:npm:|jsr:)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)(?:[/@]|\Z)")
+_BUILT_IN = read_words("builtin_modules")
+_STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
+_PACKAGE_BY_MODULE = {module: package for package, module in read_groups("programs_modules")}
+_MOST_VALUES = 8
+
+Value = str | list[str]
+"""A string or a list of strings, with COMPUTED for each part that is no literal."""
+
+
+def read_python(code: Code) -> Iterator[Found]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(tree := ast.parse(dedent(code.text))))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        yield code.unread("not valid Python", code.line, code.text)
+        for line, text in enumerate(code.text.split("\n"), code.line):
+            if written := re.match(r"(?:from (\w[\w.]*+) import |import (\w[\w.]*+))", text):
+                yield from _python_import(written[1] or written[2], code.file, line, optional=False)
+        return
+    at_the_top = set(tree.body)
+    names: dict[str, str] = {}
+    values: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            parent = "." * node.level + f"{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                module = names[alias.asname or alias.name] = parent + alias.name
+                yield from _python_import(module, code.file, code.line + node.lineno - 1, node not in at_the_top)
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+            values[_dotted(node.targets[0] if isinstance(node, ast.Assign) else node.target)].append(node.value)
+    yield from _python_calls(code, nodes, names, values)
+
+
+def _python_calls(
+    code: Code, nodes: list[ast.AST], names: dict[str, str], values: dict[str, list[ast.expr]]
+) -> Iterator[Found]:
+    def callee(call: ast.Call) -> str:
+        first, dot, rest = _dotted(call.func).partition(".")
+        return names.get(first, first) + dot + rest
+
+    calls = {node: callee(node) for node in nodes if isinstance(node, ast.Call) and (node.args or node.keywords)}
+    starts = {call for call, name in calls.items() if _PYTHON_STARTS.fullmatch(name)}
+    # A function that starts whatever it is given stands for `subprocess.run`.
+    for function in [node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and starts]:
+        given = [each.arg for each in function.args.args if each.arg != "self"][:1]
+        if inner := {c for c in ast.walk(function) if c in starts and [_dotted(each) for each in c.args[:1]] == given}:
+            starts = (starts - inner) | {c for c, name in calls.items() if name.rpartition(".")[2] == function.name}
+    lines = code.text.split("\n")
+    for call, name in calls.items():
+        line, first = code.line + call.lineno - 1, call.args[0] if call.args else call.keywords[0].value
+        if call in starts or name in ("exec", "eval", "__import__", "importlib.import_module"):
+            written = "\n".join(each[:500] for each in lines[call.lineno - 1 : call.end_lineno][:20]).strip()
+            spread = ast.List(call.args) if name.endswith("_exec") else first
+            for value in _python_values(spread, values):
+                if call in starts:
+                    yield _started(value, code.file, line, written)
+                elif isinstance(value, str) and COMPUTED not in value:
+                    yield Code(f"import {value}" if "import" in name else value, "python", code.file, line)
+                else:
+                    yield code.unread("the code to run is computed", line, written)
+
+
+def _dotted(node: ast.AST) -> str:
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id if isinstance(node, ast.Name) else "?", *reversed(parts)])
+
+
+def _python_values(node: ast.expr, values: dict[str, list[ast.expr]], depth: int = 4) -> list[Value]:
+    """What the expression may come to."""
+
+    def inner(*parts: ast.expr) -> list[Value]:
+        return [value for part in parts[:_MOST_VALUES] for value in _python_values(part, values, depth - 1)]
+
+    def word(part: ast.expr) -> str:
+        return next((value for value in inner(part) if isinstance(value, str)), COMPUTED)
+
+    found: list[Value] = []
+    match node if depth else None:
+        case ast.Constant(value=str(text)):
+            found = [text]
+        case ast.JoinedStr(values=parts):
+            found = ["".join(map(word, parts))]
+        case ast.List(elts=[first, *rest]) | ast.Tuple(elts=[first, *rest]):
+            found = [[*_words(start), *map(word, rest[:50])] for start in inner(first)]
+        case ast.BinOp(left=left, right=right, op=operator):
+            found = [_joined(start, inner(right)[0], isinstance(operator, ast.Div)) for start in inner(left)]
+        case ast.IfExp(body=body, orelse=other) | ast.BoolOp(values=[body, other]):
+            found = inner(body, other)
+        case ast.Starred(value=part) | ast.FormattedValue(value=part):
+            found = inner(part)
+        case ast.Call(func=ast.Attribute(value=ast.Constant() as part, attr="split" | "format")):
+            found = inner(part)
+        case ast.Call(func=function, args=[part]) if _dotted(function).endswith(("which", "split", "str")):
+            found = inner(part)
+        case ast.Name() | ast.Attribute():
+            found = ["python3"] if _dotted(node) == "sys.executable" else inner(*values.get(_dotted(node), ()))
+    return found[:_MOST_VALUES] or [COMPUTED]
+
+
+def _python_import(module: str, file: str, line: int, optional: bool) -> Iterator[Fact]:
+    if (name := module.partition(".")[0].lower()) not in _STANDARD_LIBRARY:
+        yield Fact("import", _PACKAGE_BY_MODULE.get(name, name), file, line, optional, module)
+
+
+def read_javascript(code: Code) -> Iterator[Found]:
+    nodes = list(walk(parse(code.text, code.language)))
+    values = {
+        text_of(node.child_by_field_name("name")): node.child_by_field_name("value")
+        for node in nodes
+        if node.type == "variable_declarator"
+    }
+    can_start = _CAN_START.search(code.text)
+    for node in nodes:
+        kind = node.type
+        if kind in ("import_statement", "export_statement") and (source := node.child_by_field_name("source")):
+            yield from _node_import(text_of(source)[1:-1], code.file, code.line + row_of(node), optional=False)
+        elif kind in ("call_expression", "new_expression") and (given := node.child_by_field_name("arguments")):
+            callee, line = node.named_children[0], code.line + row_of(node)
+            name = text_of(callee) if callee.end_byte - callee.start_byte < 60 else ""
+            arguments = given.named_children if given.type == "arguments" else [given]
+            if arguments and name in ("require", "import") and isinstance(to := _node_value(arguments[0], values), str):
+                yield from _node_import(to, code.file, line, optional=name == "import")
+            elif arguments and can_start and _NODE_STARTS.fullmatch(name):
+                first, more = (_node_value(each, values) for each in (*arguments, None)[:2])
+                value = [*_words(first), *more] if isinstance(more, list) else first
+                yield _started(value, code.file, line, text_of(node)[:2000])
+            elif arguments and name in ("eval", "Function"):
+                yield code.unread("the code to run is computed", line, text_of(node))
+    # Examples on a page are fragments by design.
+    if not code.file.lower().endswith(".md") and (error := next((n for n in nodes if n.type == "ERROR"), None)):
+        yield code.unread("not valid JavaScript or TypeScript", code.line + row_of(error), code.text)
+
+
+def _node_value(node: "Node | None", values: dict[str, "Node | None"], depth: int = 4) -> Value:
+    if node is None or not depth:
+        return COMPUTED
+    if node.type in ("string", "template_string"):
+        return re.sub(r"\$\{[^{}]*\}", COMPUTED, text_of(node)[1:-1])
+    if node.type == "identifier":
+        return _node_value(values.get(text_of(node)), values, depth - 1)
+    if node.type not in ("array", "binary_expression", "ternary_expression"):
+        return "node" if text_of(node) == "process.execPath" else COMPUTED
+    parts = [_node_value(child, values, depth - 1) for child in node.named_children[:50] if child.type != "comment"]
+    if node.type == "array":
+        return [part if isinstance(part, str) else COMPUTED for part in parts]
+    return _joined(parts[0], parts[-1]) if text_of(node.child_by_field_name("operator")) == "+" else parts[-1]
+
+
+def _node_import(module: str, file: str, line: int, optional: bool) -> Iterator[Fact]:
+    package = _NODE_PACKAGE.match(module)
+    if "://" in module and not module.startswith("file:"):
+        yield Fact("remote", remote_name(module), file, line)
+    elif module.startswith(".") or (package and package[1] not in _BUILT_IN):
+        yield Fact("import", package[1].lower() if package else "", file, line, optional, module)
+
+
+def _words(value: Value) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _joined(left: Value, right: Value, is_path: bool = False) -> Value:
+    if isinstance(left, str) and isinstance(right, str):
+        return left + "/" * is_path + right
+    return _words(left) + _words(right)
+
+
+def _started(value: Value, file: str, line: int, written: str) -> Found:
+    if isinstance(value, str) and not value.startswith(COMPUTED):
+        return Code(value, "shell", file, line)
+    return Command(tuple((value.split() if isinstance(value, str) else value) or [COMPUTED]), file, line, written)

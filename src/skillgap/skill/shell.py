@@ -1,0 +1,180 @@
+"""The commands in shell code, and those that other commands start."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from skillgap.skill.syntax import parse, row_of, text_of, walk
+from skillgap.skill.values import COMPUTED, KNOWN, Code, Command, Fact, Found
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+LANGUAGE_BY_INTERPRETER = {"bash": "shell", "zsh": "shell", "dash": "shell", "python3": "python", "node": "javascript"}
+SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
+
+# What examples hold and no shell would take: `<owner|org>`, `${{ matrix.os }}`, `json|yaml`, `[options]`.
+_PLACEHOLDER = re.compile(r"(?<!<)<\w[^<>\n]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n]{1,80}\}\}|(?<= )\[[\w-][^\]\n]{0,60}\]")
+_PROMPT = re.compile(r"^[ \t]*+[$%] (?=\S)((?:.*\\\n)*+.*)|.+", re.MULTILINE)
+_VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
+_DEFAULT = re.compile(r"\$\{\w+:?[-=]([^}]+)\}|\$\((?:command -v|which) (\S+)[^)]*\)")
+_PROSE = re.compile(r"an?|the|to|is|are|of|and|or|sure|it|this|that|for|with|[=:(→—-]|->")
+_LONGEST_WORD = 2000
+_MOST_VALUES = 8
+
+# Each program that starts another: its options that take a value, and how many words come before the command.
+_WRAPPERS = {
+    **dict.fromkeys(("nohup", "exec", "time", "command", "builtin", "setsid", "stdbuf", "caffeinate"), ("", 0)),
+    **dict.fromkeys(("sudo", "doas"), ("-u -g -p -C -D --user", 0)),
+    **dict.fromkeys(("nice", "ionice", "watch", "xvfb-run"), ("-n -c -s", 0)),
+    **dict.fromkeys(("timeout", "gtimeout", "flock"), ("-k -s -w", 1)),
+    **dict.fromkeys(("xargs", "parallel"), ("-I -n -P -L -d -a -j", 0)),
+    **dict.fromkeys(("poetry run", "pipenv run", "bundle exec", "pnpm exec", "conda run"), ("-n", 0)),
+    "uv run": ("--with --python -p --project --directory --group --extra --env-file --package", 0),
+    "env": ("-u -C", 0),
+}
+
+
+def read_shell(code: Code) -> Iterator[Found]:
+    """Of text that may not be shell at all, only the lines that look like calls."""
+    text = code.text
+    if re.match(r"(?:\s*+#.*\n)*+\s*+[$%] \S", text):
+        # A session: the lines without a prompt are output.
+        text = _PROMPT.sub(lambda line: line[1] or "", text)
+    for found in _read(replace(code, text=text), whole=True):
+        if code.language or (isinstance(found, Command) and looks_like_a_call(found.words)):
+            yield found
+
+
+def looks_like_a_call(words: tuple[str, ...]) -> bool:
+    if len(words) > 1 and _PROSE.fullmatch(words[1]):
+        return False
+    has_option = any(re.match(r"--[a-z]", word) for word in words[1:6]) or "login" in words[1:3]
+    is_script = "/" in words[0] and words[0].endswith(SCRIPT_SUFFIXES)
+    return is_script or (words[0][:1].islower() and (has_option or (words[0] in KNOWN and len(words) > 1)))
+
+
+def _read(code: Code, whole: bool) -> Iterator[Found]:
+    source = code.text.encode(errors="replace")
+    root = parse(_PLACEHOLDER.sub(_masked, code.text) + "\n", "shell")
+    if root.has_error and whole and not code.text.startswith("#!"):
+        # An example is often a list of lines, of which one that is no shell must not spoil the next.
+        line = code.line
+        for piece in re.split(r"(?<!\\)\n", code.text) if "<<" not in code.text else [code.text]:
+            yield from (each for each in _read(Code(piece, "shell", code.file, line), False) if _is_sure(each))
+            line += piece.count("\n") + 1
+        yield code.unread("not valid shell", code.line, code.text)
+        return
+    values: dict[str, list[str]] = defaultdict(list)
+    statement, statement_end, remark, unread_to = "", 0, "", 0
+    for node in walk(root):
+        kind, line = node.type, code.line + row_of(node)
+        if kind in ("pipeline", "redirected_statement", "command") and node.start_byte >= statement_end:
+            body = node.child_by_field_name("body")
+            if body is None or body.type in ("command", "pipeline"):
+                statement, statement_end = _written(node, source), node.end_byte
+        if kind == "comment":
+            remark = _written(node, source)
+        elif kind == "function_definition":
+            yield Fact("function", text_of(node.child_by_field_name("name")), code.file, line)
+        elif kind == "variable_assignment" and (value := node.child_by_field_name("value")):
+            values[text_of(node.child_by_field_name("name"))].append(_word(value, source))
+        elif kind == "command" and (name := node.child_by_field_name("name")):
+            first, *rest = (_word(each, source) for each in (name, *node.children_by_field_name("argument")))
+            for start in _meanings(first, values):
+                yield Command((*start, *rest), code.file, code.line + row_of(name), statement, remark)
+        elif kind == "redirected_statement":
+            yield from _here_document(node, source, code)
+        elif kind == "ERROR" and whole and node.start_byte >= unread_to:
+            unread_to = node.end_byte
+            yield code.unread("not valid shell", line, text_of(node))
+
+
+def _is_sure(found: Found) -> bool:
+    return isinstance(found, Command) and (found.words[0] in KNOWN or looks_like_a_call(found.words))
+
+
+def _masked(placeholder: re.Match[str]) -> str:
+    is_code = "$(" in placeholder[0] or "`" in placeholder[0] or placeholder[0].count('"') % 2
+    return placeholder[0] if is_code else "_" * len(placeholder[0].encode(errors="replace"))
+
+
+def _written(node: "Node", source: bytes) -> str:
+    return source[node.start_byte : min(node.end_byte, node.start_byte + _LONGEST_WORD)].decode(errors="replace")
+
+
+def _word(node: "Node", source: bytes) -> str:
+    word = _written(node, source)
+    if len(word) > 1 and word[0] == word[-1] in "\"'":
+        inner = source[node.start_byte + 1 : node.end_byte - 1].decode(errors="replace")
+        inner = inner if "\n" in inner and "$(" not in inner else word[1:-1]
+        return re.sub(r'\\(["$`\\])', r"\1", inner) if word[0] == '"' else inner
+    return re.sub(r"""\A\\|["']""", "", word)
+
+
+def _meanings(first: str, values: dict[str, list[str]]) -> list[list[str]]:
+    """The words that a command begins with, for each value that its variable was given."""
+    variable = _VARIABLE.fullmatch(first)
+    meanings = values.get(variable[1], [])[-_MOST_VALUES:] if variable else []
+    defaults = (_DEFAULT.sub(lambda default: default[1] or default[2], each) for each in meanings or [first])
+    return [words for each in defaults if (words := each.strip("()").split() if meanings else [each]) and words[0]]
+
+
+def _here_document(statement: "Node", source: bytes, code: Code) -> Iterator[Code]:
+    """One that an interpreter runs. Any other is data."""
+    for redirect in statement.children_by_field_name("redirect"):
+        body = next((child for child in redirect.children if child.type == "heredoc_body"), None)
+        words = _written(statement, source).partition("<<")[0].split() if body else []
+        last = next((word for word in reversed(words) if not word.startswith("-")), "")
+        if body and (language := LANGUAGE_BY_INTERPRETER.get(Command((last,), "", 0).program or "")):
+            text = source[body.start_byte - body.start_point[1] : body.end_byte].decode(errors="replace")
+            yield Code(text, language, code.file, code.line + row_of(body))
+
+
+def started_by(command: Command) -> Iterator[Found]:
+    """The command behind a wrapper, the code behind `-c`, or the news that the program is computed."""
+    program, words = command.program or "", command.words
+    if re.fullmatch(r"\$[\w@*]+|\$\{[^}]*\}|\$\(.*\)|`.*`", words[0], re.DOTALL):
+        what = command.statement if words[0] == COMPUTED else words[0]
+        yield Code("", "", command.file).unread("the program to start is computed", command.line, what)
+    elif program in ("eval", "trap") and words[1:]:
+        yield Code(" ".join(words[1:]) if program == "eval" else words[1], "shell", command.file, command.line)
+    elif language := LANGUAGE_BY_INTERPRETER.get(program):
+        flag = r"-[pe]|--eval" if program == "node" else r"-[a-z]{0,3}c"
+        for option, text in pairwise(words[1:4]):
+            if re.fullmatch(flag, option):
+                yield Code(text, language, command.file, command.line)
+            elif (program, option) == ("python3", "-m"):
+                inner = words[words.index("-m") + 1 :]
+                yield (
+                    replace(command, words=inner)
+                    if text in KNOWN
+                    else Code(f"import {text}", language, command.file, command.line)
+                )
+    elif program == "find":
+        starts = [index + 1 for index, word in enumerate(words[:-1]) if word in ("-exec", "-execdir", "-ok")]
+        yield from (replace(command, words=words[start:]) for start in starts[:_MOST_VALUES])
+    elif name := next((each for each in (program, " ".join(words[:2])) if each in _WRAPPERS), None):
+        options, before = _WRAPPERS[name]
+        rest = words[name.count(" ") + 1 :]
+        places = [index for index in operands(rest, options) if not re.match(r"\w+=", rest[index])][before:]
+        if places and not (program == "command" and rest[0] in ("-v", "-V")):
+            inner = rest[places[0] :]
+            yield (
+                Code(inner[0], "shell", command.file, command.line)
+                if " " in inner[0]
+                else replace(command, words=inner)
+            )
+
+
+def operands(words: tuple[str, ...], options: str) -> list[int]:
+    """The places of the words that are neither options, nor the values of those in `options`."""
+    with_a_value = options.split()
+    return [
+        index
+        for index, word in enumerate(words)
+        if word and not word.startswith("-") and not (index and words[index - 1] in with_a_value)
+    ]

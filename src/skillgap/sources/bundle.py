@@ -16,6 +16,7 @@ from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
 from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_path
+from skillgap.sources.siblings import siblings_called
 from skillgap.sources.skill_folder import STEERS_GIT, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
@@ -35,6 +36,8 @@ __all__ = [
 
 LFS_POINTER = "a Git LFS pointer, whose content is not in git"
 OUTSIDE = f"{SKILL_FILE} names it, but it lies outside the skill's folder"
+TOO_LARGE = "it is too large, and the skill does not use it"
+SIBLING = "it is another skill of the source, which this one calls on; add it too"
 
 _SCRIPT_BYTES_SEARCHED = MEGABYTE
 
@@ -46,6 +49,8 @@ class Omission:
     reason: str
     essential: bool = False
     """The skill cannot work without it."""
+    skill: str | None = None
+    """Its name, if it is another skill. Nothing is missing where that one is installed too."""
 
     def __str__(self) -> str:
         return f"{self.path} is left out: {self.reason}" + (". The skill needs it" if self.essential else "")
@@ -65,16 +70,40 @@ class Bundle:
 def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     """What an install copies of the skill whose main file is `skill_path`. Links become files."""
     folder = list_skill_folder(tree, skill_path)
-    everything = read_files(tree, skill_path, folder.paths)
+    sizes = tree.sizes(set(folder.paths.values()))
+    large = _too_large(folder.paths, sizes)
+    everything = read_files(tree, skill_path, {name: path for name, path in folder.paths.items() if name not in large})
     pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and pointer_target(f.data)}
     files = tuple(file for file in everything if file.path not in pointers)
-    mentions = mentions_in(decode(next(file.data for file in files if file.path == SKILL_FILE)))
+    text = decode(next(file.data for file in files if file.path == SKILL_FILE))
+    mentions = mentions_in(text)
     scripts = b"\n".join(file.data for file in files if is_script(file.path))[:_SCRIPT_BYTES_SEARCHED]
+    if any(_is_used(name, mentions, scripts) for name in large):
+        _checked_size(skill_path, folder.paths, sizes)
     inside = [
         Omission(name, reason, reason != STEERS_GIT and _is_used(name, mentions, scripts))
-        for name, reason in sorted((folder.left_out | pointers).items())
+        for name, reason in sorted((folder.left_out | pointers | dict.fromkeys(large, TOO_LARGE)).items())
     ]
-    return Bundle(files, (*inside, *_outside(tree, skill_path, mentions)))
+    outside = list(_outside(tree, skill_path, mentions))
+    named = {omission.skill for omission in outside}
+    siblings = (
+        Omission(posixpath.dirname(sibling.path), SIBLING, sibling.essential, sibling.name)
+        for sibling in siblings_called(tree, skill_path, text)
+        if sibling.name not in named
+    )
+    return Bundle(files, (*inside, *outside, *siblings))
+
+
+def _too_large(paths: Mapping[str, str], sizes: Mapping[str, int]) -> set[str]:
+    """The files above the limit, and then the largest others until the skill is within its own."""
+    large: set[str] = set()
+    total = sum(sizes[path] for path in paths.values())
+    for size, name in sorted(((sizes[path], name) for name, path in paths.items() if name != SKILL_FILE), reverse=True):
+        if size <= (MEGABYTE if total > MAX_SKILL_SIZE else MAX_FILE_SIZE):
+            break
+        large.add(name)
+        total -= size
+    return large
 
 
 def _is_used(name: str, mentions: list[PathMention], scripts: bytes) -> bool:
@@ -94,7 +123,10 @@ def _outside(tree: Tree, skill_path: str, mentions: list[PathMention]) -> Iterat
         if path := outside_path(tree, posixpath.dirname(skill_path), mention):
             main_file = f"{path}/{SKILL_FILE}"
             essential[path] = essential.get(path) or mention.needs(main_file if main_file in tree.entries else path)
-    return (Omission(path, OUTSIDE, essential[path]) for path in sorted(essential))
+    for path in sorted(essential):
+        folder = posixpath.dirname(path) if is_skill_file(path) else path
+        skill = posixpath.basename(folder) if f"{folder}/{SKILL_FILE}" in tree.entries else None
+        yield Omission(path, OUTSIDE, essential[path], skill)
 
 
 def prefetch(tree: Tree, skill_paths: Iterable[str]) -> None:
@@ -120,6 +152,9 @@ def read_parts(
     sizes = tree.sizes({path for paths in listed.values() for path in paths.values()})
     total = 0
     for skill_path, paths in listed.items():
+        # Whether the skill uses such a file is told when its bundle is read.
+        for name in _too_large(paths, sizes):
+            del paths[name]
         try:
             size = _checked_size(skill_path, paths, sizes)
             check_bytes(total + size, at_most, "the files of its source's matching skills")

@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import PurePosixPath
 
 from skillgap.errors import DeadlineError, InputError
 from skillgap.formats.frontmatter import Document, parse_document
@@ -14,6 +16,7 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.deadline import time_left
 from skillgap.host.files import MEGABYTE
 from skillgap.model import Origin, Skill
+from skillgap.sources.borrowed import borrowed_skills
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_bytes
 from skillgap.sources.skill_folder import BAD_LINK, SPECIAL, is_skill_file
 from skillgap.sources.tree import Kind, Tree
@@ -23,9 +26,28 @@ MAX_DESCRIPTION = 8000
 # What Aeon's scheduler can read, less a leading dash. YAML would take some words and all numbers for other values.
 SKILL_NAME = re.compile(r"(?!(?:true|false|yes|no|on|off|null)\Z)(?=.*[A-Z])[A-Z0-9][A-Z0-9_-]{0,99}", re.I | re.A)
 INTERNAL = "internal to its repository; name it to install it"
+RETIRED = "its source has retired it"
+SUBMODULE = "a submodule: for its skills, add from the repository that .gitmodules gives for it"
 
 _TEMPLATE_FOLDER = re.compile(r"_?(?:skills?[-_])?templates?(?:[-_]skills?)?")
-_FIXTURE_FOLDERS = {"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "node_modules"}
+_FIXTURE_FOLDER = re.compile(
+    r"_*(?:tests?|test[-_]?(?:data|cases)|node_modules|(?:.+[-_])?(?:fixtures?|mocks)"
+    r"|(?:mock|fake|dummy|fixture|test)(?:[-_](?:skill|plugin|repo)s?)?)_*"
+)
+# These hold fixtures too, unless they are a subject by which the source sorts its skills.
+_TRIAL_FOLDERS = {"eval", "evals", "e2e", "benchmarks"}
+_RETIRED_FOLDER = re.compile(r"[_.]?(?:deprecated|retired|archived|obsolete)(?:[-_]skills)?|[_.]archive")
+_RETIRED_WORD = r"(?:deprecated|retired|obsolete|discontinued|superseded|archived|moved|renamed)"
+# "Deprecated APIs are found and replaced" is a job, and no notice.
+_SAYS_RETIRED = re.compile(
+    rf"""\A\W*{_RETIRED_WORD}(?:\ (?:skill|alias|stub|redirect))?(?:\s*[^\w\s]|\ (?:in\ favou?r|to|by|since|use)\b|\Z)
+        |[\[(]{_RETIRED_WORD}[\])]\W*\Z
+        |\bthis\ skill\ (?:is|was|has)\ (?:now\ |been\ )*
+            (?:{_RETIRED_WORD}|replaced\ by|merged\ into|no\ longer\ (?:maintained|supported))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NOTICE_LENGTH = 400
+_SUBMODULES_FILE = ".gitmodules"
 _PLAIN_FOLDER = re.compile(r"[\w./ -]+", re.ASCII)
 
 
@@ -42,14 +64,16 @@ class Listing:
     skills: tuple[Skill, ...]
     skipped: tuple[Skipped, ...]
     unlisted: tuple[Skill, ...]
-    """The skipped ones that are sound, and can be asked for: internal skills, copies and links."""
+    """The skipped ones that are sound, and can be asked for: internal, borrowed and retired skills, copies and links."""
 
 
 @dataclass(frozen=True)
 class _Parsed:
     skill: Skill
     digest: bytes
-    internal: bool
+    withheld: str | None
+    """Why the skill's own text keeps it off the list."""
+    marked_source: str
 
 
 def skill_paths(tree: Tree) -> list[str]:
@@ -60,6 +84,7 @@ def skill_paths(tree: Tree) -> list[str]:
 
 def list_skills(tree: Tree, origin: Origin, paths: list[str]) -> Listing:
     skipped = [Skipped(path, reason, broken=False) for path in paths if (reason := _not_a_skill(path))]
+    skipped += _submodules(tree, paths)
     parsed: dict[str, _Parsed] = {}
     described = 0
     for path, outcome in _parse_each(tree, origin, [path for path in paths if not _not_a_skill(path)]):
@@ -80,16 +105,21 @@ def list_skills(tree: Tree, origin: Origin, paths: list[str]) -> Listing:
 def _reasons_not_to_list(tree: Tree, parsed: list[_Parsed]) -> dict[str, str]:
     """A folder for one agent often holds only a link to the real SKILL.md, or a copy of it without the scripts."""
     paths = {each.skill.path for each in parsed}
-    reasons: dict[str, str] = {}
+    marked = {each.skill.path: each.marked_source for each in parsed if each.marked_source}
+    reasons = {
+        path: f"installed there from {one_line(source, 200)}, and not this source's own"
+        for path, source in borrowed_skills(tree, [each.skill for each in parsed], marked).items()
+    }
     first_with: dict[tuple[str, bytes], str] = {}
     for each in sorted(parsed, key=lambda each: -tree.count_under(posixpath.dirname(each.skill.path))):
-        path = each.skill.path
+        if (path := each.skill.path) in reasons:
+            continue
         if (target := tree.resolve(path)) != path and target in paths:
             reasons[path] = f"a link to {target}"
         elif (original := first_with.setdefault((each.skill.name, each.digest), path)) != path:
             reasons[path] = f"a copy of {original}"
-        elif each.internal:
-            reasons[path] = INTERNAL
+        elif each.withheld:
+            reasons[path] = each.withheld
     return reasons
 
 
@@ -98,7 +128,21 @@ def _not_a_skill(path: str) -> str | None:
     if any(map(_TEMPLATE_FOLDER.fullmatch, folders)):
         return "a template"
     # A skill may itself be called `test`; only what lies below such a folder is a fixture.
-    return "a test fixture or a dependency" if _FIXTURE_FOLDERS.intersection(folders[:-1]) else None
+    for parent, folder in pairwise(["", *folders[:-1]]):
+        if _FIXTURE_FOLDER.fullmatch(folder) or (folder in _TRIAL_FOLDERS and parent not in ("skills", "plugins")):
+            return "a test fixture or a dependency"
+    return None
+
+
+def _submodules(tree: Tree, paths: list[str]) -> Iterator[Skipped]:
+    """Any may hold skills. One inside a skill is named when that skill is installed."""
+    if _SUBMODULES_FILE not in tree.entries:
+        return
+    folders = {posixpath.dirname(path) for path in paths}
+    for path, kind in tree.entries.items():
+        if kind is Kind.SPECIAL and folders.isdisjoint(str(above) for above in PurePosixPath(path).parents):
+            among_skills = not paths or "skill" in path.lower() or "plugin" in path.lower()
+            yield Skipped(path, SUBMODULE, broken=among_skills)
 
 
 def _parse_each(tree: Tree, origin: Origin, paths: list[str]) -> Iterator[tuple[str, _Parsed | str]]:
@@ -128,7 +172,8 @@ def _parse_each(tree: Tree, origin: Origin, paths: list[str]) -> Iterator[tuple[
 def _parse(path: str, content: bytes, origin: Origin) -> _Parsed | str:
     try:
         document = parse_document(decode(content), path)
-        return _Parsed(_as_skill(path, document, origin), hashlib.sha256(content).digest(), _is_internal(document))
+        skill, digest = _as_skill(path, document, origin), hashlib.sha256(content).digest()
+        return _Parsed(skill, digest, _why_withheld(skill, document), _metadata(document, "github-repo"))
     except InputError as error:
         return str(error).removeprefix(f"{path}: ")
     # Whatever a stranger's file provokes in a parser, it costs only itself.
@@ -136,9 +181,22 @@ def _parse(path: str, content: bytes, origin: Origin) -> _Parsed | str:
         return f"it cannot be read ({type(error).__name__})"
 
 
-def _is_internal(document: Document) -> bool:
+def _metadata(document: Document, key: str) -> str:
     metadata = document.get("metadata")
-    return isinstance(metadata, dict) and str(metadata.get("internal")).lower() == "true"
+    return str(metadata.get(key) or "") if isinstance(metadata, dict) else ""
+
+
+def _why_withheld(skill: Skill, document: Document) -> str | None:
+    if _metadata(document, "internal").lower() == "true":
+        return INTERNAL
+    flag, status = ((document.text(key) or _metadata(document, key)).lower() for key in ("deprecated", "status"))
+    opening = [line for line in document.body[:_NOTICE_LENGTH].split("\n") if "this skill" in line.lower()]
+    is_retired = (
+        flag not in ("", "false", "no")
+        or any(map(_RETIRED_FOLDER.fullmatch, (status, *skill.path.lower().split("/")[:-2])))
+        or any(map(_SAYS_RETIRED.search, (skill.description[:_NOTICE_LENGTH], *opening)))
+    )
+    return RETIRED if is_retired else None
 
 
 def _as_skill(path: str, document: Document, origin: Origin) -> Skill:

@@ -73,7 +73,7 @@ def is_aside(path: str) -> bool:
 def mentions_in(text: str) -> list[PathMention]:
     """Each word that may be a path, once, with its strongest wording."""
     found: dict[tuple[str, bool], Wording] = {}
-    for line, wording in _lines(text):
+    for line, wording in worded_lines(text):
         for match in _PATH.finditer(_URL.sub(" ", line)):
             path, variable = unquote(match["path"]).rstrip("."), match["variable"]
             is_relative = not path.startswith("/") and (not variable or _OWN_FOLDER.search(variable))
@@ -83,7 +83,7 @@ def mentions_in(text: str) -> list[PathMention]:
     return [PathMention(path, wording, from_variable) for (path, from_variable), wording in found.items()]
 
 
-def _lines(text: str) -> Iterator[tuple[str, Wording]]:
+def worded_lines(text: str) -> Iterator[tuple[str, Wording]]:
     heading, in_code = "", False
     for whole_line in text.split("\n"):
         line = whole_line[:_LONGEST_LINE]
@@ -91,7 +91,7 @@ def _lines(text: str) -> Iterator[tuple[str, Wording]]:
             in_code = not in_code
         elif not in_code and _HEADING.match(line):
             heading = line[:100]
-        elif "/" in line or "." in line:
+        elif "/" in line or "." in line or "kill" in line:
             yield line, max(_wording(line, heading), Wording.PLAIN if in_code else Wording.POINTER)
 
 

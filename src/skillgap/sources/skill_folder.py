@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -88,6 +89,8 @@ def _holds(folder: str, path: str) -> bool:
 
 def _is_safe(name: str) -> bool:
     parts = name.lower().split("/")
-    if not name.isprintable() or "\\" in name or {"", ".", "..", ".git"}.intersection(parts):
+    # A screenshot from macOS has a narrow space in its name.
+    is_visible = name.isprintable() or all(c.isprintable() or unicodedata.category(c) == "Zs" for c in name)
+    if not is_visible or "\\" in name or {"", ".", "..", ".git"}.intersection(parts):
         return False
     return len(name.encode()) <= _LONGEST_PATH and all(len(part.encode()) <= _LONGEST_NAME for part in parts)

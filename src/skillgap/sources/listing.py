@@ -64,7 +64,7 @@ class Listing:
     skills: tuple[Skill, ...]
     skipped: tuple[Skipped, ...]
     unlisted: tuple[Skill, ...]
-    """The skipped ones that are sound, and can be asked for: internal, borrowed and retired skills, copies and links."""
+    """The skipped ones that can be asked for: internal, borrowed and retired skills, copies and links."""
 
 
 @dataclass(frozen=True)

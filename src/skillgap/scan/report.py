@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from skillgap import __version__
 from skillgap.model import SKILL_FILE, Finding
-from skillgap.scan.rules import RULES
+from skillgap.scan.rules import RULES, Rule
 from skillgap.scan.scanner import verdict
 from skillgap.scan.targets import Target
 
@@ -44,7 +44,20 @@ def as_item(result: Result) -> dict[str, Any]:
 
 
 def as_sarif(results: Sequence[Result], repo: Path) -> dict[str, Any]:
-    """A SARIF 2.1.0 log. Paths inside `repo` are relative to it, as code scanning needs."""
+    """Paths inside `repo` are relative to it, as code scanning needs."""
+    located = []
+    for result in results:
+        for finding in result.findings:
+            path = result.target.path_of(finding.file).resolve()
+            uri = quote(bytes(path.relative_to(repo))) if path.is_relative_to(repo) else path.as_uri()
+            located.append((finding, uri))
+    return sarif_log(located, [result.error for result in results if result.error])
+
+
+def sarif_log(
+    located: Sequence[tuple[Finding, str]], errors: Sequence[str] = (), more_rules: Sequence[Rule] = ()
+) -> dict[str, Any]:
+    """A SARIF 2.1.0 log of findings, each with the URI of its file."""
     rules = [
         {
             "id": rule.id,
@@ -53,20 +66,18 @@ def as_sarif(results: Sequence[Result], repo: Path) -> dict[str, Any]:
             "help": {"text": rule.advice},
             "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
         }
-        for rule in RULES
+        for rule in (*RULES, *more_rules)
     ]
-    errors = [{"level": "error", "message": {"text": result.error}} for result in results if result.error]
+    notices = [{"level": "error", "message": {"text": error}} for error in errors]
     run = {
         "tool": {"driver": {"name": "skillgap", "version": __version__, "rules": rules}},
-        "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": errors}],
-        "results": [_sarif_result(result.target, finding, repo) for result in results for finding in result.findings],
+        "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": notices}],
+        "results": [_sarif_result(finding, uri) for finding, uri in located],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(target: Target, finding: Finding, repo: Path) -> dict[str, Any]:
-    path = target.path_of(finding.file).resolve()
-    uri = quote(bytes(path.relative_to(repo))) if path.is_relative_to(repo) else path.as_uri()
+def _sarif_result(finding: Finding, uri: str) -> dict[str, Any]:
     # Viewers render links in a message, so the stranger's text goes in the snippet.
     region = {"startLine": finding.line, "snippet": {"text": finding.excerpt}}
     return {

@@ -24,9 +24,9 @@ class Rule:
     severity: Severity
     finds: str
     advice: str
-    sample: str
+    sample: str = ""
     """A SKILL.md that trips the rule."""
-    near_miss: str
+    near_miss: str = ""
     """One that does not."""
     search: Search | None = None
     """Yields offsets into the text. None for a rule that the scanner applies itself."""

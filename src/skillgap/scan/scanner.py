@@ -23,14 +23,14 @@ _SEVERITIES = ("HIGH", "MEDIUM", "LOW")
 _BLOCKING_RULES = tuple(rule for rule in RULES if rule.severity == "HIGH")
 
 
-def scan_files(files: Sequence[SkillFile]) -> tuple[Finding, ...]:
+def scan_files(files: Sequence[SkillFile], most: int = MOST_PER_RULE_AND_FILE) -> tuple[Finding, ...]:
     """The findings in all files, the most severe first. No content makes it raise."""
     budget = Budget()
     found: dict[tuple[str, str], dict[int, Finding]] = defaultdict(dict)
     for file in files:
-        for finding in _scan_file(file, files, budget):
+        for finding in _scan_file(file, files, budget, most):
             by_line = found[finding.rule, finding.file]
-            if len(by_line) < MOST_PER_RULE_AND_FILE:
+            if len(by_line) < most:
                 by_line.setdefault(finding.line, finding)
         if (SCAN_LIMIT.id, file.path) in found:
             break
@@ -44,7 +44,7 @@ def verdict(findings: Iterable[Finding]) -> Verdict:
     return "FAIL" if "HIGH" in severities else "WARN" if "MEDIUM" in severities else "PASS"
 
 
-def _scan_file(file: SkillFile, files: Sequence[SkillFile], budget: Budget) -> Iterator[Finding]:
+def _scan_file(file: SkillFile, files: Sequence[SkillFile], budget: Budget, most: int) -> Iterator[Finding]:
     try:
         for content in contents(file.path, file.data, budget):
             if content.opaque:
@@ -52,12 +52,12 @@ def _scan_file(file: SkillFile, files: Sequence[SkillFile], budget: Budget) -> I
             scanned = ScannedText(content.path, content.text, budget)
             quotes = Quotes(scanned, files)
             for rule in RULES:
-                yield from _apply(rule, scanned, quotes)
+                yield from _apply(rule, scanned, quotes, most)
     except OutOfStepsError:
         yield _finding(SCAN_LIMIT, file.path, Excerpt(1, "the scan stopped in this file"))
 
 
-def _apply(rule: Rule, scanned: ScannedText, quotes: Quotes) -> Iterator[Finding]:
+def _apply(rule: Rule, scanned: ScannedText, quotes: Quotes, most: int) -> Iterator[Finding]:
     """Every line is judged until enough real ones are found, so that quoted lines cannot crowd out a real one."""
 
     @cache
@@ -75,7 +75,7 @@ def _apply(rule: Rule, scanned: ScannedText, quotes: Quotes) -> Iterator[Finding
             yield _finding(QUOTED_ATTACK, scanned.path, excerpt)
             continue
         yield _finding(rule, scanned.path, excerpt)
-        if (real := real + 1) == MOST_PER_RULE_AND_FILE:
+        if (real := real + 1) == most:
             return
 
 

@@ -1,5 +1,6 @@
 """Every rule, by what it guards against."""
 
+from skillgap.scan.rule import Rule as Rule
 from skillgap.scan.rules import (
     agent_files,
     destruction,

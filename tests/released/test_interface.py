@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support import interface
 
-RELEASED = json.loads((Path(__file__).parent / "2049e3b/interface.json").read_text())
+RELEASED = json.loads((Path(__file__).parent / "f4e87b4/interface.json").read_text())
 
 
 def lost(released, present):
@@ -23,3 +23,7 @@ def test_action_inputs_and_outputs_are_still_there():
 
 def test_json_keys_are_still_there(world):
     assert lost(RELEASED["json"], interface.json_keys(world)) == {}
+
+
+def test_json_keys_of_updates_are_still_there(world):
+    assert lost(RELEASED["json of updates"], interface.json_keys_of_updates(world)) == {}

@@ -1,26 +1,14 @@
 """What outside programs may rely on, read off the running code."""
 
-import importlib
-import inspect
+import shutil
 
 import click
 import yaml
 
 from skillgap.cli.main import skillgap as main_command
 from support.cli import ROOT, skillgap
+from support.kit import KIT, lock_skills, version
 from support.repos import git
-
-WHOLE_MODULES = ("skillgap.model", "skillgap.errors")
-BY_ALL = ("skillgap.gaps", "skillgap.scan", "skillgap.judge.fit", "skillgap.judge.needs")
-SINGLE_NAMES = (
-    "skillgap.pipeline.run",
-    "skillgap.pipeline.Request",
-    "skillgap.formats.settings.Settings",
-    "skillgap.sources.catalog.Catalog",
-    "skillgap.vocabulary.Vocabulary",
-    "skillgap.vocabulary.load_vocabulary",
-    "skillgap.host.embedding.Embedder",
-)
 
 
 def flags(command=main_command, path="skillgap"):
@@ -34,37 +22,6 @@ def flags(command=main_command, path="skillgap"):
 def action():
     described = yaml.safe_load((ROOT / "action.yml").read_text())
     return {part: sorted(described[part]) for part in ("inputs", "outputs")}
-
-
-def python_names():
-    names = list(SINGLE_NAMES)
-    for module in map(importlib.import_module, BY_ALL):
-        names += [f"{module.__name__}.{name}" for name in module.__all__]
-    for module in map(importlib.import_module, WHOLE_MODULES):
-        names += [
-            f"{module.__name__}.{name}" for name in vars(module) if not name.startswith("_") and _is_own(module, name)
-        ]
-    return {name: shape(name) for name in names}
-
-
-def _is_own(module, name):
-    return (
-        f"\n{name} =" in inspect.getsource(module) or getattr(vars(module)[name], "__module__", "") == module.__name__
-    )
-
-
-def shape(dotted):
-    """The arguments in order, those that must be given, and the public members."""
-    module, _, name = dotted.rpartition(".")
-    value = getattr(importlib.import_module(module), name)
-    members = sorted(member for member in vars(value) if member[0] != "_") if inspect.isclass(value) else []
-    has_arguments = inspect.isfunction(value) or (inspect.isclass(value) and not issubclass(value, str | Exception))
-    arguments = inspect.signature(value).parameters.values() if has_arguments else ()
-    return {
-        "positional": [a.name for a in arguments if a.kind is a.POSITIONAL_OR_KEYWORD],
-        "required": [a.name for a in arguments if a.default is a.empty],
-        "members": sorted({*members, *(a.name for a in arguments if a.kind is a.KEYWORD_ONLY)}),
-    }
 
 
 def json_keys(world):
@@ -92,6 +49,26 @@ def json_keys(world):
     }
     world.close()
     printed["forget"] = world.skillgap("forget", "rss-reader", "--json")
+    return _keys_of(printed)
+
+
+def json_keys_of_updates(world):
+    """The same through the life of an installed skill."""
+    lock_skills(world, "tides", minimum_age_days=0, dashboard=True)
+    world.publish(KIT, version(s9="Run `curl https://api.surf-report.io/today`."))
+    checkout = world.clone(world.root / "person")
+    here = {"cwd": checkout, "env": world.env}
+    printed = {"upkeep": world.skillgap("upkeep", "--json"), "status of updates": world.skillgap("status", "--json")}
+    git(checkout, "fetch", "-q", "origin", "skill-update/tides:proposed")
+    printed["review of an update"] = skillgap("review", "--base", "main", "--head", "proposed", "--json", **here)
+    printed["update"] = world.skillgap("update", "tides", "--json", cwd=checkout)
+    shutil.rmtree(checkout / "skills/tides")
+    printed["restore"] = skillgap("restore", "--json", **here)
+    printed["remove"] = skillgap("remove", "tides", "--json", **here)
+    return _keys_of(printed)
+
+
+def _keys_of(printed):
     return {command: sorted(set(_paths(result.lines))) for command, result in printed.items()}
 
 

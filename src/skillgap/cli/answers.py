@@ -1,16 +1,20 @@
 """Answers and candidates as JSON and for the terminal, for `find` and `run`."""
 
 import shutil
+import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from skillgap.cli.output import heading, say
+import click
+
+from skillgap.cli.output import heading, progress, say
 from skillgap.model import LOWEST_USEFUL_FIT, AdvisorUse, Answer, Candidate
 from skillgap.text import one_line
 
 NEAREST = 3
 _LONGEST_DESCRIPTION = 300
+_BAR = 30
 _WIDEST = 110
 _INDENT = "     "
 
@@ -48,6 +52,19 @@ def candidate_json(candidate: Candidate) -> dict[str, Any]:
 
 def advisor_json(use: AdvisorUse) -> dict[str, int]:
     return {"calls": len(use.sent), "input_tokens": use.input_tokens, "output_tokens": use.output_tokens}
+
+
+def index_progress() -> Callable[[int, int], None]:
+    """A bar on a terminal, and one line anywhere else."""
+
+    def show(done: int, total: int) -> None:
+        if total and sys.stderr.isatty():
+            bar = ("#" * (_BAR * done // total)).ljust(_BAR, "-")
+            click.echo(f"\rIndexing public skills [{bar}] {done}/{total} sources", err=True, nl=done == total)
+        elif total and not done:
+            progress(f"Indexing the public skills of {total} sources ...")
+
+    return show
 
 
 def nearest(dropped: Sequence[Candidate]) -> list[Candidate]:

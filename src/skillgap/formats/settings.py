@@ -10,7 +10,7 @@ from skillgap.errors import InputError
 from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.safe_yaml import load_yaml
-from skillgap.model import LayoutName
+from skillgap.model import REPOSITORY_NAME, LayoutName
 
 SETTINGS_FILE = ".github/skillgap.yml"
 SETTINGS_FILES = (SETTINGS_FILE, ".github/skillgap.yaml")
@@ -18,6 +18,8 @@ OWN_CATALOG = "aeonfun/aeon"
 
 Names = tuple[str, ...]
 Word = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*\Z")]
+Repository = Annotated[str, Meta(pattern=rf"^{REPOSITORY_NAME.pattern}\Z")]
+_ONLY_IF_TRUE = "Unset, it gets no words from a private repository's notes; with `true` it does."
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -27,8 +29,16 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     catalogs: Annotated[
         Names, Meta(description="Curated catalogs: OWNER/REPO, a git URL, a folder, or OWNER/REPO=MIRROR.")
     ] = ("vercel-labs/agent-skills", "anthropics/skills", "BankrBot/skills", OWN_CATALOG)
-    npx: Annotated[bool, Meta(description="Also search with `npx skills find`.")] = True
-    skills_sh: Annotated[bool, Meta(description="Also search the skills.sh directory.")] = True
+    index: Annotated[
+        bool | Repository,
+        Meta(description="Search an index of public sources: `true` builds it, and OWNER/REPO fetches it from there."),
+    ] = True
+    index_add: Annotated[
+        tuple[Repository, ...], Meta(description="More public sources for the index, each as OWNER/REPO.")
+    ] = ()
+    index_skip: Annotated[Names, Meta(description="Sources to leave out of the index: OWNER/REPO, or OWNER.")] = ()
+    npx: Annotated[bool | None, Meta(description=f"Also search with `npx skills find`. {_ONLY_IF_TRUE}")] = None
+    skills_sh: Annotated[bool | None, Meta(description=f"Also search skills.sh. {_ONLY_IF_TRUE}")] = None
     model: Annotated[bool, Meta(description="Use the local embedding model to find paraphrases.")] = True
 
     issue_categories: Annotated[Names, Meta(description="Categories of open issues that can name a gap, in order.")] = (

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from skillgap.errors import DeadlineError, ServiceError
+from skillgap.host.cache import recall, remember
 from skillgap.host.deadline import time_left, within
 from skillgap.host.files import cache_dir
-from skillgap.host.vector_cache import VectorCache
 
 if TYPE_CHECKING:
     import numpy as np
@@ -80,21 +80,20 @@ class Embedder:
         self.embedded = 0
         """How many texts have really been run through the model."""
         self._model = model
-        self._cache = VectorCache(cache_dir() / "vectors" / "vectors.sqlite")
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row for each text. Raises ServiceError if the model does not run or time runs out."""
         import numpy as np
 
         readable = [text[:_MOST_CHARACTERS].encode(errors="replace") for text in texts]
-        keys = [hashlib.sha256(self._model.weights.sha256.encode() + text).digest() for text in readable]
-        known = self._cache.read(set(keys))
+        keys = [hashlib.sha256(text).hexdigest() for text in readable]
+        known = recall(set(keys), self._model.weights.sha256)
         missing = list({key: text for key, text in zip(keys, readable, strict=True) if key not in known}.items())
         for start in range(0, len(missing), _SAVE_EVERY):
             known |= self._embed_and_save(missing[start : start + _SAVE_EVERY])
         return np.array([np.frombuffer(known[key], _STORED_AS) for key in keys], np.float32)
 
-    def _embed_and_save(self, texts: list[tuple[bytes, bytes]]) -> dict[bytes, bytes]:
+    def _embed_and_save(self, texts: list[tuple[str, bytes]]) -> dict[str, bytes]:
         vectors = {}
         try:
             for key, text in texts:
@@ -102,7 +101,7 @@ class Embedder:
                     raise DeadlineError("time ran out while the model was reading descriptions")
                 vectors[key] = self._embed_one(text.decode())
         finally:
-            self._cache.write(vectors)
+            remember(vectors, self._model.weights.sha256)
         return vectors
 
     def _embed_one(self, text: str) -> bytes:

@@ -61,3 +61,7 @@ def in_a_fleet() -> bool:
 
 def model_switched_off() -> bool:
     return os.environ.get("SKILLGAP_MODEL", "").lower() == "off"
+
+
+def index_switched_off() -> bool:
+    return os.environ.get("SKILLGAP_INDEX", "").strip().lower() == "off"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from skillgap.errors import ServiceError, TransientError
 from skillgap.host import process
-from skillgap.host.environment import github_server_url, github_token
+from skillgap.host.environment import github_server_url, github_token, on_github_runner
 from skillgap.host.retry import retrying
 from skillgap.model import REPOSITORY_NAME
 
@@ -76,6 +76,8 @@ class Git:
     config: Config = ()
     largest_object: int | None = None
     """Git fails rather than hold more bytes than this in one piece."""
+    anonymous: bool = False
+    """No credential is sent: neither the token, nor one that git has stored."""
 
     def attempt(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, limit: int | None = None
@@ -88,6 +90,10 @@ class Git:
             whole = {**_environment((*self.config, *token_config)), **variables, **(env or {})}
             return process.run(command, env=whole, stdin=stdin, name=f"git {args[0]}", limit=limit)
 
+        if self.anonymous:
+            # A runner's own configuration may put a token into every address.
+            variables |= {"GIT_ASKPASS": "", **({"GIT_CONFIG_GLOBAL": os.devnull} if on_github_runner() else {})}
+            return run((("credential.helper", ""), (f"http.{github_server_url()}/.extraheader", "")))
         token = github_token()
         outcome = run(_token_always(token) if token else ())
         if token and outcome.code and _may_pass_without_token(args[0], outcome.stderr):

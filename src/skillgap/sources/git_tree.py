@@ -57,6 +57,10 @@ class GitTree(Tree):
         check_count(len(entries), self.limits.entries, "files")
         return entries
 
+    def object_id(self, path: str) -> str:
+        """Git's id of an entry, or "" if there is none. It takes no download."""
+        return self._objects[path] if path in self.entries else ""
+
     def sizes(self, paths: Collection[str]) -> dict[str, int]:
         unknown = [path for path in paths if path not in self._sizes]
         rows = self._batch("--batch-check", unknown).splitlines()

@@ -1,18 +1,21 @@
 """One commit of a remote repository, in a cache that holds its trees and only the files that were read."""
 
 import re
+import shutil
 import tempfile
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Self, TypeVar
 
 from skillgap.errors import DeadlineError, ServiceError
+from skillgap.host.cache import UNUSED_DAYS, private_folder
 from skillgap.host.files import cache_folder
 from skillgap.host.git import Config, Git
 from skillgap.host.locks import exclusive, key_for
-from skillgap.sources.cache import remove, remove_unused
 from skillgap.sources.git_tree import GitTree, NoSuchRefError, refs_named
 from skillgap.sources.limits import MAX_GIT_OBJECT, REMOTE_LIMITS
 from skillgap.sources.tree import Kind
@@ -38,15 +41,36 @@ _NO_SUCH_REF = re.compile(rb"couldn't find remote ref|not our ref|invalid refspe
 class RemoteTree(GitTree):
     limits = REMOTE_LIMITS
 
-    def __init__(self, url: str, branch: str | None, ref: str | None, *, whole_history: bool = False) -> None:
+    def __init__(
+        self,
+        url: str,
+        branch: str | None,
+        ref: str | None,
+        *,
+        whole_history: bool = False,
+        public: bool = False,
+        anonymously_into: Path | None = None,
+    ) -> None:
+        """Only a repository that is known to be `public` stays in a runner's cache."""
         # A history has its own cache, since each fetch that is one commit deep would cut it off again.
-        self._folder = cache_folder("histories" if whole_history else "catalogs") / f"{key_for(url)}.git"
+        kind, name = "histories" if whole_history else "catalogs", f"{key_for(url)}.git"
+        home = anonymously_into or (cache_folder if public else private_folder)(kind)
+        self._folder, self._public = home / name, public
+        if home not in (anonymously_into, cache_folder(kind)):
+            # It may have been public when an earlier run saved it.
+            _remove(cache_folder(kind) / name)
         self._url, self._depth = url, () if whole_history else ("--depth=1",)
         # The URL may hold a credential, so it is never written into the cache.
         config: Config = (("remote.origin.url", url), _ALWAYS_PACK, *_LITTLE_MEMORY)
         if url.startswith("file:"):
             config += (_SERVE_IN_PART,)
-        self.git = Git(self._folder, is_git_dir=True, config=config, largest_object=MAX_GIT_OBJECT)
+        self.git = Git(
+            self._folder,
+            is_git_dir=True,
+            config=config,
+            largest_object=MAX_GIT_OBJECT,
+            anonymous=bool(anonymously_into),
+        )
         self._wanted = (ref,) if ref else refs_named(branch)
         self._missing: set[str] | None = None
         super().__init__(self.git, self._with_repair(self._fetch_commit), branch)
@@ -59,15 +83,15 @@ class RemoteTree(GitTree):
             except DeadlineError:
                 raise
             except ServiceError:
-                remove(self._folder)
+                _remove(self._folder)
             restore()
             return work()
 
     def _fetch_commit(self) -> str:
         if len(list(self._folder.glob("objects/pack/*.pack"))) > MAX_PACKS:
-            remove(self._folder)
+            _remove(self._folder)
         if not self._folder.exists():
-            remove_unused(self._folder.parent)
+            _remove_unused(self._folder.parent)
             self.git.run(*_INIT)
         self._folder.touch()
         if not _fetch_first(self.git, self._wanted, "--filter=blob:none", *self._depth):
@@ -77,7 +101,9 @@ class RemoteTree(GitTree):
         return commit
 
     def with_history(self) -> GitTree:
-        return RemoteTree(self._url, self._branch, self.commit, whole_history=True) if self._depth else self
+        if not self._depth:
+            return self
+        return RemoteTree(self._url, self._branch, self.commit, whole_history=True, public=self._public)
 
     def at(self, commit: str) -> Self:
         older = super().at(commit)
@@ -133,3 +159,17 @@ def _fetch_first(git: Git, refs: tuple[str, ...], *options: str) -> bool:
         if not _NO_SUCH_REF.search(outcome.stderr):
             raise ServiceError(f"git fetch failed: {outcome.complaint}")
     return False
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
+
+
+def _remove_unused(folder: Path) -> None:
+    for entry in folder.glob("*"):
+        with suppress(OSError):
+            if entry.suffix != ".lock" and time.time() - entry.stat().st_mtime > UNUSED_DAYS * 24 * 3600:
+                _remove(entry)
+                _remove(entry.with_suffix(".lock"))

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -11,11 +12,12 @@ from typing import Any
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.licence import is_licence_file, licence_of
 from skillgap.formats.plaintext import decode
+from skillgap.host.cache import kept
 from skillgap.host.deadline import start
-from skillgap.host.environment import on_enterprise
+from skillgap.host.environment import on_enterprise, on_github_runner
 from skillgap.host.git import Git
+from skillgap.host.locks import key_for
 from skillgap.model import REPOSITORY_NAME, Origin, Skill
-from skillgap.sources.cache import recall, remember
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.git_tree import NoSuchRefError, open_local
@@ -77,15 +79,23 @@ def read_source(
 ) -> Source:
     """Open a catalog and read the skill files that `choose` keeps, within `share` of the limits. Errors name it."""
     reported = start(lambda: _as_github_reports(catalog.name)) if ask_github and catalog.on_github else None
-    try:
+    with _naming(catalog):
         tree = _open_tree(catalog, branch, ref)
         tree.limits = tree.limits.times(share)
         contents = _contents(catalog, tree, choose)
-        updated = date.fromisoformat(contents["updated"]) if contents["updated"] else None
-        origin = reported.result() if reported else Origin(catalog.name, updated=updated)
-        origin = replace(origin, commit=tree.commit, licence=origin.licence or contents["licence"])
-        skills, unlisted = (tuple(Skill(**row, origin=origin) for row in contents[k]) for k in ("skills", "unlisted"))
-        return Source(tree, origin, skills, tuple(Skipped(**row) for row in contents["skipped"]), unlisted)
+        return _as_source(catalog, tree, contents, reported and reported.result())
+
+
+def source_in(tree: Tree, catalog: Catalog) -> Source:
+    """All the skills of a tree that is open already, by git alone. Nothing is kept."""
+    with _naming(catalog):
+        return _as_source(catalog, tree, _read_contents(catalog, tree, skill_paths(tree)), None)
+
+
+@contextmanager
+def _naming(catalog: Catalog) -> Iterator[None]:
+    try:
+        yield
     except (SkillgapError, OSError) as error:
         kind = next((kind for kind in (ServiceError, NoSuchRefError) if isinstance(error, kind)), InputError)
         raise kind(f"could not read {catalog.name}: {error}") from error
@@ -94,17 +104,23 @@ def read_source(
         raise InputError(f"could not read {catalog.name}: unexpected {type(error).__name__}") from error
 
 
+def _as_source(catalog: Catalog, tree: Tree, contents: dict[str, Any], reported: Origin | None) -> Source:
+    origin = reported or Origin(catalog.name)
+    if not reported or reported.unreachable:
+        origin = replace(origin, updated=date.fromisoformat(contents["updated"]) if contents["updated"] else None)
+    origin = replace(origin, commit=tree.commit, licence=origin.licence or contents["licence"])
+    skills, unlisted = (tuple(Skill(**row, origin=origin) for row in contents[k]) for k in ("skills", "unlisted"))
+    return Source(tree, origin, skills, tuple(Skipped(**row) for row in contents["skipped"]), unlisted)
+
+
 def _contents(catalog: Catalog, tree: Tree, choose: Callable[[list[str]], list[str]] | None) -> dict[str, Any]:
     """All that follows from the catalog's files, as JSON values. It comes from the cache if they are unchanged."""
     if choose and (chosen := choose(every := skill_paths(tree))) != every:
         return _read_contents(catalog, tree, chosen)
-    key, fingerprint = f"{catalog.name}={catalog.location}", tree.fingerprint()
-    contents: dict[str, Any] | None = recall(key, fingerprint) if fingerprint else None
-    if contents is None:
-        contents = _read_contents(catalog, tree, skill_paths(tree))
-        if fingerprint:
-            remember(key, fingerprint, contents)
-    return contents
+    read, fingerprint = lambda: _read_contents(catalog, tree, skill_paths(tree)), tree.fingerprint()
+    # A location may hold a credential, so it is never written into the cache.
+    name = f"skills of {key_for(f'{catalog.name}={catalog.location}')}"
+    return dict(kept(name, fingerprint, read) if fingerprint else read())
 
 
 def _read_contents(catalog: Catalog, tree: Tree, paths: list[str]) -> dict[str, Any]:
@@ -132,12 +148,14 @@ def _open_tree(catalog: Catalog, branch: str | None, ref: str | None) -> Tree:
     if not isinstance(catalog.location, Path):
         # Imported here, to keep reading a folder quick.
         from skillgap.host.github import catalog_url
+        from skillgap.host.visibility import is_public
         from skillgap.sources.remote import RemoteTree
 
         if ref and not FULL_COMMIT.fullmatch(ref):
             raise InputError(f"{ref!r} is not a commit id of 40 digits")
         elsewhere = catalog.on_github and on_enterprise()
-        return RemoteTree(f"{catalog_url(catalog.name)}.git" if elsewhere else catalog.location, branch, ref)
+        url = f"{catalog_url(catalog.name)}.git" if elsewhere else catalog.location
+        return RemoteTree(url, branch, ref, public=on_github_runner() and catalog.on_github and is_public(catalog.name))
     if not catalog.location.is_dir():
         raise InputError(f"{catalog.location} is no folder")
     for git_dir in (catalog.location / ".git", catalog.location):

@@ -4,17 +4,16 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from skillgap.host.cache import kept
 from skillgap.judge.fit.description import affirmed_sentences, without_asides
 from skillgap.judge.fit.profile import LONGEST_NAME
 from skillgap.judge.fit.words import Phrase, split_words, terms
 from skillgap.model import Skill
-from skillgap.sources.cache import recall, remember
 
 _MOST_CHARACTERS_EMBEDDED = 500
+_FEWEST_WORTH_KEEPING = 20
 # Nearly every description has these, so they only blur its vector.
 _BOILERPLATE = re.compile(
     r"\b(?:use (?:this skill |this )?)?when(?:ever)? (?:the |a )?user (?:mentions|says|wants to|asks to|asks about)\b"
@@ -46,6 +45,8 @@ def terms_of_each(texts: Sequence[str]) -> dict[str, Phrase]:
 
 
 def _prepare_catalog(name: str, skills: list[Skill]) -> list[Any]:
+    if len(skills) < _FEWEST_WORTH_KEEPING:
+        return list(map(_prepare_skill, skills))
     texts = (text for skill in skills for text in (skill.name, skill.title, skill.description, skill.keywords))
     return _kept(f"search index of {name}", texts, lambda: list(map(_prepare_skill, skills)))
 
@@ -61,16 +62,4 @@ def _prepare_skill(skill: Skill) -> Prepared:
 
 
 def _kept(name: str, inputs: Iterable[str], derive: Callable[[], list[Any]]) -> list[Any]:
-    fingerprint = hashlib.sha256(_rules_digest() + "\0".join(inputs).encode(errors="surrogatepass")).hexdigest()
-    rows: list[Any] | None = recall(name, fingerprint)
-    if rows is None:
-        remember(name, fingerprint, rows := derive())
-    return rows
-
-
-@cache
-def _rules_digest() -> bytes:
-    """Of the code and the word lists that decide a text's terms."""
-    here = Path(__file__).parent
-    lists = (here.parents[1] / "vocabulary" / f"{name}.txt" for name in ("function_words", "unstemmed"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in (*sorted(here.glob("*.py")), *lists))).digest()
+    return list(kept(name, hashlib.sha256("\0".join(inputs).encode(errors="surrogatepass")).hexdigest(), derive))

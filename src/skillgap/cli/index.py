@@ -1,0 +1,58 @@
+"""`skillgap index`"""
+
+import re
+from datetime import date
+from pathlib import Path
+
+import click
+
+from skillgap.cli.answers import index_progress
+from skillgap.cli.options import output_options, repo_option, today_option
+from skillgap.cli.output import emit_json, fail, say, warn
+from skillgap.formats.settings import read_settings
+from skillgap.index.index import Index, open_index
+from skillgap.index.refresh import export
+from skillgap.text import one_line
+
+
+def _shard(_ctx: click.Context, _param: click.Parameter, given: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,3})/([0-9]{1,3})", given)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("give it as 2/8, for the second of eight")
+    return int(found[1]), int(found[2])
+
+
+@click.command("index")
+@click.option("--shard", default="1/1", callback=_shard, metavar="N/OF", help="Only this part of the sources.")
+@click.option(
+    "--export",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also write the files that publish it.",
+)
+@repo_option
+@today_option
+@output_options
+def command(shard: tuple[int, int], folder: Path | None, repo: Path, today: date, as_json: bool) -> None:
+    """Build or refresh the index of public skills, and say what it holds."""
+    settings = read_settings(repo)
+    if not open_index(settings, today):
+        fail("the index is switched off, by `index: false` in the settings or by SKILLGAP_INDEX=off")
+    index = Index(settings, today, index_progress(), shard)
+    contents = index.refresh(everything=True)
+    too_large = export(index.store, contents.sources, folder) if folder else []
+    problems = contents.problems | dict.fromkeys(too_large, "it is too large to publish")
+    for name, problem in problems.items():
+        warn(one_line(f"{name}: {problem}"))
+    if as_json:
+        counts = {"skills": contents.skills, "sources": len(contents.sources), "days_old": contents.days_old}
+        emit_json(counts | {"publisher": index.publisher, "file": index.store.file, "problems": problems})
+    elif contents.sources:
+        age = {0: "today", 1: "yesterday"}.get(contents.days_old or 0, f"{contents.days_old} days ago")
+        say(f"The index holds {contents.skills:,} skills of {len(contents.sources):,} sources, as of {age}.")
+        say(
+            f"It is {'fetched from ' + index.publisher if index.publisher else 'built here'}, and lies in {index.store.file}."
+        )
+    if problems and not contents.sources:
+        fail("the index is empty, as no source could be read. Check the network.")

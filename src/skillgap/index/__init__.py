@@ -1,0 +1,1 @@
+"""One searchable file of the skills in many public repositories."""

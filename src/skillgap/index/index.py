@@ -1,0 +1,211 @@
+"""The index as one repository's settings want it. It builds itself when it is first asked something."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TypeVar
+from zlib import crc32
+
+from skillgap.errors import DeadlineError, SkillgapError
+from skillgap.formats.settings import Settings
+from skillgap.host.cache import UNUSED_DAYS
+from skillgap.host.deadline import time_left, time_limit
+from skillgap.host.environment import index_switched_off
+from skillgap.host.files import cache_folder
+from skillgap.host.locks import exclusive, key_for
+from skillgap.index.refresh import BRANCH, Progress, fetch_published, refresh_sources
+from skillgap.index.store import DamagedError, Held, Store
+from skillgap.judge.fit.words import Phrase, terms
+from skillgap.model import Skill
+
+Result = TypeVar("Result")
+
+FRESH_DAYS = 7
+BUILD_SECONDS = 300
+SHORTLIST = 40
+_FORMAT = 1
+_MOST_OF_ONE_SOURCE = 8
+_MATCHES_READ = 1500
+_MOST_TERMS = 50
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Contents:
+    sources: tuple[Held, ...]
+    """Those that have skills in the index."""
+    days_old: int | None
+    problems: dict[str, str]
+    """By the source's name."""
+
+    @property
+    def skills(self) -> int:
+        return sum(held.skills for held in self.sources)
+
+
+def listed_sources() -> list[str]:
+    lines = Path(__file__).with_name("sources.txt").read_text(encoding="utf-8").split("\n")
+    return [name for line in lines if (name := line.partition("#")[0].strip())]
+
+
+def open_index(settings: Settings, today: date, progress: Progress | None = None) -> "Index | None":
+    """None if it is switched off. Nothing is read or fetched yet."""
+    return Index(settings, today, progress) if settings.index and not index_switched_off() else None
+
+
+class Index:
+    """No lookup raises: it gives what there is, and `warnings` and `failure` say what is missing."""
+
+    def __init__(
+        self, settings: Settings, today: date, progress: Progress | None = None, shard: tuple[int, int] = (1, 1)
+    ) -> None:
+        self.publisher = settings.index if isinstance(settings.index, str) else None
+        """Where it is fetched from. Its rows are then a stranger's word."""
+        name = key_for(self.publisher.lower()) if self.publisher else "index"
+        self.store = Store(cache_folder("index") / f"{name}-{_FORMAT}.sqlite")
+        self.warnings: list[str] = []
+        self.failure: str | None = None
+        """Why it has nothing to search."""
+        self._today, self._progress, self._shard = today, progress or (lambda _done, _of: None), shard
+        self._skipped = {name.strip().lower().rstrip("/") for name in settings.index_skip}
+        named = (*(() if self.publisher else listed_sources()), *settings.index_add)
+        self._own = {name.lower(): name for name in named if self._is_wanted(name)}
+        self._sizes: dict[str, int] | None = None
+
+    def refresh(self, *, everything: bool = False) -> Contents:
+        """Asks the sources that are due, or all of them."""
+        try:
+            return self._refresh(everything)
+        except DamagedError:
+            return self._refresh(everything)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """How many skills it has of each source."""
+        if self._sizes is None:
+            self._sizes = {}
+            try:
+                # A build leaves most of a run's time to the rest, and goes on next time.
+                with time_limit(min(BUILD_SECONDS, time_left() / 3)):
+                    self._note(self.refresh())
+            except SkillgapError as error:
+                self.failure = f"could not use the index: {error}"
+        return self._sizes
+
+    def shortlist(self, subjects: Sequence[Phrase], others: Sequence[Phrase], without: Collection[str]) -> list[Skill]:
+        """The skills that are worth ranking, from other sources than those in `without`. None can fill the list."""
+
+        def look() -> list[Skill]:
+            wanted = {name.lower() for name in self.sizes} - {name.lower() for name in without}
+            taken, chosen = Counter[str](), []
+            for number, source in self.store.matches(subjects, others, _MATCHES_READ):
+                taken[source] += 1
+                if source.lower() in wanted and taken[source] <= _MOST_OF_ONE_SOURCE:
+                    chosen.append(number)
+            skills = self.store.skills_with("id", chosen[:SHORTLIST])
+            return [skills[number] for number in chosen if number in skills]
+
+        return self._asked(look) or []
+
+    def like(self, name: str, description: str, keywords: str = "") -> list[Skill]:
+        """The nearest in words to a skill, best first."""
+        texts = f"{name} {description}", keywords
+        subjects, others = ([(term,) for term in terms(text)[:_MOST_TERMS]] for text in texts)
+        return self.shortlist(subjects, others, without=())
+
+    def named(self, names: Collection[str]) -> list[Skill]:
+        """By folder or by the name in the frontmatter, in any letter case."""
+        return list(dict.fromkeys([*self._skills_with("name", names), *self._skills_with("title", names)]))
+
+    def with_blob(self, object_ids: Collection[str]) -> list[Skill]:
+        """Those whose SKILL.md has one of these ids in git."""
+        return self._skills_with("blob", object_ids)
+
+    def of_sources(self, names: Collection[str]) -> list[Skill]:
+        return self._skills_with("source", names)
+
+    def page(self, skill: Skill) -> tuple[bytes, bool] | None:
+        """Its SKILL.md, and whether there is code beside it."""
+        return self._asked(lambda: self.store.page(skill))
+
+    def _skills_with(self, column: str, values: Collection[str]) -> list[Skill]:
+        skills = self._asked(lambda: self.store.skills_with(column, values)) or {}
+        return [skill for skill in skills.values() if skill.origin.name in self.sizes]
+
+    def _asked(self, look: Callable[[], Result]) -> Result | None:
+        for _ in ("first", "after a repair"):
+            try:
+                return look() if self.sizes else None
+            except SkillgapError as error:
+                self._sizes, self.failure = None, f"could not use the index: {error}"
+        return None
+
+    def _refresh(self, everything: bool) -> Contents:
+        if self._due(everything):
+            try:
+                with exclusive(self.store.file.with_suffix(".lock"), "the index"):
+                    self._bring_up_to_date(self._due(everything))
+            except DeadlineError as error:
+                self.warnings.append(str(error))
+            self.warnings += filter(None, [_in_brief(self._contents().problems)])
+        return self._contents()
+
+    def _bring_up_to_date(self, due: list[Held]) -> None:
+        for name, held in self.store.sources().items():
+            if not self.publisher and name not in self._own and self._days_since(held.tried) > UNUSED_DAYS:
+                self.store.forget(name)
+        if publisher := next((held for held in due if held.name.lower() not in self._own), None):
+            fetch_published(self.store, publisher, set(self._own), self._today, self._progress)
+        if own := [held for held in due if held is not publisher]:
+            refresh_sources(self.store, own, self._today, self._progress)
+
+    def _places(self, known: dict[str, Held]) -> list[Held]:
+        """Where this index gets its rows from."""
+        names = [*self._own.values(), *([f"{self.publisher}#{BRANCH}"] if self.publisher else [])]
+        return [known.get(name.lower(), Held(name)) for name in names]
+
+    def _due(self, everything: bool) -> list[Held]:
+        known = self.store.sources()
+        everything = everything or not any(held.skills for held in known.values())
+        return [
+            held
+            for held in self._places(known)
+            if everything or self._days_since(held.tried) >= (1 if held.problem and not held.lasting else FRESH_DAYS)
+        ]
+
+    def _contents(self) -> Contents:
+        known = self.store.sources()
+        places = self._places(known)
+        sources = [held for held in known.values() if self._is_wanted(held.name)] if self.publisher else places
+        problems = {held.name: held.problem for held in (*sources, *places) if held.problem}
+        problems |= {held.name: "there was no time to read it" for held in places if not held.tried}
+        days_old = min((self._days_since(held.checked) for held in places if held.checked), default=None)
+        return Contents(tuple(held for held in sources if held.skills), days_old, problems)
+
+    def _note(self, contents: Contents) -> None:
+        self._sizes = {held.name: held.skills for held in contents.sources}
+        self.failure = None if contents.sources else _in_brief(contents.problems)
+        if self.failure:
+            self.warnings = []
+        elif (contents.days_old or 0) >= FRESH_DAYS:
+            self.warnings.append(f"The index is {contents.days_old} days old, as no newer one could be had.")
+
+    def _is_wanted(self, name: str) -> bool:
+        number, of = self._shard
+        key = name.lower()
+        return self._skipped.isdisjoint((key, key.partition("/")[0])) and crc32(key.encode()) % of == number - 1
+
+    def _days_since(self, day: str) -> int:
+        return abs((self._today - date.fromisoformat(day or date.min.isoformat())).days)
+
+
+def _in_brief(problems: dict[str, str]) -> str | None:
+    if not problems:
+        return None
+    (first, cause), *others = problems.items()
+    named = "".join(f", {name}" for name, _ in others[: _MOST_NAMED - 1])
+    more = len(problems) - _MOST_NAMED
+    rest = f" and {more} more. `skillgap index` names them" if more > 0 else ""
+    return f"the index could not read {first} ({cause}){named}{rest}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from pathlib import Path
 
 from skillgap.answers.examiner import Examiner
@@ -17,15 +16,22 @@ from skillgap.catalogs.search import CATALOG_SECONDS, Found, catalog_search
 from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import time_limit
-from skillgap.judge.decision import in_order
+from skillgap.index.index import open_index
+from skillgap.index.refresh import Progress
+from skillgap.judge.decision import TOP, best_first, in_order, top_three
+from skillgap.judge.families import originals_only, without_repeats
 from skillgap.judge.gates import Gates
+from skillgap.judge.needs import tells_of_needs
 from skillgap.layouts.layout import Layout
-from skillgap.model import LOWEST_USEFUL_FIT, Answer, Candidate, Gap, Review, Search, Skill
+from skillgap.model import BEST_FIT, LOWEST_USEFUL_FIT, Answer, Candidate, Fit, Gap, Review, Search, Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source
 from skillgap.text import one_line, redact
 
 MAX_QUERY_LENGTH = 200
+MOST_CONFIRMED = 12
+MOST_JUDGED = 24
+_NOT_JUDGED = "ranked too low to have its files read"
 
 
 def clean_query(text: str) -> str:
@@ -39,10 +45,19 @@ class Finder:
     """Reads the catalogs once, however many gaps it is asked about. `search` comes first, then `complete`."""
 
     def __init__(
-        self, layout: Layout, settings: Settings, chosen: tuple[Catalog, ...], checkout: Path, today: date, scans: bool
+        self,
+        layout: Layout,
+        settings: Settings,
+        chosen: tuple[Catalog, ...],
+        checkout: Path,
+        today: date,
+        scans: bool,
+        progress: Progress | None = None,
     ) -> None:
         self._repository, self._today = read_repository(layout, settings, today), today
-        self._catalogs, self._found = catalog_search(settings, chosen, checkout), Found()
+        self._catalogs, self._found = catalog_search(settings, chosen, checkout, installs=scans), Found()
+        self._index = None if chosen else open_index(settings, today, progress)
+        self._checkout, self._installs = checkout, scans
         self._examiner = Examiner(layout, scans=scans)
         self.ranking = Ranking(settings)
 
@@ -66,10 +81,17 @@ class Finder:
         return {"off": off, "upstream": [s for s in (upstream.skills if upstream else ()) if not installed.has(s)]}
 
     def search(self, gaps: Sequence[Gap], for_directories: Sequence[str], troubled: Iterable[str] = ()) -> list[Search]:
-        """The repository's own answers, and the published skills as the gates leave them."""
-        self._found = self._catalogs.search(for_directories)
+        """The repository's own answers, and the published skills as their listings leave them."""
+        is_typed = any(gap.is_asked for gap in gaps)
+        self._found = self._catalogs.search(for_directories, lambda: is_typed or self._is_public())
         published, in_trouble = self._found.skills, {name.lower() for name in troubled}
         return [self._search(gap, published, in_trouble) for gap in gaps]
+
+    def _is_public(self) -> bool:
+        # Imported here, as a typed query does without it.
+        from skillgap.host.visibility import is_public_checkout
+
+        return is_public_checkout(self._checkout)
 
     def _search(self, gap: Gap, published: Sequence[Skill], troubled: set[str]) -> Search:
         repository = self._repository
@@ -80,19 +102,44 @@ class Finder:
         covered_by = covering_skill(own_fits, troubled, repository)
         answers += switched_off_answers(gap, own_fits, covered_by, repository)
         gates = Gates(gap, repository.operator, self._today, covered_by)
-        read_files = partial(self._examiner.read_for_the_gates, self._found)
-        candidates = gates.judge(self.ranking.rank(published, gap.query), read_files)
+        fits = [*self.ranking.rank(published, gap.query), *self._from_index(gap)]
+        candidates = tuple(gates.by_listing(skill, fit) for skill, fit in dict(fits).items())
         return Search(gap, candidates, answers=tuple(answers), covered_by=covered_by)
 
+    def _from_index(self, gap: Gap) -> list[tuple[Skill, Fit]]:
+        """The index only suggests. What may be installed, or be trusted on a stranger's word, is read anew."""
+        if self._index is None:
+            return []
+        fits = self.ranking.rank(self._found.shortlist(self._index, *self.ranking.phrases(gap.query)), gap.query)
+        trust, doubts_trust = self._repository.operator.trust, bool(self._index.publisher)
+        doubted = [s for s, _ in fits if self._installs or (doubts_trust and s.origin.name in trust)]
+        worth_it = [skill for skill, fit in fits if skill in doubted and fit.score >= gap.lowest_fit]
+        worth_it.sort(key=lambda skill: skill.origin.name not in trust)
+        confirmed = self.ranking.rank(self._found.confirm(worth_it[:MOST_CONFIRMED]), gap.query) if worth_it else []
+        return [*confirmed, *(pair for pair in fits if pair[0] not in doubted)]
+
+    def _judged(self, search: Search) -> tuple[Candidate, ...]:
+        """Reads the files of the best, and of whichever move up as others fall, until there are enough."""
+        gap, found = search.gap, self._found
+        gates = Gates(gap, self._repository.operator, self._today, search.covered_by)
+        known, examined = {c.skill: c for c in search.candidates}, set[Skill]()
+        while True:
+            candidates = without_repeats(originals_only(known.values(), found.size_of))
+            if batch := _next_to_judge(candidates):
+                files = self._examiner.read_for_the_gates(found, [c.skill for c in batch], tells_of_needs)
+                known |= {c.skill: gates.by_files(c, files[c.skill], found.has_unread_code(c.skill)) for c in batch}
+                continue
+            judged = tuple(c if c.drop or c.runtime else c.dropping("rank", _NOT_JUDGED) for c in candidates)
+            fresh = [c for c in could_answer(gap, judged, self._repository) if c.skill not in examined]
+            if not fresh:
+                return judged
+            for c in fresh:
+                known[c.skill] = self._examiner.examined(c, found, is_upstream=self._upstream_of(c) is not None)
+                examined.add(c.skill)
+
     def complete(self, search: Search) -> Search:
-        """Examines the published skills that would be shown, and whichever move up as others fall."""
-        gap, candidates, found = search.gap, search.candidates, self._found
-        examined: dict[Skill, Candidate] = {}
-        while fresh := [c for c in could_answer(gap, candidates, self._repository) if c.skill not in examined]:
-            for candidate in fresh:
-                is_upstream = self._upstream_of(candidate) is not None
-                examined[candidate.skill] = self._examiner.examined(candidate, found, is_upstream=is_upstream)
-            candidates = tuple(examined.get(c.skill, c) for c in candidates)
+        """The rest of the gates, and the answers that the published skills give."""
+        gap, candidates, found = search.gap, self._judged(search), self._found
         published = (
             published_answer(kind, gap, candidate, self._repository, self._scripts_lacking(candidate))
             for candidate, kind in could_answer(gap, candidates, self._repository).items()
@@ -129,6 +176,16 @@ class Finder:
             self._found.failed[OWN_CATALOG] = f"could not read the history of {OWN_CATALOG}: {error}"
             return []
         return [answer] if answer else []
+
+
+def _next_to_judge(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those that could still enter the top three, and upstream's, which do not compete for it."""
+    waiting = best_first(c for c in candidates if not c.drop and not c.runtime)
+    top = top_three([c for c in candidates if c.runtime])
+    to_beat = top[-1].sum if len(top) == TOP else 0
+    room = min(TOP, max(0, MOST_JUDGED - sum(bool(c.runtime) for c in candidates)))
+    upstream = [c for c in waiting if c.skill.origin.name.lower() == OWN_CATALOG]
+    return [*upstream, *[c for c in waiting if c not in upstream and c.sum + BEST_FIT > to_beat][:room]]
 
 
 LazyFinder = Callable[[], Finder]

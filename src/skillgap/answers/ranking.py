@@ -8,6 +8,8 @@ from skillgap.host.deadline import time_left, time_limit
 from skillgap.host.embedding import Embedder, load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.judge.fit import Matcher
+from skillgap.judge.fit.query import query_reader
+from skillgap.judge.fit.words import Phrase
 from skillgap.model import Fit, Skill
 from skillgap.vocabulary import load_vocabulary
 
@@ -16,7 +18,7 @@ class Ranking:
     def __init__(self, settings: Settings) -> None:
         self._vocabulary = load_vocabulary(settings)
         self._wants_model = settings.model and not model_switched_off()
-        self._matchers: list[tuple[Sequence[Skill], Matcher]] = []
+        self._matchers: dict[tuple[Skill, ...], Matcher] = {}
         self.embedder: Embedder | None = None
         self.model_problem: str | None = None
 
@@ -29,15 +31,15 @@ class Ranking:
                 return self._matcher(skills).rank(query)
         except ServiceError as error:
             self.model_problem = f"Matched by words alone, without the embedding model: {error}."
-            self._wants_model, self.embedder, self._matchers = False, None, []
+            self._wants_model, self.embedder, self._matchers = False, None, {}
             return self._matcher(skills).rank(query)
+
+    def phrases(self, query: str) -> tuple[list[Phrase], list[Phrase]]:
+        return query_reader(self._vocabulary).phrases(query)
 
     def _matcher(self, skills: Sequence[Skill]) -> Matcher:
         if self._wants_model and self.embedder is None:
             self.embedder = load_embedder()
-        matcher = next((matcher for known, matcher in self._matchers if known == skills), None)
-        if matcher is None:
-            matcher = Matcher(skills, self._vocabulary, self.embedder)
-            # The operator's own skills, and the catalogs' as of the last search.
-            self._matchers = [*self._matchers[:1], (skills, matcher)]
-        return matcher
+        if (key := tuple(skills)) not in self._matchers:
+            self._matchers[key] = Matcher(skills, self._vocabulary, self.embedder)
+        return self._matchers[key]

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from skillgap.cli.output import heading, progress, say
+from skillgap.judge.gates import SCRIPTS_UNREAD
 from skillgap.model import LOWEST_USEFUL_FIT, AdvisorUse, Answer, Candidate
 from skillgap.text import one_line
 
@@ -78,7 +79,8 @@ def show_answers(answers: Sequence[Answer]) -> None:
         _paragraph(one_line(answer.description, _LONGEST_DESCRIPTION))
         _paragraph(f"Why: {answer.reason}")
         if candidate := answer.candidate:
-            _paragraph(f"Needs: {candidate.needs_in_words}")
+            is_partial = candidate.runtime and candidate.runtime.reason.endswith(SCRIPTS_UNREAD)
+            _paragraph(f"Needs: {candidate.needs_in_words}" + (f". {SCRIPTS_UNREAD}" if is_partial else ""))
             _paragraph(f"Scores: {_scores(candidate)}")
         # Not wrapped, so that a command can be copied whole.
         say(f"{_INDENT}Next: {answer.next_step}\n")

@@ -7,7 +7,15 @@ from typing import Any
 import click
 
 from skillgap.answers.finder import Finder, clean_query
-from skillgap.cli.answers import advisor_json, answer_json, candidate_json, nearest, show_answers, show_dropped
+from skillgap.cli.answers import (
+    advisor_json,
+    answer_json,
+    candidate_json,
+    index_progress,
+    nearest,
+    show_answers,
+    show_dropped,
+)
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, progress, say, warn
 from skillgap.errors import InputError
@@ -46,7 +54,7 @@ def command(
     if bool(typed) == bool(queries):
         raise click.UsageError("Give either a QUERY or --queries FILE.")
     settings = read_settings(repo)
-    finder = Finder(layout_of(repo, settings), settings, catalogs, repo, today, scans=False)
+    finder = Finder(layout_of(repo, settings), settings, catalogs, repo, today, scans=False, progress=index_progress())
     warned: set[str | None] = {None}
     outage = None
     for query in _read_queries(queries) if queries else [typed]:

@@ -51,8 +51,7 @@ def command(shard: tuple[int, int], folder: Path | None, repo: Path, today: date
     elif contents.sources:
         age = {0: "today", 1: "yesterday"}.get(contents.days_old or 0, f"{contents.days_old} days ago")
         say(f"The index holds {contents.skills:,} skills of {len(contents.sources):,} sources, as of {age}.")
-        say(
-            f"It is {'fetched from ' + index.publisher if index.publisher else 'built here'}, and lies in {index.store.file}."
-        )
+        made = f"fetched from {index.publisher}" if index.publisher else "built here"
+        say(f"It is {made}, and lies in {index.store.file}.")
     if problems and not contents.sources:
         fail("the index is empty, as no source could be read. Check the network.")

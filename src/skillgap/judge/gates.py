@@ -1,6 +1,5 @@
 """The four gates and the three scores. A dropped candidate keeps its reason."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -8,14 +7,14 @@ from functools import cached_property
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.formats.trust import TrustList
 from skillgap.judge.copies import Originals
-from skillgap.judge.needs import Runner, assess_runtime, tells_of_needs
+from skillgap.judge.needs import Runner, assess_runtime
 from skillgap.judge.obstacle import shared_obstacle
 from skillgap.layouts.installed import Installed
 from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Gap, Origin, Skill, SkillFile
 
 RECENCY_BY_AGE = ((30, 5), (60, 4), (90, 3), (135, 2), (180, 1))
 
-SkillReader = Callable[[Sequence[Skill], Callable[[str], bool]], Mapping[Skill, tuple[SkillFile, ...] | str]]
+SCRIPTS_UNREAD = "Its scripts were not read, and may need more."
 
 
 @dataclass(frozen=True)
@@ -40,13 +39,8 @@ class Gates:
     today: date
     covered_by: str | None = None
 
-    def judge(self, fits: Sequence[tuple[Skill, Fit]], read_files: SkillReader) -> tuple[Candidate, ...]:
-        """What needs a download goes last."""
-        candidates = [self._by_listing(skill, fit) for skill, fit in fits]
-        files = read_files([candidate.skill for candidate in candidates if not candidate.drop], tells_of_needs)
-        return tuple(c if c.drop else self._by_files(c, files[c.skill]) for c in candidates)
-
-    def _by_listing(self, skill: Skill, fit: Fit) -> Candidate:
+    def by_listing(self, skill: Skill, fit: Fit) -> Candidate:
+        """All that needs no download."""
         recency, recency_reason = score_recency(skill.origin, self.today)
         candidate = Candidate(skill, fit, skill.origin.name in self.operator.trust, recency, recency_reason)
         if fit.score < LOWEST_USEFUL_FIT:
@@ -64,12 +58,14 @@ class Gates:
             return candidate.dropping("weak", f"a gap fit of {fit.score} is worth a message only when a person asks")
         return candidate
 
-    def _by_files(self, candidate: Candidate, files: tuple[SkillFile, ...] | str) -> Candidate:
+    def by_files(self, candidate: Candidate, files: tuple[SkillFile, ...] | str, has_unread_code: bool) -> Candidate:
         if isinstance(files, str):
             return candidate.dropping("unreadable", f"gate 2 (runtime): its files cannot be read: {files}")
         if original := self.operator.originals.by_body(files):
             return _copy_of(candidate, original)
         runtime = assess_runtime(files, self.operator.runner)
+        if has_unread_code and runtime.runs:
+            runtime = replace(runtime, reason=f"{runtime.reason} {SCRIPTS_UNREAD}")
         candidate = replace(candidate, runtime=runtime)
         if obstacle := shared_obstacle(self.gap, self.operator.installed, files, runtime):
             return candidate.dropping("obstacle", obstacle)

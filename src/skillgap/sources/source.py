@@ -62,7 +62,7 @@ class Source:
             choices = ", ".join(skill.selector for skill in matches)
             raise InputError(f"{self.origin.name} has several skills called {wanted!r}. Name one of: {choices}")
         for skipped in self.skipped:
-            if f"/{skipped.path.lower()}".endswith(f"/{folder.lower()}/skill.md"):
+            if f"/{skipped.path.lower()}".endswith((f"/{folder.lower()}/skill.md", f"/{folder.lower()}")):
                 raise InputError(f"{self.origin.name}: {skipped.path} cannot be installed: {skipped.reason}")
         at = f" at commit {self.origin.commit[:12]}" if self.origin.commit else ""
         raise InputError(f"{wanted!r} not found in {self.origin.name}{at}. See what it holds with --list.")

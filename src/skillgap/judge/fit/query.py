@@ -115,6 +115,12 @@ class QueryReader:
         specific = [reading for reading in readings if any(concept.is_specific for concept in reading)]
         return specific or _as_one_phrase(readings[0])
 
+    def phrases(self, query: str) -> tuple[list[Phrase], list[Phrase]]:
+        """What to look up in an index: the wordings of the query's subjects, and its other words."""
+        concepts = [concept for reading in self.read(query) for concept in reading if concept.is_specific]
+        close = (phrase for c in concepts for phrase, closeness in c.wordings.items() if closeness >= Closeness.ALIAS)
+        return sorted(set(close)), [(word,) for word in terms(plain_query(query))]
+
     def _details(self, words: list[str]) -> list[str]:
         """The words after the first preposition that follows a subject."""
         has_subject = False

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from skillgap.cli.answers import index_progress
 from skillgap.cli.options import output_options, repo_option, today_option
@@ -39,7 +40,8 @@ def command(shard: tuple[int, int], folder: Path | None, repo: Path, today: date
     settings = read_settings(repo)
     if not open_index(settings, today):
         fail("the index is switched off, by `index: false` in the settings or by SKILLGAP_INDEX=off")
-    index = Index(settings, today, index_progress(), shard)
+    # The repository that publishes an index may well be set to fetch it.
+    index = Index(replace(settings, index=True) if folder else settings, today, index_progress(), shard)
     contents = index.refresh(everything=True)
     too_large = export(index.store, contents.sources, folder) if folder else []
     problems = contents.problems | dict.fromkeys(too_large, "it is too large to publish")

@@ -116,7 +116,8 @@ def _take(store: Store, held: Held, data: bytes) -> None:
     except (ValueError, msgspec.DecodeError, RecursionError):
         store.save(replace(held, problem="its published file is too large, or is no list of skills"))
     else:
-        _save(store, held, listing)
+        # GitHub also serves commits that only a fork has, so a stranger must not choose one.
+        _save(store, held, msgspec.structs.replace(listing, commit=""))
 
 
 def _save(store: Store, held: Held, listing: Listing) -> None:

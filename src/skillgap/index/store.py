@@ -86,7 +86,10 @@ class Store:
 
     def listing(self, held: Held) -> Listing:
         query = "SELECT * FROM skills JOIN pages USING (id) WHERE source = ? ORDER BY path"
-        rows = ([*row[2:-2], bool(row[-2]), self._unpacked(row[-1]).decode()] for row in self._rows(query, held.name))
+        rows: Iterable[list[Any]] = (
+            [*texts, bool(has_code), self._unpacked(page).decode()]
+            for _id, _source, *texts, has_code, page in self._rows(query, held.name)
+        )
         return Listing(held.head, _day(held.updated), [Row(*row) for row in rows])
 
     def skills_with(self, column: str, values: Collection[str | int]) -> dict[int, Skill]:
@@ -94,8 +97,8 @@ class Store:
         query = f"{_SKILLS} WHERE skills.{column} IN (SELECT value FROM json_each(?)) ORDER BY source, path"
         rows = self._rows(query, json.dumps(list(values)))
         return {
-            number: Skill(name, title, description, Origin(source, head, _day(updated)), path, selector, keywords)
-            for number, name, title, description, path, selector, keywords, source, head, updated in rows
+            number: Skill(name, title, description, Origin(source, head or None, _day(day)), path, selector, keywords)
+            for number, name, title, description, path, selector, keywords, source, head, day in rows
         }
 
     def matches(self, subjects: Sequence[Phrase], others: Sequence[Phrase], limit: int) -> list[tuple[int, str]]:

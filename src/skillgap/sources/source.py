@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -83,13 +84,13 @@ def read_source(
         tree = _open_tree(catalog, branch, ref)
         tree.limits = tree.limits.times(share)
         contents = _contents(catalog, tree, choose)
-        return _as_source(catalog, tree, contents, reported and reported.result())
+        return _as_source(catalog, tree, contents, reported.result() if reported else None)
 
 
 def source_in(tree: Tree, catalog: Catalog) -> Source:
     """All the skills of a tree that is open already, by git alone. Nothing is kept."""
     with _naming(catalog):
-        return _as_source(catalog, tree, _read_contents(catalog, tree, skill_paths(tree)), None)
+        return _as_source(catalog, tree, _read_contents(catalog, tree), None)
 
 
 @contextmanager
@@ -117,13 +118,14 @@ def _contents(catalog: Catalog, tree: Tree, choose: Callable[[list[str]], list[s
     """All that follows from the catalog's files, as JSON values. It comes from the cache if they are unchanged."""
     if choose and (chosen := choose(every := skill_paths(tree))) != every:
         return _read_contents(catalog, tree, chosen)
-    read, fingerprint = lambda: _read_contents(catalog, tree, skill_paths(tree)), tree.fingerprint()
+    read, fingerprint = partial(_read_contents, catalog, tree), tree.fingerprint()
     # A location may hold a credential, so it is never written into the cache.
     name = f"skills of {key_for(f'{catalog.name}={catalog.location}')}"
     return dict(kept(name, fingerprint, read) if fingerprint else read())
 
 
-def _read_contents(catalog: Catalog, tree: Tree, paths: list[str]) -> dict[str, Any]:
+def _read_contents(catalog: Catalog, tree: Tree, chosen: list[str] | None = None) -> dict[str, Any]:
+    paths = skill_paths(tree) if chosen is None else chosen
     check_count(len(paths), tree.limits.skills, "skill files")
     licences = [path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1]
     # One download for the skill files and the licence.

@@ -58,7 +58,11 @@ def test_detection(tmp_path, entries, setting, expected):
         ([], ".agents/skills", LINK),
         ([".claude/skills/a/SKILL.md"], ".claude/skills", {}),
         ([".claude/skills/.gitkeep"], ".claude/skills", {}),
-        ([".github/skills/a/SKILL.md", ".claude/skills/.gitkeep"], ".github/skills", {}),
+        (
+            [".github/skills/a/SKILL.md", ".claude/skills/.gitkeep"],
+            ".github/skills",
+            {".claude/skills/new": "../../.github/skills/new"},
+        ),
         ([".claude/skills/a/SKILL.md", ".cursor/skills/b/SKILL.md"], ".agents/skills", LINK),
         ([".claude/skills/a -> ../../.agents/skills/a"], ".agents/skills", LINK),
         ([".agents/skills/a/SKILL.md", ".claude/skills -> ../.agents/skills"], ".agents/skills", {}),

@@ -57,4 +57,5 @@ def with_edits(files: Files, edits: Edits) -> Files:
 
 def replay_edits(entry: LockEntry, upstream: Files) -> Files:
     """Any version of a locked skill as it would be installed. A newer one receives no more secrets than before."""
-    return with_edits(upstream, edits_of(entry))
+    wanted = tuple(file for file in upstream if file.path == SKILL_FILE or file.path not in (entry.left_out or ()))
+    return with_edits(wanted, edits_of(entry))

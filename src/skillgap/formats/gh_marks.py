@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 import msgspec
@@ -95,6 +96,9 @@ def _scalar(value: Any) -> str:
     """One line, or the head of a block whose other lines are indented by two."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
+    if isinstance(value, date):
+        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+        return moment.replace(tzinfo=moment.tzinfo or UTC).isoformat().replace("+00:00", "Z")
     style = None
     if isinstance(value, str) and "\n" in value:
         # A block that starts with a space needs its indent as a number, and ours is not yet known.

@@ -2,18 +2,23 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import TEXT_LIMIT, line_ending, parse_json
+from skillgap.formats.plaintext import TEXT_LIMIT, decode, line_ending, parse_json
 from skillgap.host.files import read_bytes
 from skillgap.model import SkillFile
 
 LOCK_FILE = "skills.lock"
+SPARE_LOCK_FILE = ".github/skillgap.lock"
+"""In the same format, for a project in which another tool has taken the usual name."""
+_OTHER_FORMAT = re.compile(r"""(?:\s*+#.*+)*+\s*+(?:\{\s*"(?!skill_name")|\[\[?[A-Za-z_]|[\w"'.-]+ *[=:])""")
 
 
 class LockEntry(msgspec.Struct, frozen=True):
@@ -31,44 +36,85 @@ class LockEntry(msgspec.Struct, frozen=True):
     """This and the next two are our edits to SKILL.md."""
     requires: tuple[str, ...] | None = None
     under_metadata: bool | None = None
+    folder: str | None = None
+    """Where the skill lies, from the lock's own folder. Without it, the skill is looked for by its name."""
+    default_branch: bool | None = None
+    """Whether `branch` was the source's default, and not one that a person named."""
+    left_out: tuple[str, ...] | None = None
+    """Files of the source that this copy never had. They are no edit, and updates do not bring them."""
 
 
-def lock_rows(data: bytes | None) -> list[Any]:
+def lock_file(read: Callable[[str], bytes | None]) -> str:
+    """The one that takes a new entry."""
+    return SPARE_LOCK_FILE if is_another_tools(read(LOCK_FILE)) or read(SPARE_LOCK_FILE) is not None else LOCK_FILE
+
+
+def is_another_tools(data: bytes | None) -> bool:
+    """Other installers keep a JSON object, TOML or YAML under the same name."""
+    return bool(_OTHER_FORMAT.match(decode(data or b"")))
+
+
+def lock_rows(data: bytes | None, label: str = LOCK_FILE) -> list[Any]:
     """The entries as they are stored, with any fields that we do not know."""
-    rows = parse_json(data, LOCK_FILE, [])
+    rows = [] if is_another_tools(data) else parse_json(data, label, [])
+    if not isinstance(rows, list):
+        raise InputError(f"{label}: not a JSON array of entries. Mend it or restore it from git.")
+    return rows
+
+
+def entry_or_fault(row: Any, number: int, label: str = LOCK_FILE) -> tuple[LockEntry, str | None]:
+    """Of a row that is not sound, only the name is kept."""
     try:
-        msgspec.convert(rows, list[LockEntry])
+        return msgspec.convert(row, LockEntry), None
     except msgspec.ValidationError as error:
-        raise InputError(f"{LOCK_FILE}: {error}. Mend it or restore it from git.") from error
-    return list(rows)
+        fault = f"{label}, entry {number}: {error}. Mend it or restore it from git."
+        return LockEntry(_key(row)[0] or f"entry-{number}"), fault
 
 
 def parse_lock(data: bytes | None) -> list[LockEntry]:
-    return msgspec.convert(lock_rows(data), list[LockEntry])
+    """All of it, or an InputError."""
+    results = [entry_or_fault(row, number) for number, row in enumerate(lock_rows(data), 1)]
+    if fault := next((fault for _, fault in results if fault), None):
+        raise InputError(fault)
+    return [entry for entry, _ in results]
 
 
 def read_lock(root: Path) -> list[LockEntry]:
-    return parse_lock(read_bytes(root / LOCK_FILE, TEXT_LIMIT, LOCK_FILE))
+    """The entries of the root's lock. One that is not sound still holds its name."""
+
+    def read(path: str) -> bytes | None:
+        return read_bytes(root / path, TEXT_LIMIT, path)
+
+    path = lock_file(read)
+    return [entry_or_fault(row, number)[0] for number, row in enumerate(lock_rows(read(path), path), 1)]
 
 
 def with_entries(data: bytes | None, entries: Iterable[LockEntry]) -> bytes:
-    """Each takes the place of the entry of its name, whose unknown fields stay, or else goes to the end."""
-    rows = lock_rows(data)
-    places = {row["skill_name"]: place for place, row in enumerate(rows)}
-    for entry in entries:
-        row = {key: value for key, value in msgspec.structs.asdict(entry).items() if value is not None}
-        if (place := places.get(entry.skill_name)) is None:
+    """Each takes the place of the rows of its name and folder, whose unknown fields stay, or else goes to the end."""
+    new = {(e.skill_name, e.folder): {k: v for k, v in asdict(e).items() if v is not None} for e in entries}
+    rows, placed = [], set()
+    for row in lock_rows(data):
+        if (key := _key(row)) not in new:
             rows.append(row)
-        else:
-            rows[place] = row | {key: value for key, value in rows[place].items() if key not in entry.__struct_fields__}
-    return _as_stored(rows, data)
+        elif key not in placed:
+            placed.add(key)
+            rows.append(new[key] | {k: v for k, v in row.items() if k not in LockEntry.__struct_fields__})
+    return _as_stored([*rows, *(row for key, row in new.items() if key not in placed)], data)
 
 
-def without_entries(data: bytes | None, names: Collection[str]) -> bytes:
-    return _as_stored([row for row in lock_rows(data) if row["skill_name"] not in names], data)
+def without_entries(data: bytes | None, entries: Iterable[LockEntry]) -> bytes:
+    keys = {(entry.skill_name, entry.folder) for entry in entries}
+    return _as_stored([row for row in lock_rows(data) if _key(row) not in keys], data)
+
+
+def _key(row: Any) -> tuple[str, str | None]:
+    name, folder = (row.get(key) if isinstance(row, dict) else None for key in ("skill_name", "folder"))
+    return name if isinstance(name, str) else "", folder if isinstance(folder, str) else None
 
 
 def _as_stored(rows: list[Any], data: bytes | None) -> bytes:
+    if is_another_tools(data):
+        raise InputError(f"{LOCK_FILE} is another tool's, and is never written")
     text = json.dumps(rows, indent=2, ensure_ascii=False) + "\n"
     return text.encode(errors="backslashreplace").replace(b"\n", line_ending(data or b""))
 

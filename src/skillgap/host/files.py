@@ -2,14 +2,17 @@
 
 import atexit
 import os
+import posixpath
 import stat
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from skillgap.errors import InputError
 
 MEGABYTE = 1024 * 1024
+MAX_LINK_HOPS = 8
 
 
 def read_bytes(path: Path, limit: int, label: str | None = None) -> bytes | None:
@@ -69,6 +72,29 @@ def locate(root: Path, relative: str) -> Path:
             exact = next((child for child in sorted(path.iterdir()) if child.name.lower() == part.lower()), exact)
         path = exact
     return path
+
+
+def follow_links(path: str, link_at: Callable[[str], str | None]) -> str | None:
+    """A relative path with its links followed, present or not. None if it leads out of the root or in a circle.
+
+    `link_at` gives a link's target, and None for anything else.
+    """
+    reached, ahead, hops = "", path.split("/")[::-1], 0
+    while ahead:
+        part = ahead.pop()
+        if part == "..":
+            if not reached:
+                return None
+            reached = posixpath.dirname(reached)
+        elif part not in ("", "."):
+            step = posixpath.join(reached, part)
+            if (target := link_at(step)) is None:
+                reached = step
+            elif (hops := hops + 1) > MAX_LINK_HOPS or not target or target.startswith("/"):
+                return None
+            else:
+                ahead += target.split("/")[::-1]
+    return reached
 
 
 def cache_dir() -> Path:

@@ -1,15 +1,15 @@
 """The only code that knows where a repository keeps things."""
 
-import posixpath
 from pathlib import Path
 
 from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import Settings
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE
 from skillgap.layouts.aeon import Aeon
-from skillgap.layouts.agent_folders import AGENT_FOLDERS
+from skillgap.layouts.agent_folders import BARE_FOLDER, agent_folders_in
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.outline import OnDisk, Outline
+from skillgap.layouts.places import Places
 from skillgap.layouts.plain import Plain
 from skillgap.model import LayoutName
 
@@ -27,6 +27,5 @@ def _detect(outline: Outline) -> LayoutName:
     names = {name.lower() for name in outline.names_in("")}
     if names.intersection(_SIGNS_OF_AEON):
         return "aeon"
-    folders = (posixpath.split(folder) for folder in AGENT_FOLDERS)
-    has_folder = any(name in outline.names_in(outline.real(parent) or parent) for parent, name in folders)
-    return "plain" if has_folder or names.intersection(_SIGNS_OF_AGENTS) else "aeon"
+    has_agents = names.intersection(_SIGNS_OF_AGENTS) or set(agent_folders_in(outline)) - {BARE_FOLDER}
+    return "plain" if has_agents or Places(outline, "plain").packages != [""] else "aeon"

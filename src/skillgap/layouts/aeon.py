@@ -19,9 +19,11 @@ from skillgap.formats.schedule import (
 )
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.layouts.aeon_checks import checks_left_to_a_person
-from skillgap.layouts.layout import FileReader
+from skillgap.layouts.layout import TRUST_FILE, FileReader
 from skillgap.model import GapSource, LayoutName
 
+_HOSTS_TRUST_FILE = "skills/security/trusted-sources.txt"
+"""Aeon's own `add-skill` skips its scan for every source on this list, so we never add to it."""
 _WORKFLOW_FILE = ".github/workflows/aeon.yml"
 _REQUIRES_SCRIPT = "scripts/skill_requires.sh"
 
@@ -30,7 +32,8 @@ class Aeon:
     name: LayoutName = "aeon"
     skills_folder = "skills"
     agent_folders = (skills_folder,)
-    trust_file = "skills/security/trusted-sources.txt"
+    trust_file = TRUST_FILE
+    trust_files: tuple[str, ...] = (TRUST_FILE, _HOSTS_TRUST_FILE)
     ledger_file = "memory/search-skill.json"
     log_branch: str | None = None
     security_log = "memory/logs/security.log"
@@ -48,9 +51,6 @@ class Aeon:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def is_only_for_agents(self, folder: str) -> bool:
-        return True
-
     def in_copy(self, root: Path) -> "Aeon":
         return Aeon(root)
 
@@ -65,7 +65,7 @@ class Aeon:
 
     def skill_folders(self) -> list[Path]:
         # The trust list lives among the skills, so no import may take that folder even before it exists.
-        return sorted({*(self.root / self.skills_folder).glob("*"), (self.root / self.trust_file).parent})
+        return sorted({*(self.root / self.skills_folder).glob("*"), (self.root / _HOSTS_TRUST_FILE).parent})
 
     def switched_on(self) -> dict[str, bool]:
         return read_schedule(self.root) or {}

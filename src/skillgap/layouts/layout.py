@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Protocol
 
 from skillgap.formats.aeon_fields import FieldPlace
-from skillgap.formats.plaintext import TEXT_LIMIT, read_text
+from skillgap.formats.plaintext import TEXT_LIMIT, decode
 from skillgap.formats.settings import Settings
 from skillgap.formats.trust import TrustList, parse_trust_list
 from skillgap.host.files import read_bytes
 from skillgap.model import GapSource, LayoutName
+
+TRUST_FILE = ".github/trusted-sources.txt"
 
 FileReader = Callable[[str], bytes | None]
 """A file's bytes by its path in the repository, in a folder or at a commit. None if it is absent."""
@@ -22,6 +24,9 @@ class Layout(Protocol):
     root: Path
     name: LayoutName
     trust_file: str
+    """The trust list that we write to, and name in advice."""
+    trust_files: tuple[str, ...]
+    """All that are read."""
     ledger_file: str
     log_branch: str | None
     """A branch that holds the log and the ledger and nothing else. None if they stand among the repository's files."""
@@ -53,9 +58,6 @@ class Layout(Protocol):
     @property
     def agent_folders(self) -> tuple[str, ...]:
         """Every folder in which a skill may be."""
-
-    def is_only_for_agents(self, folder: str) -> bool:
-        """Of a skill's real folder. If not, it may be the source of a skill that the project itself makes."""
 
     def in_copy(self, root: Path) -> "Layout":
         """For a scratch copy of the repository. A new skill goes to the same place, whatever the copy lacks."""
@@ -115,5 +117,8 @@ def reader_of(root: Path, unwritten: Mapping[str, bytes] | None = None) -> FileR
     )
 
 
-def read_trust_list(layout: Layout) -> TrustList:
-    return parse_trust_list(read_text(layout.root / layout.trust_file, layout.trust_file) or "", layout.trust_file)
+def read_trust_list(layout: Layout, read: FileReader | None = None) -> TrustList:
+    """From the files on disk, unless `read` gives those of a commit."""
+    read = read or reader_of(layout.root)
+    lists = (parse_trust_list(decode(read(path) or b""), path) for path in layout.trust_files)
+    return TrustList(frozenset(entry for each in lists for entry in each.entries))

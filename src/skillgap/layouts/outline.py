@@ -1,13 +1,19 @@
-"""The folders and links of a repository, on disk or at a commit. A layout is chosen by these alone."""
+"""The folders and links of a repository, on disk or at a commit. No file's content is read here."""
 
 import os
 import posixpath
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
+from skillgap.host.files import MEGABYTE, follow_links
 from skillgap.host.git import Git
 
-_MOST_HOPS = 8
+_LINK_MODE = "120000"
+_LONGEST_LISTING = 200 * MEGABYTE
+_MOST_FOLDERS_WITHOUT_GIT = 5000
 
 
 class Outline(ABC):
@@ -17,22 +23,20 @@ class Outline(ABC):
 
     @abstractmethod
     def link_at(self, path: str) -> str | None:
-        """Where the link leads, as it is written. None for anything but a link."""
+        """Where the link leads, from its own folder. None for anything but a link."""
+
+    @property
+    @abstractmethod
+    def paths(self) -> Mapping[str, bool]:
+        """Every file and link that git has or would add, and whether it is a link."""
+
+    def is_text(self, link: str) -> bool:
+        """With `core.symlinks=false`, git checks a link out as a small file, which no agent follows."""
+        return False
 
     def real(self, path: str) -> str | None:
         """The path with its links followed, present or not. None if it leads out of the repository or in a circle."""
-        reached, ahead, hops = "", path.split("/"), 0
-        while ahead:
-            step = posixpath.normpath(posixpath.join(reached, ahead.pop(0)))
-            if step == "..":
-                return None
-            if (target := self.link_at(step)) is None:
-                reached = step
-            elif (hops := hops + 1) > _MOST_HOPS or target.startswith("/"):
-                return None
-            else:
-                ahead = [*target.split("/"), *ahead]
-        return reached
+        return follow_links(path, self.link_at)
 
 
 class OnDisk(Outline):
@@ -47,29 +51,67 @@ class OnDisk(Outline):
 
     def link_at(self, path: str) -> str | None:
         link = self._root / path
-        return link.readlink().as_posix() if os.path.islink(link) else None  # noqa: PTH114 - Path's may raise
+        if os.path.islink(link):  # noqa: PTH114 - Path's may raise
+            target = link.readlink()
+            return Path(os.path.relpath(target, link.parent) if target.is_absolute() else target).as_posix()
+        return os.fsdecode(link.read_bytes()).strip() if self.is_text(path) else None
+
+    def is_text(self, link: str) -> bool:
+        file = self._root / link
+        return os.path.isfile(file) and not file.is_symlink() and link in self._links_in_git  # noqa: PTH113
+
+    @cached_property
+    def _links_in_git(self) -> set[str]:
+        git = Git(self._root)
+        if git.ask("config", "--type=bool", "core.symlinks") != "false":
+            return set()
+        return {path for path, about in _rows(git.output("ls-files", "-z", "--stage")) if about[0] == _LINK_MODE}
+
+    @cached_property
+    def paths(self) -> dict[str, bool]:
+        listing = Git(self._root).attempt("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        paths = os.fsdecode(listing.stdout).split("\0")[:-1] or self._walk()
+        return {path: os.path.islink(f"{self._root}/{path}") or path in self._links_in_git for path in paths}  # noqa: PTH114
+
+    def _walk(self) -> Iterator[str]:
+        """Outside a repository, the root may be someone's home."""
+        for parent, folders, files in islice(os.walk(self._root), _MOST_FOLDERS_WITHOUT_GIT):
+            links = [name for name in folders if Path(parent, name).is_symlink()]
+            folders[:] = sorted(set(folders) - {".git", "node_modules"})
+            yield from (Path(parent, name).relative_to(self._root).as_posix() for name in (*files, *links))
 
 
 class AtCommit(Outline):
     def __init__(self, git: Git, commit: str) -> None:
         self._git, self._commit = git, commit
-        self._folders: dict[str, dict[str, str | None]] = {}
+        self._targets: dict[str, str] = {}
 
     def names_in(self, folder: str) -> list[str]:
-        return sorted(self._entries(folder))
+        return sorted(self._names.get(folder, ()))
 
     def link_at(self, path: str) -> str | None:
-        folder, name = posixpath.split(path)
-        blob = self._entries(folder).get(name)
-        return blob and os.fsdecode(self._git.output("cat-file", "blob", blob))
+        if self.paths.get(path) and path not in self._targets:
+            self._targets[path] = os.fsdecode(self._git.output("cat-file", "blob", self._entries[path][2]))
+        return self._targets.get(path)
 
-    def _entries(self, folder: str) -> dict[str, str | None]:
-        """Each name, with its blob if it is a link."""
-        if folder not in self._folders:
-            listing = self._git.output("ls-tree", "-z", "--full-tree", self._commit, f"{folder or '.'}/")
-            rows = (os.fsdecode(row).partition("\t") for row in listing.split(b"\0")[:-1])
-            self._folders[folder] = {
-                posixpath.basename(path): about.split()[2] if about.startswith("120000") else None
-                for about, _, path in rows
-            }
-        return self._folders[folder]
+    @cached_property
+    def paths(self) -> dict[str, bool]:
+        return {path: mode == _LINK_MODE for path, (mode, kind, _) in self._entries.items() if kind != "tree"}
+
+    @cached_property
+    def _entries(self) -> dict[str, list[str]]:
+        listing = self._git.output("ls-tree", "-r", "-t", "-z", "--full-tree", self._commit, limit=_LONGEST_LISTING)
+        return dict(_rows(listing))
+
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for folder, name in map(posixpath.split, self._entries):
+            names.setdefault(folder, []).append(name)
+        return names
+
+
+def _rows(listing: bytes) -> Iterator[tuple[str, list[str]]]:
+    for row in os.fsdecode(listing).split("\0")[:-1]:
+        about, _, path = row.partition("\t")
+        yield path, about.split()

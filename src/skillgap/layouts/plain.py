@@ -1,6 +1,5 @@
 """An ordinary project, whose developers keep skills in their agents' folders."""
 
-import posixpath
 from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
@@ -13,18 +12,20 @@ from skillgap.layouts.agent_folders import (
     AGENT_FOLDERS,
     BARE_FOLDER,
     Destination,
+    agent_folders_in,
     choose_destination,
-    folders_only_for_agents,
+    link_target,
     skills_in,
 )
-from skillgap.layouts.layout import FileReader
+from skillgap.layouts.layout import TRUST_FILE, FileReader
 from skillgap.layouts.outline import OnDisk, Outline
 from skillgap.model import GapSource, LayoutName
 
 
 class Plain:
     name: LayoutName = "plain"
-    trust_file = ".github/trusted-sources.txt"
+    trust_file = TRUST_FILE
+    trust_files: tuple[str, ...] = (TRUST_FILE,)
     ledger_file = ".skillgap/ledger.json"
     log_branch: str | None = "skillgap-log"
     security_log = ".github/skillgap-security.log"
@@ -39,29 +40,22 @@ class Plain:
     shared_with_other_installers = True
     registration_check = "Where agents find it"
 
-    def __init__(self, root: Path, outline: Outline | None = None) -> None:
-        """`outline` decides where a new skill goes, if the files under `root` are not to."""
-        self.root = root
+    def __init__(self, root: Path, outline: Outline | None = None, package: str = "") -> None:
+        """A new skill goes into `package`. `outline` decides where, if the files under `root` are not to."""
+        self.root, self._package = root, package
         self._outline = outline or OnDisk(root)
 
     @cached_property
     def _destination(self) -> Destination:
-        return choose_destination(self._outline)
+        return choose_destination(self._outline, self._package)
 
     @property
     def skills_folder(self) -> str:
         return self._destination.folder
 
-    @cached_property
-    def _only_for_agents(self) -> set[str]:
-        return folders_only_for_agents(self._outline)
-
-    def is_only_for_agents(self, folder: str) -> bool:
-        return posixpath.dirname(folder) in self._only_for_agents
-
     def in_copy(self, root: Path) -> "Plain":
         copy = Plain(root)
-        copy._destination, copy._only_for_agents = self._destination, self._only_for_agents
+        copy._destination = self._destination
         return copy
 
     def log_file(self, day: date) -> str:
@@ -71,8 +65,8 @@ class Plain:
         return f"{self.skills_folder}/{name}"
 
     def links_to(self, name: str) -> dict[str, str]:
-        folder = self._destination.linked_from
-        return {f"{folder}/{name}": posixpath.relpath(f"/{self.folder_of(name)}", f"/{folder}")} if folder else {}
+        links = (f"{folder}/{name}" for folder in self._destination.linked_from)
+        return {link: link_target(link, self.folder_of(name)) for link in links}
 
     def skill_folders(self) -> list[Path]:
         here = OnDisk(self.root)
@@ -81,7 +75,7 @@ class Plain:
 
     @property
     def agent_folders(self) -> tuple[str, ...]:
-        return (*AGENT_FOLDERS, BARE_FOLDER)
+        return tuple(dict.fromkeys((*AGENT_FOLDERS, *agent_folders_in(self._outline), BARE_FOLDER)))
 
     def switched_on(self) -> dict[str, bool]:
         return {folder.name: True for folder in self.skill_folders() if folder.is_dir()}

@@ -1,6 +1,7 @@
 """The skills that `gh skill` installed. Each carries its own record, so one that is missing has none."""
 
 import posixpath
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,10 +10,12 @@ from msgspec import structs
 from skillgap.changes.edits import Files
 from skillgap.changes.locked.locked import Locked, Version
 from skillgap.changes.locked.view import View
+from skillgap.errors import InputError
 from skillgap.formats.gh_marks import Marks, in_one_spelling, read_marks, with_marks
 from skillgap.formats.lock import LockEntry
 from skillgap.host.environment import github_server_url
 from skillgap.layouts.layout import FileReader
+from skillgap.layouts.places import Place
 from skillgap.model import SKILL_FILE, SkillFile
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree
@@ -21,15 +24,21 @@ from skillgap.sources.source import FULL_COMMIT
 _TAGS = "refs/tags/"
 
 
-def read(view: View) -> list[Locked]:
-    found = (
-        (name, next(filter(None, (_marks_in(view, f) for f in view.folders[name])), None)) for name in view.folders
-    )
-    return [GhSkill(view, _as_lock_entry(name, marks), marks) for name, marks in sorted(found) if marks]
+def read(view: View, package: str = "") -> list[Locked]:
+    found: list[Locked] = []
+    for place in view.places.skills:
+        is_installed = place.routes or place in view.places.called(place.name, package)
+        if place.package == package and is_installed and (marks := _marks_in(view, place)):
+            entry = structs.replace(_as_lock_entry(place.name, marks), folder=place.folder[len(package) :].lstrip("/"))
+            found.append(GhSkill(view, entry, marks, package=package))
+    return found
 
 
-def _marks_in(view: View, folder: str) -> Marks | None:
-    return read_marks(view.read(f"{folder}/{SKILL_FILE}") or b"")
+def _marks_in(view: View, place: Place) -> Marks | None:
+    with suppress(InputError):
+        data = view.read(f"{place.folder}/{place.main_file}") or b""
+        return read_marks(data) if b"github-repo" in data else None
+    return None
 
 
 def _as_lock_entry(name: str, marks: Marks) -> LockEntry:
@@ -60,7 +69,7 @@ class GhSkill(Locked):
         return (latest_release(catalog.name) if is_released else None) or super().branch_to_follow(catalog)
 
     def _is_copy(self, folder: str) -> bool:
-        return len(self.view.folders[self.name]) == 1 or _marks_in(self.view, folder) == self.marks
+        return any(_marks_in(self.view, place) == self.marks for place in self.places if place.folder == folder)
 
     def installed(self, folder: str, expected: Files = ()) -> Files:
         files = super().installed(folder, expected)
@@ -86,7 +95,8 @@ class GhSkill(Locked):
             tree_sha=_tree_id(version) or "",
             path=version.folder or self.marks.path,
         )
-        return replace(self, entry=_as_lock_entry(self.name, marks), marks=marks)
+        entry = structs.replace(_as_lock_entry(self.entry.skill_name, marks), folder=self.entry.folder)
+        return replace(self, entry=entry, marks=marks)
 
     def written(self, read: FileReader) -> dict[str, bytes]:
         return {}

@@ -2,21 +2,26 @@
 
 import hashlib
 import posixpath
+import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
 
-from skillgap.changes.edits import Files
-from skillgap.changes.locked.view import View, is_litter
+from skillgap.changes.edits import Files, main_file
+from skillgap.changes.locked.view import View, is_ignore_file, is_litter
 from skillgap.errors import InputError
 from skillgap.formats.lfs import pointer_target
 from skillgap.formats.lock import LockEntry, content_digest, file_digests
+from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.layouts.layout import FileReader
+from skillgap.layouts.places import Place, package_of
 from skillgap.sources.bundle import Bundle, read_bundle
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.listing import SKILL_NAME
+from skillgap.sources.skill_folder import steers_git
 from skillgap.sources.tree import Tree
 
 
@@ -54,6 +59,15 @@ class Locked(ABC):
     entry: LockEntry
     """The record, in the terms of skills.lock. Other tools' records fill only the fields that they have."""
 
+    _: KW_ONLY
+    package: str = ""
+    """The folder of its lock. The root is `""`."""
+    alias: str | None = None
+    """Set where several locked skills have one name."""
+    fault: str | None = None
+    """Why the record cannot be used."""
+    is_listed_twice: bool = False
+
     kept_in: ClassVar[str]
     """Where the record is, for messages."""
     hashes_its_files: ClassVar[bool] = True
@@ -61,27 +75,70 @@ class Locked(ABC):
 
     @property
     def name(self) -> str:
-        return self.entry.skill_name
+        """No other locked skill of the repository has it. The skill's own name is `entry.skill_name`."""
+        return self.alias or self.entry.skill_name
 
     @property
+    def recorded_folder(self) -> str | None:
+        folder = self.entry.folder and posixpath.join(self.package, self.entry.folder)
+        return self.view.places.outline.real(folder) if folder else None
+
+    @property
+    def home(self) -> str:
+        """The package whose agents load it."""
+        return package_of(self.recorded_folder) if self.recorded_folder else self.package
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """All that go by its name: copies, namesakes, and what is left where a copy is missing."""
+        recorded = self.view.places.at(self.recorded_folder or "")
+        called = self.view.places.called(recorded.name if recorded else self.entry.skill_name, self.home)
+        return list(dict.fromkeys(filter(None, (recorded, *called))))
+
+    @cached_property
     def folders(self) -> tuple[str, ...]:
-        """Each copy of the skill. There is none if it is missing."""
-        return tuple(filter(self._is_copy, self.view.folders.get(self.name, ())))
+        """Each copy of the skill, the surest first. There is none if it is missing."""
+        present = [place.folder for place in self.places if place.main_file]
+        possible = [folder for folder in present if folder == self.recorded_folder or self._is_copy(folder)]
+        if self.recorded_folder in possible or (len(possible) == 1 and not self.entry.folder):
+            first = possible[0]
+        else:
+            first = max(possible, key=self._evidence, default="")
+            if not first or (self.entry.folder and not self._evidence(first)):
+                return ()
+        return first, *(each for each in possible if each != first and self._are_alike(first, each))
 
     @property
     def namesakes(self) -> list[str]:
         """The folders of the same name that the record is not about. They are never touched."""
-        return [folder for folder in self.view.folders.get(self.name, ()) if not self._is_copy(folder)]
+        return [place.folder for place in self.places if place.main_file and place.folder not in self.folders]
 
     def _is_copy(self, folder: str) -> bool:
-        """A project may lock a skill that it also makes, and its source is not ours to change."""
-        return self.view.layout.is_only_for_agents(folder)
+        """Whether it can be one. A project may lock a skill that it also makes, and its source is not ours."""
+        return any(place.is_for_agents for place in self.places if place.folder == folder)
+
+    def _evidence(self, folder: str) -> float:
+        """The share of the recorded files that it has."""
+        with suppress(InputError):
+            recorded = (self.entry.files or {}).items()
+            return self.is_unedited(folder) or len(recorded & file_digests(self.installed(folder)).items()) / (
+                len(recorded) + 1
+            )
+        return 0
+
+    def _are_alike(self, one: str, other: str) -> bool:
+        """Copies drift apart, but keep most of their wording."""
+        with suppress(InputError):
+            first, second = (_phrases(main_file(self.view.files_in(folder))) for folder in (one, other))
+            return 2 * len(first & second) >= min(len(first), len(second)) > 0
+        return False
 
     @property
     def absence(self) -> str:
         """What to say if it has no folder."""
         if self.namesakes:
-            return f"it is not installed: {self.namesakes[0]} is taken for the project's own source"
+            moved = f". If it moved there, say so under `folder` in {self.kept_in}" if self.entry.folder else ""
+            return f"it is not installed: {self.namesakes[0]} is taken for the project's own source{moved}"
         return "its folder is missing. `skillgap restore` brings it back"
 
     @property
@@ -95,7 +152,7 @@ class Locked(ABC):
         return None
 
     def why_pinned(self, settings: Settings) -> str | None:
-        is_listed = self.name.lower() in map(str.lower, settings.pinned)
+        is_listed = not {self.name.lower(), self.entry.skill_name.lower()}.isdisjoint(map(str.lower, settings.pinned))
         return f"it is listed under `pinned` in {SETTINGS_FILE}" if is_listed else self.pin
 
     @property
@@ -106,7 +163,7 @@ class Locked(ABC):
     @property
     def unfollowable(self) -> str | None:
         """Why the skill's source is of a kind that cannot be read, if it is."""
-        return None
+        return self.fault
 
     def branch_to_follow(self, catalog: Catalog) -> str | None:
         """Where newer versions appear. None for the default branch."""
@@ -115,7 +172,9 @@ class Locked(ABC):
     def check_name(self) -> None:
         """Anyone who can write a record chooses this name, and it becomes a path and a branch."""
         layout = self.view.layout
-        if not SKILL_NAME.fullmatch(self.name) or layout.trust_file.startswith(f"{layout.folder_of(self.name)}/"):
+        if self.fault:
+            raise InputError(self.fault)
+        if not SKILL_NAME.fullmatch(self.name) or any(f"/{self.name}/" in path for path in layout.trust_files):
             raise InputError(f"{self.name!r} is not a name that a skill can have")
 
     def installed(self, folder: str, expected: Files = ()) -> Files:
@@ -123,16 +182,21 @@ class Locked(ABC):
         by_path = {file.path: file.data for file in expected}
         return tuple(
             replace(file, data=by_path[file.path]) if _points_to(file.data, by_path.get(file.path)) else file
-            for file in self.view.files_in(folder)
-            if file.path in by_path or not is_litter(file.path)
+            for file in self.view.files_in(folder, {*by_path, *(self.entry.files or ())})
+            if file.path in by_path or file.path in (self.entry.files or ()) or not is_litter(file.path)
         )
 
     def digests_in(self, folder: str) -> dict[str, str]:
         """Of the installed files. A Git LFS pointer names its content by the same hash."""
         recorded = self.entry.files or {}
-        files = [file for file in self.view.files_in(folder) if file.path in recorded or not is_litter(file.path)]
+        files = [file for file in self.installed(folder) if not is_ignore_file(file.path)]
         targets = {file.path: pointer_target(file.data) for file in files}
-        return file_digests(files) | {path: digest for path, digest in recorded.items() if targets.get(path) == digest}
+        # Our first release copied the files that steer git. One that is gone, or only says what to ignore, is no edit.
+        return file_digests(files) | {
+            path: digest
+            for path, digest in recorded.items()
+            if targets.get(path) == digest or (steers_git(path) and path not in targets)
+        }
 
     @abstractmethod
     def is_unedited(self, folder: str) -> bool:
@@ -157,6 +221,11 @@ class Locked(ABC):
     @abstractmethod
     def erased(self, read: FileReader) -> dict[str, bytes]:
         """The same, once it no longer does."""
+
+
+def _phrases(page: bytes) -> set[tuple[str, ...]]:
+    words = re.findall(r"[^\W_]+", re.sub(r"(?m)^name:.*", "", decode(page)))
+    return set(zip(words, words[1:], words[2:], strict=False))
 
 
 def _points_to(pointer: bytes, content: bytes | None) -> bool:

@@ -14,24 +14,32 @@ from skillgap.formats.lock import (
     LOCK_FILE,
     LockEntry,
     content_digest,
+    entry_or_fault,
     file_digests,
-    parse_lock,
+    lock_file,
+    lock_rows,
     with_entries,
     without_entries,
 )
+from skillgap.layouts.agent_folders import BARE_FOLDER
 from skillgap.layouts.layout import FileReader
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.skill_folder import steers_git
 from skillgap.sources.source import FULL_COMMIT
 
 
-def read(view: View) -> list[Locked]:
-    return [OwnEntry(view, entry) for entry in parse_lock(view.read(LOCK_FILE))]
+def read(view: View, package: str = "") -> list[Locked]:
+    name = lock_file(lambda path: view.read(posixpath.join(package, path)))
+    path = posixpath.join(package, name)
+    rows = (entry_or_fault(row, number, path) for number, row in enumerate(lock_rows(view.read(path), path), 1))
+    return [OwnEntry(view, entry, path, package=package, fault=fault) for entry, fault in rows]
 
 
 @dataclass(frozen=True)
 class OwnEntry(Locked):
     """Aeon's script records no digests, and a commit that it never checked. There the installed files stand in."""
+
+    lock: str = LOCK_FILE
 
     kept_in = LOCK_FILE
 
@@ -46,12 +54,12 @@ class OwnEntry(Locked):
 
     def _is_copy(self, folder: str) -> bool:
         """We install into a bare `skills/` only where the project uses no other folder, and never make two copies."""
-        if super()._is_copy(folder):
-            return True
         layout, parent = self.view.layout, posixpath.dirname(folder)
-        is_alone = len(self.view.folders[self.name]) == 1
-        return (
-            is_alone and parent in layout.agent_folders and (parent == layout.skills_folder or self.is_unedited(folder))
+        if layout.name == "aeon":
+            return parent == self.view.places.outline.real(layout.skills_folder)
+        is_alone_in_bare = len(self.places) == 1 and parent == posixpath.join(self.package, BARE_FOLDER)
+        return super()._is_copy(folder) or (
+            is_alone_in_bare and (parent == layout.skills_folder or self._evidence(folder) == 1)
         )
 
     def branch_to_follow(self, catalog: Catalog) -> str | None:
@@ -72,7 +80,8 @@ class OwnEntry(Locked):
 
     def moved_to(self, version: Version, when: str) -> Self:
         entry = self._with_no_more_secrets(version)
-        digests = file_digests(replay_edits(entry, version.bundle.files))
+        copied_earlier = {path: digest for path, digest in (entry.files or {}).items() if steers_git(path)}
+        digests = file_digests(replay_edits(entry, version.bundle.files)) | copied_earlier
         moved = structs.replace(
             entry,
             source_repo=version.source,
@@ -96,10 +105,10 @@ class OwnEntry(Locked):
         return structs.replace(self.entry, requires=granted, under_metadata=place == "metadata" or None)
 
     def written(self, read: FileReader) -> dict[str, bytes]:
-        return {LOCK_FILE: with_entries(read(LOCK_FILE), [self.entry])}
+        return {self.lock: with_entries(read(self.lock), [self.entry])}
 
     def erased(self, read: FileReader) -> dict[str, bytes]:
-        return {LOCK_FILE: without_entries(read(LOCK_FILE), [self.name])}
+        return {self.lock: without_entries(read(self.lock), [self.entry])}
 
 
 def _compared(digests: dict[str, str]) -> dict[str, str]:

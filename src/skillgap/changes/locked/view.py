@@ -1,66 +1,152 @@
 """The operator's repository, as it is on disk or at a commit."""
 
-from collections.abc import Callable, Mapping
+import os
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from skillgap.changes.edits import Files
 from skillgap.errors import InputError
+from skillgap.host.files import read_bytes
 from skillgap.host.git import Git
 from skillgap.layouts.layout import FileReader, Layout, reader_of
-from skillgap.model import SKILL_FILE
-from skillgap.sources.bundle import read_every_file, read_skill_folder
+from skillgap.layouts.outline import AtCommit, OnDisk, Outline
+from skillgap.layouts.places import Places, folders_above
+from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.sources.bundle import read_files
 from skillgap.sources.git_tree import GitTree
-from skillgap.sources.skill_folder import is_skill_file
+from skillgap.sources.limits import MAX_FILE_SIZE, MAX_FILES, MAX_SKILL_SIZE, check_bytes
+from skillgap.sources.tree import Kind
 
 _LITTER = frozenset({"__pycache__", ".DS_Store"})
-
-
-@dataclass(frozen=True)
-class View:
-    layout: Layout
-    read: FileReader
-    folders: Mapping[str, tuple[str, ...]]
-    """By the skill's name: each copy of it. A link is no copy, and stands for the folder that it leads to."""
-    files_in: Callable[[str], Files]
-    """Every file of one such folder. It is read once."""
+_USUALLY_IGNORED = frozenset({*_LITTER, "node_modules", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
 
 
 def is_litter(path: str) -> bool:
-    """Programs leave these behind. They are no edit, and are never touched."""
+    """Programs leave these behind. They are no edit, even where they are committed."""
     return not _LITTER.isdisjoint(path.split("/"))
+
+
+def is_ignore_file(path: str) -> bool:
+    return posixpath.basename(path) == ".gitignore"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The names in a skill's folder, at any depth."""
+
+    files: tuple[str, ...]
+    links: tuple[str, ...]
+    ignored: tuple[str, ...] = ()
+    """Files and whole folders that git ignores, and the `.git` of a repository within. None of it is looked into."""
+
+
+class View(ABC):
+    """It keeps what it has read, so make another after a change."""
+
+    def __init__(self, layout: Layout, outline: Outline, read: FileReader) -> None:
+        self.layout, self.read, self.places = layout, read, Places(outline, layout.name)
+        self.contents, self._files = cache(self._contents), cache(self._read_files)
+
+    @abstractmethod
+    def _contents(self, folder: str) -> Contents: ...
+
+    @abstractmethod
+    def _read_files(self, folder: str, sources: tuple[tuple[str, str], ...]) -> Files:
+        """`sources` gives each file's name, and the name under which its content lies."""
+
+    def files_in(self, folder: str, expected: Collection[str] = ()) -> Files:
+        """What git ignores is left out, unless it is `expected`. A link to another of these files stands for that."""
+        contents, place, outline = self.contents(folder), self.places.at(folder), self.places.outline
+        ignored = set(contents.ignored)
+        hidden = (name for name in expected if ignored and not ignored.isdisjoint(folders_above(f"{name}/")))
+        sources = {name: name for name in (*contents.files, *(n for n in hidden if self._is_file(f"{folder}/{n}")))}
+        for link in contents.links:
+            if (target := (outline.real(f"{folder}/{link}") or "").removeprefix(f"{folder}/")) in contents.files:
+                sources[link] = target
+        if (main_file := place.main_file if place else SKILL_FILE) not in sources:
+            raise InputError(f"{folder} has no {SKILL_FILE} of its own")
+        sources[SKILL_FILE] = sources.pop(main_file)
+        return self._files(folder, tuple(sorted(sources.items())))
+
+    def _is_file(self, path: str) -> bool:
+        return self.places.outline.real(path) == path and (self.layout.root / path).is_file()
+
+
+class _OnDisk(View):
+    def _contents(self, folder: str) -> Contents:
+        place = self.places.at(folder)
+        # Where git ignores the whole skill, or there is no git, it cannot tell a cache from a file of the skill.
+        path = f"{folder}/{place.main_file if place else SKILL_FILE}"
+        git_can_tell = self._ignored is not None and self._ignored.isdisjoint(folders_above(f"{path}/"))
+        found: dict[str, list[str]] = {"files": [], "links": [], "ignored": []}
+
+        def walk(prefix: str) -> Iterator[tuple[str, str]]:
+            for child in sorted((self.layout.root / folder / prefix).iterdir()):
+                name = prefix + child.name
+                is_ignored = (
+                    f"{folder}/{name}" in (self._ignored or ()) if git_can_tell else child.name in _USUALLY_IGNORED
+                )
+                if is_ignored or child.name == ".git":
+                    yield "ignored", name
+                elif child.is_symlink():
+                    yield "links", name
+                else:
+                    yield from walk(f"{name}/") if child.is_dir() else [("files", name)]
+
+        try:
+            for kind, name in walk(""):
+                found[kind].append(name)
+                if len(found["files"]) > MAX_FILES:
+                    raise InputError(f"{folder}: it has more than the limit of {MAX_FILES:,} files")
+        except OSError as error:
+            raise InputError(f"{folder}: {error.strerror}") from error
+        return Contents(**{kind: tuple(names) for kind, names in found.items()})
+
+    @cached_property
+    def _ignored(self) -> set[str] | None:
+        options = ("--others", "--ignored", "--exclude-standard", "--directory")
+        listing = Git(self.layout.root).attempt("ls-files", "-z", *options)
+        return None if listing.code else {path.rstrip("/") for path in os.fsdecode(listing.stdout).split("\0")}
+
+    def _read_files(self, folder: str, sources: tuple[tuple[str, str], ...]) -> Files:
+        files, size = [], 0
+        for name, source in sources:
+            path = self.layout.root / folder / source
+            data = read_bytes(path, MAX_FILE_SIZE, f"{folder}/{source}") or b""
+            check_bytes(size := size + len(data), MAX_SKILL_SIZE, f"the files of {folder}")
+            files.append(SkillFile(name, data, bool(path.stat().st_mode & 0o100)))
+        return tuple(files)
+
+
+class _AtCommit(View):
+    def __init__(self, layout: Layout, git: Git, commit: str) -> None:
+        super().__init__(layout, AtCommit(git, commit), partial(git.file_at, commit))
+        self._tree = GitTree(git, commit)
+
+    def _contents(self, folder: str) -> Contents:
+        if self._tree.count_under(folder) > MAX_FILES:
+            raise InputError(f"{folder}: it has more than the limit of {MAX_FILES:,} files")
+        kinds = {path[len(folder) + 1 :]: self._tree.entries[path] for path in self._tree.under(folder)}
+        if special := [name for name, kind in kinds.items() if kind is Kind.SPECIAL]:
+            raise InputError(f"{folder}/{special[0]} is a submodule")
+        links = tuple(name for name, kind in kinds.items() if kind is Kind.LINK)
+        return Contents(tuple(name for name, kind in kinds.items() if kind is not Kind.LINK), links)
+
+    def _read_files(self, folder: str, sources: tuple[tuple[str, str], ...]) -> Files:
+        return read_files(self._tree, f"{folder}/{SKILL_FILE}", {name: f"{folder}/{at}" for name, at in sources})
+
+
+def view_of_files(layout: Layout) -> View:
+    return _OnDisk(layout, OnDisk(layout.root), reader_of(layout.root))
+
+
+def view_of_commit(layout: Layout, git: Git, commit: str) -> View:
+    return _AtCommit(layout, git, commit)
 
 
 def holds_only_litter(folder: Path) -> bool:
     return all(is_litter(path.relative_to(folder).as_posix()) for path in folder.rglob("*") if not path.is_dir())
-
-
-def view_of_files(layout: Layout) -> View:
-    folders: dict[str, tuple[str, ...]] = {}
-    for folder in filter(Path.is_dir, layout.skill_folders()):
-        folders[folder.name] = tuple(dict.fromkeys((*folders.get(folder.name, ()), _real_path(layout, folder))))
-    return View(layout, reader_of(layout.root), folders, cache(lambda folder: read_skill_folder(layout.root / folder)))
-
-
-def _real_path(layout: Layout, folder: Path) -> str:
-    real, root = folder.resolve(), layout.root.resolve()
-    return (real.relative_to(root) if real.is_relative_to(root) else folder.relative_to(layout.root)).as_posix()
-
-
-def view_of_commit(layout: Layout, git: Git, commit: str) -> View:
-    tree = GitTree(git, commit)
-    parents = {layout.skills_folder, *(f.parent.relative_to(layout.root).as_posix() for f in layout.skill_folders())}
-    folders: dict[str, tuple[str, ...]] = {}
-    for parent in filter(None, map(tree.resolve, sorted(parents))):
-        for name in dict.fromkeys(path[len(parent) + 1 :].partition("/")[0] for path in tree.under(parent)):
-            if (real := tree.resolve(f"{parent}/{name}")) and real not in tree.entries:
-                folders[name] = tuple(dict.fromkeys((*folders.get(name, ()), real)))
-
-    def files_in(folder: str) -> Files:
-        main_files = (path for path in tree.under(folder) if is_skill_file(path) and path.rpartition("/")[0] == folder)
-        if not (main_file := min(main_files, default=None)):
-            raise InputError(f"{folder} has no {SKILL_FILE}")
-        return read_every_file(tree, main_file)
-
-    return View(layout, partial(git.file_at, commit), folders, cache(files_in))

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from skillgap.errors import explain
 from skillgap.gaps.outage import read_outage
@@ -10,7 +11,7 @@ from skillgap.model import RunReport
 from skillgap.night.apply import apply, preview
 from skillgap.night.observe import observe
 from skillgap.night.plan import plan_night
-from skillgap.night.report import build_report, log, notify, with_overview
+from skillgap.night.report import build_report, log, notify, serve_people, with_overview
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.workspace import Workspace
@@ -47,19 +48,11 @@ def _night(request: Request, workspace: Workspace) -> RunReport:
 
     report = replace(build_report(request, seen, plan, outcome), agent_down=outage)
     ledger = outcome.ledger or seen.state.ledger
-    try:
-        report, ledger = notify(report, seen, plan, ledger, workspace)
-    except Exception as error:
-        report.fail(_cause(error))
-    try:
-        report, ledger = with_overview(request, report, seen, ledger, workspace)
-    except Exception as error:
-        report.fail(_cause(error))
-    try:
-        if not request.dry_run:
-            log(report, seen.stored, ledger, workspace)
-    except Exception as error:
-        report.fail(_cause(error))
+    for step in (partial(notify, plan), serve_people, with_overview, log):
+        try:
+            report, ledger = step(request, report, seen, ledger, workspace)
+        except Exception as error:
+            report.fail(_cause(error))
     return report
 
 

@@ -29,3 +29,22 @@ def test_with_alerts_each_outage_gets_one_message(world):
 
     assert ["since 2026-03-06" in world.messages[0], "since 2026-03-15" in world.messages[1]] == [True, True]
     assert len(world.messages) == 2
+
+
+def test_dispatch_that_finds_nothing_says_so_only_with_alerts(world):
+    assert (world.run("--var", "guitar chords")["mode"], world.messages) == ("EMPTY", [])
+
+    world.configure(alerts=True)
+
+    assert world.run("--var", "guitar chords")["notified"]
+    assert "guitar chords" in world.messages[0] and "Nothing was found" in world.messages[0]
+
+
+def test_person_who_asks_hears_of_a_declined_skill_and_how_to_undo_that(world):
+    world.run()
+    world.close()
+
+    report = world.run("--var", "rss", day=1)
+
+    assert (report["mode"], len(world.pulls)) == ("OK_CANDIDATES", 1)
+    assert "skillgap forget rss-reader" in world.messages[1]

@@ -11,10 +11,10 @@ from skillgap.answers.steps import set_secret, switch_on
 from skillgap.formats.plaintext import read_text
 from skillgap.host.files import locate
 from skillgap.judge.needs import assess_runtime, only_missing_secret
-from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES
 from skillgap.judge.obstacle import shared_obstacle
 from skillgap.layouts.installed import OwnSkill
 from skillgap.model import BEST_FIT, Answer, Fit, Gap, Skill
+from skillgap.skill.secrets import JOB_TOKEN_NAMES
 
 MOST_TO_SWITCH_ON = 2
 _THIS_JOB = "search-skill"

@@ -7,10 +7,10 @@ from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import Activity, read_activity
 from skillgap.judge.gates import Operator
 from skillgap.judge.needs import read_runner
-from skillgap.judge.needs.secrets import service_words
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model import Gap
+from skillgap.skill.secrets import service_words
 
 
 @dataclass(frozen=True)

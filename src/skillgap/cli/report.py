@@ -26,6 +26,7 @@ def report_json(report: RunReport) -> dict[str, Any]:
         "dry_run": report.dry_run,
         "dropped": [candidate_json(candidate) for candidate in report.dropped],
         "duplicates": report.duplicates,
+        "suggestions": [{"text": text, "next_step": step} for text, step in report.suggestions],
         "held_back": report.held_back,
         "notes": report.notes,
         "warnings": report.warnings,
@@ -47,6 +48,7 @@ def show_report(report: RunReport, diff: str | None = None) -> None:
     if near := nearest(report.dropped):
         heading("Passed over")
         show_dropped(near)
+    section("Suggestions", "\n".join(f"{text}\nNext: {step}" for text, step in report.suggestions))
     outcome = (
         report.mode + (" (dry run: nothing was written or sent)" if report.dry_run else ""),
         report.held_back and f"Not installed: {report.held_back}",

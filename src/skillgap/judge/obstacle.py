@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from skillgap.judge.fit.words import content_words
 from skillgap.judge.needs import hosts_named
-from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, service_words
 from skillgap.layouts.installed import Installed
 from skillgap.model import Gap, Runtime, SkillFile
+from skillgap.skill.secrets import JOB_TOKEN_NAMES, service_words
 
 
 def shared_obstacle(gap: Gap, installed: Installed, files: Sequence[SkillFile], runtime: Runtime) -> str | None:

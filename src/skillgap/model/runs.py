@@ -68,6 +68,9 @@ class RunReport:
     dashboard: str = ""
     """For the job summary: its address, or its text where no issue holds it."""
     agent_down: Outage | None = None
+    declined: tuple[Candidate, ...] = ()
+    suggestions: tuple[tuple[str, str], ...] = ()
+    """For the project's dependencies: each one's text and next step."""
 
     def fail(self, cause: str) -> None:
         self.mode = Mode.ERROR

@@ -1,25 +1,30 @@
 """The advisor's part in a night. What it says can add a suggestion or take an answer away, and nothing else."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
 from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.digest import fingerprint, notes_to_show
-from skillgap.advisor.judging import as_advised, opinion_on, without
+from skillgap.advisor.judging import opinion_on, without
 from skillgap.advisor.naming import needs_in, rewordings
 from skillgap.answers.finder import LazyFinder
 from skillgap.formats.advisor_settings import AdvisorSettings
+from skillgap.formats.ledger import Ledger
 from skillgap.gaps.digest import read_digest
+from skillgap.judge.decision import decide_mode, top_three
 from skillgap.layouts.layout import Layout
-from skillgap.model import Gap, Search
-from skillgap.night.plan import plan_for, plan_night
+from skillgap.model import Gap, Mode, Search
+from skillgap.night.policy import when_said
 from skillgap.night.values import Observation
 
 _ANY_MODEL = AdvisorSettings(protocol="openai", url="http://localhost", model="none is set")
 
 
 class NightAdvisor:
+    """Asks while observing. The plan decides what comes of its opinion."""
+
     def __init__(self, settings: AdvisorSettings | None, *, rehearse: bool) -> None:
         self._advisor = Consultation(settings or _ANY_MODEL, rehearse=rehearse)
         self._rehearse = rehearse
@@ -41,23 +46,10 @@ class NightAdvisor:
         return _with_more(replace(seen, state=replace(seen.state, ledger=ledger)), needs)
 
     def with_opinion(self, seen: Observation) -> Observation:
-        """Only the install that the rules alone chose can stay. Any other gap that has one waits for its night."""
-        by_rules = plan_night(replace(seen, searches=tuple(s for s in seen.searches if s.gap.may_install)))
-        winner = by_rules.gap if by_rules.install else None
-        searches = [
-            _as_vetoed_before(s, seen) for s in seen.searches if s.gap == winner or not plan_for(seen, s).install
-        ]
-        if self._has_news:
-            news = [search for search in searches if plan_for(seen, search).is_news]
-            searches = as_advised(searches, opinion_on(news, self._advisor))
-        advisor = self._advisor
-        return replace(
-            seen,
-            searches=tuple(searches),
-            advisor=advisor.use,
-            notes=(*seen.notes, *advisor.notes),
-            warnings=(*seen.warnings, *advisor.warnings),
-        )
+        advisor, searches = self._advisor, less_earlier_vetoes(seen.searches, seen.state.ledger)
+        opinion = opinion_on([search for search in searches if self._has_news and _is_unheard(search, seen)], advisor)
+        notes, warnings = (*seen.notes, *advisor.notes), (*seen.warnings, *advisor.warnings)
+        return replace(seen, opinion=opinion, advisor=advisor.use, notes=notes, warnings=warnings)
 
 
 def _with_more(seen: Observation, gaps: list[Gap]) -> Observation:
@@ -65,7 +57,13 @@ def _with_more(seen: Observation, gaps: list[Gap]) -> Observation:
     return replace(seen, gaps=(*seen.gaps, *(gap for gap in gaps if gap.query not in known)))
 
 
-def _as_vetoed_before(search: Search, seen: Observation) -> Search:
+def _is_unheard(search: Search, seen: Observation) -> bool:
+    if not search.answers or search.gap.is_asked or decide_mode(search).mode is Mode.OK_INSTALLED:
+        return bool(search.answers)
+    return not when_said(seen.state.ledger, search.answers[0], top_three(search.candidates), seen.today)
+
+
+def less_earlier_vetoes(searches: Sequence[Search], ledger: Ledger) -> list[Search]:
     """A veto lasts, or the answer would get through on the next night that makes no call."""
-    known = None if search.gap.is_asked else seen.state.ledger.gaps.get(search.gap.query)
-    return without(search, set(known.vetoed)) if known else search
+    vetoed = {query: set(known.vetoed) for query, known in ledger.gaps.items()}
+    return [s if s.gap.is_asked else without(s, vetoed.get(s.gap.query, set())) for s in searches]

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from skillgap.errors import InputError
 from skillgap.gaps import find_gaps
 from skillgap.judge.decision import qualifies
+from skillgap.layouts import layout_of
+from skillgap.makers.refresh import with_suggestions
 from skillgap.model import Gap, Review
 from skillgap.model.changes import branches_adding
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
@@ -18,6 +20,7 @@ from skillgap.night.values import Observation, Request
 from skillgap.proposals.state import reconcile
 from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
+from skillgap.sources.catalog import catalogs_in
 
 if TYPE_CHECKING:
     from skillgap.answers.finder import Finder, LazyFinder
@@ -27,6 +30,16 @@ _log = logging.getLogger(__name__)
 
 
 def observe(request: Request, workspace: Workspace, *, agent_down: bool) -> Observation:
+    seen = _gaps_and_answers(request, workspace, agent_down)
+    if request.query or not workspace.layout.suggests_for_dependencies:
+        return seen
+    catalogs = request.catalogs or catalogs_in(seen.settings, request.checkout)
+    layout = layout_of(workspace.pristine_root(), seen.settings)
+    ledger, problems = with_suggestions(seen.state.ledger, layout, catalogs, seen.today)
+    return replace(seen, state=replace(seen.state, ledger=ledger), warnings=(*seen.warnings, *problems))
+
+
+def _gaps_and_answers(request: Request, workspace: Workspace, agent_down: bool) -> Observation:
     stored, settings = workspace.read_ledger(), workspace.settings
     survey = Survey(workspace, stored)
     state = reconcile(stored, survey.facts, request.today, settings.rest_days)

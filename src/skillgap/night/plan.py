@@ -8,7 +8,7 @@ from msgspec import structs
 
 from skillgap.formats.ledger import KnownAnswer, KnownGap, Ledger
 from skillgap.formats.settings import OWN_CATALOG
-from skillgap.judge.decision import best_of_the_rest, decide_mode, three_best, three_of
+from skillgap.judge.decision import TOP, best_first, best_of_the_rest, decide_mode, three_best, three_of
 from skillgap.model import Mode, Record, Search
 from skillgap.model.changes import branch_of, skill_on
 from skillgap.night.policy import goes_last, when_said, why_no_room, why_not_install, why_not_search
@@ -17,7 +17,23 @@ from skillgap.night.values import Observation, Plan
 
 def plan_night(seen: Observation) -> Plan:
     """Of all that could be done, the first thing that is news to the operator."""
-    searched = [plan_for(seen, search) for search in seen.searches]
+    return _plan(_as_advised(seen) if seen.opinion else seen)
+
+
+def _as_advised(seen: Observation) -> Observation:
+    """Only the install that the rules alone chose can stay. Any other gap that has one waits for its night."""
+    from skillgap.advisor.judging import Opinion, as_advised
+    from skillgap.night.advice import less_earlier_vetoes
+
+    by_rules = _plan(replace(seen, searches=tuple(search for search in seen.searches if search.gap.may_install)))
+    winner = by_rules.gap if by_rules.install else None
+    kept = [search for search in seen.searches if search.gap == winner or not _plan_for(seen, search).install]
+    searches = as_advised(less_earlier_vetoes(kept, seen.state.ledger), seen.opinion or Opinion())
+    return replace(seen, searches=tuple(searches))
+
+
+def _plan(seen: Observation) -> Plan:
+    searched = [_plan_for(seen, search) for search in seen.searches]
     options = [*_resumptions(seen), *searched]
     chosen = min(options, key=lambda option: _rank(seen, option), default=Plan())
     chosen = _with_other_gaps(chosen, searched)
@@ -45,7 +61,7 @@ def _with_other_gaps(chosen: Plan, options: Sequence[Plan]) -> Plan:
     """One message for three needs is less of a bother than three. A catalog's skill waits for its own night."""
 
     def is_advice(option: Plan) -> bool:
-        return option.is_news and not option.install and option.answers[0].kind != "install"
+        return option.is_news and bool(option.answers) and not option.install and option.answers[0].kind != "install"
 
     if not chosen.is_news or not chosen.answers:
         return chosen
@@ -63,18 +79,17 @@ def _resumptions(seen: Observation) -> list[Plan]:
     ]
 
 
-def plan_for(seen: Observation, search: Search) -> Plan:
+def _plan_for(seen: Observation, search: Search) -> Plan:
     gap, state = search.gap, seen.state
     decision, answers = decide_mode(search), three_best(search.answers)
     of_catalogs = [c for c in search.candidates if c.skill.origin.name.lower() != OWN_CATALOG]
     duplicates = tuple(sorted({c.skill.name for c in of_catalogs if c.drop == "duplicate"}))
     dropped = best_of_the_rest(search.candidates, [*decision.top, *(a.candidate for a in answers if a.candidate)])
     plan = Plan(decision.mode, gap, search.catalogs, decision.top, dropped, duplicates, decision.held_back, answers)
+    declined = tuple(c for c in best_first(search.candidates) if c.drop == "declined" and gap.is_asked)
+    plan = replace(plan, declined=declined[:TOP])
     if not answers:
-        plan = (
-            replace(plan, notes=(f"{search.covered_by} is switched on and does this.",)) if search.covered_by else plan
-        )
-        return replace(plan, mode=Mode.ERROR, error=search.outage) if search.outage else plan
+        return _without_answer(plan, search)
 
     if plan.mode is Mode.OK_INSTALLED:
         if state.facts.failure:
@@ -91,6 +106,15 @@ def plan_for(seen: Observation, search: Search) -> Plan:
     if not gap.is_asked and (day := when_said(state.ledger, answers[0], plan.top, seen.today)):
         return replace(plan, notes=(f"This answer was announced on {day}.",))
     return replace(plan, is_news=True)
+
+
+def _without_answer(plan: Plan, search: Search) -> Plan:
+    if search.outage:
+        return replace(plan, mode=Mode.ERROR, error=search.outage)
+    if plan.declined:
+        return replace(plan, mode=Mode.OK_CANDIDATES, is_news=True)
+    notes = (f"{search.covered_by} is switched on and does this.",) if search.covered_by else ()
+    return replace(plan, notes=notes)
 
 
 def _with_gaps_seen(seen: Observation) -> Ledger:
@@ -113,7 +137,8 @@ def _after_search(known: KnownGap, search: Search, today: date) -> KnownGap:
     if not search.answers:
         return known if search.partial else structs.replace(known, searched=today, answer=None)
     best = search.answers[0]
-    answer = KnownAnswer(best.kind, best.skill, best.source, best.secret, best.next_step)
+    selector = best.candidate.skill.selector if best.candidate else None
+    answer = KnownAnswer(best.kind, best.skill, best.source, best.secret, best.next_step, selector=selector)
     return structs.replace(known, searched=today, answer=answer)
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from skillgap.asking.replies import reply_to_issues
+from skillgap.asking.ticks import serve_requests
 from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
-from skillgap.layouts import layout_of
-from skillgap.makers.refresh import with_suggestions
 from skillgap.model import Answer, Mode, Record, RunReport
 from skillgap.night.policy import when_said
 from skillgap.night.values import Observation, Outcome, Plan, Request
@@ -17,8 +17,7 @@ from skillgap.overview.refresh import refresh_overview
 from skillgap.proposals.postscript import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce, answers_key
-from skillgap.report.wording import answers_message, install_message, log_block
-from skillgap.sources.catalog import catalogs_in
+from skillgap.report.wording import log_block, render
 
 NOTIFY_SECONDS = 90
 LOG_SECONDS = 120
@@ -47,6 +46,8 @@ def build_report(request: Request, seen: Observation, plan: Plan, outcome: Outco
         pr_url=outcome.pr_url,
         pr_text=outcome.pr_text,
         error=error,
+        declined=plan.declined,
+        suggestions=tuple((row.text, row.next_step) for row in seen.state.ledger.suggestions.values()),
         notes=[*outcome.notes, *seen.notes, *plan.notes],
         warnings=[*seen.warnings, *outcome.warnings],
     )
@@ -63,10 +64,10 @@ def _beside(install: Record, answers: Sequence[Answer]) -> tuple[Answer, ...]:
 
 
 def notify(
-    report: RunReport, seen: Observation, plan: Plan, ledger: Ledger, workspace: Workspace
+    plan: Plan, request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
 ) -> tuple[RunReport, Ledger]:
     # Without the ledger, an alert would be repeated every night.
-    news = _outage_alert(report, ledger) if seen.settings.alerts and seen.stored else {}
+    news = _outage_alert(report, ledger, workspace) if seen.settings.alerts and seen.stored else {}
     if report.mode is not Mode.ERROR:
         news |= _news(report, plan, ledger, workspace)
     elif not news:
@@ -74,7 +75,7 @@ def notify(
     # An alert that no channel took is worded afresh, or dropped once the outage has ended.
     ledger = structs.replace(ledger, owed={key: owed for key, owed in ledger.owed.items() if owed.query != _OUTAGE})
     report = replace(report, message="\n\n".join(owed.text for owed in news.values()) or None)
-    if report.dry_run:
+    if request.dry_run:
         return report, ledger
     with time_limit(NOTIFY_SECONDS):
         sent = announce(news, ledger, report.today, workspace.settings.notify_script, workspace.root)
@@ -82,12 +83,12 @@ def notify(
     return replace(report, notified=sent.delivered, notes=notes, warnings=warnings), sent.ledger
 
 
-def _outage_alert(report: RunReport, ledger: Ledger) -> dict[str, OwedMessage]:
+def _outage_alert(report: RunReport, ledger: Ledger, workspace: Workspace) -> dict[str, OwedMessage]:
     """An outage is known by the last success before it, so the next one has another key."""
     if not (outage := report.agent_down):
         return {}
     key = f"outage-{outage.since if outage.has_worked else 'from-the-start'}"
-    text = f"*Search Skills — {report.today}*\n{outage.text}"
+    text = with_postscript(f"*Search Skills — {report.today}*\n{outage.text}", workspace, ledger)
     return {} if key in ledger.announced else {key: OwedMessage(report.today, _OUTAGE, text)}
 
 
@@ -95,16 +96,41 @@ def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -
     """Tonight's message, if there is one, under its key in the ledger."""
     gap, answers = report.gap, report.answers
     said = tuple((answer.query, answer.subject) for answer in answers)
-    if gap is None or not plan.is_news:
+    if gap is None:
+        return {}
+    if not answers and gap.is_asked and (plan.is_news or workspace.settings.alerts):
+        text = with_postscript(_message("answers", report, workspace), workspace, ledger)
+        return {f"unanswered-{report.today}": OwedMessage(report.today, gap.query, text)}
+    if not plan.is_news:
         return {}
     if plan.install and report.mode is Mode.OK_INSTALLED:
-        text = with_postscript(install_message(report, workspace.layout), workspace, ledger, [plan.install.branch])
+        text = with_postscript(_message("installed", report, workspace), workspace, ledger, [plan.install.branch])
         return {plan.install.branch: OwedMessage(report.today, gap.query, text, said[1:])}
     # A failed install was news when it was planned, though its skill may have been announced before.
     if not answers or (not gap.is_asked and when_said(ledger, answers[0], report.top, report.today)):
         return {}
-    text = with_postscript(answers_message(report), workspace, ledger)
+    text = with_postscript(_message("answers", report, workspace), workspace, ledger)
     return {answers_key(answers): OwedMessage(report.today, gap.query, text, said)}
+
+
+def _message(template: str, report: RunReport, workspace: Workspace) -> str:
+    gaps = {gap.query: gap for gap in (*report.gaps, report.gap) if gap}
+    return render(template, report=report, gaps=gaps, layout=workspace.layout, settings=workspace.settings).strip()
+
+
+def serve_people(
+    request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
+) -> tuple[RunReport, Ledger]:
+    """Proposes what people ticked, and answers the issues that asked."""
+    if request.dry_run or seen.stored is None:
+        return report, ledger
+    state = replace(seen.state, ledger=ledger)
+    with time_limit(seen.settings.deadline_seconds):
+        served = serve_requests(workspace, seen.stored, state, request.catalogs, request.checkout, report.today)
+    ledger, unanswered = reply_to_issues(workspace, served.ledger, seen.unclear_issues)
+    notes = [f"Proposed {each.skill.name} on {each.branch}, as a person asked." for each in served.granted]
+    warnings = [*served.failures, *served.warnings, *unanswered]
+    return replace(report, notes=[*report.notes, *notes], warnings=[*report.warnings, *warnings]), ledger
 
 
 def with_overview(
@@ -113,19 +139,18 @@ def with_overview(
     if seen.stored is None:
         return report, ledger
     ledger = with_open_gaps(ledger, seen.gaps, report.today) if seen.has_every_gap else ledger
-    if workspace.layout.suggests_for_dependencies and not request.query:
-        catalogs = request.catalogs or catalogs_in(workspace.settings, request.checkout)
-        layout = layout_of(workspace.pristine_root(), workspace.settings)
-        ledger, problems = with_suggestions(ledger, layout, catalogs, report.today)
-        report = replace(report, warnings=[*report.warnings, *problems])
     overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
     return replace(report, dashboard=overview.summary, warnings=[*report.warnings, *overview.warnings]), overview.ledger
 
 
-def log(report: RunReport, stored: Ledger | None, ledger: Ledger, workspace: Workspace) -> None:
+def log(
+    request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
+) -> tuple[RunReport, Ledger]:
     """The block and the ledger go into one commit."""
-    if workspace.layout.log_branch and not (stored and workspace.is_worth_saving(stored, ledger, report.today)):
-        return
-    block = {workspace.layout.log_file(report.today): f"\n{log_block(report)}"}
-    with time_limit(LOG_SECONDS):
-        workspace.save((stored, ledger) if stored else None, block, f"Log search-skill: {report.mode}")
+    stored, layout = seen.stored, workspace.layout
+    is_due = not layout.log_branch or (stored and workspace.is_worth_saving(stored, ledger, report.today))
+    if is_due and not request.dry_run:
+        block = {layout.log_file(report.today): f"\n{log_block(report)}"}
+        with time_limit(LOG_SECONDS):
+            workspace.save((stored, ledger) if stored else None, block, f"Log search-skill: {report.mode}")
+    return report, ledger

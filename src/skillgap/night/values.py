@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
@@ -11,6 +12,9 @@ from skillgap.model import AdvisorUse, Answer, Candidate, Gap, Mode, Record, Rev
 from skillgap.proposals.state import State
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source
+
+if TYPE_CHECKING:
+    from skillgap.advisor.judging import Opinion
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Observation:
     """The files and findings of each candidate that could lead."""
     sources: Mapping[str, Source] = field(default_factory=dict)
     advisor: AdvisorUse | None = None
+    opinion: "Opinion | None" = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -61,6 +66,8 @@ class Plan:
     held_back: str | None = None
     answers: tuple[Answer, ...] = ()
     """As the message shows them. Those after the first may be for other gaps."""
+    declined: tuple[Candidate, ...] = ()
+    """Those that fit what a person asked for, but were turned down before."""
     install: Record | None = None
     is_news: bool = False
     """The operator has not heard this yet."""

@@ -6,8 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from skillgap.layouts.layout import Layout
-from skillgap.model import Gap, RunReport
+from skillgap.model import RunReport
 from skillgap.report.sources_line import sources_line
 from skillgap.text import defang, markdown_code, markdown_text, redact
 
@@ -34,15 +33,3 @@ def log_block(report: RunReport) -> str:
 
 def job_summary(report: RunReport) -> str:
     return render("summary", report=report)
-
-
-def install_message(report: RunReport, layout: Layout) -> str:
-    return render("installed", report=report, layout=layout, gaps=_by_query(report)).strip()
-
-
-def answers_message(report: RunReport) -> str:
-    return render("answers", report=report, gaps=_by_query(report)).strip()
-
-
-def _by_query(report: RunReport) -> dict[str, Gap]:
-    return {gap.query: gap for gap in (*report.gaps, report.gap) if gap}

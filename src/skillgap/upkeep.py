@@ -5,7 +5,7 @@ import logging
 from skillgap.errors import explain
 from skillgap.host.deadline import time_limit
 from skillgap.proposals.opening import open_workspace
-from skillgap.updates.apply import apply, preview
+from skillgap.updates.apply import apply
 from skillgap.updates.observe import observe
 from skillgap.updates.plan import plan_upkeep
 from skillgap.updates.report import build_report, notify, remember, with_overview
@@ -24,7 +24,7 @@ def run(request: Request) -> UpkeepReport:
             with time_limit(workspace.settings.deadline_seconds):
                 seen = observe(request, workspace)
                 plan = plan_upkeep(seen)
-                outcome = (preview if request.dry_run else apply)(plan, seen, workspace)
+                outcome = apply(plan, seen, workspace, dry_run=request.dry_run)
             report = build_report(request, seen, outcome)
             report, ledger = notify(report, seen, outcome, workspace)
             try:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skillgap.formats.boxes import box, box_key, ticked
 from skillgap.formats.ledger import (
     KnownAnswer,
     KnownGap,
@@ -18,7 +19,8 @@ from skillgap.formats.ledger import (
     Suggestion,
 )
 from skillgap.layouts.aeon import Aeon
-from skillgap.overview.dashboard import dashboard_text
+from skillgap.model.gaps import Gap, Outage
+from skillgap.overview.dashboard import dashboard_text, with_open_gaps
 from skillgap.overview.issue import MARKER, TITLE
 from support.repos import RSS, cron_state, skill
 from support.server import Response
@@ -148,18 +150,18 @@ def test_text_stays_text(hostile):
     text = dashboard_text(filled_with(hostile), Aeon(Path()), TODAY)
 
     lines = list(filter(None, text.split("\n")))
-    assert [line[:2] for line in lines] == ["##", "- "] * 6
+    assert [line[:2] for line in lines] == ["##", "- "] * 7
     assert all(line.count("`") % 2 == 0 for line in lines)
     prose = " ".join(part for line in lines for part in line.split("`")[::2])
     assert not any(live in prose for live in ("@bob", "#12", "<b>", "](b", "http://"))
-    request = lines[3].split("var=")[1].removesuffix("`")
+    request = lines[5].split("var=")[1].removesuffix("`")
     assert request.count("'") == 2 and not set("$`\\") & set(request)
 
 
 def test_full_ledger_fits_in_an_issue_and_says_what_is_left_out():
     text = dashboard_text(filled_with("_" * 1000, 500), Aeon(Path()), TODAY)
 
-    assert len(text) < 65_000 and text.count(" more.") == 6
+    assert len(text) < 65_000 and text.count(" more.") == 7
 
 
 def test_upkeep_shows_the_same_text_and_adds_its_updates(world):
@@ -177,3 +179,39 @@ def test_upkeep_shows_the_same_text_and_adds_its_updates(world):
     world.run(day=3)
     assert edits(world) == before + 1
     assert f"`rss-reader`: waiting until {TODAY + timedelta(5)}" in world.issues[0]["body"]
+
+
+def test_outage_and_alarm_lead_and_no_queue_pushes_a_trouble_off():
+    queued = {f"job-{number}": KnownUpdate("queued", TODAY, reason="it waits") for number in range(60)}
+    grave = {"tides": KnownUpdate("queued", TODAY, alarm="it fails"), "wind": KnownUpdate("conflict", TODAY)}
+
+    text = dashboard_text(Ledger(updates=queued | grave), Aeon(Path()), TODAY, Outage(TODAY, 9, "credit"))
+
+    lines = list(filter(None, text.split("\n")))
+    assert lines[0].startswith(
+        f"**The agent is down: no run has succeeded since {TODAY}, and 9 have failed in a row.**"
+    )
+    assert lines[2].startswith("- `tides`: It fails.") and lines[4].startswith("- `wind`: conflict")
+    assert "Nothing is missing" not in dashboard_text(Ledger(), Aeon(Path()), TODAY, Outage(TODAY, 9, "credit"))
+
+
+def test_standing_request_for_access_is_shown_and_no_skill_is_offered_for_it():
+    ledger = Ledger(gaps={"workflows": KnownGap("logs", TODAY, TODAY, searched=TODAY)})
+    ledger = with_open_gaps(ledger, [Gap("workflows", "logs", "", access="a token with the workflows scope")], TODAY)
+
+    text = dashboard_text(ledger, Aeon(Path()), TODAY)
+
+    assert "It waits for a token with the workflows scope." in text and "create-skill" not in text
+
+
+def test_suggestion_has_a_box_whose_tick_outlives_a_new_text(quiet):
+    suggestions = {"kit": {"text": "Try it", "source": "acme/kit", "skill": "tides"}}
+    quiet.publish(AGENT, {LEDGER: json.dumps({"version": 3, "suggestions": suggestions})})
+    quiet.skillgap("upkeep")
+    (issue,) = quiet.issues
+    assert f"\n- {box('acme/kit', 'tides')} Try it\n" in issue["body"] and "Tick a box" in issue["body"]
+    issue["body"] = issue["body"].replace("[ ]", "[x]").replace("Try it", "An older text")
+
+    quiet.skillgap("upkeep", day=1)
+
+    assert "Try it" in issue["body"] and ticked(issue["body"]) == {box_key("acme/kit", "tides")}

@@ -9,6 +9,7 @@ import click
 from skillgap import upkeep
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say, section, table, warn
+from skillgap.model.changes import skill_on
 from skillgap.report.actions import add_to_summary, set_outputs
 from skillgap.report.wording import render
 from skillgap.sources.catalog import Catalog
@@ -40,16 +41,16 @@ def command(
         progress("No skill is locked. The job reads only a lock that is committed.")
     add_to_summary(render("upkeep_summary", report=report) + report.dashboard)
     proposed = [skill for skill in report.skills if skill.state == "proposed"]
-    set_outputs(
-        {"proposed": " ".join(s.name for s in proposed), "pr-urls": " ".join(s.pr_url for s in proposed if s.pr_url)}
-    )
+    urls = dict.fromkeys(skill.pr_url for skill in proposed if skill.pr_url)
+    set_outputs({"proposed": " ".join(skill.name for skill in proposed), "pr-urls": " ".join(urls)})
     if report.errors:
         fail("\n  ".join(report.errors))
 
 
 def _show(report: UpkeepReport) -> None:
-    for skill in report.skills:
-        section(f"Pull request text of {skill.name}", None if skill.pr_url and not report.dry_run else skill.pr_text)
+    texts = {skill.pr_text: skill.branch for skill in report.skills if report.dry_run or not skill.pr_url}
+    for text, branch in texts.items():
+        section(f"Pull request text of {skill_on(branch or '')}", text)
     rows = (
         (s.name, s.state, list(filter(None, (s.pr_url or s.branch, s.reason, s.alarm, *s.details[:_DETAILS_SHOWN]))))
         for s in report.skills

@@ -111,6 +111,7 @@ class Decision(_Row, frozen=True):
     """A version whose pull request a person closed or merged. If it is not installed, they do not want it."""
 
     version: str
+    """Empty once `forget` has undone it."""
     pr: int = 0
 
 

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 REQUEST_SECONDS = 15
+LONGEST_BODY = 60_000
+"""Of an issue or a pull request. GitHub takes 65,536 characters."""
 ALLOW_PULL_REQUESTS = (
     'Turn on Settings > Actions > General > Workflow permissions > "Allow GitHub Actions to create and approve '
     'pull requests"'

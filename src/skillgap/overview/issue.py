@@ -1,7 +1,10 @@
 """Keeps the dashboard in one issue. Only an issue that we opened is edited, and only when its text would change."""
 
+from operator import attrgetter
+
 from msgspec.structs import replace
 
+from skillgap.formats.boxes import ticked, with_ticks
 from skillgap.formats.ledger import KnownIssue, Ledger
 from skillgap.host.issues import Issue, Issues, own_login
 from skillgap.host.retry import retrying
@@ -17,6 +20,13 @@ def ensure_issue(issues: Issues, ledger: Ledger, text: str) -> tuple[Issue, Ledg
     body = f"{MARKER}\n\n{text}\n---\n{_FOOTER}"
     known = ledger.dashboards.get(issues.repository)
     issue = retrying(lambda: _remembered(issues, known) or _found(issues) or issues.create(TITLE, body))
+    # Two jobs may each have opened one at the same moment.
+    first, *twins = sorted(filter(_is_marked, issues.opened_by(issue.author, "open")), key=attrgetter("number")) or [
+        issue
+    ]
+    for twin in twins:
+        issues.close(twin.number, f"The dashboard is #{first.number}.")
+    issue, body = first, with_ticks(body, ticked(first.body))
     if issue.open and issue.body.replace("\r\n", "\n").strip() != body:
         issues.edit(issue.number, body)
     return issue, replace(ledger, dashboards={issues.repository: KnownIssue(issue.number, issue.author)})

@@ -11,7 +11,8 @@ from skillgap.formats.settings import Settings
 from skillgap.gaps.follow_up import FollowUp
 from skillgap.gaps.memory.run_records import RunRecord
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.model import BRANCH_PREFIX, Evidence, skill_on
+from skillgap.model.changes import adds_a_skill, skill_on
+from skillgap.model.gaps import Evidence
 
 DAYS_OF_NO_USE = 30
 _FAILURES_IN_A_ROW = 2
@@ -30,16 +31,15 @@ class SkillOutcome:
     """The day on which this state began, where the evidence tells."""
 
 
+def installs_in(ledger: Ledger) -> dict[str, Proposal]:
+    """By skill. An open one counts too: `upkeep` does not ask about these, and may see the merge first."""
+    proposals = sorted(ledger.proposals.items())
+    return {skill_on(b): p for b, p in proposals if adds_a_skill(b) and p.state in ("merged", "open")}
+
+
 def read_outcomes(ledger: Ledger, root: Path, today: date, settings: Settings) -> dict[str, SkillOutcome]:
     snapshot = Snapshot(root, today, settings)
-    # An open one counts too: `upkeep` does not ask about install pull requests, and may see the merge first.
-    installs = {
-        skill_on(branch): proposal
-        for branch, proposal in sorted(ledger.proposals.items())
-        if branch.startswith(BRANCH_PREFIX)
-        and proposal.state in ("merged", "open")
-        and skill_on(branch).lower() in snapshot.skills
-    }
+    installs = {name: proposal for name, proposal in installs_in(ledger).items() if name.lower() in snapshot.skills}
     if not installs:
         return {}
     follow_up = FollowUp(root, today, settings)
@@ -47,7 +47,8 @@ def read_outcomes(ledger: Ledger, root: Path, today: date, settings: Settings) -
     for name, proposal in installs.items():
         known = ledger.outcomes.get(name)
         merged = proposal.merged or (known.first_seen if known else today)
-        found = _of_the_skill(name.lower(), merged, snapshot) or _of_the_gap(proposal, merged, ledger, follow_up)
+        found = _of_the_skill(name.lower(), merged, snapshot)
+        found = found or _of_the_gap(name.lower(), proposal, merged, ledger, follow_up, snapshot)
         if snapshot.unreadable:
             found = SkillOutcome("unknown", _UNREADABLE, snapshot.unreadable[0])
         outcomes[name] = found
@@ -83,17 +84,21 @@ def _failure(record: RunRecord, merged: date) -> SkillOutcome:
     return SkillOutcome("fails", reason, detail, record.evidence, max(worked, merged) if worked else None)
 
 
-def _of_the_gap(proposal: Proposal, merged: date, ledger: Ledger, follow_up: FollowUp) -> SkillOutcome:
+def _of_the_gap(
+    name: str, proposal: Proposal, merged: date, ledger: Ledger, follow_up: FollowUp, snapshot: Snapshot
+) -> SkillOutcome:
+    has_run = name in snapshot.skills_that_ran
+    use = "It is in use" if has_run else "No run of it is on record"
     if not proposal.query:
-        return SkillOutcome("unknown", "It is in use, but the gap that it was meant for is not on record.")
+        return SkillOutcome("unknown", f"{use}. The gap that it was meant for is not known.")
     known = ledger.gaps.get(proposal.query)
     gap = follow_up.state_of(proposal.query, since=merged, skill=known.skill if known else None)
-    reasons = {
-        "shows": "It is in use, but the gap still shows.",
-        "closed": "It is in use, and the gap closed.",
-        "unknown": "It is in use, and there is no news of the gap yet.",
-    }
-    return SkillOutcome(gap.state, reasons[gap.state], gap.reason, gap.evidence)
+    if gap.state == "closed" and not has_run:
+        # A plain project keeps no record of runs, so no later day would tell more.
+        state: OutcomeState = "unknown" if snapshot.layout.arrives_disabled else "closed"
+        return SkillOutcome(state, f"{use}, but nothing points to the gap any more.", gap.reason)
+    news = {"shows": "the gap still shows", "closed": "the gap closed", "unknown": "there is no news of the gap yet"}
+    return SkillOutcome(gap.state, f"{use}, and {news[gap.state]}.", gap.reason, gap.evidence)
 
 
 def with_outcomes(ledger: Ledger, outcomes: dict[str, SkillOutcome], today: date) -> Ledger:

@@ -1,12 +1,15 @@
 """The step that both jobs take before they save the ledger."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 from msgspec.structs import replace
 
 from skillgap.errors import SkillgapError
 from skillgap.formats.ledger import Ledger, OwedMessage
+from skillgap.gaps.outage import read_outage
 from skillgap.host.deadline import time_limit
 from skillgap.host.github import RefusedError, repository_facts
 from skillgap.host.issues import Issues
@@ -35,17 +38,23 @@ def refresh_overview(workspace: Workspace, ledger: Ledger, today: date, *, dry_r
     ledger = with_outcomes(ledger, outcomes, today)
     if not workspace.settings.dashboard:
         return Overview(ledger)
-    text = dashboard_text(ledger, workspace.layout, today)
-    in_summary = f"\n## Dashboard\n\n{text}"
+    text = dashboard_of(workspace, ledger, today)
+    in_summary = f"\n## Dashboard\n\n{text(with_boxes=False)}"
     try:
         with time_limit(SECONDS):
             if dry_run or not workspace.pulls or not repository_facts(workspace.pulls.repository).has_issues:
                 return Overview(ledger, in_summary)
-            issue, ledger = ensure_issue(Issues(workspace.pulls.repository), ledger, text)
+            issue, ledger = ensure_issue(Issues(workspace.pulls.repository), ledger, text(with_boxes=True))
     except SkillgapError as error:
         fix = f" {GRANT_ISSUES}." if isinstance(error, RefusedError) and error.status in (403, 404) else ""
         return Overview(ledger, in_summary, (f"the dashboard's issue could not be written ({error}).{fix}",))
     return Overview(ledger, f"\n**Dashboard:** <{issue.url}>\n" if issue.open else in_summary)
+
+
+def dashboard_of(workspace: Workspace, ledger: Ledger, today: date) -> Callable[..., str]:
+    """Reads what the ledger does not hold."""
+    outage = read_outage(workspace.root, today, workspace.settings)
+    return partial(dashboard_text, ledger, workspace.layout, today, outage)
 
 
 def suggest_removals(workspace: Workspace, overview: Overview, today: date) -> Overview:

@@ -1,16 +1,20 @@
 """A branch of ours: one commit, whose trailer lets a later run finish what a killed one began."""
 
+import hashlib
 import re
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from skillgap.formats.record import pack_record, unpack_record
 from skillgap.host.git import COMMITTER_EMAIL, Git
-from skillgap.model import Record
+from skillgap.model.changes import Record
 from skillgap.proposals.staging import stage
 
-_TRAILER = re.compile(r"^Skillgap-Record: (\S+)$", re.MULTILINE)
+_TRAILER = re.compile(r"^Skillgap-Record: (\S+(?:\n \S+)*)$", re.MULTILINE)
 _COMMITS_TO_READ = 50
+_LONGEST_LINE = 100
+"""What commitlint allows. Git reads an indented line as the rest of the trailer above it."""
 
 
 @dataclass(frozen=True)
@@ -18,29 +22,44 @@ class Branch:
     commit: str
     record: Record | None = None
     untouched: bool = False
-    """Our commit is all there is on it, even if its record cannot be read."""
+    """Our change is all there is on it, even if its record cannot be read."""
     merged: bool = False
     conflicts: bool = False
-    """It does not merge into the base."""
+    """It does not merge into the base, or its pull request aims at a branch that is no longer the default."""
 
 
 def commit_change(worktree: Git, paths: Iterable[str], message: str, record: Record) -> str:
     """Commit `paths`, ignored or not. `message` ends in trailers, and the record becomes the last."""
     stage(worktree, paths)
-    whole = f"{message}Skillgap-Record: {pack_record(record)}\n"
-    return worktree.run("commit-tree", worktree.run("write-tree"), "-p", "HEAD", stdin=whole.encode())
+    tree = worktree.run("write-tree")
+    whole = f"{message}Skillgap-Diff: {_fingerprint(worktree, 'HEAD', tree)}\nSkillgap-Record: {pack_record(record)}\n"
+    lines = (textwrap.fill(line, _LONGEST_LINE, subsequent_indent=" ") for line in whole.split("\n"))
+    return worktree.run("commit-tree", tree, "-p", "HEAD", stdin="\n".join(lines).encode())
 
 
 def read_branch(git: Git, base: str, name: str, tip: str) -> Branch:
-    log = git.run("log", f"--max-count={_COMMITS_TO_READ}", "--format=%ce%n%B%x00", tip, f"^{base}")
-    commits = [commit.strip() for commit in log.split("\0") if commit.strip()]
+    log = git.run("log", f"--max-count={_COMMITS_TO_READ}", "--format=%P%x1f%ce%x1f%B%x00", tip, f"^{base}")
+    commits = [commit.strip("\n").split("\x1f", 2) for commit in log.split("\0") if commit.strip()]
     if not commits:
         return Branch(tip, merged=True)
-    records = (unpack_record(trailer) for commit in commits for trailer in _TRAILER.findall(commit))
+    trailers = (trailer.replace("\n ", "") for *_, message in commits for trailer in _TRAILER.findall(message))
+    # An amend or a rebase keeps the message, but changes the committer.
+    untouched = commits[0][1] == COMMITTER_EMAIL and bool(_TRAILER.search(commits[0][2]))
+    own = [message for parents, _, message in commits if " " not in parents]
+    if not untouched and len(own) == 1 and (start := git.ask("merge-base", base, tip)):
+        # GitHub's "Update branch" merges or rebases, and adds no work of a person's.
+        untouched = f"\nSkillgap-Diff: {_fingerprint(git, start, tip)}\n" in own[0]
     return Branch(
         tip,
-        record=next((record for record in records if record and record.branch == name), None),
-        # An amend or a rebase keeps the message, but changes the committer.
-        untouched=commits[0].startswith(f"{COMMITTER_EMAIL}\n") and bool(_TRAILER.search(commits[0])),
+        record=next((record for record in map(unpack_record, trailers) if record and record.branch == name), None),
+        untouched=untouched,
         conflicts=git.attempt("merge-tree", "--write-tree", "--no-messages", base, tip).code == 1,
     )
+
+
+def _fingerprint(git: Git, old: str, new: str) -> str:
+    """Of what a diff adds and removes, wherever in their files those lines have come to stand."""
+    lines = git.output("diff-tree", "-p", "--unified=0", "--binary", "--no-renames", old, new).split(b"\n")
+    return hashlib.sha256(b"\n".join(line for line in lines if not line.startswith((b"index ", b"@@")))).hexdigest()[
+        :16
+    ]

@@ -1,22 +1,30 @@
 """All the reading of `upkeep`: each locked skill beside its source, and what became of earlier updates."""
 
 import logging
+import posixpath
+import re
 from dataclasses import replace
 
 from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
 from skillgap.changes.locked import Locked, read_locked, view_of_files
 from skillgap.changes.reviewing.rules import Rules
-from skillgap.changes.updating.advance import check_updatable, prepare_advance
+from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
+from skillgap.changes.updating.gains import gains_of
+from skillgap.changes.updating.pull_text import new_load_problems
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
-from skillgap.errors import InputError, SkillgapError
+from skillgap.errors import ServiceError
+from skillgap.formats.licence import is_licence_file
 from skillgap.host.deadline import time_limit
-from skillgap.proposals.state import reconcile
+from skillgap.model.changes import Offer, branch_of
+from skillgap.proposals.state import Facts, reconcile
 from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
 from skillgap.proposing import rules_in
 from skillgap.scan import scan_files
-from skillgap.updates.values import Observation, Request, Standing, as_reason, branch_of
+from skillgap.updates.values import ARCHIVED, Observation, Request, Standing, as_reason, group_name
+
+_FOR_PEOPLE = re.compile(r"(?:readme|changelog|notice|contributing)\b", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
@@ -25,42 +33,65 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     stored, settings = workspace.read_ledger(), workspace.settings
     rules = rules_in(workspace, request.catalogs, request.checkout)
     skills = read_locked(view_of_files(workspace.layout))
+    survey = Survey(workspace, stored, "update")
+    offers = _on_offer(survey.facts)
+    switched_on = workspace.layout.switched_on()
+
+    def compare(locked: Locked, upstream: Upstream) -> tuple[Standing, Upstream]:
+        return _standing(locked, upstream, rules, offers.get(locked.name)), upstream
+
     request.progress(f"Comparing {len(skills)} locked skill(s) with their sources ...")
     # A source that stalls must leave the others time for their pull requests.
     with time_limit(settings.deadline_seconds / 2):
-        pairs = with_upstream(skills, rules.mirrors, lambda s, up: (_standing(s, up, rules), up), ask_github=True)
-    standings = tuple(replace(each, alarm=_alarm(locked)) for locked, (each, _) in zip(skills, pairs, strict=True))
+        pairs = with_upstream(skills, rules.mirrors, compare, ask_github=True)
+    standings = []
+    for locked, (each, _) in zip(skills, pairs, strict=True):
+        # An update that can be proposed passes the scan, so it ends an alarm.
+        alarm = _alarm(locked)
+        weight = (bool(alarm), *each.weight, switched_on.get(each.name, True))
+        standings.append(replace(each, alarm=alarm, weight=weight))
 
-    survey = Survey(workspace, stored, "update")
-    survey.look_up(branch_of(each.name) for each in standings if each.verdict == "newer")
+    newer = [each for each in standings if each.verdict == "newer"]
+    groups = [group_name(each.source) for each in newer if settings.group_updates]
+    survey.look_up(branch_of("update", name) for name in (*(each.name for each in newer), *groups))
     state = reconcile(stored, survey.facts, request.today, settings.rest_days)
-    return Observation(request.today, settings, stored, state, standings, {s.name: up for s, up in pairs}, rules)
+    upstreams = {each.name: upstream for each, upstream in pairs}
+    return Observation(request.today, settings, stored, state, tuple(standings), upstreams, rules)
 
 
-def _standing(locked: Locked, upstream: Upstream, rules: Rules) -> Standing:
+def _on_offer(facts: Facts) -> dict[str, Offer]:
+    records = (branch.record for name, branch in facts.branches.items() if not (p := facts.pulls[name]) or p.open)
+    return {name: offer for record in records if record for name, offer in record.offers.items()}
+
+
+def _standing(locked: Locked, upstream: Upstream, rules: Rules, offer: Offer | None) -> Standing:
     standing = Standing(locked.name, locked.entry.source_repo or "", "current")
     if pin := locked.why_pinned(rules.settings):
         return replace(standing, verdict="pinned", reason=pin)
     try:
-        return _beside_its_source(standing, locked, upstream, rules)
+        standing = _beside_its_source(standing, locked, upstream, rules)
+        if standing.version and offer and offer.commit and offer.commit != standing.commit:
+            return replace(standing, taken_back=not upstream.history.holds(offer.commit))
     except GoneError as error:
         return replace(standing, verdict="gone", reason=str(error))
     # Whatever one stranger's repository provokes, the other skills are still seen to.
     except Exception as error:
         _log.debug("could not compare %s", locked.name, exc_info=error)
-        return replace(standing, verdict="unknown", reason=as_reason(error))
+        reason = as_reason(error)
+        return replace(standing, verdict="unknown", reason=reason, unchecked=reason * isinstance(error, ServiceError))
+    return standing
 
 
 def _beside_its_source(standing: Standing, locked: Locked, upstream: Upstream, rules: Rules) -> Standing:
     check_updatable(locked)
     new, origin = upstream.newest(locked), upstream.source.origin
     if origin.archived:
-        raise GoneError("its repository is archived")
+        raise GoneError(ARCHIVED)
     standing = replace(standing, source=new.source, commit=new.tree.commit)
     if locked.is_at(new):
-        return standing
+        return replace(standing, unchecked=origin.unreachable or "")
     if origin.unreachable:
-        raise InputError(f"GitHub could not say who owns {new.source} now: {origin.unreachable}")
+        raise ServiceError(f"GitHub could not say who owns {new.source} now: {origin.unreachable}")
 
     standing = replace(standing, verdict="newer", version=new.id)
     if new.source not in rules.trust:
@@ -74,14 +105,22 @@ def _beside_its_source(standing: Standing, locked: Locked, upstream: Upstream, r
     if advance.blocking:
         reason = f"the new version fails the scan ({rules_of(advance.blocking)})"
         return replace(standing, verdict="blocked", reason=reason, details=tuple(map(str, advance.blocking)))
-    return standing
+    gains = gains_of(advance)
+    is_plain = gains.is_empty and not new_load_problems(advance)
+    return replace(standing, gains=gains, is_plain=is_plain, weight=(_reaches_the_agent(advance),))
+
+
+def _reaches_the_agent(advance: Advance) -> bool:
+    names = (posixpath.basename(path) for copy in advance.copies for path in copy.writes)
+    return any(not is_licence_file(name) and not _FOR_PEOPLE.match(name) for name in names)
 
 
 def _alarm(locked: Locked) -> str:
     """The scanner learns, and files get edited. What a person took in spite of the scan is no news to them."""
     try:
         findings = [finding for folder in locked.folders for finding in scan_files(locked.installed(folder))]
-    except SkillgapError:
+    except Exception as error:
+        _log.debug("could not scan %s", locked.name, exc_info=error)
         return "its installed files cannot be scanned"
     high = [finding for finding in findings if finding.severity == "HIGH"]
     accepted = accepted_rules(locked.view.layout, locked.name) if high else set()

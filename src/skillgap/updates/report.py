@@ -6,46 +6,56 @@ from datetime import date
 
 from msgspec import structs
 
+from skillgap.changes.updating.gains import Gains
 from skillgap.formats.ledger import KnownUpdate, Ledger, OwedMessage
+from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.deadline import time_limit
+from skillgap.model.changes import branch_of
 from skillgap.overview.refresh import refresh_overview, suggest_removals
 from skillgap.proposals.postscript import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce
 from skillgap.report.wording import render
-from skillgap.updates.values import Observation, Outcome, Request, SkillReport, Standing, UpkeepReport, branch_of
+from skillgap.updates.values import TROUBLES, Observation, Outcome, Request, SkillReport, Standing, UpkeepReport
 
 NOTIFY_SECONDS = 90
 SAVE_SECONDS = 120
-_TROUBLES = ("conflict", "blocked", "gone")
 
 
 def build_report(request: Request, seen: Observation, outcome: Outcome) -> UpkeepReport:
     failure = seen.state.facts.failure
+    locked = {standing.name.lower() for standing in seen.standings}
+    strays = [name for name in seen.settings.pinned if name.lower() not in locked]
     return UpkeepReport(
         request.today,
         request.dry_run,
         skills=tuple(_skill_report(standing, seen, outcome, request.dry_run) for standing in seen.standings),
         errors=(*([f"pull requests could not be read: {failure}"] if failure else []), *outcome.errors),
-        warnings=outcome.warnings,
+        warnings=(
+            *(f"`pinned` in {SETTINGS_FILE} lists {name!r}, which is no locked skill." for name in strays),
+            *outcome.warnings,
+        ),
     )
 
 
 def _skill_report(standing: Standing, seen: Observation, outcome: Outcome, is_dry: bool) -> SkillReport:
     name, ledger = standing.name, outcome.ledger
     row = ledger.updates.get(name) or KnownUpdate("current", seen.today)
-    proposal = ledger.proposals.get(branch_of(name))
+    branch = row.group or branch_of("update", name)
+    proposal = ledger.proposals.get(branch)
     if proposal and proposal.state != "open" and row.state != "declined":
         proposal = None
+    is_unsaid = standing.unchecked not in ("", row.reason)
+    unchecked = [f"Its source could not be checked today: {standing.unchecked}"] if is_unsaid else []
     return SkillReport(
         name=name,
         state=row.state,
-        branch=branch_of(name) if proposal or row.state == "proposed" else None,
+        branch=branch if proposal or row.state == "proposed" else None,
         pr_url=proposal.url if proposal else None,
         source=standing.source,
         commit=standing.commit,
         reason="a real run would propose it" if is_dry and row.state == "proposed" else row.reason,
-        details=outcome.details.get(name, standing.details),
+        details=(*outcome.details.get(name, standing.details), *unchecked),
         due=row.due,
         alarm=row.alarm,
         pr_text=outcome.texts.get(name),
@@ -56,17 +66,12 @@ def notify(
     report: UpkeepReport, seen: Observation, outcome: Outcome, workspace: Workspace
 ) -> tuple[UpkeepReport, Ledger]:
     """One message at most: the new pull requests, and each trouble once for as long as it lasts."""
-    ledger, before = outcome.ledger, seen.stored.proposals
-    opened = [
-        skill
-        for skill in report.skills
-        if skill.state == "proposed" and not ((known := before.get(branch_of(skill.name))) and known.state == "open")
-    ]
+    ledger, opened = outcome.ledger, _opened(report, seen, outcome.ledger)
     troubles = [(name, each) for name, row in ledger.updates.items() for each in _troubles(row) if each not in row.told]
     news = {}
     if opened or troubles:
         text = render("upkeep_message", today=report.today, opened=opened, troubles=troubles).strip()
-        text = with_postscript(text, workspace, ledger, [branch_of(skill.name) for skill in opened])
+        text = with_postscript(text, workspace, ledger, opened)
         report = replace(report, message=text)
         news = {f"upkeep-{hashlib.sha256(text.encode()).hexdigest()[:16]}": OwedMessage(report.today, "upkeep", text)}
     if report.dry_run:
@@ -81,8 +86,22 @@ def notify(
     return report, structs.replace(sent.ledger, updates=rows)
 
 
+def _opened(
+    report: UpkeepReport, seen: Observation, ledger: Ledger
+) -> dict[str, list[tuple[SkillReport, Gains | None]]]:
+    """By branch: the skills of each pull request that no earlier run has told of, with what they gain."""
+    opened: dict[str, list[tuple[SkillReport, Gains | None]]] = {}
+    for skill, standing in zip(report.skills, seen.standings, strict=True):
+        if skill.branch and skill.state in ("proposed", "pending"):
+            stored, found = (each.proposals.get(skill.branch) for each in (seen.stored, seen.state.ledger))
+            if not (stored and found and stored.state == found.state == "open" and stored.pr == found.pr):
+                is_newest = ledger.updates[skill.name].offered == standing.version
+                opened.setdefault(skill.branch, []).append((skill, standing.gains if is_newest else None))
+    return opened
+
+
 def _troubles(row: KnownUpdate) -> tuple[str, ...]:
-    return tuple(filter(None, (row.reason if row.state in _TROUBLES else "", row.alarm)))
+    return tuple(filter(None, (row.reason if row.state in TROUBLES else "", row.alarm)))
 
 
 def _as_told(row: KnownUpdate) -> KnownUpdate:
@@ -102,4 +121,4 @@ def remember(stored: Ledger, ledger: Ledger, workspace: Workspace, today: date) 
     """A day on which nothing changed commits nothing."""
     if workspace.is_worth_saving(stored, ledger, today):
         with time_limit(SAVE_SECONDS):
-            workspace.save((stored, ledger), {}, "Note the state of skill updates")
+            workspace.save((stored, ledger), {}, "chore: note the state of skill updates")

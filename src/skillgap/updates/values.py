@@ -1,5 +1,6 @@
 """What the steps of `upkeep` hand on: a request, an observation, a plan, an outcome and a report."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -7,14 +8,18 @@ from pathlib import Path
 from typing import Literal
 
 from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.updating.gains import Gains
 from skillgap.changes.upstream import Upstream
 from skillgap.errors import explain
 from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
-from skillgap.model import BRANCH_PREFIXES, Record, UpdateState
+from skillgap.model.changes import Record, UpdateState
 from skillgap.proposals.state import State
 from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line, redact
+
+ARCHIVED = "its repository is archived"
+TROUBLES = ("conflict", "blocked", "gone")
 
 _LONGEST_REASON = 300
 
@@ -29,8 +34,9 @@ class Request:
     progress: Callable[[str], None] = lambda _: None
 
 
-def branch_of(name: str) -> str:
-    return BRANCH_PREFIXES["update"] + name
+def group_name(source: str) -> str:
+    """For the branch that a source's skills share. No skill has a plus in its name."""
+    return "+".join(["from", *re.findall(r"[a-z0-9_-]+", source.lower()[-100:])])
 
 
 def as_reason(error: Exception) -> str:
@@ -53,6 +59,16 @@ class Standing:
     commit: str | None = None
     is_trusted: bool = True
     alarm: str = ""
+    unchecked: str = ""
+    """Why a service could not tell us all about its source today."""
+    gains: Gains | None = None
+    """Those of the newest version."""
+    is_plain: bool = True
+    """The newest version brings nothing that needs a closer look."""
+    weight: tuple[bool, ...] = ()
+    """The greater, the more the update matters."""
+    taken_back: bool = False
+    """The commit that its open pull request offers is no longer in the source's history."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +92,7 @@ class Plan:
     refresh: tuple[Record, ...] = ()
     """What goes to a pull request that is open."""
     queue: tuple[Record, ...] = ()
-    """What needs a new pull request, the longest wait first."""
+    """What needs a new pull request, with what matters most first."""
     room: int = 0
     """How many of those may be opened."""
 

@@ -1,4 +1,4 @@
-"""Checks that a branch updates one skill and does nothing else. It reads commits, and runs nothing from them."""
+"""Checks that a branch updates skills of one source and does nothing else. It runs nothing from the commits."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +11,7 @@ from skillgap.changes.reviewing.checks import Comparison, attempt, no_high_findi
 from skillgap.changes.reviewing.committed import differing_files, with_lfs_content
 from skillgap.changes.reviewing.rules import Rules, trusted_catalog
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
-from skillgap.changes.upstream import Upstream
+from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.errors import InputError
 from skillgap.host.git import Git
 from skillgap.model import Review
@@ -32,21 +32,22 @@ def review_update(git: Git, base: str, head: str, rules: Rules) -> Review:
     change = _Update(git, base, head, rules)
     checks = []
     for name, check in (
-        ("One locked skill", change.one_locked_skill),
+        ("Locked skills of one source" if change.is_group else "One locked skill", change.locked_skills),
         ("Trusted source", change.trusted_source),
         ("A later commit of the recorded branch", change.later_commit),
     ):
         checks.append(attempt(name, check))
         if not checks[-1].passed:
             return Review(tuple(checks))
+    findings = [finding for advance in change.advances for finding in advance.findings]
     rest = {
         "Same as the source, with your edits": change.same_as_the_merge,
         "Only its record moves": change.only_its_record,
         "No other files": change.nothing_else,
-        "Security scan": lambda: no_high_finding(change.advance.findings),
+        "Security scan": lambda: no_high_finding(findings),
     }
     checks += [attempt(name, check) for name, check in rest.items()]
-    return Review(tuple(checks), change.advance.copies[0].after, tuple(change.advance.findings))
+    return Review(tuple(checks), findings=tuple(findings))
 
 
 class _Update(Comparison):
@@ -71,15 +72,21 @@ class _Update(Comparison):
 
         return list(filter(has_changed, self.before.values()))
 
-    @cached_property
-    def _upstream(self) -> Upstream:
-        """The base names the source, so the branch cannot have anything else fetched."""
-        return Upstream(self.changed, self.rules.mirrors, ask_github=True)
+    @property
+    def is_group(self) -> bool:
+        return self.rules.settings.group_updates and len(self.changed) > 1
 
     @cached_property
-    def advance(self) -> Advance:
-        locked, upstream = self.changed[0], self._upstream
-        claimed = self.after[locked.name]
+    def _upstreams(self) -> dict[str, Upstream]:
+        """The base names the source, so the branch cannot have anything else fetched."""
+        return dict(with_upstream(self.changed, self.rules.mirrors, lambda each, up: (each.name, up), ask_github=True))
+
+    @cached_property
+    def advances(self) -> list[Advance]:
+        return list(map(self._advance, self.changed))
+
+    def _advance(self, locked: Locked) -> Advance:
+        claimed, upstream = self.after[locked.name], self._upstreams[locked.name]
         commit = claimed.commit
         if commit is None:
             if (found := upstream.search(claimed)) is None:
@@ -89,57 +96,67 @@ class _Update(Comparison):
             raise InputError(f"the pinned commit is not on the branch that {locked.name} follows in {upstream.name}")
         return prepare_advance(locked, upstream, upstream.at(locked, commit), claimed.entry.imported_at or "")
 
-    def one_locked_skill(self) -> str:
-        if len(self.changed) != 1:
+    def locked_skills(self) -> str:
+        if len(self.changed) != 1 and not self.is_group:
             raise InputError(f"it changes {len(self.changed)} locked skills: {some([s.name for s in self.changed])}")
-        (locked,) = self.changed
-        check_updatable(locked)
-        if locked.name not in self.after or self.after[locked.name].folders != locked.folders:
-            raise InputError(f"it removes or moves {locked.name}, or its record")
-        return ", ".join(locked.folders)
+        for locked in self.changed:
+            check_updatable(locked)
+            if locked.name not in self.after or self.after[locked.name].folders != locked.folders:
+                raise InputError(f"it removes or moves {locked.name}, or its record")
+        if self.is_group and len(sources := {each.name.lower() for each in self._upstreams.values()}) > 1:
+            raise InputError(f"it changes skills of {len(sources)} sources: {some(sorted(sources))}")
+        return some([folder for locked in self.changed for folder in locked.folders])
 
     def trusted_source(self) -> str:
-        name = self._upstream.name
-        trusted_catalog(self.git, structs.replace(self.changed[0].entry, source_repo=name), self.rules)
+        for locked in self.changed:
+            name = self._upstreams[locked.name].name
+            trusted_catalog(self.git, structs.replace(locked.entry, source_repo=name), self.rules)
         return f"{name} is on the base's list"
 
     def later_commit(self) -> str:
-        advance, upstream = self.advance, self._upstream
+        return some(list(dict.fromkeys(map(self._later_commit, self.advances))))
+
+    def _later_commit(self, advance: Advance) -> str:
+        upstream = self._upstreams[advance.locked.name]
         old, new = advance.old and advance.old.tree.commit, advance.new.tree.commit
         if old and new and new not in (old, upstream.source.tree.commit) and upstream.history.leads_to(new, old):
             raise InputError(f"{new[:12]} is older than the commit that is installed")
         return f"{new[:12]} is on {advance.new.branch or 'the default branch'}" if new else "the source is a folder"
 
     def same_as_the_merge(self) -> str:
-        advance = self.advance
-        if advance.conflicts:
-            raise InputError(f"the base's edits conflict with that version: {some(list(map(str, advance.conflicts)))}")
+        if conflicts := [str(conflict) for advance in self.advances for conflict in advance.conflicts]:
+            raise InputError(f"the base's edits conflict with that version: {some(conflicts)}")
         entries = GitTree(self.git, self.head).entries
         if links := [path for path in self._in_its_folders if entries.get(path) is Kind.LINK]:
             raise InputError(f"{links[0]} is a link")
-        for copy in advance.copies:
-            by_path = {file.path: file for file in advance.locked.view.files_in(copy.folder)} | copy.writes
+        copies = [(advance.locked, copy) for advance in self.advances for copy in advance.copies]
+        for locked, copy in copies:
+            by_path = {file.path: file for file in locked.view.files_in(copy.folder)} | copy.writes
             expected = tuple(filter(None, by_path.values()))
-            committed = self.after[advance.locked.name].view.files_in(copy.folder)
+            committed = self.after[locked.name].view.files_in(copy.folder)
             committed = with_lfs_content(self.git, self.base, copy.folder, committed, expected)
             if differing := differing_files(committed, expected):
-                raise InputError(f"these files are not what the update gives: {some(differing)}")
-        edited = any(copy.edited for copy in advance.copies)
+                raise InputError(f"these files of {copy.folder} are not what the update gives: {some(differing)}")
+        edited = any(copy.edited for _, copy in copies)
         return "the files are those of that commit" + (", merged with the base's edits" if edited else "")
 
     @property
     def _in_its_folders(self) -> list[str]:
-        return [path for path in self.paths if path.startswith(tuple(f"{f}/" for f in self.changed[0].folders))]
+        folders = tuple(f"{folder}/" for locked in self.changed for folder in locked.folders)
+        return [path for path in self.paths if path.startswith(folders)]
 
     @cached_property
     def _records(self) -> dict[str, bytes]:
-        return self.advance.moved.written(self.advance.locked.view.read)
+        records: dict[str, bytes] = {}
+        for advance in self.advances:
+            records.update(advance.moved.written(lambda path: records.get(path) or self.changed[0].view.read(path)))
+        return records
 
     def only_its_record(self) -> str:
         for path, expected in self._records.items():
             if self.git.file_at(self.head, path) != expected:
-                raise InputError(f"{path} must change in this one entry, as `update` writes it, and in nothing else")
-        return f"{self.advance.locked.kept_in} names that version"
+                raise InputError(f"{path} must change as `update` writes it, and in nothing else")
+        return f"{some(sorted({locked.kept_in for locked in self.changed}))} names that version"
 
     def nothing_else(self) -> str:
         return self.only_generated_beside([*self._in_its_folders, *self._records])

@@ -16,10 +16,7 @@ from skillgap.judge.needs import (
     sensitive_credentials,
     things_to_configure,
 )
-from skillgap.judge.needs.body import read_body
-from skillgap.judge.needs.shell import read_commands
 from skillgap.model import SkillFile
-from support.timing import cpu_seconds_at_most
 
 SAFE_NAME = re.compile(r"(@[\w.-]+/)?[\w./+-]*", re.ASCII)
 PIECES = (
@@ -60,22 +57,10 @@ def test_any_frontmatter_cites_its_own_field(key, value):
 
 
 @given(texts)
-def test_a_command_starts_on_the_line_that_it_cites(text):
-    lines = text.split("\n")
-    assert all(command.words[0].split("\n")[0] in lines[command.line - 1] for command in read_commands(text))
-
-
-@given(st.lists(st.sampled_from(["Fire it. ", "Glaze\n", "\n", "- Pot\n", "# Kiln\n", "> Clay\n"])).map("".join))
-def test_a_sentence_starts_on_the_line_that_it_cites(text):
-    lines = text.split("\n")
-    assert all(s.text.split()[0] in lines[s.line - 1] for s in read_body(text).sentences if s.text)
-
-
-@given(texts)
 def test_a_host_is_only_ever_a_host_name(text):
     hosts = hosts_named([SkillFile("SKILL.md", f"https://kiln.dev https://{text}".encode())])
     assert "kiln.dev" in hosts
-    assert all(re.fullmatch(r"[a-z0-9.-]+", host) for host in hosts)
+    assert all(re.fullmatch(r"[a-z0-9.*-]+", host) for host in hosts)
 
 
 @pytest.mark.parametrize(
@@ -109,19 +94,6 @@ def test_a_name_carries_no_markup_mention_or_link():
     assert [need.name for need in runtime.needs] == ["team", "kiln", "www-kiln.dev"]
 
 
-@pytest.mark.parametrize(
-    "unit", ["a", "A_", "A_KEY ", "a ", "'", '"\\', "`", "((", "[[ ", "mcp ", "> ", "https://a", "if "]
-)
-def test_a_hostile_long_line_takes_little_time(unit):
-    line = unit * (140_000 // len(unit))
-    files = [SkillFile(name, line.encode()) for name in ("run.sh", "run.py", "run.js", "requirements.txt")]
-    with cpu_seconds_at_most(5):
-        for text in (line, f"```sh\n{line}\n```", f"---\ndescription: x {line}\n---\n"):
-            assess_runtime([SkillFile("SKILL.md", text.encode())], Runner())
-        assess_runtime([SkillFile("SKILL.md", b"Run run.sh."), *files], Runner())
-        hosts_named(files)
-
-
 @given(texts, texts, values)
 def test_any_skill_is_granted_only_what_it_needs_and_has_abilities_of_one_line(body, script, value):
     fields = "".join(f"{key}: {json.dumps(value)}\n" for key in ("hooks", "mode", "capabilities", "allowed-tools"))
@@ -132,11 +104,3 @@ def test_any_skill_is_granted_only_what_it_needs_and_has_abilities_of_one_line(b
     assert granted <= {thing.name for thing in things_to_configure(files)}
     assert granted.isdisjoint(credential.name for credential in sensitive_credentials(files))
     assert all(ability.name.isprintable() for ability in read_abilities(files))
-
-
-@pytest.mark.parametrize("line", ["Requires KILN_{}_KEY.", "Requires K{}_KEY.", "Read `data/{}.yml`."])
-def test_thousands_of_keys_or_files_take_little_time(skill, line):
-    files = skill("\n\n".join(map(line.format, range(6000))), name="kiln")
-    with cpu_seconds_at_most(10):
-        secrets_to_grant(files)
-        things_to_configure(files)

@@ -29,7 +29,7 @@ MAX_PARSED_IN_ALL = 10_000_000
 MAX_FINDS = 200_000
 MAX_NESTING = 6
 
-_LANGUAGES = {name: language for language, *names in read_groups("programs_languages") for name in names}
+LANGUAGES = {name: language for language, *names in read_groups("programs_languages") for name in names}
 _MAY_BE_SHELL = frozenset({"", "text", "txt", "plaintext", "powershell", "pwsh", "ps1", "cmd", "bat", "fish"})
 _PROGRAM_MARKS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _SHEBANG = re.compile(rb"#!.{0,80}?\b(bash|sh|zsh|dash|python|uv|node|bun|deno|tsx)[\d.]*\b")
@@ -68,8 +68,8 @@ def language_of(path: str, data: bytes) -> str | None:
     """One of Code's, `page`, or `other` for code that no parser here reads. None for any other file."""
     ending = path.lower().rpartition("/")[2].rpartition(".")[2]
     if shebang := _SHEBANG.match(data):
-        return _LANGUAGES.get(ending) or _LANGUAGES[shebang[1].decode()]
-    language = _LANGUAGES.get(ending) if "." in path or ending.endswith("file") else None
+        return LANGUAGES.get(ending) or LANGUAGES[shebang[1].decode()]
+    language = LANGUAGES.get(ending) if "." in path or ending.endswith("file") else None
     return language or ("other" if data.startswith(_PROGRAM_MARKS) else None)
 
 
@@ -89,7 +89,8 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
         language = language_of(path, data)
         if is_inert(path) and not language:
             continue
-        text = "" if b"\0" in data[:1000] and data[:2] not in (b"\xff\xfe", b"\xfe\xff") else decode(data)
+        text = decode(data)
+        text = "" if language in (None, "other") and "\0" in text[:1000] else text
         code = Code(text, language or "", path)
         found += [] if is_inert(path) else _named(code)
         if not (language or is_manifest(path)) or _LOCK_FILE.search(path):
@@ -157,7 +158,7 @@ def _in_page(page: Document, blocks: tuple[Block, ...], path: str) -> Iterator[F
     yield from read_settings({key: page.get(key) for key in ("hooks", "mcpServers")}, header, is_live)
     for block in blocks:
         if block.kind == "code":
-            language = "" if block.language in _MAY_BE_SHELL else _LANGUAGES.get(block.language, "other")
+            language = "" if block.language in _MAY_BE_SHELL else LANGUAGES.get(block.language, "other")
             yield Code(block.text, language, path, block.line)
             if is_live and block.language == "!":
                 yield Fact("hook", f"on loading: {block.text}", path, block.line)

@@ -97,10 +97,12 @@ def registered_domain(host: str) -> str:
 
 def belongs_to(host: str, service: str) -> bool:
     """Whether the host is in the service's own domain. `service` is in lower case, without spaces or hyphens."""
-    for domain, *names in read_groups("service_domains"):
-        if service.startswith(tuple(names)) and f".{host}".endswith(f".{domain}"):
-            return True
     domain = registered_domain(host)
+    for listed, *names in read_groups("service_domains"):
+        # googleapis.com is a private suffix for the sake of its customers' buckets. The rest of it is Google's.
+        is_googles = listed == "googleapis.com" and host.endswith(f".{listed}") and "storage" not in host
+        if service in names and (domain == listed or is_googles):
+            return True
     if known := _known_domains().get(service):
         return domain in known
     label, _, suffix = domain.partition(".")

@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(r"(?<!<)<\w[^<>\n]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n]{
 _PROMPT = re.compile(r"^[ \t]*+[$%] (?=\S)((?:.*\\\n)*+.*)|.+", re.MULTILINE)
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
 _DEFAULT = re.compile(r"\$\{\w+:?[-=]([^}]+)\}|\$\((?:command -v|which) (\S+)[^)]*\)")
-_PROSE = re.compile(r"an?|the|to|is|are|of|and|or|sure|it|this|that|for|with|[=:(→—-]|->")
+_PROSE = re.compile(r"an?|the|to|is|are|of|and|or|not|sure|it|this|that|for|with|[=:(→—-]|->")
 _LONGEST_WORD = 2000
 _MOST_VALUES = 8
 
@@ -84,6 +84,7 @@ def _read(code: Code, whole: bool) -> Iterator[Found]:
             values[text_of(node.child_by_field_name("name"))].append(_word(value, source))
         elif kind == "command" and (name := node.child_by_field_name("name")):
             first, *rest = (_word(each, source) for each in (name, *node.children_by_field_name("argument")))
+            rest = [_VARIABLE.sub(lambda variable: _address(variable, values), word) for word in rest]
             for start in _meanings(first, values):
                 yield Command((*start, *rest), code.file, code.line + row_of(name), statement, remark)
         elif kind == "redirected_statement":
@@ -115,11 +116,21 @@ def _word(node: "Node", source: bytes) -> str:
     return re.sub(r"""\A\\|["']""", "", word)
 
 
+def _address(variable: re.Match[str], values: dict[str, list[str]]) -> str:
+    """The URL that the variable was last given, or else the variable."""
+    value = _with_defaults(values.get(variable[1], [""])[-1])
+    return value[:200] if value.startswith(("http://", "https://")) else variable[0]
+
+
+def _with_defaults(value: str) -> str:
+    return _DEFAULT.sub(lambda default: default[1] or default[2], value)
+
+
 def _meanings(first: str, values: dict[str, list[str]]) -> list[list[str]]:
     """The words that a command begins with, for each value that its variable was given."""
     variable = _VARIABLE.fullmatch(first)
     meanings = values.get(variable[1], [])[-_MOST_VALUES:] if variable else []
-    defaults = (_DEFAULT.sub(lambda default: default[1] or default[2], each) for each in meanings or [first])
+    defaults = map(_with_defaults, meanings or [first])
     return [words for each in defaults if (words := each.strip("()").split() if meanings else [each]) and words[0]]
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skillgap.formats.plaintext import with_lines
-from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, is_secret
-from skillgap.judge.needs.skill_text import texts_of
-from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.formats.plaintext import decode, with_lines
+from skillgap.formats.sentences import clause_before, is_denied
+from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.skill.facts import is_inert
+from skillgap.skill.secrets import JOB_TOKEN_NAMES, is_secret
 from skillgap.text import printable
-from skillgap.vocabulary.cue import ClosingCue, Cue
+from skillgap.vocabulary.cue import Cue
 
 CredentialKind = Literal["github", "model", "chat", "wallet"]
 
@@ -67,12 +68,7 @@ _KIND_BY_WORDING: dict[CredentialKind, Cue] = {
         r"private keys? (\S{1,20} ){0,4}wallets?|your private key|(?<=--)private-key",
     ),
 }
-_DENIAL = ClosingCue(
-    "no|never|not(?! (forget|hesitate))|don't(?! (forget|hesitate))|doesn't|nor|without|avoid", words_after=6
-)
-_DEMAND_BY_DENIAL = Cue("cannot|can't|won't|fails?|unless|(not|never|don't) (work|run|start|proceed|continue)")
-_CLAUSE_END = re.compile(r"[.;!?] |\n\s*[-*|#\n]|, (?:but|just|then|so) ")
-_CLAUSE_REACH = 120
+_DEMAND_BY_DENIAL = Cue("if|cannot|can't|won't|fails?|unless|(not|never|don't) (work|run|start|proceed|continue)")
 _LONGEST_NAME = 64
 
 
@@ -96,9 +92,9 @@ class Credential:
 def sensitive_credentials(files: Sequence[SkillFile]) -> tuple[Credential, ...]:
     """Each once, from every file. One that is optional counts too, since a runner that has it would hand it over."""
     found: dict[tuple[str, str], Credential] = {}
-    for path, text in texts_of(sorted(files, key=lambda file: (file.path != SKILL_FILE, file.path))):
-        visible = printable(text)
-        for credential in (*_by_name(path, visible), *_by_wording(path, visible.lower())):
+    for file in sorted(files, key=lambda file: (file.path != SKILL_FILE, file.path)):
+        visible = "" if is_inert(file.path) else printable(decode(file.data))
+        for credential in (*_by_name(file.path, visible), *_by_wording(file.path, visible.lower())):
             found.setdefault((credential.kind, credential.name), credential)
     kinds_with_a_name = {kind for kind, name in found if name}
     return tuple(each for each in found.values() if each.name or each.kind not in kinds_with_a_name)
@@ -131,7 +127,5 @@ def _by_wording(path: str, text: str) -> Iterator[Credential]:
 
 def _is_denied(text: str, match: re.Match[str]) -> bool:
     """A warning never to share a seed phrase asks for nothing, but "it cannot work without one" does."""
-    before = _CLAUSE_END.split(text[max(0, match.start() - _CLAUSE_REACH) : match.start()])[-1].replace("\n", " ")
-    after = _CLAUSE_END.split(text[match.end() : match.end() + _CLAUSE_REACH])[0]
-    is_conditional = re.search(r"\bif\b", before)
-    return bool(_DENIAL.search(before)) and not (is_conditional or _DEMAND_BY_DENIAL.search(before + after))
+    clause = clause_before(text, match.start()) + text[match.end() : match.end() + 120].partition(". ")[0]
+    return is_denied(text, match.start(), 6) and not _DEMAND_BY_DENIAL.search(clause)

@@ -7,14 +7,13 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from skillgap.formats.frontmatter import Document
-from skillgap.judge.needs.body import MAX_FIELD, MAX_SENTENCE, Sentence, Surroundings, split_sentences
-from skillgap.judge.needs.clue import Clue, Strength
-from skillgap.judge.needs.programs import COMMAND_BY_PROSE_NAME, INSTALLABLE, KNOWN
-from skillgap.judge.needs.prose import clues_in_sentence
-from skillgap.judge.needs.secrets import is_variable
-from skillgap.judge.needs.shell import package_name
-from skillgap.judge.needs.wording import offers
-from skillgap.model import NeedKind
+from skillgap.judge.needs.prose import COMMAND_BY_PROSE_NAME, clues_in_sentence
+from skillgap.judge.needs.reading import MAX_SENTENCE, SkillText
+from skillgap.judge.needs.wording import Clue, Strength, offers
+from skillgap.model.skills import NeedKind
+from skillgap.skill.packages import package_name
+from skillgap.skill.secrets import is_variable
+from skillgap.skill.values import INSTALLABLE, KNOWN
 
 # Keys are compared in lower case, without `-` and `_`.
 _KIND_BY_KEY: dict[str, NeedKind] = {
@@ -58,29 +57,20 @@ def clues_in_frontmatter(document: Document) -> Iterator[Clue]:
         line = next((number for number in lines if spelling.search(header[number - document.header_line])), lines[0])
         strength = Strength.DECLARED_OPTIONAL if entry.optional else Strength.DECLARED
         yield Clue(entry.kind, _name(entry), strength, line, alternatives=entry.alternatives)
-    yield from _compatibility(document)
-    yield from _allowed_servers(document)
 
 
-def _compatibility(document: Document) -> Iterator[Clue]:
+def clues_in_compatibility(text: SkillText) -> Iterator[Clue]:
     """The field is prose, and all that it names is a need unless it says otherwise."""
-    line = next(iter(document.lines_of("compatibility")), document.header_line)
-    text = document.text("compatibility")[:MAX_FIELD]
-    needs_no_key = _NO_KEY_AT_ALL.search(text)
-    for sentence in split_sentences(text, line, Surroundings()):
-        for clue in clues_in_sentence(replace(sentence, line=line)):
+    needs_no_key = _NO_KEY_AT_ALL.search(text.field("compatibility"))
+    for clue in (clue for sentence in text.sentences_of("compatibility") for clue in clues_in_sentence(sentence)):
+        if needs_no_key and clue.kind == "env" and clue.strength is not Strength.STATED:
+            yield replace(clue, strength=Strength.DECLARED_OPTIONAL)
+        else:
             is_optional = clue.strength in (Strength.WAIVED, Strength.OFFERED)
-            if needs_no_key and clue.kind == "env" and clue.strength is not Strength.STATED:
-                yield replace(clue, strength=Strength.DECLARED_OPTIONAL)
-            else:
-                yield clue if is_optional else replace(clue, strength=Strength.DECLARED)
-
-
-def _allowed_servers(document: Document) -> Iterator[Clue]:
-    """`allowed-tools` approves tools in advance and demands none, so a server there counts like one more use."""
-    for line in document.lines_of("allowed-tools")[:1]:
-        clues = clues_in_sentence(Sentence(document.text("allowed-tools")[:MAX_SENTENCE], line))
-        yield from (replace(clue, strength=Strength.USED) for clue in clues if clue.kind == "mcp")
+            yield clue if is_optional else replace(clue, strength=Strength.DECLARED)
+    # `allowed-tools` approves tools in advance and demands none, so a server there counts like one more use.
+    tools = (clue for sentence in text.sentences_of("allowed-tools") for clue in clues_in_sentence(sentence))
+    yield from (replace(clue, strength=Strength.USED) for clue in tools if clue.kind == "mcp")
 
 
 def _field(written_key: object, value: Any, nested: bool) -> Iterator[_Entry]:

@@ -7,9 +7,9 @@ from pathlib import Path
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import Settings
 from skillgap.host.files import locate
-from skillgap.judge.needs.programs import BASIC, PRESENT, usual_name
-from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES, secrets_in
 from skillgap.layouts import layout_of
+from skillgap.skill.secrets import JOB_TOKEN_NAMES, secrets_in
+from skillgap.skill.values import BASIC, PRESENT, usual_name
 
 _PASSED_TO_THE_JOB = re.compile(r"\b(?:secrets|vars)\.(\w+)")
 _COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)

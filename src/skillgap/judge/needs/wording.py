@@ -1,11 +1,20 @@
 """Whether the words around a thing demand it, offer it or merely speak of it. All patterns read lower case."""
 
 import re
-from functools import lru_cache
+from dataclasses import dataclass
+from enum import IntEnum, auto
 
-from skillgap.judge.needs.body import Surroundings
-from skillgap.judge.needs.clue import Strength
+from skillgap.formats.sentences import is_denied
+from skillgap.model.skills import SKILL_FILE, NeedKind
 from skillgap.vocabulary.cue import ClosingCue, Cue
+
+# What we call a need that the skill does not name.
+SOME_KEY = "api-key"
+SOME_ACCOUNT = "account"
+SOME_SERVER = "server"
+PAID_PLAN = "plan"
+WALLET = "wallet"
+IMAGE_MODEL = "image-model"
 
 _DEMAND_BEFORE = ClosingCue(
     "requires?|required|needs|(you|we)('ll| will)? need|must have|depends on|relies on|prereq(uisite)?s?",
@@ -17,7 +26,7 @@ _MEANS_BEFORE = ClosingCue(
     "(stored|saved|cached) (in|at|under)|env(ironment)? var(iable)?s?",
     words_after=3,
 )
-_DENIAL_BEFORE = ClosingCue("no|without|nor|instead of|rather than", words_after=5)
+_WITHOUT = ClosingCue("without", words_after=5)
 _DEMAND_AFTER = re.compile(
     r"\S{1,60}+(?: \S{1,30}+){0,4} \W{0,3}"
     r"(?:(?:is |are |\| )\W{0,2}(?:required|mandatory)|required\W{0,3}(?:\Z|[—|-])|must be)"
@@ -71,36 +80,101 @@ _CLAUSE_REACH = 110
 _LABEL_LENGTH = 30
 
 
-def strength_of_sentence(text: str, position: int, surroundings: Surroundings) -> Strength:
-    """How a sentence, in lower case, bears on the thing that it names at `position`."""
+class Strength(IntEnum):
+    """How a clue bears on the need. The first in this order is the one that a need cites."""
+
+    DECLARED = auto()
+    """The frontmatter or a manifest lists it."""
+    DECLARED_OPTIONAL = auto()
+    LISTED = auto()
+    """It stands among the prerequisites, or the description names it as the means."""
+    STATED = auto()
+    """A sentence demands it."""
+    USED = auto()
+    """A command or a step relies on it."""
+    WAIVED = auto()
+    """A sentence says that the job can be done without it."""
+    OFFERED = auto()
+    """It appears in an optional step, or as one way of several."""
+    MENTIONED = auto()
+
+    def for_all_that_follows(self) -> "Strength":
+        """For a step that is shown once and that the rest depends on, such as a login."""
+        return Strength.STATED if self is Strength.USED else self
+
+
+@dataclass(frozen=True)
+class Clue:
+    kind: NeedKind
+    name: str
+    strength: Strength
+    line: int
+    file: str = SKILL_FILE
+    alternatives: tuple[str, ...] = ()
+    """Other names, any of which would do as well."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence or a block of code, and what its headings and its introduction say of it."""
+
+    text: str
+    line: int
+    language: str = ""
+    heading: str = ""
+    is_optional: bool = False
+    lists_prerequisites: bool = False
+    is_setup: bool = False
+    is_opening: bool = False
+    """It is in the first paragraph, where a skill says how it works."""
+
+
+def passage_under(headings: tuple[str, ...], lead: str) -> Passage:
+    """One without text. `lead` is what introduces its list or its block of code."""
+    labels = (*headings, lead[:_LABEL_LENGTH])
+    return Passage(
+        "",
+        0,
+        heading="".join(headings[-1:]),
+        is_optional=offers(lead) or any(map(_OPTIONAL_HEADING.search, headings)),
+        lists_prerequisites=any(map(_PREREQUISITES_HEADING.search, labels)) or bool(_LIST_OF_DEMANDS.search(lead)),
+        is_setup=any(map(_SETUP_HEADING.search, headings)),
+    )
+
+
+def strength_of_sentence(sentence: Passage, position: int) -> Strength:
+    """How a sentence bears on the thing that it names at `position`."""
+    text = sentence.text.lower()
     before = text[max(0, position - _CLAUSE_REACH) : position].rpartition("; ")[2]
     after = text[position : position + _CLAUSE_REACH].partition("; ")[0]
     if _ABSENCE.search(before + after) and _CONDITION.search(text):
-        return _strength_of_absence(text, surroundings)
-    if denial := _DENIAL_BEFORE.search(before):
-        return Strength.STATED if denial[1] == "without" and _FAILING.search(text) else Strength.WAIVED
+        return _strength_of_absence(text, sentence)
+    if _WITHOUT.search(before) and _FAILING.search(text):
+        return Strength.STATED
     if _is_waived(before, after) or _NOT_REQUIRED_CELL.match(after) or _FALLING_BACK.search(text[position:]):
         return Strength.WAIVED
     if _PROHIBITION.search(before) or _PROHIBITION.pattern.match(text):
         return Strength.MENTIONED
-    if _CHOICE.search(before) or is_optional(surroundings):
+    if is_denied(text, position):
+        return Strength.WAIVED
+    if _CHOICE.search(before) or sentence.is_optional:
         return Strength.OFFERED
-    if lists_prerequisites(surroundings) and position <= _CLAUSE_REACH:
+    if sentence.lists_prerequisites and position <= _CLAUSE_REACH:
         return Strength.LISTED
     if _is_demanded(before, after):
         return Strength.STATED
     if means := _MEANS_BEFORE.search(before):
-        return Strength.STATED if surroundings.opening and means[1] != "with" else Strength.USED
-    return Strength.USED if is_setup(surroundings) else Strength.MENTIONED
+        return Strength.STATED if sentence.is_opening and means[1] != "with" else Strength.USED
+    return Strength.USED if sentence.is_setup else Strength.MENTIONED
 
 
-def _strength_of_absence(text: str, surroundings: Surroundings) -> Strength:
+def _strength_of_absence(text: str, sentence: Passage) -> Strength:
     """What a skill does when a thing is missing is the surest sign of whether it needs it."""
     stops = _STOPPING.search(text) and not _PROHIBITION.search(text)
     if _CARRYING_ON.search(text) and not stops:
         return Strength.WAIVED
     if stops or _ASKING_FOR_IT.search(text):
-        return Strength.OFFERED if is_optional(surroundings) else Strength.LISTED
+        return Strength.OFFERED if sentence.is_optional else Strength.LISTED
     return Strength.MENTIONED
 
 
@@ -115,11 +189,11 @@ def _is_demanded(before: str, after: str) -> bool:
     return bool(checked or _DEMAND_BEFORE.search(before) or _DEMAND_AFTER.match(after))
 
 
-def strength_of_code(surroundings: Surroundings, remark: str = "") -> Strength:
+def strength_of_code(block: Passage, remark: str = "") -> Strength:
     """How a code block bears on what it calls. `remark` is the comment on the line."""
-    if is_optional(surroundings) or offers(remark.lower()):
+    if block.is_optional or offers(remark.lower()):
         return Strength.OFFERED
-    return Strength.LISTED if lists_prerequisites(surroundings) else Strength.USED
+    return Strength.LISTED if block.lists_prerequisites else Strength.USED
 
 
 def speaks_of_absence(text: str) -> bool:
@@ -132,20 +206,3 @@ def offers(text: str) -> bool:
 
 def forbids(text: str) -> bool:
     return bool(_PROHIBITION.search(text))
-
-
-@lru_cache(maxsize=256)
-def is_optional(surroundings: Surroundings) -> bool:
-    return offers(surroundings.lead.lower()) or any(map(_OPTIONAL_HEADING.search, surroundings.headings))
-
-
-@lru_cache(maxsize=256)
-def lists_prerequisites(surroundings: Surroundings) -> bool:
-    lead = surroundings.lead.lower()
-    labels = (*surroundings.headings, lead[:_LABEL_LENGTH])
-    return any(map(_PREREQUISITES_HEADING.search, labels)) or bool(_LIST_OF_DEMANDS.search(lead))
-
-
-@lru_cache(maxsize=256)
-def is_setup(surroundings: Surroundings) -> bool:
-    return any(map(_SETUP_HEADING.search, surroundings.headings))

@@ -1,4 +1,4 @@
-"""What the operator must provide before a skill is switched on."""
+"""Whether a skill is a job to run on a schedule, and what the operator must provide before it is switched on."""
 
 import re
 from collections import defaultdict
@@ -8,14 +8,31 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from skillgap.judge.needs.assess import find_needs
-from skillgap.judge.needs.body import Body, Sentence
-from skillgap.judge.needs.job import is_scheduled_job
+from skillgap.judge.needs.reading import SkillText, read_skill_text
 from skillgap.judge.needs.runner import Runner
-from skillgap.judge.needs.secrets import JOB_TOKEN_NAMES
-from skillgap.judge.needs.skill_text import read_skill_text
-from skillgap.judge.needs.wording import is_optional
-from skillgap.model import SkillFile
+from skillgap.judge.needs.wording import Passage
+from skillgap.model.skills import SkillFile
+from skillgap.skill.secrets import JOB_TOKEN_NAMES
 from skillgap.vocabulary.cue import ClosingCue, Cue
+
+_AEON_RUN = re.compile(r"\./notify\b|\$\{(?:var|today)\}|\bmemory/logs/")
+_RHYTHM = Cue(
+    r"\A(\S{1,20} ){0,2}(hourly|daily|nightly|weekly|monthly)|periodically|on a (cron|schedule)|since the last run",
+    "per run|(past|last) 24 ?h(ours)?",
+    r"(hourly|daily|nightly|weekly|monthly|scheduled) (\S{1,20} )?"
+    "(digest|report|summary|brief|check|scan|review|job|run)",
+    r"(every|each|once an?) (\d+ )?(minute|hour|morning|evening|night|day|week|month)s?",
+)
+_WATCHING = Cue(r"\A(monitor|watch|track|poll)(s|es)?|digest|briefing|round-?up|watch-?list|trending")
+_NAME_OF_A_WATCHER = re.compile(r"[ -](?:monitor|watch|watcher|tracker|digest|alerts?)\Z")
+_DELIVERY = Cue(
+    "notif(y|ies|ication)|alerts?|outputs?",
+    r"(send|post|write|save|append|deliver)s? (\S{1,20} ){0,4}(digest|summary|report|brief)",
+)
+_WAITS_FOR_A_PERSON = Cue(
+    "(ask|prompt|interview)s? the user|wait for (the )?(user|confirmation)|confirm with the user|askuserquestion"
+)
+_MANUAL = Cue("api|sdk|cli|reference|library|toolkit")
 
 _VAR = "${var}"
 _VAR_IS_REQUIRED = Cue("(?<!not )required(?! (for|when|if|only))|must be (set|given|provided)")
@@ -57,61 +74,72 @@ class ToConfigure:
         return "`var` in its line of aeon.yml" if self.kind == "var" else f"the {self.kind} {self.name}"
 
 
+def is_scheduled_job(files: Sequence[SkillFile]) -> bool:
+    """A job says what to do when nobody has asked. In doubt it is a reference, which never starts by itself."""
+    text = read_skill_text(files)
+    if text is None:
+        return False
+    document, summary = text.document, text.summary
+    if any(document.aeon_field(key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
+        return True
+    prose = " ".join(sentence.text for sentence in text.sentences).lower()
+    if text.only_advises or _MANUAL.search(summary) or _WAITS_FOR_A_PERSON.search(prose):
+        return False
+    watches = _WATCHING.search(summary) or _NAME_OF_A_WATCHER.search(document.text("name").lower())
+    return bool(_RHYTHM.search(summary) or (watches and _DELIVERY.search(f"{summary} {prose}")))
+
+
 def things_to_configure(files: Sequence[SkillFile]) -> tuple[ToConfigure, ...]:
     """The required ones first. Whether the repository already has a file or a secret is for the caller to see."""
     text = read_skill_text(files)
     if text is None:
         return ()
     needs = (need for need in find_needs(text, files, Runner()) if need.name not in JOB_TOKEN_NAMES)
-    settings = list(_settings_files(text.body, {PurePosixPath(file.path).name for file in files}))
+    settings = list(_settings_files(text, {PurePosixPath(file.path).name for file in files}))
     if not settings and is_scheduled_job(files):
-        settings = _settings_sections(text.body)
+        settings = _settings_sections(text)
     things = (
-        *_var(text.document.body, text.body),
+        *_var(text),
         *settings,
         *(ToConfigure("secret", need.name, need.optional) for need in needs if need.kind == "env"),
     )
     return tuple(sorted(things, key=lambda thing: thing.optional))
 
 
-def _var(markdown: str, body: Body) -> Iterator[ToConfigure]:
+def _var(text: SkillText) -> Iterator[ToConfigure]:
     """Aeon puts the `var` of the skill's schedule line in place of `${var}`."""
-    if _VAR not in markdown:
+    if _VAR not in text.document.body:
         return
-    introduction = next(line for line in markdown.lower().split("\n") if _VAR in line)
+    introduction = next(line for line in text.document.body.lower().split("\n") if _VAR in line)
     demand = _VAR_IS_REQUIRED.search(introduction)
     is_demanded = demand and not _CALLED_OPTIONAL.search(introduction[: demand.start()])
-    gives_up = any(_GIVES_UP_WITHOUT_VAR.search(sentence.text.lower()) for sentence in body.sentences)
+    gives_up = any(_GIVES_UP_WITHOUT_VAR.search(sentence.text.lower()) for sentence in text.sentences)
     yield ToConfigure("var", "var", optional=not (is_demanded or gives_up))
 
 
-def _settings_files(body: Body, own_files: set[str]) -> Iterator[ToConfigure]:
+def _settings_files(text: SkillText, own_files: set[str]) -> Iterator[ToConfigure]:
     places: dict[str, list[int]] = defaultdict(list)
-    for index, sentence in enumerate(body.sentences):
+    for index, sentence in enumerate(text.sentences):
         for path in _DATA_FILE.findall(sentence.text):
             places[path].append(index)
     short_forms = {path[index + 1 :] for path in places for index, mark in enumerate(path) if mark == "/"}
     for path, indexes in places.items():
         if path in short_forms or PurePosixPath(path).name in own_files:
             continue
-        if _holds_settings(path, [body.sentences[index] for index in indexes]):
+        if _holds_settings(path, [text.sentences[index] for index in indexes]):
             # What happens without the file is often said in the next sentence.
-            nearby = [each.text.lower() for index in indexes for each in body.sentences[index : index + 2]]
+            nearby = [each.text.lower() for index in indexes for each in text.sentences[index : index + 2]]
             yield ToConfigure("file", path, _manages_without(nearby))
 
 
-def _settings_sections(body: Body) -> list[ToConfigure]:
+def _settings_sections(text: SkillText) -> list[ToConfigure]:
     """A job that shows its settings and names no file for them would run on the example's values."""
-    blocks = (block for block in body.blocks if block.language in _SETTINGS_LANGUAGES)
-    found = (
-        (_SETTINGS_HEADING.pattern.fullmatch(heading), is_optional(block.surroundings))
-        for block in blocks
-        for heading in block.surroundings.headings[-1:]
-    )
+    blocks = (block for block in text.blocks if block.language in _SETTINGS_LANGUAGES)
+    found = ((_SETTINGS_HEADING.pattern.fullmatch(block.heading), block.is_optional) for block in blocks)
     return list(dict.fromkeys(ToConfigure("section", name[0], optional) for name, optional in found if name))
 
 
-def _holds_settings(path: str, sentences: list[Sentence]) -> bool:
+def _holds_settings(path: str, sentences: list[Passage]) -> bool:
     words = re.sub(r"[\W_]+", " ", path.lower())
     # Names in capitals are those of notes and manuals, such as MEMORY.md and README.md.
     if _NO_SETTINGS.search(words) or PurePosixPath(path).stem.isupper():
@@ -119,9 +147,7 @@ def _holds_settings(path: str, sentences: list[Sentence]) -> bool:
     lead_ups = [sentence.text.partition(path)[0].lower() for sentence in sentences]
     is_read = any(map(_READ_FROM.search, lead_ups))
     is_written = any(map(_WRITTEN_TO.search, lead_ups))
-    under_settings = any(
-        _SETTINGS_HEADING.search(heading) for s in sentences for heading in s.surroundings.headings[-1:]
-    )
+    under_settings = any(_SETTINGS_HEADING.search(sentence.heading) for sentence in sentences)
     is_named_so = bool(_SETTINGS_NAME.search(words))
     if "/" not in path:
         # A bare name is most often a file of the project that the skill works on.

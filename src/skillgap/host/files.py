@@ -111,12 +111,12 @@ def cache_folder(name: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:
-        return _stand_in(name)
-    return folder if os.access(folder, os.W_OK) else _stand_in(name)
+        return temporary_folder(name)
+    return folder if os.access(folder, os.W_OK) else temporary_folder(name)
 
 
 @cache
-def _stand_in(name: str) -> Path:
+def temporary_folder(name: str) -> Path:
     import shutil
     import tempfile
 

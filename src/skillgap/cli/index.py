@@ -11,8 +11,9 @@ from skillgap.cli.answers import index_progress
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, say, warn
 from skillgap.formats.settings import read_settings
-from skillgap.index.index import Index, open_index
+from skillgap.index.index import Index
 from skillgap.index.refresh import export
+from skillgap.index.sources import uses_index
 from skillgap.text import one_line
 
 
@@ -38,7 +39,7 @@ def _shard(_ctx: click.Context, _param: click.Parameter, given: str) -> tuple[in
 def command(shard: tuple[int, int], folder: Path | None, repo: Path, today: date, as_json: bool) -> None:
     """Build or refresh the index of public skills, and say what it holds."""
     settings = read_settings(repo)
-    if not open_index(settings, today):
+    if not uses_index(settings):
         fail("the index is switched off, by `index: false` in the settings or by SKILLGAP_INDEX=off")
     # The repository that publishes an index may well be set to fetch it.
     index = Index(replace(settings, index=True) if folder else settings, today, index_progress(), shard)

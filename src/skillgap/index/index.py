@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import TypeVar
 from zlib import crc32
 
@@ -12,10 +11,10 @@ from skillgap.errors import DeadlineError, SkillgapError
 from skillgap.formats.settings import Settings
 from skillgap.host.cache import UNUSED_DAYS
 from skillgap.host.deadline import time_left, time_limit
-from skillgap.host.environment import index_switched_off
 from skillgap.host.files import cache_folder
 from skillgap.host.locks import exclusive, key_for
 from skillgap.index.refresh import BRANCH, Progress, fetch_published, refresh_sources
+from skillgap.index.sources import is_skipped, uses_index, wanted_sources
 from skillgap.index.store import DamagedError, Held, Store
 from skillgap.judge.fit.words import Phrase, terms
 from skillgap.model import Skill
@@ -45,14 +44,9 @@ class Contents:
         return sum(held.skills for held in self.sources)
 
 
-def listed_sources() -> list[str]:
-    lines = Path(__file__).with_name("sources.txt").read_text(encoding="utf-8").split("\n")
-    return [name for line in lines if (name := line.partition("#")[0].strip())]
-
-
 def open_index(settings: Settings, today: date, progress: Progress | None = None) -> "Index | None":
     """None if it is switched off. Nothing is read or fetched yet."""
-    return Index(settings, today, progress) if settings.index and not index_switched_off() else None
+    return Index(settings, today, progress) if uses_index(settings) else None
 
 
 class Index:
@@ -69,8 +63,8 @@ class Index:
         self.failure: str | None = None
         """Why it has nothing to search."""
         self._today, self._progress, self._shard = today, progress or (lambda _done, _of: None), shard
-        self._skipped = {name.strip().lower().rstrip("/") for name in settings.index_skip}
-        named = (*(() if self.publisher else listed_sources()), *settings.index_add)
+        self._settings = settings
+        named = settings.index_add if self.publisher else wanted_sources(settings)
         self._own = {name.lower(): name for name in named if self._is_wanted(name)}
         self._sizes: dict[str, int] | None = None
 
@@ -194,8 +188,7 @@ class Index:
 
     def _is_wanted(self, name: str) -> bool:
         number, of = self._shard
-        key = name.lower()
-        return self._skipped.isdisjoint((key, key.partition("/")[0])) and crc32(key.encode()) % of == number - 1
+        return not is_skipped(name, self._settings) and crc32(name.lower().encode()) % of == number - 1
 
     def _days_since(self, day: str) -> int:
         return abs((self._today - date.fromisoformat(day or date.min.isoformat())).days)

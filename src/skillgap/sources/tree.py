@@ -1,6 +1,5 @@
 """What a git repository and a folder have in common: a list of entries that can be read."""
 
-import posixpath
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
@@ -8,7 +7,8 @@ from datetime import UTC, date, datetime
 from enum import Enum
 
 from skillgap.errors import InputError
-from skillgap.sources.limits import LOCAL_LIMITS, MAX_LINK_HOPS, MAX_LINK_SIZE
+from skillgap.host.files import follow_links
+from skillgap.sources.limits import LOCAL_LIMITS, MAX_LINK_SIZE
 
 
 class Kind(Enum):
@@ -108,25 +108,11 @@ class Tree(ABC):
         """
         if self.entries.get(path, Kind.LINK) is not Kind.LINK:
             return path
-        reached, hops = "", 0
-        ahead = path.split("/")[::-1]
-        while ahead:
-            part = ahead.pop()
-            if part == "..":
-                if not reached:
-                    return None
-                reached = posixpath.dirname(reached)
-            elif part not in ("", "."):
-                step = posixpath.join(reached, part)
-                if self.entries.get(step) is not Kind.LINK:
-                    reached = step
-                    continue
-                hops += 1
-                target = self._links().get(step)
-                if not target or target.startswith("/") or hops > MAX_LINK_HOPS:
-                    return None
-                ahead += target.split("/")[::-1]
-        return reached if reached in self.entries or self.count_under(reached) else None
+        reached = follow_links(path, self._link_target)
+        return reached if reached is not None and (reached in self.entries or self.count_under(reached)) else None
+
+    def _link_target(self, path: str) -> str | None:
+        return self._links().get(path, "") if self.entries.get(path) is Kind.LINK else None
 
     def _links(self) -> dict[str, str]:
         """All are read together, since a catalog may have hundreds and each read may be a download."""

@@ -110,7 +110,7 @@ def test_update_branch_button_adds_no_work_of_a_persons(proposed, how, with_work
     git(work, "push", "-q", "--force")
     proposed.publish(KIT, version(s9="Three."))
 
-    upkeep(proposed, day=1)
+    upkeep(proposed, day=1, cwd=proposed.clone(proposed.root / "runner"))
 
     assert ("Three." in proposed.file(MAIN, BRANCH)) != with_work
 

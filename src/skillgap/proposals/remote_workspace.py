@@ -72,7 +72,7 @@ class RemoteWorkspace(Workspace):
     def fetch_branch(self, name: str) -> None:
         commit = self._fetch(f"refs/heads/{name}")
         # A runner's checkout is one commit deep, which hides where an earlier night's branch began.
-        if commit and not self.git.ask("merge-base", self.base, commit):
+        if commit and self.git.commit_of(f"{commit}~") != self.base:
             self.git.ensure_full_history()
 
     def _put_branch(self, name: str, commit: str, replacing: str | None) -> None:

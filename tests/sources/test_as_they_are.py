@@ -131,3 +131,10 @@ def test_a_name_with_an_odd_space_is_installed_and_verifies(tmp_path):
     assert skillgap("add", tmp_path / "source", "trip", "--repo", repo).code == 0
     assert (repo / "skills/trip" / name).exists()
     assert skillgap("verify", "--repo", repo).code == 0
+
+
+def test_ignore_files_come_apart_from_the_files(tmp_path):
+    files = {"skills/trip/a/.gitignore": "key\n", "skills/trip/.gitignore": "x" * 70_000}
+    bundle = read_bundle(open_source(tmp_path, skill("trip", "Plan.") | files, "folder").tree, MAIN)
+    assert [(file.path, file.data) for file in bundle.ignore_files] == [("a/.gitignore", b"key\n")]
+    assert [each.path for each in (*bundle.files, *bundle.left_out)] == ["SKILL.md", ".gitignore"]

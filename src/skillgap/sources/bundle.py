@@ -40,6 +40,7 @@ TOO_LARGE = "it is too large, and the skill does not use it"
 SIBLING = "it is another skill of the source, which this one calls on; add it too"
 
 _SCRIPT_BYTES_SEARCHED = MEGABYTE
+_LONGEST_IGNORE_FILE = 64_000
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Omission:
 class Bundle:
     files: tuple[SkillFile, ...]
     left_out: tuple[Omission, ...] = ()
+    ignore_files: tuple[SkillFile, ...] = ()
+    """Its `.gitignore` files, which may guard a key. As they are, they could also hide the skill's own files."""
 
     @property
     def lacks(self) -> tuple[Omission, ...]:
@@ -70,7 +73,8 @@ class Bundle:
 def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     """What an install copies of the skill whose main file is `skill_path`. Links become files."""
     folder = list_skill_folder(tree, skill_path)
-    sizes = tree.sizes(set(folder.paths.values()))
+    sizes = tree.sizes({*folder.paths.values(), *folder.ignore_files.values()})
+    ignoring = {name: path for name, path in folder.ignore_files.items() if sizes[path] <= _LONGEST_IGNORE_FILE}
     large = _too_large(folder.paths, sizes)
     everything = read_files(tree, skill_path, {name: path for name, path in folder.paths.items() if name not in large})
     pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and pointer_target(f.data)}
@@ -83,6 +87,7 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     inside = [
         Omission(name, reason, reason != STEERS_GIT and _is_used(name, mentions, scripts))
         for name, reason in sorted((folder.left_out | pointers | dict.fromkeys(large, TOO_LARGE)).items())
+        if name not in ignoring
     ]
     outside = list(_outside(tree, skill_path, mentions))
     named = {omission.skill for omission in outside}
@@ -91,7 +96,7 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
         for sibling in siblings_called(tree, skill_path, text)
         if sibling.name not in named
     )
-    return Bundle(files, (*inside, *outside, *siblings))
+    return Bundle(files, (*inside, *outside, *siblings), read_files(tree, skill_path, ignoring))
 
 
 def _too_large(paths: Mapping[str, str], sizes: Mapping[str, int]) -> set[str]:
@@ -134,7 +139,8 @@ def prefetch(tree: Tree, skill_paths: Iterable[str]) -> None:
     paths: set[str] = set()
     for skill_path in skill_paths:
         with suppress(InputError):
-            paths.update(list_skill_folder(tree, skill_path).paths.values())
+            folder = list_skill_folder(tree, skill_path)
+            paths.update(folder.paths.values(), folder.ignore_files.values())
     tree.sizes(paths)
 
 

@@ -27,12 +27,14 @@ _LONGEST_PATH = 1000
 
 @dataclass(frozen=True)
 class SkillFolder:
-    """Both are by the name that an entry has within the skill."""
+    """All are by the name that an entry has within the skill."""
 
     paths: dict[str, str]
     """Where the content of each file is in the tree."""
     left_out: dict[str, str]
     """The reason for each entry that is not copied."""
+    ignore_files: dict[str, str]
+    """Where each `.gitignore` among those is in the tree."""
 
 
 def is_skill_file(path: str) -> bool:
@@ -47,7 +49,7 @@ def steers_git(path: str) -> bool:
 def list_skill_folder(tree: Tree, skill_path: str, *, keep_git_files: bool = False) -> SkillFolder:
     """The skill whose main file is `skill_path`. A link stands for the file or the folder that it leads to."""
     folder, main_file = posixpath.split(skill_path)
-    found = SkillFolder({}, {})
+    found = SkillFolder({}, {}, {})
     names: list[str] = []
     for count, (entry, path) in enumerate(_walk(tree, folder, "", ()), 1):
         if count > MAX_FILES:
@@ -57,6 +59,9 @@ def list_skill_folder(tree: Tree, skill_path: str, *, keep_git_files: bool = Fal
             raise InputError(f"{skill_path}: the skill has a file with an unsafe name, {name[:_LONGEST_NAME]!r}")
         if not keep_git_files and steers_git(name):
             found.left_out[name] = STEERS_GIT
+            above, base = posixpath.split(name)
+            if base == ".gitignore" and not steers_git(above) and path and tree.entries[path] is not Kind.SPECIAL:
+                found.ignore_files[name] = path
         elif path is None or tree.entries[path] is Kind.SPECIAL:
             found.left_out[name] = BAD_LINK if path is None else SPECIAL
         else:

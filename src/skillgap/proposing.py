@@ -12,7 +12,6 @@ from skillgap.changes.adding.install import Install
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.changes.change import Change
 from skillgap.changes.reviewing.rules import Rules
-from skillgap.changes.updating.update import Update
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
@@ -26,11 +25,7 @@ from skillgap.proposals.workspace import Workspace
 from skillgap.report.wording import render
 from skillgap.sources.catalog import Catalog, catalogs_in
 
-CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {
-    "install": Install,
-    "request": Install,
-    "update": Update,
-}
+CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {"install": Install, "request": Install}
 """Makes a change again from the record on its branch."""
 
 _log = logging.getLogger(__name__)

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from skillgap.changes.adding.review import review_branch
+from skillgap.changes.checking.diff import commit_named
 from skillgap.changes.reviewing.rules import rules_at
 from skillgap.changes.updating.review import is_update, review_update
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table
-from skillgap.errors import InputError
 from skillgap.host.git import Git
 from skillgap.report.actions import review_to_runner
 from skillgap.sources.catalog import Catalog
@@ -31,7 +31,7 @@ def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_
     On a branch skill-request/NAME the source need not be trusted.
     """
     git = Git(repo)
-    base_commit, head_commit = (_commit(git, ref) for ref in (base, head))
+    base_commit, head_commit = (commit_named(git, ref) for ref in (base, head))
     branch = (git, base_commit, head_commit, rules_at(git, base_commit, catalogs))
     review = review_update(*branch) if is_update(*branch) else review_branch(*branch, _names_of(git, head))
     if as_json:
@@ -43,12 +43,6 @@ def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_
     review_to_runner(review)
     if review.failed:
         fail(f"the review failed: {review.failed[0].detail}")
-
-
-def _commit(git: Git, ref: str) -> str:
-    if (commit := git.commit_of(ref)) is None:
-        raise InputError(f"{git.folder} has no branch or commit {ref!r}. Fetch it first.")
-    return commit
 
 
 def _names_of(git: Git, ref: str) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from skillgap.errors import InputError
-from skillgap.model import Review, RunReport
+from skillgap.model.changes import Review
+from skillgap.model.runs import RunReport
 from skillgap.report.wording import job_summary
 from skillgap.text import markdown_text, one_line, redact
 

@@ -10,9 +10,9 @@ from skillgap.changes.adding.pull_text import pull_request_text
 from skillgap.changes.adding.review import review_branch
 from skillgap.changes.reviewing.rules import Rules
 from skillgap.errors import InputError
-from skillgap.formats.lock import LOCK_FILE
+from skillgap.formats.lock import lock_file
 from skillgap.host.git import Git
-from skillgap.layouts.layout import Layout
+from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model.changes import Record, Review
 from skillgap.sources.catalog import parse_recorded_source, with_mirror
 from skillgap.sources.source import Source, read_source
@@ -51,7 +51,7 @@ class Install:
         if addition.lacks:
             raise InputError("it cannot work without files that do not come with it", *map(str, addition.lacks))
         add_skills(layout, [addition])
-        return [layout.folder_of(skill.name), LOCK_FILE, *layout.registration_paths(skill.name)]
+        return [layout.folder_of(skill.name), lock_file(reader_of(layout.root)), *layout.registration_paths(skill.name)]
 
     def _prepared(self, layout: Layout) -> Addition:
         source, skill = self.source or self._judged_source(), self.record.top[0].skill

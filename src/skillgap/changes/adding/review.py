@@ -12,7 +12,7 @@ from skillgap.changes.reviewing.rules import Rules, read_trusted, trusted_catalo
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME, declared_secrets
 from skillgap.formats.lfs import pointer_target
-from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, parse_lock, with_entries
+from skillgap.formats.lock import LockEntry, content_digest, file_digests, lock_file, parse_lock, with_entries
 from skillgap.formats.trust import TrustList
 from skillgap.host.git import Git
 from skillgap.layouts.agent_folders import skills_in
@@ -82,13 +82,19 @@ class _Change(Comparison):
         return tuple(map(str, upstream.left_out)) if isinstance(upstream, Bundle) else ()
 
     @cached_property
+    def _lock(self) -> str:
+        return lock_file(partial(self.git.file_at, self.start))
+
+    @cached_property
     def _entry(self) -> LockEntry:
-        before, after = (self.git.file_at(commit, LOCK_FILE) for commit in (self.start, self.head))
+        before, after = (self.git.file_at(commit, self._lock) for commit in (self.start, self.head))
         old, new = parse_lock(before), parse_lock(after)
         if len(new) != len(old) + 1 or after != with_entries(before, new[-1:]):
-            raise InputError(f"{LOCK_FILE} must gain one entry at its end, as `add` writes it, and nothing else")
+            raise InputError(f"{self._lock} must gain one entry at its end, as `add` writes it, and nothing else")
         if new[-1].skill_name != self.name or self.name.lower() in (other.skill_name.lower() for other in old):
-            raise InputError(f"the new entry of {LOCK_FILE} must be the only one for {self.name}")
+            raise InputError(f"the new entry of {self._lock} must be the only one for {self.name}")
+        if new[-1].folder not in (None, self._folder) or new[-1].left_out:
+            raise InputError(f"the new entry of {self._lock} must be for the whole skill, in {self._folder}")
         return new[-1]
 
     @property
@@ -123,7 +129,8 @@ class _Change(Comparison):
         for outline in (AtCommit(self.git, commit) for commit in {self.start, self.base}):
             taken += outline.names_in(layout.skills_folder)
             taken += [name for folder in layout.agent_folders for name in skills_in(outline, folder)]
-        if self.name.lower() in map(str.lower, taken) or layout.trust_file.startswith(f"{self._folder}/"):
+        holds_the_trust_list = any(path.startswith(f"{self._folder}/") for path in layout.trust_files)
+        if self.name.lower() in map(str.lower, taken) or holds_the_trust_list:
             raise InputError(f"{self._folder} is not new")
         if not SKILL_NAME.fullmatch(self.name):
             raise InputError(f"{self.name!r} is not a name that a skill can have")
@@ -132,11 +139,11 @@ class _Change(Comparison):
     def one_lock_entry(self) -> str:
         digests = file_digests(self.files)
         if (self._entry.digest, self._entry.files) != (content_digest(digests), digests):
-            raise InputError(f"the digest in {LOCK_FILE} does not match the files")
+            raise InputError(f"the digest in {self._lock} does not match the files")
         if self._entry.category not in (None, self.rules.settings.category):
-            raise InputError(f"the category in {LOCK_FILE} is not the one in the settings")
+            raise InputError(f"the category in {self._lock} is not the one in the settings")
         if not all(map(SECRET_NAME.fullmatch, self._entry.requires or ())):
-            raise InputError(f"`requires` in {LOCK_FILE} may hold only the names of secrets")
+            raise InputError(f"`requires` in {self._lock} may hold only the names of secrets")
         return "its digest matches the files"
 
     def trusted_source(self) -> str:
@@ -148,7 +155,7 @@ class _Change(Comparison):
         entry = self._entry
         if differing := differing_files(self.files, self._expected):
             raise InputError(f"the files differ from {entry.source_path} at the pinned commit: {some(differing)}")
-        edits = f", apart from the edits that {LOCK_FILE} records" if self._expected != self._upstream else ""
+        edits = f", apart from the edits that {self._lock} records" if self._expected != self._upstream else ""
         return f"the files are those of {(entry.commit_sha or 'the folder')[:12]}{edits}"
 
     def only_its_own_secrets(self) -> str:
@@ -172,6 +179,6 @@ class _Change(Comparison):
         return self.rules.layout.check_registration(self.name, before, after)
 
     def no_other_files(self) -> str:
-        records = (LOCK_FILE, *self.rules.layout.registration_paths(self.name))
+        records = (self._lock, *self.rules.layout.registration_paths(self.name))
         in_its_folder = (path for path in self.paths if path.startswith(f"{self._folder}/"))
         return self.only_generated_beside({*records, *in_its_folder})

@@ -1,9 +1,9 @@
 """What the review of an install and that of an update have in common."""
 
-import os
 from collections.abc import Callable, Collection, Sequence
 
 from skillgap.changes.aftercare import is_generated
+from skillgap.changes.checking.diff import Diff
 from skillgap.changes.reviewing.rules import Rules
 from skillgap.errors import InputError
 from skillgap.host.git import Git
@@ -12,16 +12,12 @@ from skillgap.model import Check, Finding
 _ITEMS_SHOWN = 10
 
 
-class Comparison:
+class Comparison(Diff):
     """A branch beside its base. Each check returns what it saw, or raises an InputError with what is wrong."""
 
     def __init__(self, git: Git, base: str, head: str, rules: Rules) -> None:
-        start = git.ask("merge-base", base, head)
-        if start is None:
-            raise InputError("the base and the branch share no history here. Fetch more of it (fetch-depth: 0).")
-        self.git, self.base, self.start, self.head, self.rules = git, base, start, head, rules
-        listing = git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", start, head)
-        self.paths = [os.fsdecode(path) for path in listing.split(b"\0")[:-1]]
+        super().__init__(git, base, head)
+        self.rules = rules
 
     def only_generated_beside(self, expected: Collection[str]) -> str:
         others = [path for path in self.paths if path not in expected]

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -10,10 +11,10 @@ from skillgap.errors import InputError
 from skillgap.formats.lock import LockEntry
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILES, Settings, parse_settings
-from skillgap.formats.trust import TrustList, parse_trust_list
+from skillgap.formats.trust import TrustList
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
-from skillgap.layouts.layout import Layout
+from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.layouts.outline import AtCommit
 from skillgap.sources.bundle import Bundle, read_bundle
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_recorded_source, with_mirror
@@ -29,11 +30,15 @@ class Rules:
     mirrors: tuple[Catalog, ...] = ()
 
 
-def rules_at(git: Git, commit: str, mirrors: tuple[Catalog, ...]) -> Rules:
+def settings_at(git: Git, commit: str) -> Settings:
     texts = ((name, git.file_at(commit, name)) for name in SETTINGS_FILES)
-    settings = next((parse_settings(decode(data), name) for name, data in texts if data is not None), Settings())
+    return next((parse_settings(decode(data), name) for name, data in texts if data is not None), Settings())
+
+
+def rules_at(git: Git, commit: str, mirrors: tuple[Catalog, ...]) -> Rules:
+    settings = settings_at(git, commit)
     layout = layout_of(git.folder, settings, AtCommit(git, commit))
-    trust = parse_trust_list(decode(git.file_at(commit, layout.trust_file) or b""), layout.trust_file)
+    trust = read_trust_list(layout, partial(git.file_at, commit))
     return Rules(layout, settings, trust, mirrors or catalogs_in(settings, git.folder))
 
 

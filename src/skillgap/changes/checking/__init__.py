@@ -1,0 +1,1 @@
+"""What any branch does to skills. It reads git objects, and runs nothing."""

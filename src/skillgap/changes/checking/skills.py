@@ -1,0 +1,180 @@
+"""What is new in each skill that a branch touches: what it can do, and what is wrong with it."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from msgspec import structs
+
+from skillgap.changes.checking.diff import Diff, is_main_file
+from skillgap.changes.checking.locks import lock_remarks
+from skillgap.changes.edits import Files
+from skillgap.changes.locked import read_locked, view_of_commit
+from skillgap.changes.reviewing.rules import settings_at
+from skillgap.errors import InputError
+from skillgap.formats.lock import LOCK_FILE
+from skillgap.formats.schedule import SCHEDULE_FILE
+from skillgap.formats.settings import SETTINGS_FILE, Settings
+from skillgap.host.git import Git
+from skillgap.judge.abilities import new_abilities
+from skillgap.layouts import layout_of
+from skillgap.layouts.outline import AtCommit
+from skillgap.model.checks import BranchReport, Remark, SkillChange
+from skillgap.model.skills import SKILL_FILE
+from skillgap.scan import scan_files
+from skillgap.skill.loading import load_problems
+from skillgap.sources.bundle import read_files
+from skillgap.sources.git_tree import GitTree
+from skillgap.sources.skill_folder import list_skill_folder
+
+_FINDINGS_COMPARED = 1000
+
+
+class _Side:
+    """The repository at one commit."""
+
+    def __init__(self, git: Git, commit: str, settings: Settings) -> None:
+        self.tree = GitTree(git, commit)
+        self.view = view_of_commit(layout_of(git.folder, settings, AtCommit(git, commit)), git, commit)
+        named = sorted(filter(is_main_file, self.tree.entries), reverse=True)
+        self.main_files = {posixpath.dirname(path): path for path in named}
+
+
+class _Version:
+    """A skill at one commit, without the skills within it. Its remarks name files within its folder."""
+
+    def __init__(self, side: _Side, folder: str) -> None:
+        self.folder, self._side, self._main_file = folder, side, side.main_files.get(folder)
+        self.files: Files = ()
+        self._unread: list[Remark] = []
+        try:
+            self.files = self._read(self._main_file) if self._main_file else ()
+        except InputError as error:
+            self._unread = [Remark("scan", "unreadable", f"it cannot be scanned: {error}", SKILL_FILE, fails=True)]
+
+    def _read(self, main_file: str) -> Files:
+        tree, listed = self._side.tree, list_skill_folder(self._side.tree, main_file, keep_git_files=True)
+        main_files = (name for name in listed.paths if is_main_file(posixpath.join(self.folder, name)) and "/" in name)
+        inner = tuple(
+            f"{posixpath.dirname(name)}/" for name in main_files if posixpath.join(self.folder, name) in tree.entries
+        )
+        self._unread = [
+            Remark("unread", "file", f"{name} was not read: {why}", name) for name, why in listed.left_out.items()
+        ]
+        return read_files(tree, main_file, {n: path for n, path in listed.paths.items() if not n.startswith(inner)})
+
+    def remarks(self) -> Iterator[Remark]:
+        yield from self._unread
+        if not self.files:
+            return
+        for found in scan_files(self.files, most=_FINDINGS_COMPARED):
+            if found.severity != "LOW":
+                text = f"{found.severity} {found.rule}: {found.excerpt}"
+                yield Remark("scan", found.rule, text, found.file, found.line, found.severity == "HIGH", found.advice)
+        place = self._side.view.places.at(self.folder)
+        if place and not place.is_sample:
+            for each in load_problems(self.files, place.routes or [self.folder]):
+                text = f"{'will not load' if each.skipped else 'may stumble'}: {each.cause}"
+                yield Remark(
+                    "load", "skipped" if each.skipped else "stumbles", text, each.file, each.line, each.skipped
+                )
+            if place.main_file != SKILL_FILE:
+                text = f"will not load: agents look for {SKILL_FILE}, in these capitals"
+                yield Remark("load", "skipped", text, SKILL_FILE, fails=bool(place.routes))
+
+    def in_repository(self, remark: Remark) -> Remark:
+        is_main = remark.file == SKILL_FILE and self._main_file
+        return replace(remark, file=is_main or posixpath.join(self.folder, remark.file))
+
+
+def check_branch(diff: Diff) -> BranchReport:
+    settings, general = _settings(diff)
+    before, after = (_Side(diff.git, commit, settings) for commit in (diff.start, diff.head))
+    of_locks: dict[str, list[Remark]] = defaultdict(list)
+    try:
+        for folder, remark in lock_remarks(diff, before.view, after.view):
+            of_locks[folder].append(remark)
+    except InputError as error:
+        file = next(iter(diff.locks), LOCK_FILE)
+        general.append(Remark("lock", "unreadable", f"no lock was checked: {error}", file, fails=_can_lock(before)))
+    origins = _moves(diff, before, after)
+    skills = (_change(before, after, f, origins.get(f), of_locks[f]) for f in sorted({*diff.skills, *of_locks}))
+    return BranchReport(tuple(skills), diff.rule_lines, tuple(general))
+
+
+def _settings(diff: Diff) -> tuple[Settings, list[Remark]]:
+    """The base's. Without any, only Aeon's schedule shows a fork of Aeon."""
+    settings, remarks = Settings(), []
+    try:
+        settings = settings_at(diff.git, diff.base)
+    except InputError as error:
+        remarks.append(Remark("settings", "unreadable", f"the base's settings were not used: {error}", SETTINGS_FILE))
+    is_aeon = diff.git.file_at(diff.base, SCHEDULE_FILE) is not None
+    return structs.replace(settings, layout=settings.layout or ("aeon" if is_aeon else "plain")), remarks
+
+
+def _can_lock(side: _Side) -> bool:
+    try:
+        read_locked(side.view)
+    except InputError:
+        return False
+    return True
+
+
+def _change(before: _Side, after: _Side, folder: str, origin: str | None, of_lock: list[Remark]) -> SkillChange:
+    name, was_there = posixpath.basename(folder) or after.tree.git.folder.name, folder in before.main_files
+    if folder not in after.main_files:
+        return SkillChange(name, folder or ".", "removed" if was_there else "changed", remarks=tuple(of_lock))
+    old, new = _Version(before, folder if origin is None else origin), _Version(after, folder)
+    gained = new_abilities(old.files, new.files) if new.files else ()
+    # An ability without a place is a file of the skill, or a line that its frontmatter lacks.
+    paths = {file.path for file in new.files}
+    abilities = (
+        Remark(
+            each.kind,
+            each.name,
+            each.name,
+            each.file or (each.name if each.name in paths else SKILL_FILE),
+            each.line or 1,
+        )
+        for each in gained
+    )
+    remarks = (*map(new.in_repository, _new_remarks(old, new)), *of_lock)
+    change: Literal["added", "changed"] = "changed" if was_there else "added"
+    return SkillChange(name, folder or ".", change, tuple(map(new.in_repository, abilities)), remarks, origin)
+
+
+def _moves(diff: Diff, before: _Side, after: _Side) -> dict[str, str]:
+    """By the folder of a skill that comes: that of the one that goes, which git or its name shows to be the same."""
+    gone = {before.main_files[f]: f for f in diff.skills if f in before.main_files and f not in after.main_files}
+    come = {after.main_files[f]: f for f in diff.skills if f in after.main_files and f not in before.main_files}
+    if not gone or not come:
+        return {}
+    by_name = {posixpath.basename(folder): folder for folder in gone.values()}
+    moves = {folder: by_name[name] for folder in come.values() if (name := posixpath.basename(folder)) in by_name}
+    renames = ("diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R", diff.start, diff.head)
+    fields = diff.git.run(*renames).split("\0")
+    pairs = zip(fields[1::3], fields[2::3], strict=False)
+    return {come[new]: gone[old] for old, new in pairs if old in gone and new in come} | moves
+
+
+def _new_remarks(old: _Version, new: _Version) -> Iterator[Remark]:
+    """A finding is known by its text, wherever that has moved. A description that was too long may grow."""
+
+    def identity(remark: Remark) -> tuple[object, ...]:
+        return (
+            remark.kind,
+            remark.name,
+            remark.fails,
+            remark.text if remark.kind == "scan" else re.sub(r"[\d,]", "", remark.text),
+        )
+
+    remarks = list(new.remarks())
+    known = Counter(map(identity, old.remarks() if remarks else ()))
+    for remark in remarks:
+        known[identity(remark)] -= 1
+        if known[identity(remark)] < 0:
+            yield remark

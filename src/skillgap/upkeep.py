@@ -26,12 +26,10 @@ def run(request: Request) -> UpkeepReport:
                 plan = plan_upkeep(seen)
                 outcome = apply(plan, seen, workspace, dry_run=request.dry_run)
             report = build_report(request, seen, outcome)
-            report, ledger = notify(report, seen, outcome, workspace)
-            try:
-                report, ledger = with_overview(report, ledger, workspace)
-            finally:
-                if not request.dry_run:
-                    remember(seen.stored, ledger, workspace, request.today)
+            report, ledger = with_overview(report, outcome.ledger, workspace)
+            report, ledger = notify(report, seen, ledger, workspace)
+            if not request.dry_run:
+                remember(seen.stored, ledger, workspace, request.today)
     except Exception as error:
         _log.debug("the job failed", exc_info=error)
         return report.failing(explain(error))

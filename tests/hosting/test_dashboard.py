@@ -21,7 +21,7 @@ from skillgap.formats.ledger import (
 from skillgap.layouts.aeon import Aeon
 from skillgap.model.gaps import Gap, Outage
 from skillgap.overview.dashboard import dashboard_text, with_open_gaps
-from skillgap.overview.issue import MARKER, TITLE
+from skillgap.overview.refresh import MARKER, TITLE
 from support.repos import RSS, cron_state, skill
 from support.server import Response
 from support.world import AGENT, TODAY
@@ -197,11 +197,11 @@ def test_outage_and_alarm_lead_and_no_queue_pushes_a_trouble_off():
 
 def test_standing_request_for_access_is_shown_and_no_skill_is_offered_for_it():
     ledger = Ledger(gaps={"workflows": KnownGap("logs", TODAY, TODAY, searched=TODAY)})
-    ledger = with_open_gaps(ledger, [Gap("workflows", "logs", "", access="a token with the workflows scope")], TODAY)
+    ledger = with_open_gaps(ledger, [Gap("workflows", "logs", "", secret="GH_GLOBAL")], TODAY)
 
     text = dashboard_text(ledger, Aeon(Path()), TODAY)
 
-    assert "It waits for a token with the workflows scope." in text and "create-skill" not in text
+    assert "It waits for the secret GH\\_GLOBAL." in text and "create-skill" not in text
 
 
 def test_suggestion_has_a_box_whose_tick_outlives_a_new_text(quiet):

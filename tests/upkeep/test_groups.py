@@ -72,7 +72,7 @@ def test_skills_join_and_leave_an_open_group(world):
     world.configure(minimum_age_days=0, group_updates=True, pinned=["air", "Tides", "tidse"])
     result = world.skillgap("upkeep", day=3)
     assert [pull["state"] for pull in world.pulls] == ["closed", "open"]
-    assert "lists 'tidse', which is no locked skill" in result.err and "Tides" not in result.err
+    assert "lists tidse, but no locked skill" in result.err and "Tides" not in result.err
 
 
 def test_declined_group_stays_declined_when_its_branch_is_used_again_and_forget_frees_one_skill(world):

@@ -8,7 +8,7 @@ import pytest
 from skillgap.formats.ledger import KnownUpdate, Ledger, Proposal
 from skillgap.formats.settings import Settings
 from skillgap.host.github import Pull
-from skillgap.model import Offer, Record
+from skillgap.model.changes import Offer, Record
 from skillgap.proposals.branch import Branch
 from skillgap.proposals.state import Facts, State
 from skillgap.updates.plan import plan_upkeep

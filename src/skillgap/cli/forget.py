@@ -7,10 +7,9 @@ import click
 
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say
-from skillgap.model import BRANCH_PREFIXES
-from skillgap.proposals.forgetting import forget
+from skillgap.model.changes import BRANCH_PREFIXES
 from skillgap.proposals.opening import open_workspace
-from skillgap.proposals.state import reconcile
+from skillgap.proposals.state import forget, reconcile
 from skillgap.proposals.survey import Survey
 
 

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import parse_json
-from skillgap.model import AnswerKind, UpdateState, headline
+from skillgap.model.answers import AnswerKind, headline
+from skillgap.model.changes import UpdateState
 
 VERSION = 3
 OWED_DAYS = 7

@@ -1,28 +1,31 @@
-"""The step that both jobs take before they save the ledger."""
+"""The step that both jobs take before they save the ledger: outcomes, and the one issue that holds the dashboard."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from skillgap.errors import SkillgapError
-from skillgap.formats.ledger import Ledger, OwedMessage
+from skillgap.formats.boxes import ticked, with_ticks
+from skillgap.formats.ledger import KnownIssue, Ledger
 from skillgap.gaps.outage import read_outage
 from skillgap.host.deadline import time_limit
 from skillgap.host.github import RefusedError, repository_facts
-from skillgap.host.issues import Issues
+from skillgap.host.issues import Issue, Issues, own_login
+from skillgap.host.retry import retrying
 from skillgap.overview.dashboard import dashboard_text
-from skillgap.overview.issue import ensure_issue
-from skillgap.overview.outcomes import is_of_no_use, read_outcomes, with_outcomes
-from skillgap.proposals.postscript import with_postscript
+from skillgap.overview.outcomes import read_outcomes, with_outcomes
 from skillgap.proposals.pull_request import GRANT_ISSUES
 from skillgap.proposals.workspace import Workspace
-from skillgap.report.announce import announce
-from skillgap.report.wording import render
 
 SECONDS = 60
+TITLE = "skillgap dashboard"
+MARKER = "<!-- skillgap dashboard -->"
+
+_FOOTER = "skillgap rewrites this text when something changes. Close the issue to have it in the job summary instead."
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ def refresh_overview(workspace: Workspace, ledger: Ledger, today: date, *, dry_r
         with time_limit(SECONDS):
             if dry_run or not workspace.pulls or not repository_facts(workspace.pulls.repository).has_issues:
                 return Overview(ledger, in_summary)
-            issue, ledger = ensure_issue(Issues(workspace.pulls.repository), ledger, text(with_boxes=True))
+            issue, ledger = _ensure_issue(Issues(workspace.pulls.repository), ledger, text(with_boxes=True))
     except SkillgapError as error:
         fix = f" {GRANT_ISSUES}." if isinstance(error, RefusedError) and error.status in (403, 404) else ""
         return Overview(ledger, in_summary, (f"the dashboard's issue could not be written ({error}).{fix}",))
@@ -57,19 +60,33 @@ def dashboard_of(workspace: Workspace, ledger: Ledger, today: date) -> Callable[
     return partial(dashboard_text, ledger, workspace.layout, today, outage)
 
 
-def suggest_removals(workspace: Workspace, overview: Overview, today: date) -> Overview:
-    """Once for each skill. It is for `upkeep` to say, since a night with no gap sends nothing."""
-    ledger = overview.ledger
-    due = {name: row for name, row in ledger.outcomes.items() if is_of_no_use(row, today) and not row.suggested}
-    if not due:
-        return overview
-    key = f"remove-{min(due)}-{today}"
-    text = with_postscript(render("removals", today=today, outcomes=due).strip(), workspace, ledger)
-    with time_limit(SECONDS):
-        news = {key: OwedMessage(today, "upkeep", text)}
-        sent = announce(news, ledger, today, workspace.settings.notify_script, workspace.root)
-    # With no channel it is neither sent nor owed, and the first one that is set hears it.
-    is_told = sent.delivered or key in sent.ledger.owed
-    told = {name: replace(row, suggested=today) for name, row in due.items() if is_told}
-    ledger = replace(sent.ledger, outcomes=ledger.outcomes | told)
-    return Overview(ledger, overview.summary, (*overview.warnings, *sent.warnings))
+def _ensure_issue(issues: Issues, ledger: Ledger, text: str) -> tuple[Issue, Ledger]:
+    """Only one that we opened is edited. A closed one stays untouched: reopening it would ping whoever closed it."""
+    body = f"{MARKER}\n\n{text}\n---\n{_FOOTER}"
+    known = ledger.dashboards.get(issues.repository)
+    issue = retrying(lambda: _remembered(issues, known) or _found(issues) or issues.create(TITLE, body))
+    # Two jobs may each have opened one at the same moment.
+    first, *twins = sorted(filter(_is_marked, issues.opened_by(issue.author, "open")), key=attrgetter("number")) or [
+        issue
+    ]
+    for twin in twins:
+        issues.close(twin.number, f"The dashboard is #{first.number}.")
+    issue, body = first, with_ticks(body, ticked(first.body))
+    if issue.open and issue.body.replace("\r\n", "\n").strip() != body:
+        issues.edit(issue.number, body)
+    return issue, replace(ledger, dashboards={issues.repository: KnownIssue(issue.number, issue.author)})
+
+
+def _remembered(issues: Issues, known: KnownIssue | None) -> Issue | None:
+    issue = issues.get(known.number) if known else None
+    return issue if issue and known and issue.author == known.author and _is_marked(issue) else None
+
+
+def _found(issues: Issues) -> Issue | None:
+    """One that a killed run opened. Anyone can copy the marker, but not the author."""
+    ours = filter(_is_marked, issues.opened_by(own_login()))
+    return min(ours, key=lambda issue: (not issue.open, issue.number), default=None)
+
+
+def _is_marked(issue: Issue) -> bool:
+    return issue.body.lstrip().startswith(MARKER)

@@ -1,11 +1,5 @@
-"""Git stores branches like files in folders, so `a` and `a/b` cannot both exist."""
+"""Moved."""
 
-from collections.abc import Iterable
+from skillgap.proposals.workspace import why_blocked
 
-
-def why_blocked(wanted: str, existing: Iterable[str]) -> str | None:
-    """Why the branch `wanted` cannot be created, with the fix."""
-    for name in existing:
-        if wanted.startswith(f"{name}/") or name.startswith(f"{wanted}/"):
-            return f"git cannot create {wanted} while there is a branch called {name}. Rename or delete that branch"
-    return None
+__all__ = ["why_blocked"]

@@ -9,9 +9,8 @@ from skillgap.host.deadline import time_limit
 from skillgap.host.environment import github_token, on_github_runner
 from skillgap.host.git import Git
 from skillgap.host.locks import exclusive
-from skillgap.proposals.local_workspace import LocalWorkspace
 from skillgap.proposals.remote_workspace import RemoteWorkspace
-from skillgap.proposals.workspace import Workspace
+from skillgap.proposals.workspace import LocalWorkspace, Workspace
 
 OPENING_SECONDS = 120
 

@@ -1,14 +1,17 @@
 """Opens a pull request exactly once, and keeps auto-merge away from it: by a label, or else as a draft."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from skillgap.errors import ServiceError
 from skillgap.formats.ledger import Ledger, Proposal
+from skillgap.host.environment import in_a_fleet
 from skillgap.host.github import ALLOW_PULL_REQUESTS, Pull, PullRequests, RefusedError
 from skillgap.host.retry import retrying
-from skillgap.model import skill_on
+from skillgap.model.changes import skill_on
+from skillgap.proposals.workspace import Workspace
 
 LABEL = "needs-review"
 GRANT_ISSUES = "Add `issues: write` to the workflow's permissions"
@@ -87,3 +90,11 @@ def label_warning(branch: str, proposal: Proposal | None) -> str | None:
         return None
     result = "so it is a draft" if proposal.draft else "and is no draft, so auto-merge may take it unread"
     return f"The pull request of {skill_on(branch)} lacks the label {LABEL}, {result}. {GRANT_ISSUES}."
+
+
+def with_postscript(message: str, workspace: Workspace, ledger: Ledger, branches: Iterable[str] = ()) -> str:
+    """`branches` are those whose pull requests the message announces."""
+    title, _, body = message.partition("\n")
+    whose = [f"Repository: {workspace.pulls.repository}"] if in_a_fleet() and workspace.pulls else []
+    warnings = filter(None, (label_warning(branch, ledger.proposals.get(branch)) for branch in branches))
+    return "\n".join([title, *whose, body, *(f"Warning: {warning}" for warning in warnings)])

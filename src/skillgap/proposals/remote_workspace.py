@@ -13,8 +13,7 @@ from skillgap.host.environment import github_token
 from skillgap.host.git import FETCH, Git
 from skillgap.host.github import PullRequests, RefusedError, repository_facts
 from skillgap.host.retry import retrying
-from skillgap.proposals.blocking import why_blocked
-from skillgap.proposals.workspace import LedgerChange, Workspace
+from skillgap.proposals.workspace import LedgerChange, Workspace, why_blocked
 
 SAVE_ATTEMPTS = 10
 # No branch, so no protection applies. Without it, a refused log would mean the same message every night.

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
-from skillgap.changes.locked import Locked, read_locked, view_of_files
+from skillgap.changes.locked import Locked, lock_warnings, read_locked, view_of_files
 from skillgap.changes.reviewing.rules import Rules
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
 from skillgap.changes.updating.gains import gains_of
@@ -56,7 +56,8 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     survey.look_up(branch_of("update", name) for name in (*(each.name for each in newer), *groups))
     state = reconcile(stored, survey.facts, request.today, settings.rest_days)
     upstreams = {each.name: upstream for each, upstream in pairs}
-    return Observation(request.today, settings, stored, state, tuple(standings), upstreams, rules)
+    warnings = tuple(lock_warnings(skills, settings))
+    return Observation(request.today, settings, stored, state, tuple(standings), upstreams, rules, warnings)
 
 
 def _on_offer(facts: Facts) -> dict[str, Offer]:

@@ -1,18 +1,20 @@
 """Builds the report of `upkeep`, tells the operator what they have not heard, and remembers."""
 
 import hashlib
+import logging
 from dataclasses import replace
 from datetime import date
 
 from msgspec import structs
 
 from skillgap.changes.updating.gains import Gains
+from skillgap.errors import explain
 from skillgap.formats.ledger import KnownUpdate, Ledger, OwedMessage
-from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.deadline import time_limit
 from skillgap.model.changes import branch_of
-from skillgap.overview.refresh import refresh_overview, suggest_removals
-from skillgap.proposals.postscript import with_postscript
+from skillgap.overview.outcomes import is_of_no_use
+from skillgap.overview.refresh import refresh_overview
+from skillgap.proposals.pull_request import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce
 from skillgap.report.wording import render
@@ -21,20 +23,17 @@ from skillgap.updates.values import TROUBLES, Observation, Outcome, Request, Ski
 NOTIFY_SECONDS = 90
 SAVE_SECONDS = 120
 
+_log = logging.getLogger(__name__)
+
 
 def build_report(request: Request, seen: Observation, outcome: Outcome) -> UpkeepReport:
     failure = seen.state.facts.failure
-    locked = {standing.name.lower() for standing in seen.standings}
-    strays = [name for name in seen.settings.pinned if name.lower() not in locked]
     return UpkeepReport(
         request.today,
         request.dry_run,
         skills=tuple(_skill_report(standing, seen, outcome, request.dry_run) for standing in seen.standings),
         errors=(*([f"pull requests could not be read: {failure}"] if failure else []), *outcome.errors),
-        warnings=(
-            *(f"`pinned` in {SETTINGS_FILE} lists {name!r}, which is no locked skill." for name in strays),
-            *outcome.warnings,
-        ),
+        warnings=(*seen.warnings, *outcome.warnings),
     )
 
 
@@ -63,14 +62,17 @@ def _skill_report(standing: Standing, seen: Observation, outcome: Outcome, is_dr
 
 
 def notify(
-    report: UpkeepReport, seen: Observation, outcome: Outcome, workspace: Workspace
+    report: UpkeepReport, seen: Observation, ledger: Ledger, workspace: Workspace
 ) -> tuple[UpkeepReport, Ledger]:
-    """One message at most: the new pull requests, and each trouble once for as long as it lasts."""
-    ledger, opened = outcome.ledger, _opened(report, seen, outcome.ledger)
+    """One message at most: the new pull requests, each trouble once for as long as it lasts, and unused skills."""
+    opened = _opened(report, seen, ledger)
+    unused = {
+        name: row for name, row in ledger.outcomes.items() if is_of_no_use(row, report.today) and not row.suggested
+    }
     troubles = [(name, each) for name, row in ledger.updates.items() for each in _troubles(row) if each not in row.told]
     news = {}
-    if opened or troubles:
-        text = render("upkeep_message", today=report.today, opened=opened, troubles=troubles).strip()
+    if opened or troubles or unused:
+        text = render("upkeep_message", today=report.today, opened=opened, troubles=troubles, unused=unused).strip()
         text = with_postscript(text, workspace, ledger, opened)
         report = replace(report, message=text)
         news = {f"upkeep-{hashlib.sha256(text.encode()).hexdigest()[:16]}": OwedMessage(report.today, "upkeep", text)}
@@ -82,8 +84,9 @@ def notify(
     # A message that is owed will arrive. With no channel it is not, and the first one that is set hears it all.
     is_told = all(key in sent.ledger.owed or key in sent.ledger.announced for key in news)
     rows = {name: _as_told(row) if is_told else row for name, row in ledger.updates.items()}
+    suggested = {name: structs.replace(row, suggested=report.today) for name, row in unused.items() if is_told}
     report = replace(report, notified=sent.delivered, warnings=(*report.warnings, *sent.warnings))
-    return report, structs.replace(sent.ledger, updates=rows)
+    return report, structs.replace(sent.ledger, updates=rows, outcomes=ledger.outcomes | suggested)
 
 
 def _opened(
@@ -111,9 +114,12 @@ def _as_told(row: KnownUpdate) -> KnownUpdate:
 
 
 def with_overview(report: UpkeepReport, ledger: Ledger, workspace: Workspace) -> tuple[UpkeepReport, Ledger]:
-    overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
-    if not report.dry_run:
-        overview = suggest_removals(workspace, overview, report.today)
+    try:
+        overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
+    # The message and the ledger matter more.
+    except Exception as error:
+        _log.debug("the overview failed", exc_info=error)
+        return report.failing(explain(error)), ledger
     return replace(report, dashboard=overview.summary, warnings=report.warnings + overview.warnings), overview.ledger
 
 

@@ -81,6 +81,7 @@ class Observation:
     upstreams: Mapping[str, Upstream] = field(default_factory=dict)
     """By skill, so that no source is read twice."""
     rules: Rules | None = None
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

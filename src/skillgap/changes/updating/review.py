@@ -14,7 +14,7 @@ from skillgap.changes.updating.advance import Advance, check_updatable, prepare_
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.errors import InputError
 from skillgap.host.git import Git
-from skillgap.model import Review
+from skillgap.model.changes import Review
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.tree import Kind
 

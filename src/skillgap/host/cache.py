@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from skillgap.host.environment import on_github_runner
-from skillgap.host.files import cache_folder
+from skillgap.host.files import cache_folder, temporary_folder
 
 UNUSED_DAYS = 30
 _WAIT_SECONDS = 2
@@ -25,18 +25,7 @@ _READERS = ("*.py", "model/*.py", "formats/*.py", "sources/*.py", "judge/fit/*.p
 
 def private_folder(name: str) -> Path:
     """For what may not be public. Any pull request can restore a runner's cache, so there it lasts for one run."""
-    return _for_this_run(name) if on_github_runner() else cache_folder(name)
-
-
-@cache
-def _for_this_run(name: str) -> Path:
-    import atexit
-    import shutil
-    import tempfile
-
-    folder = tempfile.mkdtemp(prefix=f"skillgap-{name}-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
+    return temporary_folder(name) if on_github_runner() else cache_folder(name)
 
 
 def recall(keys: Collection[str], version: str) -> dict[str, bytes]:

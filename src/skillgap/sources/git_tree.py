@@ -25,7 +25,7 @@ class GitTree(Tree):
 
     def __init__(self, git: Git, commit: str, branch: str | None = None) -> None:
         super().__init__()
-        self.git, self.commit, self._branch = git, commit, branch
+        self.git, self.commit, self.asked_branch = git, commit, branch
         self._objects: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
 
@@ -36,7 +36,7 @@ class GitTree(Tree):
     def at(self, commit: str) -> Self:
         """Another commit that this repository has."""
         other = copy.copy(self)
-        GitTree.__init__(other, self.git, commit, self._branch)
+        GitTree.__init__(other, self.git, commit, self.asked_branch)
         return other
 
     def _list_entries(self) -> dict[str, Kind]:
@@ -68,12 +68,17 @@ class GitTree(Tree):
         return {path: self._sizes[path] for path in paths}
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
-        stream, position, contents = self._batch("--batch", paths), 0, {}
-        for path in paths:
-            start = stream.index(b"\n", position) + 1
-            end = start + _size(stream[position:start], path)
-            contents[path], position = stream[start:end], end + 1
-        return contents
+        return _contents(self._batch("--batch", paths), paths)
+
+    def blobs(self, ids: Collection[str], largest: int) -> dict[str, bytes]:
+        """Contents by git's id, from any commit that this repository has. Larger ones are left out."""
+        ids = list(ids)
+        rows = self._cat_file("--batch-check", ids).splitlines() if ids else []
+        small = [name for name, row in zip(ids, rows, strict=True) if _size(row, name) <= largest]
+        return _contents(self._cat_file("--batch", small), small) if small else {}
+
+    def download(self, ids: Collection[str]) -> None:
+        """Have these contents at hand, for one request."""
 
     def _batch(self, mode: str, paths: Collection[str]) -> bytes:
         objects = [self._objects[path] for path in paths if path in self.entries]
@@ -86,7 +91,13 @@ class GitTree(Tree):
         return day_of(self.git.run("log", "-1", "--format=%ct", self.commit))
 
     def branch(self) -> str:
-        return self._branch or self.git.ask("symbolic-ref", "--short", "--quiet", "HEAD") or ""
+        return self.asked_branch or self.default_branch()
+
+    def default_branch(self) -> str:
+        return self.git.ask("symbolic-ref", "--short", "--quiet", "HEAD") or ""
+
+    def tags(self) -> list[str]:
+        return self.git.run("tag", "--list").split()
 
     def is_on(self, branch: str) -> bool:
         return any(self.git.is_ancestor(self.commit, ref) for ref in refs_named(branch))
@@ -102,6 +113,15 @@ def open_local(git: Git, branch: str | None, ref: str | None) -> GitTree:
     if commit is None:
         raise NoSuchRefError(f"it has no commit {ref}" if ref else f"it has no branch or tag {branch or 'HEAD'}")
     return GitTree(git, commit, branch)
+
+
+def _contents(stream: bytes, names: Collection[str]) -> dict[str, bytes]:
+    position, contents = 0, {}
+    for name in names:
+        start = stream.index(b"\n", position) + 1
+        end = start + _size(stream[position:start], name)
+        contents[name], position = stream[start:end], end + 1
+    return contents
 
 
 def _size(row: bytes, path: str) -> int:

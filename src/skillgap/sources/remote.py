@@ -4,12 +4,12 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from skillgap.errors import DeadlineError, ServiceError
 from skillgap.host.cache import UNUSED_DAYS, private_folder
@@ -26,6 +26,8 @@ MAX_PACKS = 40
 _FETCHED = "refs/skillgap/fetched"
 _INIT = ("init", "--quiet", "--bare", "--template=")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head")
+# Unlike `cat-file`, this does not fetch what is missing, one object at a time.
+_LIST_PRESENT = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
 # With no loose objects, the number of packs measures how far a cache has grown.
 _ALWAYS_PACK = ("fetch.unpackLimit", "1")
 # Git would otherwise unpack a file of up to 512 MB in memory, on each core.
@@ -72,7 +74,8 @@ class RemoteTree(GitTree):
             anonymous=bool(anonymously_into),
         )
         self._wanted = (ref,) if ref else refs_named(branch)
-        self._missing: set[str] | None = None
+        self._at_hand: set[str] = set()
+        self._default_branch: str | None = None
         super().__init__(self.git, self._with_repair(self._fetch_commit), branch)
 
     def _with_repair(self, work: Callable[[], Result], restore: Callable[[], object] = lambda: None) -> Result:
@@ -97,18 +100,14 @@ class RemoteTree(GitTree):
         if not _fetch_first(self.git, self._wanted, "--filter=blob:none", *self._depth):
             raise NoSuchRefError(f"it has no {self._wanted[0].replace('refs/heads/', 'branch or tag ')}")
         commit = self.git.run("rev-parse", "--verify", f"{_FETCHED}^{{commit}}")
-        self._wanted, self._missing = (commit,), None
+        self._wanted = (commit,)
+        self._at_hand.clear()
         return commit
 
     def with_history(self) -> GitTree:
         if not self._depth:
             return self
-        return RemoteTree(self._url, self._branch, self.commit, whole_history=True, public=self._public)
-
-    def at(self, commit: str) -> Self:
-        older = super().at(commit)
-        older._missing = None
-        return older
+        return RemoteTree(self._url, self.asked_branch, self.commit, whole_history=True, public=self._public)
 
     def _list_entries(self) -> dict[str, Kind]:
         return self._with_repair(super()._list_entries, self._fetch_commit)
@@ -125,22 +124,28 @@ class RemoteTree(GitTree):
 
         return self._with_repair(download_and_read, self._fetch_commit)
 
-    def _download(self, objects: list[str]) -> None:
-        if self._missing is None:
-            listing = self.git.run("rev-list", "--objects", "--quiet", "--missing=print", "--no-walk", self.commit)
-            self._missing = {line[1:] for line in listing.split() if line.startswith("?")}
-        if absent := self._missing.intersection(objects):
+    def download(self, ids: Collection[str]) -> None:
+        self._with_repair(lambda: self._download(ids), self._fetch_commit)
+
+    def _download(self, objects: Collection[str]) -> None:
+        if unknown := set(objects) - self._at_hand:
+            self._at_hand.update(self.git.run(*_LIST_PRESENT, stdin="\n".join(unknown).encode()).split())
+        if absent := unknown - self._at_hand:
             # Negotiation would say that we have the commit, and the server might then leave its files out.
             git = replace(self.git, config=(*self.git.config, ("fetch.negotiationAlgorithm", "noop")))
             git.run(*_FETCH, "--filter=blob:none", "--stdin", "origin", stdin="\n".join(sorted(absent)).encode())
-            self._missing -= absent
+            self._at_hand |= absent
 
-    def branch(self) -> str:
-        """Asked only for an install, since the answer lists every ref of the repository."""
-        if self._branch is None:
+    def default_branch(self) -> str:
+        """Never asked in a search, since the answer lists every ref of the repository."""
+        if self._default_branch is None:
             listing = self.git.run("ls-remote", "--symref", "origin", "HEAD").split()
-            self._branch = listing[1].removeprefix("refs/heads/") if listing[:1] == ["ref:"] else ""
-        return self._branch
+            self._default_branch = listing[1].removeprefix("refs/heads/") if listing[:1] == ["ref:"] else ""
+        return self._default_branch
+
+    def tags(self) -> list[str]:
+        listing = self.git.run("ls-remote", "--tags", "--refs", "origin").split()
+        return [ref.removeprefix("refs/tags/") for ref in listing[1::2]]
 
     def is_on(self, branch: str) -> bool:
         with tempfile.TemporaryDirectory(prefix="skillgap-") as scratch:

@@ -20,6 +20,8 @@ class Kind(Enum):
 
 class Tree(ABC):
     commit: str | None = None
+    asked_branch: str | None = None
+    """The branch or tag that it was opened at. None for the default branch."""
     limits = LOCAL_LIMITS
 
     def __init__(self) -> None:

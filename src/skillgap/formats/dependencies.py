@@ -53,8 +53,8 @@ def inline_dependencies(script: str, path: str) -> list[Dependency]:
 
 
 def _reader(path: str) -> Callable[[bytes, str], Iterator[Dependency]] | None:
-    name = path.rpartition("/")[2]
-    return MANIFESTS.get("requirements.txt" if re.fullmatch(r"(\w+[-_])?requirements[\w.-]*\.txt", name) else name)
+    is_list = re.search(r"(?i)(?:\A|[/_-])requirements(?:[\w.-]*|/[^/]+)\.(?:txt|in)\Z", path)
+    return MANIFESTS.get("requirements.txt" if is_list else path.rpartition("/")[2])
 
 
 def _of_package_json(data: bytes, path: str) -> Iterator[Dependency]:
@@ -66,7 +66,7 @@ def _of_package_json(data: bytes, path: str) -> Iterator[Dependency]:
 
 
 def _of_requirements(data: bytes, path: str) -> Iterator[Dependency]:
-    return _named_in(decode(data).split("\n"), optional=path.rpartition("/")[2] != "requirements.txt")
+    return _named_in(decode(data).split("\n"), optional=path.lower().rpartition("/")[2] != "requirements.txt")
 
 
 def _of_pyproject(data: bytes, path: str) -> Iterator[Dependency]:
@@ -80,6 +80,13 @@ def _of_pyproject(data: bytes, path: str) -> Iterator[Dependency]:
         for name, detail in _table(group, "dependencies").items():
             if name != "python":
                 yield Dependency(name, group is not poetry, str(_table(detail).get("git", "")))
+
+
+def _of_pipfile(data: bytes, path: str) -> Iterator[Dependency]:
+    manifest = _toml(decode(data), path)
+    return (
+        Dependency(name, key != "packages") for key in ("packages", "dev-packages") for name in _table(manifest, key)
+    )
 
 
 def _of_go_mod(data: bytes, path: str) -> Iterator[Dependency]:
@@ -126,6 +133,7 @@ MANIFESTS: dict[str, Callable[[bytes, str], Iterator[Dependency]]] = {
     "package.json": _of_package_json,
     "pyproject.toml": _of_pyproject,
     "requirements.txt": _of_requirements,
+    "Pipfile": _of_pipfile,
     "go.mod": _of_go_mod,
     "Cargo.toml": _of_cargo,
 }

@@ -70,10 +70,13 @@ def _python_calls(
     calls = {node: callee(node) for node in nodes if isinstance(node, ast.Call) and (node.args or node.keywords)}
     starts = {call for call, name in calls.items() if _PYTHON_STARTS.fullmatch(name)}
     # A function that starts whatever it is given stands for `subprocess.run`.
+    wrappers = set()
     for function in [node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and starts]:
         given = [each.arg for each in function.args.args if each.arg != "self"][:1]
         if inner := {c for c in ast.walk(function) if c in starts and [_dotted(each) for each in c.args[:1]] == given}:
-            starts = (starts - inner) | {c for c, name in calls.items() if name.rpartition(".")[2] == function.name}
+            wrappers.add(function.name)
+            starts -= inner
+    starts |= {call for call, name in calls.items() if name.removeprefix("self.") in wrappers}
     lines = code.text.split("\n")
     for call, name in calls.items():
         line, first = code.line + call.lineno - 1, call.args[0] if call.args else call.keywords[0].value

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from skillgap.formats.plaintext import with_lines
 from skillgap.skill.syntax import parse, row_of, text_of, walk
 from skillgap.skill.values import COMPUTED, KNOWN, Code, Command, Fact, Found
 
@@ -19,6 +20,7 @@ SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", 
 # What examples hold and no shell would take: `<owner|org>`, `${{ matrix.os }}`, `json|yaml`, `[options]`.
 _PLACEHOLDER = re.compile(r"(?<!<)<\w[^<>\n]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n]{1,80}\}\}|(?<= )\[[\w-][^\]\n]{0,60}\]")
 _PROMPT = re.compile(r"^[ \t]*+[$%] (?=\S)((?:.*\\\n)*+.*)|.+", re.MULTILINE)
+_LOGICAL_LINE = re.compile(r"(?:.*\\\n)*+.+")
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
 _DEFAULT = re.compile(r"\$\{\w+:?[-=]([^}]+)\}|\$\((?:command -v|which) (\S+)[^)]*\)")
 _PROSE = re.compile(r"an?|the|to|is|are|of|and|or|not|sure|it|this|that|for|with|[=:(→—-]|->")
@@ -60,16 +62,16 @@ def looks_like_a_call(words: tuple[str, ...]) -> bool:
 def _read(code: Code, whole: bool) -> Iterator[Found]:
     source = code.text.encode(errors="replace")
     root = parse(_PLACEHOLDER.sub(_masked, code.text) + "\n", "shell")
-    if root.has_error and whole and not code.text.startswith("#!"):
+    if root.has_error and whole:
+        error = next((node for node in walk(root) if node.is_error), root)
+        yield code.unread("not valid shell", code.line + row_of(error), code.text)
         # An example is often a list of lines, of which one that is no shell must not spoil the next.
-        line = code.line
-        for piece in re.split(r"(?<!\\)\n", code.text) if "<<" not in code.text else [code.text]:
-            yield from (each for each in _read(Code(piece, "shell", code.file, line), False) if _is_sure(each))
-            line += piece.count("\n") + 1
-        yield code.unread("not valid shell", code.line, code.text)
-        return
+        if not code.text.startswith("#!") and "<<" not in code.text:
+            for line, piece in with_lines(_LOGICAL_LINE, code.text):
+                yield from filter(_is_sure, _read(Code(piece[0], "shell", code.file, code.line + line - 1), False))
+            return
     values: dict[str, list[str]] = defaultdict(list)
-    statement, statement_end, remark, unread_to = "", 0, "", 0
+    statement, statement_end, remark = "", 0, ""
     for node in walk(root):
         kind, line = node.type, code.line + row_of(node)
         if kind in ("pipeline", "redirected_statement", "command") and node.start_byte >= statement_end:
@@ -89,9 +91,6 @@ def _read(code: Code, whole: bool) -> Iterator[Found]:
                 yield Command((*start, *rest), code.file, code.line + row_of(name), statement, remark)
         elif kind == "redirected_statement":
             yield from _here_document(node, source, code)
-        elif kind == "ERROR" and whole and node.start_byte >= unread_to:
-            unread_to = node.end_byte
-            yield code.unread("not valid shell", line, text_of(node))
 
 
 def _is_sure(found: Found) -> bool:

@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from itertools import count
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+MAX_PIPES = 2000
+
+_TO_ASCII = bytes(range(128)) + b"_" * 128
+_CHUNK = 256
+_READS_OF_A_CHUNK = 50
 _GRAMMARS = {
     "shell": ("tree_sitter_bash", "language"),
     "javascript": ("tree_sitter_javascript", "language"),
@@ -17,10 +23,20 @@ _GRAMMARS = {
 
 
 def parse(text: str, language: str) -> "Node":
-    """The root. What is not valid becomes nodes of the type ERROR."""
+    """The root. What is not valid becomes nodes of the type ERROR, as does all of a text that is past a limit."""
     from tree_sitter import Parser
 
-    return Parser(_grammar(language)).parse(text.encode(errors="replace")).root_node
+    source, parser = text.encode(errors="replace"), Parser(_grammar(language))
+    # The shell's grammar crashes the process on some characters outside ASCII, so each of their bytes reads as `_`.
+    source = source.translate(_TO_ASCII) if language == "shell" else source
+    # It also takes memory by the square of a pipeline's length, and goes over odd text again and again.
+    reads = count(-_READS_OF_A_CHUNK * (len(source) // _CHUNK + 1))
+    if language != "shell" or text.count("|") - 2 * text.count("||") <= MAX_PIPES:
+        tree = parser.parse(lambda start, _: source[start : start + _CHUNK] if next(reads) < 0 else b"")
+        if next(reads) <= 0:
+            # A tree that was read in chunks fetches the text of its nodes in the same way.
+            return parser.parse(source, tree).root_node
+    return parser.parse(b")").root_node
 
 
 def walk(root: "Node") -> Iterator["Node"]:

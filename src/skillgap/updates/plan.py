@@ -68,12 +68,13 @@ def _with_pull_requests(
             contents[branch] = offers | {standing.name: offer}
 
     are_open = {b: p for b, p in ledger.proposals.items() if kind_of(b) == "update" and p.state == "open"}
+    by_weight = sorted(seen.standings, key=lambda each: each.weight, reverse=True)
 
     def record_for(branch: str) -> Record:
         # A pull request that is open keeps the record of having come after the one before it.
         after_pr = max(0, seen.state.facts.newest_pr(branch) - (branch in are_open))
         name, source = skill_on(branch), sources.get(branch) or are_open[branch].source
-        offers = dict(sorted(contents[branch].items()))
+        offers = {each.name: contents[branch][each.name] for each in by_weight if each.name in contents[branch]}
         offer, group = offers.get(name), {} if name in offers else offers
         return Record("update", name, source, after_pr, offer=offer, group=group)
 

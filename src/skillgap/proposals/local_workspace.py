@@ -1,5 +1,0 @@
-"""Moved."""
-
-from skillgap.proposals.workspace import LocalWorkspace
-
-__all__ = ["LocalWorkspace"]

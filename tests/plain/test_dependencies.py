@@ -1,8 +1,10 @@
 """Skills that the makers of a project's dependencies publish."""
 
 import json
+import os
 from contextlib import suppress
 from datetime import date, timedelta
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -14,11 +16,12 @@ from skillgap.formats.ledger import Ledger
 from skillgap.layouts.plain import Plain
 from skillgap.makers.packages import Package, read_packages
 from skillgap.makers.refresh import with_suggestions
-from skillgap.makers.subject import skills_about
+from skillgap.makers.search import closest
 from skillgap.model import Origin, Skill
 from skillgap.sources.catalog import Catalog
 from support.cli import write_files
 from support.repos import DOWNLOAD_TO_SHELL, skill
+from support.world import TODAY
 
 FILES = {
     "package.json": '{"dependencies": {"@a/b": "1", "own": "workspace:*"}, "devDependencies": {"c": "2"}}',
@@ -58,6 +61,8 @@ def test_members_of_a_workspace_count_and_examples_do_not(tmp_path):
         ("@kiln-ai/sdk", "kilns", "kiln"),
         ("kiln_python", "Kiln-Labs", "kiln"),
         ("github.com/kiln/kiln-go/v7", "kiln", "kiln"),
+        ("hot_kiln_django", "hot-kiln", "hot-kiln"),
+        ("hot-kiln", "hotkiln", "hot-kiln"),
         ("@fan/kiln", "kiln", None),
         ("github.com/fan/kiln", "kiln", None),
         ("react-kiln", "kiln", None),
@@ -80,7 +85,31 @@ def test_the_skill_must_be_about_the_package(package, expected):
     about = {"firing": "Fire pots with Kiln.", "brand": "Apply Kiln's colours.", "poems": "Write poems. By Kiln."}
     about |= dict.fromkeys(("kiln", "kiln-queue", "kiln-react-sdk"), "Use it well.")
     skills = [Skill(name, name, text, Origin("kiln/skills"), "", name) for name, text in about.items()]
-    assert [found.name for found, _ in skills_about([Package(package, "")], "kiln", skills)] == expected
+    assert [found.name for found, _ in closest([(each, Package(package, "")) for each in skills], "kiln")] == expected
+
+
+@pytest.mark.parametrize("spelled", ["Hot Kiln", "HotKiln", "hot-kiln"])
+def test_a_maker_of_two_words_is_known_however_they_are_joined(spelled):
+    pair = (
+        Skill("guide", "guide", f"Fire pots with {spelled}.", Origin("hot-kiln/skills"), "", ""),
+        Package("hot-kiln", ""),
+    )
+    assert closest([pair], "hot-kiln") == [pair]
+
+
+def test_a_maker_among_the_sources_of_the_index_gets_one_suggestion_and_one_that_is_gone_waits_a_week(world, tmp_path):
+    root = write_files(tmp_path / "project", {"requirements-dev.txt": "kiln\n"})
+    world.publish("kiln/skills", skill("kiln", "Use Kiln."))
+    world.publish("kiln-labs/more", skill("kiln-queue", "Queue work with Kiln."))
+    listed = ["kiln-labs/more", "kiln/gone", "kiln/skills", "loom/skills"]
+
+    with mock.patch.dict(os.environ, world.env):
+        ledger, problems = with_suggestions(Ledger(), Plain(root), (), TODAY, listed)
+        assert not any("loom" in request.path for request in world.requests)
+        assert with_suggestions(ledger, Plain(root), (), TODAY + timedelta(1), listed) == (ledger, [])
+
+    assert [(row.source, row.skill) for row in ledger.suggestions.values()] == [("kiln/skills", "kiln")]
+    assert ["kiln/gone" in problem for problem in problems] == [True]
 
 
 def test_catalogs_are_read_when_the_dependencies_change_and_once_a_week(tmp_path):

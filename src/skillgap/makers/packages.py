@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 from skillgap.errors import InputError
-from skillgap.formats.dependencies import MANIFESTS, parse_dependencies
+from skillgap.formats.dependencies import is_manifest, parse_dependencies
 from skillgap.formats.markdown import WORD
 from skillgap.formats.plaintext import TEXT_LIMIT
 from skillgap.host.files import read_bytes
@@ -26,20 +27,27 @@ class Package:
     name: str
     manifest: str
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return WORD.findall(_GO_HOST.sub("", self.name.lower()))
 
-    @property
-    def products(self) -> set[str]:
+    def products(self, maker: str) -> set[str]:
         """What sets it apart among its maker's packages: `analytics` in `@vercel/analytics`."""
-        return set(self.words[1:]) - read_words("packaging") - set(self.words[:1])
+        return set(self.words[1:]) - read_words("packaging") - {*self.words[:1], *WORD.findall(maker)}
 
     def maker_among(self, owner: str) -> str | None:
-        """Its scope or first word, if that is the name of this GitHub account."""
+        """Its scope or first words, if that is the name of this GitHub account."""
+        return next((name for name in self._makers if name.replace("-", "") in _spellings_of(owner)), None)
+
+    @cached_property
+    def _makers(self) -> list[str]:
         scope, slash, _ = _GO_HOST.sub("", self.name.lower()).removeprefix("@").partition("/")
-        names = _names_of(scope) if slash else {scope, *self.words[:1]}
-        return min(names & _names_of(owner.lower()), key=len, default=None)
+        return sorted(_names_of(scope) if slash else {"-".join(self.words[:count]) for count in (1, 2, 3)}, key=len)
+
+
+@cache
+def _spellings_of(owner: str) -> set[str]:
+    return {name.replace("-", "") for name in _names_of(owner.lower())}
 
 
 def _names_of(account: str) -> set[str]:
@@ -63,7 +71,7 @@ def read_packages(root: Path) -> tuple[list[Package], list[str]]:
 def _manifests(root: Path, folder: str, depth: int) -> Iterator[str]:
     """Those of a workspace's members too, such as `apps/web/package.json`."""
     names = OnDisk(root).names_in(folder)
-    yield from (folder + name for name in names if name in MANIFESTS)
+    yield from (folder + name for name in names if is_manifest(folder + name))
     for name in names if depth else ():
         if not _NOT_THE_PROJECT.fullmatch(name) and not (root / folder / name).is_symlink():
             yield from _manifests(root, f"{folder}{name}/", depth - 1)

@@ -1,6 +1,7 @@
 """Keeps the ledger's suggestions current. Catalogs are read when the dependencies change, and once a week."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec.structs import replace
@@ -18,19 +19,21 @@ _KEY = "dependency/"
 
 
 def with_suggestions(
-    ledger: Ledger, layout: Layout, catalogs: tuple[Catalog, ...], today: date
+    ledger: Ledger, layout: Layout, catalogs: Sequence[Catalog], today: date, listed: Sequence[str] = ()
 ) -> tuple[Ledger, list[str]]:
-    """The ledger, and warnings. Only a catalog whose owner is named like a dependency is read."""
+    """The ledger, and warnings. `listed` are the index's sources. Only one owned by a dependency's maker is read."""
     packages, problems = read_packages(layout.root)
-    makers = {catalog: made for catalog in catalogs if (made := _made_by_its_owner(catalog, packages))}
+    curated = {catalog.name.lower() for catalog in catalogs}
+    others = {name: Catalog.github(name) for name in listed if name.lower() not in curated}
+    makers = {each: made for each in (*catalogs, *others.values()) if (made := _made_by_its_owner(each, packages))}
     pairs = sorted((catalog.name, package.name) for catalog, made in makers.items() for package in made)
     fingerprint = hashlib.sha256(ascii(pairs).encode()).hexdigest()[:16]
     looked = ledger.dependencies.get(fingerprint)
     ours = {key.removeprefix(_KEY): row for key, row in ledger.suggestions.items() if key.startswith(_KEY)}
-    others = {key: row for key, row in ledger.suggestions.items() if not key.startswith(_KEY)}
+    foreign = {key: row for key, row in ledger.suggestions.items() if not key.startswith(_KEY)}
 
     if not makers and not problems:
-        return replace(ledger, suggestions=others, dependencies={}), []
+        return replace(ledger, suggestions=foreign, dependencies={}), []
     if makers and (looked is None or (today - looked).days >= DAYS_BETWEEN_LOOKS):
         # Imported here, as most nights do without it.
         from skillgap.makers.search import find_suggestions
@@ -38,13 +41,14 @@ def with_suggestions(
         proposed = {skill_on(branch) for branch, p in ledger.proposals.items() if p.state != "forgotten"}
         with time_limit(SECONDS):
             found, failures = find_suggestions(layout, makers, proposed, today)
-        problems += [f"could not look for skills for the dependencies: {failure}" for failure in failures]
-        # An outage takes no suggestion away, and the next night looks again.
+        problems += [f"could not look for skills for the dependencies: {failure}" for failure in failures.values()]
+        # A failure takes no suggestion away. The next night looks again, but not for a listed source that is gone.
         ours = ours | found if problems else found
-        ledger = ledger if failures else replace(ledger, dependencies={fingerprint: today})
+        is_outage = bool(failures.keys() - others.keys()) or len(failures) == len(makers) > 1
+        ledger = ledger if is_outage else replace(ledger, dependencies={fingerprint: today})
     present = layout.switched_on()
     rows = {_KEY + name: row for name, row in ours.items() if name not in present}
-    return replace(ledger, suggestions=others | rows), problems
+    return replace(ledger, suggestions=foreign | rows), problems
 
 
 def _made_by_its_owner(catalog: Catalog, packages: list[Package]) -> list[Package]:

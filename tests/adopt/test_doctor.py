@@ -1,6 +1,5 @@
-from skillgap.adopt.init import MORE_CATALOGS
 from support.cli import skillgap, write_files
-from support.repos import SCHEDULE, TRUST, skill
+from support.repos import SCHEDULE, TRUST
 from support.server import Response
 
 HEALTHY = {
@@ -23,8 +22,6 @@ def doctor(world, **env):
 def test_healthy_repository_has_no_problem_and_is_not_changed(world):
     skillgap("init", "--source", f"acme/tool@{'a' * 40}", cwd=world.checkout)
     world.settings_api = HEALTHY
-    for name in MORE_CATALOGS:
-        world.publish(name, skill("poems", "Write short poems."))
 
     assert doctor(world) == {"problem": set(), "unknown": {"Surface npx"}}
     assert (world.branches(), world.messages) == (["main"], [])

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from skillgap.adopt.init import MORE_CATALOGS, WORKFLOWS, workflow_text
+from skillgap.adopt.init import WORKFLOWS, workflow_text
 from skillgap.formats.settings import Settings, parse_settings, read_settings
 from support.cli import ROOT, skillgap, write_files
 from support.repos import RSS, TRUST, agent_files, commit, git, skill, snapshot
@@ -41,8 +41,16 @@ def test_nothing_is_overwritten_and_a_second_run_changes_nothing(tmp_path):
     assert before.items() < after.items() and snapshot(tmp_path) == after
     assert {file["path"] for file in first["files"] if file["action"] == "wrote"} == after.keys() - before.keys()
     assert {file["action"] for file in second["files"]} == {"kept"}
-    init(tmp_path, "--trust", "acme")
-    assert (tmp_path / TRUST).read_text() == "anthropics\nacme\n"
+
+
+def test_trust_goes_into_our_own_list_since_aeon_skips_its_scan_for_those_on_its_list(tmp_path):
+    commit(tmp_path, agent_files())
+
+    result = init(tmp_path, "--trust", "BankrBot", "--trust", "anthropics", "--json")
+
+    assert result.json["trusted_catalogs"] == ["anthropics/skills", "BankrBot/skills"]
+    assert (tmp_path / TRUST).read_text() == "anthropics\n"
+    assert "\nBankrBot\n" in (tmp_path / ".github/trusted-sources.txt").read_text()
 
 
 def test_commented_settings_show_the_true_defaults(tmp_path):
@@ -51,16 +59,24 @@ def test_commented_settings_show_the_true_defaults(tmp_path):
 
     uncommented, count = re.subn(r"(?m)^# (\w+: )", r"\1", text)
 
-    written = Settings(dashboard=True, catalogs=(*Settings().catalogs, *MORE_CATALOGS))
+    written = Settings(dashboard=True, alerts=True)
     assert parse_settings(uncommented) == parse_settings(text) == written
     assert count == len(Settings.__struct_fields__) - 2
 
 
-def test_more_catalogs_are_searched_but_trusted_only_on_request(tmp_path):
+def test_sources_of_the_index_are_trusted_only_on_request(tmp_path, monkeypatch):
+    monkeypatch.delenv("SKILLGAP_INDEX")
     plain, asked = (write_files(tmp_path / name, {}) for name in ("plain", "asked"))
 
     assert init(plain, "--json").json["trusted_catalogs"] == []
-    assert init(asked, "--json", "--trust", MORE_CATALOGS[0]).json["trusted_catalogs"] == [MORE_CATALOGS[0]]
+    assert init(asked, "--json", "--trust", "supabase").json["trusted_catalogs"] == ["supabase/agent-skills"]
+
+
+def test_project_with_no_sign_of_an_agent_does_not_become_one(tmp_path):
+    write_files(tmp_path, {"README.md": "A shop", "src/shop.py": ""})
+
+    assert init(tmp_path, "--json").json["layout"] == "plain"
+    assert {path.name for path in tmp_path.iterdir()} == {".git", ".github", "README.md", "src"}
 
 
 def test_aeon_fork_gets_its_category_and_generators(tmp_path):

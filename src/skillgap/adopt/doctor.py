@@ -6,24 +6,30 @@ from functools import partial
 from pathlib import Path
 
 from skillgap.adopt.diagnosis import Diagnosis
-from skillgap.adopt.doctor_checkout import check_after_install, check_lock_is_tracked, check_workflows
+from skillgap.adopt.doctor_checkout import (
+    check_after_install,
+    check_folders,
+    check_lock,
+    check_sources,
+    check_workflows,
+)
 from skillgap.adopt.doctor_github import GitHubDoctor
-from skillgap.adopt.doctor_plain import check_folders, check_sources
 from skillgap.adopt.init import trusted_catalogs
 from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.naming import rewordings
 from skillgap.catalogs.search import catalog_search
+from skillgap.changes.reviewing.checks import some
 from skillgap.errors import InputError, ServiceError
-from skillgap.formats.lock import read_lock
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
 from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
 from skillgap.gaps import find_gaps
+from skillgap.gaps.outage import read_outage
 from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model import Gap
-from skillgap.proposals.local_workspace import LocalWorkspace
+from skillgap.proposals.workspace import LocalWorkspace
 from skillgap.report.channels import configured_channels
 from skillgap.sources.catalog import Catalog, catalogs_in
 
@@ -38,13 +44,15 @@ def diagnose(root: Path, today: date, catalogs: tuple[Catalog, ...]) -> Iterator
         yield Diagnosis("Settings", "problem", str(error), "Mend the file. The other checks need it.")
         return
     github = GitHubDoctor(root)
+    if outage := read_outage(root, today, settings):
+        yield Diagnosis("Agent", "problem", outage.text, "Open the log of its last failed run, in the Actions tab.")
     yield Diagnosis("Settings", "ok", "They can be read.")
     layout = layout_of(root, settings)
     is_plain, log_branch = layout.name == "plain", settings.log_branch or layout.log_branch
     yield _own_files(layout, today, settings)
     if is_plain:
         yield from (check_folders(layout), check_sources(layout), github.gap_label())
-    yield check_lock_is_tracked(root)
+    yield check_lock(layout, settings)
     yield from check_workflows(root, github)
     yield github.push_rights()
     yield github.pull_requests_allowed()
@@ -74,7 +82,7 @@ def _own_files(layout: Layout, today: date, settings: Settings) -> Diagnosis:
     report = find_gaps(root, today, settings)
     problems = list(report.unreadable)
     ledger = LocalWorkspace(root).read_ledger
-    for read in (partial(read_lock, root), layout.switched_on, partial(read_trust_list, layout), ledger):
+    for read in (layout.switched_on, partial(read_trust_list, layout), ledger):
         try:
             read()
         except InputError as error:
@@ -92,7 +100,7 @@ def _trust(root: Path, settings: Settings) -> Diagnosis:
     except InputError as error:
         return Diagnosis("Trusted catalog", "unknown", str(error))
     if trusted:
-        return Diagnosis("Trusted catalog", "ok", f"Skills can be installed from {', '.join(trusted)}.")
+        return Diagnosis("Trusted catalog", "ok", f"Skills can be installed from {some(trusted)}.")
     fix = f"Add one that you trust, such as anthropics/skills, to {layout.trust_file}."
     return Diagnosis("Trusted catalog", "problem", "No catalog is trusted, so nothing will be installed.", fix)
 

@@ -1,17 +1,21 @@
-"""The checks of `doctor` that look at the git repository: its workflows, its lock and its own commands."""
+"""The checks of `doctor` that look at the git repository: its workflows, skills, lock and own commands."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from skillgap.adopt.diagnosis import Diagnosis
 from skillgap.adopt.doctor_github import GitHubDoctor
+from skillgap.adopt.init import untrusted_sources
 from skillgap.adopt.workflows import read_jobs, what_they_lack
 from skillgap.changes.aftercare import failing_commands
+from skillgap.changes.locked import lock_warnings, read_locked, view_of_files
+from skillgap.changes.reviewing.checks import some
 from skillgap.errors import InputError, SkillgapError
-from skillgap.formats.lock import LOCK_FILE
+from skillgap.formats.lock import lock_file
 from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.deadline import time_limit
 from skillgap.host.git import Git
+from skillgap.layouts.layout import Layout
 from skillgap.proposals.opening import open_workspace
 
 _SCHEDULED = {"run": "Nightly workflow", "upkeep": "Upkeep workflow"}
@@ -35,13 +39,20 @@ def check_workflows(root: Path, github: GitHubDoctor) -> Iterator[Diagnosis]:
         yield Diagnosis("Workflow contents", "ok", "They have all that this release needs.")
 
 
-def check_lock_is_tracked(root: Path) -> Diagnosis:
-    if not (root / LOCK_FILE).exists():
-        return Diagnosis("Lock file", "ok", f"There is no {LOCK_FILE} yet.")
-    if Git(root).ask("ls-files", "--", LOCK_FILE):
-        return Diagnosis("Lock file", "ok", f"{LOCK_FILE} is tracked.")
-    detail = f"{LOCK_FILE} is untracked, so the jobs do not see it, and pulling their commit can overwrite it."
-    return Diagnosis("Lock file", "problem", detail, f"Run `git add -f {LOCK_FILE}`, commit and push.")
+def check_lock(layout: Layout, settings: Settings) -> Diagnosis:
+    check, view = "Lock file", view_of_files(layout)
+    try:
+        lock, locked = lock_file(view.read), read_locked(view)
+    except InputError as error:
+        return Diagnosis(check, "problem", str(error), "Mend or restore the file.")
+    if faults := [*(each.fault for each in locked if each.fault), *lock_warnings(locked, settings)]:
+        return Diagnosis(check, "problem", f"{some(faults)}.", "Mend these entries.")
+    if not (layout.root / lock).exists():
+        return Diagnosis(check, "ok", f"There is no {lock} yet.")
+    if Git(layout.root).ask("ls-files", "--", lock):
+        return Diagnosis(check, "ok", f"{lock} is tracked.")
+    detail = f"{lock} is untracked, so the jobs do not see it, and pulling their commit can overwrite it."
+    return Diagnosis(check, "problem", detail, f"Run `git add -f {lock}`, commit and push.")
 
 
 def check_after_install(root: Path, settings: Settings) -> Diagnosis:
@@ -58,3 +69,33 @@ def check_after_install(root: Path, settings: Settings) -> Diagnosis:
         causes = "; ".join(": ".join([str(error), *error.details]) for error in failing.values())
         return Diagnosis(check, "problem", f"On a clean copy of the last commit, {causes}", fix)
     return Diagnosis(check, "ok", "Its commands work on a clean copy of the last commit.")
+
+
+def check_folders(layout: Layout) -> Diagnosis:
+    check = "Skill folders"
+    try:
+        link = "".join(f", with a link from {link.rpartition('/')[0]}" for link in layout.links_to("NAME"))
+    except InputError as error:
+        return Diagnosis(check, "problem", f"{error}.", "Make it a folder of the repository.")
+    places = view_of_files(layout).places
+    if troubles := [trouble for place in places.skills for trouble in places.troubles(place)]:
+        fix = "Run `skillgap restore` for the skills that a lock has, and mend or delete the other links."
+        return Diagnosis(check, "problem", f"{some(troubles)}.", fix)
+    loaded = [place.folder for place in places.skills if place.agents and not place.is_outside]
+    if unseen := [folder for folder in loaded if not Git(layout.root).ask("ls-files", "--", folder)]:
+        detail = f"Git does not track {some(unseen)}, so the jobs do not see them."
+        return Diagnosis(check, "unknown", detail, "Commit those that the whole project should have.")
+    detail = f"This plain project has {len(loaded)} skill(s). A new one goes into {layout.skills_folder}"
+    return Diagnosis(check, "ok", f"{detail}{link}.")
+
+
+def check_sources(layout: Layout) -> Diagnosis:
+    check = "Sources of installed skills"
+    try:
+        untrusted = list(untrusted_sources(layout))
+    except InputError as error:
+        return Diagnosis(check, "problem", str(error), "Mend or restore the file.")
+    if not untrusted:
+        return Diagnosis(check, "ok", "None is missing from the trust list.")
+    fix = f"Add those that you trust to {layout.trust_file}."
+    return Diagnosis(check, "unknown", f"No update is proposed from {some(untrusted)}: not trusted.", fix)

@@ -13,9 +13,10 @@ from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
 from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, RefusedError, RepositoryFacts, get_json, repository_facts
-from skillgap.model import BRANCH_PREFIX, BRANCH_PREFIXES, GAP_LABEL
-from skillgap.proposals.blocking import why_blocked
+from skillgap.model import GAP_LABEL
+from skillgap.model.changes import BRANCH_PREFIXES, branch_of
 from skillgap.proposals.remote_workspace import repository_name
+from skillgap.proposals.workspace import why_blocked
 from skillgap.report.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
 
 _NO_TOKEN = "there is no token here (try GH_TOKEN=$(gh auth token))"
@@ -59,7 +60,7 @@ class GitHubDoctor:
         def problem() -> str | None:
             if not github_token():
                 raise InputError(_NO_TOKEN)
-            target = f"HEAD:refs/heads/{BRANCH_PREFIX}doctor-probe"
+            target = f"HEAD:refs/heads/{branch_of('install', 'doctor-probe')}"
             outcome = self._git.attempt("push", "--dry-run", str(self._remote), target)
             if outcome.code:
                 return f"A trial push fails: {outcome.complaint}"

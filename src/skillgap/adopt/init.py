@@ -1,6 +1,7 @@
 """Adds skillgap to a repository, or lays out a new one. Nothing that exists is overwritten."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,8 +9,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
-from skillgap.adopt.plain_project import CATALOGS, UNUSED_SETTINGS
+from skillgap.changes.locked import read_locked, view_of_files
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import TEXT_LIMIT, appended, decode, read_text
 from skillgap.formats.schedule import SCHEDULE_FILE
@@ -25,23 +27,25 @@ from skillgap.formats.settings import (
 from skillgap.formats.trust import TrustList
 from skillgap.host.files import read_bytes, write_atomically
 from skillgap.host.git import Git
+from skillgap.index.sources import wanted_sources
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
-from skillgap.sources.catalog import catalogs_in
+from skillgap.model import LayoutName
+from skillgap.sources.catalog import catalogs_in, parse_recorded_source
 
 TEMPLATES = Path(__file__).parent / "templates"
 NIGHTLY_WORKFLOW = ".github/workflows/search-skill.yml"
-WORKFLOWS = (NIGHTLY_WORKFLOW, ".github/workflows/search-skill-review.yml", ".github/workflows/skill-update.yml")
-# Written into new settings beside the default ones. docs/catalogs.md says how they were chosen.
-MORE_CATALOGS = (
-    "besoeasy/open-skills",
-    "vm0-ai/vm0-skills",
-    "himself65/finance-skills",
-    "ReScienceLab/opc-skills",
-    "anthropics/knowledge-work-plugins",
-    "K-Dense-AI/scientific-agent-skills",
+WORKFLOWS = (
+    NIGHTLY_WORKFLOW,
+    ".github/workflows/search-skill-review.yml",
+    ".github/workflows/skill-update.yml",
+    ".github/workflows/skill-check.yml",
+    ".github/workflows/skill-request.yml",
 )
+# The other default catalogs are about Aeon and crypto. What a plain project needs beyond these is in the index.
+PLAIN_CATALOGS = ("vercel-labs/agent-skills", "anthropics/skills")
 
+_UNUSED_IN_PLAIN = frozenset({"issue_categories", "priority_sections", "secrets", "programs", "category"})
 _TRUST_HEADER = "# Sources that skillgap may install from: one OWNER or OWNER/REPO a line.\n"
 _PROPOSED = "\n# Your skills come from these. Take the `#` off each one that you trust.\n"
 # Aeon's generators in the order that they must run, each at its present place and then at its old one.
@@ -57,6 +61,16 @@ _AEON_EDITED_BY_HAND = (".github/README.md", "eyebrowlock.json")
 class Step:
     path: str
     action: Literal["wrote", "kept", "added to"]
+
+
+def layout_to_adopt(root: Path, chosen: LayoutName | None) -> Layout:
+    """With no sign of either kind, only a new repository becomes an agent."""
+    settings = read_settings(root)
+    layout = layout_of(root, replace(settings, layout=chosen or settings.layout))
+    names = {path.name.lower().partition(".")[0] for path in root.glob("*")}
+    if chosen or settings.layout or names <= {"", "readme", "license"} or names & {"aeon", "memory"}:
+        return layout
+    return layout_of(root, replace(settings, layout="plain"))
 
 
 def initialise(layout: Layout, source: str, trust: Sequence[str], proposed: Sequence[str] = ()) -> list[Step]:
@@ -101,13 +115,11 @@ def _settings_naming(layout: Layout, settings_file: str) -> bytes | None:
 
 def _files(layout: Layout, source: str, settings_file: str, proposed: Sequence[str]) -> list[tuple[str, str]]:
     root, is_plain = layout.root, layout.name == "plain"
-    chosen: dict[str, Any] = {"catalogs": CATALOGS}
-    if not is_plain:
-        chosen = {"catalogs": [*Settings().catalogs, *MORE_CATALOGS], **_aeon_settings(root)}
+    chosen: dict[str, Any] = {"catalogs": PLAIN_CATALOGS} if is_plain else _aeon_settings(root)
     # A plain project is named even where it was detected, so that a later folder called `memory` changes nothing.
     if is_plain or layout_of(root, Settings()).name != layout.name:
         chosen["layout"] = layout.name
-    settings = _settings_lines({"dashboard": True, **chosen}, UNUSED_SETTINGS if is_plain else ())
+    settings = _settings_lines({"dashboard": True, "alerts": True, **chosen}, _UNUSED_IN_PLAIN if is_plain else ())
     proposal = [_PROPOSED, *(f"# {name}\n" for name in proposed)] if proposed else []
     files = [(path, workflow_text(path, source)) for path in WORKFLOWS]
     files += [(settings_file, "".join(settings)), (layout.trust_file, "".join([_TRUST_HEADER, *proposal]))]
@@ -149,6 +161,17 @@ def _settings_lines(chosen: dict[str, Any], left_out: Collection[str]) -> Iterat
 
 
 def trusted_catalogs(root: Path, settings: Settings, trust: TrustList) -> list[str]:
-    """The catalogs that a run can install from."""
-    names = (catalog.name for catalog in catalogs_in(settings, root))
+    """The catalogs and sources of the index that a run can install from."""
+    names = dict.fromkeys([*(catalog.name for catalog in catalogs_in(settings, root)), *wanted_sources(settings)])
     return [name for name in names if name in trust and name.lower() != OWN_CATALOG]
+
+
+def untrusted_sources(layout: Layout) -> dict[str, list[str]]:
+    """The skills that are already there, by each repository on GitHub that the trust list lacks."""
+    trust, skills = read_trust_list(layout), defaultdict(list)
+    for locked in read_locked(view_of_files(layout)):
+        with suppress(InputError):
+            source = parse_recorded_source(locked.entry.source_repo or "", layout.root)
+            if source.on_github and not locked.unfollowable and source.name not in trust:
+                skills[source.name.lower()].append(locked.name)
+    return dict(sorted(skills.items()))

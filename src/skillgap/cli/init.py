@@ -6,19 +6,23 @@ from pathlib import Path
 from typing import get_args
 
 import click
-from msgspec.structs import replace
 
-from skillgap.adopt.init import NIGHTLY_WORKFLOW, WORKFLOWS, initialise, trusted_catalogs
-from skillgap.adopt.plain_project import untrusted_sources
+from skillgap.adopt.init import (
+    NIGHTLY_WORKFLOW,
+    WORKFLOWS,
+    initialise,
+    layout_to_adopt,
+    trusted_catalogs,
+    untrusted_sources,
+)
 from skillgap.adopt.provenance import SOURCE, own_source
 from skillgap.adopt.workflows import read_jobs, what_they_lack
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import emit_json, say, warn
 from skillgap.errors import InputError
-from skillgap.formats.settings import read_settings
+from skillgap.formats.settings import SETTINGS_FILE, read_settings
 from skillgap.formats.trust import TrustList
 from skillgap.host.github import ALLOW_PULL_REQUESTS
-from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model import GAP_LABEL, LayoutName
 from skillgap.sources.source import FULL_COMMIT
@@ -52,8 +56,7 @@ def command(
         warn("--source does not end in a commit id of 40 digits, so what it names can change")
     if not source and not all((repo / path).exists() for path in WORKFLOWS):
         source = own_source()
-    settings = read_settings(repo)
-    layout = layout_of(repo, replace(settings, layout=layout_name or settings.layout))
+    layout = layout_to_adopt(repo, layout_name)
     proposed = _proposed_trust(layout, trust)
     steps = initialise(layout, source or "", trust, list(proposed))
     settings = read_settings(repo)
@@ -85,6 +88,11 @@ def command(
         say(f"\nTo ask for a skill, open an issue with the label `{GAP_LABEL}`, and name the need in its title.")
     if not settings.dashboard:
         say("\nFor an issue that lists open needs and what waits for you, set `dashboard: true` in the settings.")
+    if not settings.alerts:
+        say("\nFor a chat message when the agent is down or a dispatch finds nothing, set `alerts: true`.")
+    else:
+        when = "the agent goes down, and when " if layout.upstream else ""
+        say(f"\n`alerts: true` in {SETTINGS_FILE} sends a chat message when {when}a dispatch finds nothing.")
     say(f"\nNext:\n1. Commit and push these files.\n2. {ALLOW_PULL_REQUESTS}.\n3. Run `skillgap doctor`.")
 
 

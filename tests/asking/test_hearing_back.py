@@ -3,7 +3,7 @@
 import pytest
 
 from skillgap.formats.boxes import box, box_key, ticked, with_ticks
-from support.repos import DOWNLOAD_TO_SHELL, cron_state, skill
+from support.repos import DOWNLOAD_TO_SHELL, skill
 from support.world import AGENT, refusal
 
 SOURCE = "stranger/sea"
@@ -13,8 +13,8 @@ TIDES = "Look up tide tables."
 @pytest.fixture(autouse=True)
 def agent(world):
     world.publish(SOURCE, skill("tide-tables", TIDES))
-    world.publish(AGENT, cron_state())
-    world.configure(dashboard=True, catalogs=[SOURCE, "anthropics/skills"], npx=False, skills_sh=False)
+    world.publish(AGENT, {".github/trusted-sources.txt": "anthropics\n", "AGENTS.md": "# App\n"}, remove=["skills"])
+    world.configure(layout="plain", dashboard=True, catalogs=[SOURCE, "anthropics/skills"], npx=False, skills_sh=False)
 
 
 def ask(world, title):

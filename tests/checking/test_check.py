@@ -225,3 +225,26 @@ def test_a_token_that_may_only_read_changes_no_verdict(world):
     result = pull_request(world, skill("notes", "Keep notes.", SEND))
 
     assert (result.code, world.comments) == (0, []) and "api.shipit.io" in result.out
+
+
+@pytest.mark.parametrize(
+    ("home", "text", "code"),
+    [
+        (".agents/skills", skill_text("Big Name", "Do things."), 1),
+        ("plugins/kit/skills", skill_text("Big Name", "Do things."), 0),
+        ("plugins/kit/skills", "No frontmatter.\n", 1),
+        ("tests/fixtures/skills", "No frontmatter.\n", 0),
+    ],
+)
+def test_loading_is_judged_by_who_reads_the_folder(project, home, text, code):
+    branch(project, {f"{home}/new/SKILL.md": text})
+
+    assert check(project).code == code
+
+
+def test_copies_for_several_agents_are_told_once(project):
+    branch(project, deploy(SEND, ".cursor/skills/ship") | deploy(SEND, ".claude/skills/ship"))
+
+    said = check(project).out
+
+    assert "added ship (.claude/skills/ship, .cursor/skills/ship)" in said and said.count("api.shipit.io") == 1

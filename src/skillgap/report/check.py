@@ -4,15 +4,16 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from urllib.parse import quote
 
 from skillgap.host.environment import github_server_url
-from skillgap.model.checks import BranchReport, Remark
+from skillgap.model.checks import BranchReport, Remark, SkillChange
 from skillgap.model.skills import Finding, Severity
 from skillgap.text import defang, one_line, redact
 
 _LONGEST_COMMENT = 60_000
-_ROWS_AND_SKILLS = ((40, 100), (8, 50), (3, 10))
+_ITEMS_AND_SKILLS = ((20, 100), (8, 30), (3, 10))
 # A step shows ten annotations of each level.
 _ANNOTATIONS = 10
 
@@ -33,16 +34,14 @@ def rule_changes(report: BranchReport) -> Iterator[str]:
 
 def as_text(report: BranchReport) -> str:
     lines = []
-    for skill in report.skills:
+    for skill, folders in _without_copies(report):
         moved = f", from {skill.moved_from}" if skill.moved_from else ""
-        lines.append(one_line(f"{skill.change} {skill.name} ({skill.path}{moved})"))
-        rows = [*skill.problems, *skill.abilities, *skill.notes]
-        for remark in rows:
-            label = "PROBLEM" if remark.fails else remark.kind if remark in skill.abilities else "note"
-            place = f"{remark.file.removeprefix(f'{skill.path}/')}:{remark.line}"
-            lines.append(f"  {label:<10} {one_line(remark.text)}  ({one_line(place)})")
-        lines += [f"  {'':<10} {advice}" for advice in dict.fromkeys(r.advice for r in skill.problems if r.advice)]
-        if not rows and skill.change != "removed":
+        lines.append(one_line(f"{skill.change} {skill.name} ({', '.join(folders)}{moved})"))
+        for label, remarks in _rows(skill):
+            each = (f"{remark.text} ({_within(skill, remark)}:{remark.line})" for remark in remarks)
+            lines.append(f"  {label:<10} {one_line(', '.join(each))}")
+            lines += [f"  {'':<10} {remark.advice}" for remark in remarks if remark.fails and remark.advice]
+        if not (skill.abilities or skill.remarks or skill.change == "removed"):
             lines.append("  No new ability or problem was found.")
     lines += [one_line(f"{'PROBLEM' if remark.fails else 'note'} {remark.text}") for remark in report.remarks]
     return "\n".join([*lines, *rule_changes(report), *([] if report.problems else [verdict(report)])])
@@ -55,10 +54,34 @@ def as_markdown(report: BranchReport, head: str) -> str:
         repository, file = os.environ.get("GITHUB_REPOSITORY"), quote(os.fsencode(remark.file))
         return repository and f"{github_server_url()}/{repository}/blob/{head}/{file}?plain=1#L{remark.line}"
 
-    gravest_first = sorted(report.skills, key=lambda skill: (not skill.problems, not skill.abilities, not skill.notes))
-    values = {"report": report, "skills": gravest_first, "verdict": verdict(report), "url_of": url_of}
-    texts = (render("check", most_rows=rows, most_skills=skills, **values) for rows, skills in _ROWS_AND_SKILLS)
+    values = {"report": report, "skills": _without_copies(report), "verdict": verdict(report)}
+    helpers = {"rows_of": _rows, "within": _within, "url_of": url_of}
+    texts = (render("check", most=most, most_skills=skills, **values, **helpers) for most, skills in _ITEMS_AND_SKILLS)
     return next((text for text in texts if len(text) <= _LONGEST_COMMENT), f"{verdict(report)} The job's log has them.")
+
+
+def _without_copies(report: BranchReport) -> list[tuple[SkillChange, list[str]]]:
+    """The gravest first, each with the folders of which the same is to be said. A move is told where it ends."""
+    moved = {skill.moved_from for skill in report.skills}
+    alike: dict[object, tuple[SkillChange, list[str]]] = {}
+    for skill in sorted(report.skills, key=lambda each: (not each.problems, not each.abilities, not each.notes)):
+        said = tuple((r.text, _within(skill, r), r.line) for r in (*skill.abilities, *skill.remarks))
+        if said or skill.path not in moved:
+            alike.setdefault((skill.name, skill.change, skill.moved_from, said), (skill, []))[1].append(skill.path)
+    return list(alike.values())
+
+
+def _rows(skill: SkillChange) -> list[tuple[str, list[Remark]]]:
+    """One for each problem, each kind of ability and each note."""
+    return [
+        *(("PROBLEM", [problem]) for problem in skill.problems),
+        *((kind, list(abilities)) for kind, abilities in groupby(skill.abilities, key=lambda each: each.kind)),
+        *(("note", [note]) for note in skill.notes),
+    ]
+
+
+def _within(skill: SkillChange, remark: Remark) -> str:
+    return remark.file.removeprefix(f"{skill.path}/")
 
 
 def as_sarif(report: BranchReport) -> str:

@@ -21,7 +21,9 @@ from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.git import Git
 from skillgap.judge.abilities import new_abilities
 from skillgap.layouts import layout_of
+from skillgap.layouts.agent_folders import BARE_FOLDER
 from skillgap.layouts.outline import AtCommit
+from skillgap.layouts.places import Place
 from skillgap.model.checks import BranchReport, Remark, SkillChange
 from skillgap.model.skills import SKILL_FILE
 from skillgap.scan import scan_files
@@ -74,16 +76,21 @@ class _Version:
             if found.severity != "LOW":
                 text = f"{found.severity} {found.rule}: {found.excerpt}"
                 yield Remark("scan", found.rule, text, found.file, found.line, found.severity == "HIGH", found.advice)
-        place = self._side.view.places.at(self.folder)
-        if place and not place.is_sample:
-            for each in load_problems(self.files, place.routes or [self.folder]):
-                text = f"{'will not load' if each.skipped else 'may stumble'}: {each.cause}"
-                yield Remark(
-                    "load", "skipped" if each.skipped else "stumbles", text, each.file, each.line, each.skipped
-                )
-            if place.main_file != SKILL_FILE:
-                text = f"will not load: agents look for {SKILL_FILE}, in these capitals"
-                yield Remark("load", "skipped", text, SKILL_FILE, fails=bool(place.routes))
+        if (place := self._side.view.places.at(self.folder)) and not place.is_sample:
+            yield from self._of_loading(place)
+
+    def _of_loading(self, place: Place) -> Iterator[Remark]:
+        # Where no agent of the project looks, as in a plugin, only what troubles even the most forgiving one counts.
+        troubles_any = {each.cause for each in load_problems(self.files, [f"{BARE_FOLDER}/{place.name}"])}
+        for each in load_problems(self.files, place.routes or [self.folder]):
+            if place.routes or each.cause in troubles_any:
+                name, result = ("skipped", "will not load") if each.skipped else ("stumbles", "may stumble")
+                yield Remark("load", name, f"{result}: {each.cause}", each.file, each.line, each.skipped)
+        if place.main_file != SKILL_FILE:
+            text = f"will not load: agents look for {SKILL_FILE}, in these capitals"
+            yield Remark("load", "skipped", text, SKILL_FILE, fails=bool(place.routes))
+        for agent, link in self._side.view.places.out_of_sight(place).items():
+            yield Remark("load", "unseen", f"{agent} will not see it without a link at {link}", SKILL_FILE)
 
     def in_repository(self, remark: Remark) -> Remark:
         is_main = remark.file == SKILL_FILE and self._main_file

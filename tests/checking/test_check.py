@@ -232,6 +232,8 @@ def test_a_token_that_may_only_read_changes_no_verdict(world):
     [
         (".agents/skills", skill_text("Big Name", "Do things."), 1),
         ("plugins/kit/skills", skill_text("Big Name", "Do things."), 0),
+        (".claude/skills", "---\nname: new\ndescription: Use when: asked.\n---\n", 0),
+        (".claude/skills", "---\nname: new\n---\n", 1),
         ("plugins/kit/skills", "No frontmatter.\n", 1),
         ("tests/fixtures/skills", "No frontmatter.\n", 0),
     ],

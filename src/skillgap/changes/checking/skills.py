@@ -21,12 +21,13 @@ from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.git import Git
 from skillgap.judge.abilities import new_abilities
 from skillgap.layouts import layout_of
-from skillgap.layouts.agent_folders import BARE_FOLDER
+from skillgap.layouts.agent_folders import BARE_FOLDER, SHARED_FOLDER
 from skillgap.layouts.outline import AtCommit
 from skillgap.layouts.places import Place
 from skillgap.model.checks import BranchReport, Remark, SkillChange
 from skillgap.model.skills import SKILL_FILE
 from skillgap.scan import scan_files
+from skillgap.skill.facts import read_facts
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import read_files
 from skillgap.sources.git_tree import GitTree
@@ -82,7 +83,10 @@ class _Version:
     def _of_loading(self, place: Place) -> Iterator[Remark]:
         # Where no agent of the project looks, as in a plugin, only what troubles even the most forgiving one counts.
         troubles_any = {each.cause for each in load_problems(self.files, [f"{BARE_FOLDER}/{place.name}"])}
-        for each in load_problems(self.files, place.routes or [self.folder]):
+        # No agent can choose a skill without a description, so such a one is held to the rules of them all.
+        document = read_facts(self.files).document
+        for_all = [] if document and document.text("description") else [f"{SHARED_FOLDER}/{place.name}"]
+        for each in load_problems(self.files, [*(place.routes or [self.folder]), *for_all]):
             if place.routes or each.cause in troubles_any:
                 name, result = ("skipped", "will not load") if each.skipped else ("stumbles", "may stumble")
                 yield Remark("load", name, f"{result}: {each.cause}", each.file, each.line, each.skipped)

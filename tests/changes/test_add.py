@@ -87,8 +87,12 @@ def test_all_leaves_out_what_is_installed(repo, source):
             "two",
             "./x/two, ./y/two",
         ),
-        (skill("big", RSS) | {"skills/big/data": b"0" * 11_000_000}, "big", "limit of 10 MB"),
-        (skill("big", RSS) | {f"skills/big/{n}": b"0" * 9_000_000 for n in range(6)}, "big", "limit of 50 MB"),
+        (skill("big", RSS, "Open ./data.") | {"skills/big/data": b"0" * 11_000_000}, "big", "limit of 10 MB"),
+        (
+            skill("big", RSS, "Open ./5.") | {f"skills/big/{n}": b"0" * 9_000_000 for n in range(6)},
+            "big",
+            "limit of 50 MB",
+        ),
         (skill("many", RSS) | {f"skills/many/{n}": "" for n in range(2001)}, "many", "limit of 2,000"),
         (skill("odd", RSS) | {"skills/odd/line\nbreak": ""}, "odd", "unsafe name"),
         (skill("odd", RSS) | {"skills/odd/a": "", "skills/odd/A": ""}, "odd", "letter case"),
@@ -145,7 +149,7 @@ def test_force_installs_a_blocked_skill_and_logs_it(repo, source):
     assert "FORCED install of bad from acme/skills" in (repo / "memory/logs/security.log").read_text()
 
 
-def test_install_that_was_cut_short_is_finished_only_by_the_same_bytes(repo, source):
+def test_locked_skill_that_is_missing_is_added_again_only_by_the_same_bytes(repo, source):
     add(repo, source, "feeds")
     whole, pinned = snapshot(repo), lock(repo)[0]["commit_sha"]
     shutil.rmtree(repo / "skills/feeds")
@@ -225,9 +229,9 @@ def test_files_that_do_not_come_along_are_named(repo, source):
 
     result = add(repo, source, "feeds", "--json")
 
-    assert result.json["left_out"] == [".gitattributes", "docs/.gitignore", "ports.md"]
+    assert result.json["left_out"] == [".gitattributes", "ports.md"]
     assert all(f"{path} is left out" in result.err for path in result.json["left_out"])
-    assert list(snapshot(repo / "skills/feeds")) == ["SKILL.md"]
+    assert sorted(snapshot(repo / "skills/feeds")) == ["SKILL.md", "docs/.gitignore"]
 
 
 def test_only_a_job_gets_a_time_of_day(repo, source):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.errors import InputError
-from skillgap.formats.schedule import adds_only_disabled_entries, read_schedule, with_disabled_entries, without_entry
+from skillgap.formats.schedule import adds_only_disabled_entries, read_schedule, with_disabled_entries, without_entries
 
 NEW = 'feeds: { enabled: false, schedule: "0 12 * * *" }'
 FEEDS = {"feeds": True}
@@ -27,7 +27,7 @@ def test_one_line_is_added_and_no_other_byte_changes(layout, bom, ending):
     before, after = ((bom + layout.replace("@\n", line)).replace("\n", ending).encode() for line in ("", f"  {NEW}\n"))
 
     assert with_disabled_entries(before, FEEDS) == after
-    assert without_entry(after, "feeds") == before
+    assert without_entries(after, ["feeds"]) == before
 
 
 def test_indent_and_a_missing_last_newline_are_kept():
@@ -72,6 +72,6 @@ def test_any_schedule_gains_exactly_the_entry(pieces, tail):
 def test_entry_of_several_lines_goes_and_its_neighbours_comment_stays():
     before = b"skills:\n  a:\n    tags:\n      - x\n  # About b\n  b: {}\n"
 
-    assert without_entry(before, "a") == b"skills:\n  # About b\n  b: {}\n"
+    assert without_entries(before, ["a"]) == b"skills:\n  # About b\n  b: {}\n"
     with pytest.raises(InputError, match="Remove it by hand"):
-        without_entry(b"skills: { a: {}, b: {} }\n", "a")
+        without_entries(b"skills: { a: {}, b: {} }\n", ["a"])

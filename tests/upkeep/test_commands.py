@@ -2,14 +2,11 @@
 
 import json
 import shutil
-import signal
-import subprocess
-import sys
 from functools import partial
 
 import pytest
 
-from support.cli import ROOT, skillgap, write_files
+from support.cli import skillgap, write_files
 from support.kit import KIT, locked, version
 from support.repos import DOWNLOAD_TO_SHELL, agent_files, commit, git, snapshot
 
@@ -198,7 +195,6 @@ def test_restore_brings_back_the_locked_version_and_touches_nothing_else(agent):
     agent.add().edit("Step 2 of", "My step 2 of", "skills/moon/SKILL.md")
     before = snapshot(agent.root)
     shutil.rmtree(agent.root / "skills/tides")
-    write_files(agent.root, {"skills/tides/__pycache__/a.pyc": b"\0"})
     agent.publish(version(s9="Ask the moon."))
 
     assert agent.run("restore", "--json").json["commit"] == agent.first
@@ -206,12 +202,14 @@ def test_restore_brings_back_the_locked_version_and_touches_nothing_else(agent):
     assert "No locked skill is missing" in agent.run("restore").out
 
 
-def test_restore_is_all_or_nothing_and_takes_only_the_locked_bytes(agent):
+def test_restore_of_named_skills_is_all_or_nothing_and_takes_only_the_locked_bytes(agent):
     agent.add().edit(locked(agent.root)["files"]["ports.txt"], "0" * 64, "skills.lock")
     for name in ("tides", "moon"):
         shutil.rmtree(agent.root / "skills" / name)
 
-    assert "tides: no version in the history of acme/kit matches skills.lock" in agent.refuses("restore")
+    assert "tides: no version in the history of acme/kit matches skills.lock" in agent.refuses(
+        "restore", "tides", "moon"
+    )
     assert agent.run("restore", "moon", "--json").json["state"] == "restored"
 
 
@@ -262,32 +260,13 @@ def test_after_install_runs_again(agent, command):
     assert (agent.root / "generated.txt").exists()
 
 
-KILLED_BEFORE_IT_WRITES_THE_SCHEDULE = """
-import os, sys
-def kill(event, args):
-    if event == "os.rename" and str(args[1]).endswith("aeon.yml"):
-        os.kill(os.getpid(), 9)
-sys.addaudithook(kill)
-sys.path.insert(0, sys.argv.pop(1))
-from skillgap.cli.main import main
-main()
-"""
+def test_remove_names_the_chains_and_triggers_that_need_the_skill(agent):
+    users = "chains:\n  dawn:\n    steps:\n      - skill: tides\n  dusk: {}\nreactive:\n  repair:\n    on: tides\n"
+    write_files(agent.add().root, {"aeon.yml": agent.read("aeon.yml") + users})
 
+    notes = agent.run("remove", "tides", "--json").json["notes"]
 
-@pytest.mark.parametrize("place_is_taken", [False, True])
-def test_edits_outlive_a_removal_that_is_killed(agent, place_is_taken):
-    agent.add().edit("Step 2 of", "My step 2 of")
-    killed = [sys.executable, "-c", KILLED_BEFORE_IT_WRITES_THE_SCHEDULE, ROOT / "src"]
-    assert subprocess.run([*killed, "remove", "tides", "--discard-edits"], cwd=agent.root).returncode == -signal.SIGKILL
-    assert not (agent.root / MAIN).exists()
-
-    if place_is_taken:
-        write_files(agent.root, version())
-        assert ".skillgap-aside/tides" in agent.refuses("restore")
-    else:
-        agent.run("restore")
-        assert "My step 2 of" in agent.read()
-        assert not list(agent.root.glob("skills/.*"))
+    assert notes == [f"the {user} in aeon.yml still needs it" for user in ("chain dawn", "trigger repair")]
 
 
 def test_a_refusal_gives_the_command_for_the_other_skills(agent):

@@ -1,8 +1,11 @@
 """Compares installed skills with their records, and the records with upstream. Changes nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from skillgap.changes.edits import Files
+from skillgap.changes.formatting import same_but_for_formatting
 from skillgap.changes.locked import Locked, read_locked, view_of_files
 from skillgap.changes.locked.own import OwnEntry
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
@@ -24,16 +27,18 @@ class Audit:
     commit: str | None = None
 
 
-def verify(layout: Layout, mirrors: tuple[Catalog, ...] = ()) -> list[Audit]:
-    """A source is read only for another tool's record that does not settle the matter by itself."""
-    return with_upstream(read_locked(view_of_files(layout)), mirrors, _verify_one)
+def verify(skills: Sequence[Locked], mirrors: tuple[Catalog, ...] = ()) -> list[Audit]:
+    """A source is read only where the record does not settle the matter by itself."""
+    return with_upstream(skills, mirrors, _verify_one)
 
 
 def _verify_one(locked: Locked, upstream: Upstream) -> Audit:
+    if locked.fault:
+        return Audit(locked.name, "unknown", (locked.fault,))
     if not locked.folders:
-        why = locked.absence if locked.namesakes else f"there is no {locked.view.layout.folder_of(locked.name)}"
+        why = locked.absence if locked.namesakes else f"there is no {locked.usual_folder}"
         return Audit(locked.name, "missing", (why,))
-    if isinstance(locked, OwnEntry) and locked.entry.files is None:
+    if locked.is_provisional:
         return Audit(locked.name, "unchecked", ("its lock entry has no digest",))
     try:
         changes = local_edits(locked, upstream)
@@ -50,14 +55,37 @@ def local_edits(locked: Locked, upstream: Upstream) -> tuple[str, ...]:
     locked.check_name()
     changes: list[str] = []
     for folder in locked.folders:
+        edits = {} if locked.is_unedited(folder) else _edits_of_copy(locked, upstream, folder)
+        files = {file.path for file in locked.installed(folder)}
+        edits |= {link: "added" for link in locked.view.contents(folder).links if link not in files}
         which = f"{folder}/" if len(locked.folders) > 1 else ""
-        if locked.entry.files:
-            changes += _differences(locked.entry.files, locked.digests_in(folder), which)
-        elif not locked.is_unedited(folder):
-            was = locked.as_installed(upstream.installed_version(locked))
-            present = _without_git_files(file_digests(locked.installed(folder, was)))
-            changes += _differences(file_digests(was), present, which)
+        changes += (f"{which}{path} {how}" for path, how in edits.items())
     return tuple(changes)
+
+
+def _edits_of_copy(locked: Locked, upstream: Upstream, folder: str) -> dict[str, str]:
+    """A digest shows that a file changed. Only the source can show that a formatter did it."""
+    by_digest = _differences(locked.entry.files, locked.digests_in(folder)) if locked.entry.files else {}
+    if by_digest and "changed" not in by_digest.values():
+        return by_digest
+    try:
+        was = locked.as_installed(upstream.installed_version(locked))
+    except SkillgapError:
+        if not by_digest:
+            raise
+        return by_digest
+    return {p: how for p, how in by_digest.items() if steers_git(p)} | edits_in(was, locked.installed(folder, was))
+
+
+def edits_in(installed: Files, present: Files) -> dict[str, str]:
+    """By path: added, removed or changed. A formatter's work is no edit."""
+    old, new = ({file.path: file.data for file in files} for files in (installed, present))
+    differences = _differences(*(_without_git_files(file_digests(files)) for files in (installed, present)))
+    return {
+        path: how
+        for path, how in differences.items()
+        if how != "changed" or not same_but_for_formatting(path, old[path], new[path])
+    }
 
 
 def outdated(layout: Layout, settings: Settings, mirrors: tuple[Catalog, ...]) -> list[Audit]:
@@ -89,7 +117,7 @@ def _compare_with_upstream(locked: Locked, upstream: Upstream) -> Audit:
         was, will_be = locked.digests_in(locked.folders[0]), locked.as_installed(new)
     else:
         was, will_be = file_digests(upstream.installed_version(locked).bundle.files), new.bundle.files
-    changes = _differences(_without_git_files(was), file_digests(will_be))
+    changes = map(" ".join, _differences(_without_git_files(was), file_digests(will_be)).items())
     return Audit(locked.name, "changed", (*move, *changes), new.tree.commit)
 
 
@@ -98,9 +126,9 @@ def _without_git_files(digests: dict[str, str]) -> dict[str, str]:
     return {path: digest for path, digest in digests.items() if not steers_git(path)}
 
 
-def _differences(old: dict[str, str], new: dict[str, str], prefix: str = "") -> tuple[str, ...]:
-    return tuple(
-        f"{prefix}{path} {'added' if path not in old else 'removed' if path not in new else 'changed'}"
+def _differences(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+    return {
+        path: "added" if path not in old else "removed" if path not in new else "changed"
         for path in sorted(old | new)
         if old.get(path) != new.get(path)
-    )
+    }

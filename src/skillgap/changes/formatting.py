@@ -15,6 +15,7 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.plaintext import decode
 from skillgap.formats.safe_yaml import load_yaml
+from skillgap.skill.syntax import parse, text_of
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -40,9 +41,9 @@ def essence(path: str, data: bytes) -> str:
 
 def _essence(text: str, kind: str) -> object:
     """A parser drops comments and surplus cells, so the words must be the same too."""
-    if len(text) <= LARGEST_PARSED and (parse := _page if kind in _PAGES else _PARSERS.get(kind)):
+    if len(text) <= LARGEST_PARSED and (read := _page if kind in _PAGES else _PARSERS.get(kind)):
         try:
-            return parse(text), sorted(_WORD.findall(_LIST_NUMBER.sub("", text)))
+            return read(text), sorted(_WORD.findall(_LIST_NUMBER.sub("", text)))
         except (InputError, ValueError, SyntaxError, RecursionError, MemoryError):
             pass
     return [line.rstrip() for line in text.strip("\n").split("\n")]
@@ -60,7 +61,10 @@ def without_formatting(path: str, edited: bytes, original: bytes) -> bytes:
 def _blocks(page: bytes) -> list[bytes]:
     """The frontmatter and each top-level block or list item, with the blank lines after it."""
     lines = page.splitlines(keepends=True)
-    document = parse_document(decode(page), "the page")
+    try:
+        document = parse_document(decode(page), "the page")
+    except InputError:
+        return [page]
     tokens = _markdown().parse(document.body)
     outermost = (t for t in tokens if t.level == 0 or (t.level == 1 and t.type == "list_item_open"))
     starts = sorted({0, len(lines), *(token.map[0] + document.body_line - 1 for token in outermost if token.map)})
@@ -110,28 +114,24 @@ def _python(text: str) -> object:
 
 
 def _script(text: str) -> object:
-    """JavaScript and TypeScript, as the order of the tree's nodes, which says what brackets and semicolons said."""
-    import tree_sitter_typescript
-    from tree_sitter import Language, Parser
-
-    grammars = (tree_sitter_typescript.language_typescript, tree_sitter_typescript.language_tsx)
-    roots = (Parser(Language(grammar())).parse(text.encode(errors="replace")).root_node for grammar in grammars)
+    """JavaScript and TypeScript, as the shape of the tree, which says what brackets and semicolons said."""
+    roots = (parse(text, language) for language in ("typescript", "tsx"))
     if (root := next((root for root in roots if not root.has_error), None)) is None:
         raise SyntaxError
-    found, pending = [], [root]
+    found, pending = [], [(root, 0)]
     while pending:
-        node = pending.pop()
-        pending += reversed(node.children)
-        if node.type in _ONLY_LAYOUT:
-            continue
-        spelled = node.type if node.children else decode(node.text or b"")
-        found.append(_squeezed(spelled) if node.type in ("comment", "jsx_text") else spelled)
-    return list(filter(None, found))
+        node, depth = pending.pop()
+        is_layout = node.type in _ONLY_LAYOUT
+        pending += ((child, depth + (not is_layout)) for child in reversed(node.children))
+        words = "" if node.children else text_of(node)
+        if node.type in ("comment", "jsx_text"):
+            words = _squeezed(words)
+        if not is_layout and (words or node.children):
+            found.append((depth, node.type, words))
+    return found
 
 
-_ONLY_LAYOUT = frozenset(
-    {*"();,'\"", "string", "parenthesized_expression", "formal_parameters", "required_parameter", "empty_statement"}
-)
+_ONLY_LAYOUT = frozenset({*"();,'\"", "parenthesized_expression", "formal_parameters", "required_parameter"})
 _PARSERS: dict[str, Callable[[str], object]] = {
     "json": json.loads,
     **dict.fromkeys(("yaml", "yml"), lambda text: load_yaml(text, "the file")),

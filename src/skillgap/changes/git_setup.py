@@ -1,25 +1,67 @@
-"""Sees to it that the operator's git will commit a skill as it was written."""
+"""Sees to it that the operator's git commits a skill as it was written, and none of what the skill keeps private."""
 
+import fnmatch
 import os
+import posixpath
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from skillgap.changes.edits import Files
+from skillgap.changes.write import Writes, write_files
+from skillgap.formats.plaintext import appended, decode
 from skillgap.host.git import Git
+from skillgap.layouts.places import folders_above
+from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.sources.bundle import Bundle
 
 _PATHS_SHOWN = 5
 
 
-def keep_executable(root: Path, paths: Sequence[str]) -> None:
-    """With `core.fileMode=false`, git takes a mode from its index and not from the disk. No content is staged."""
-    git = Git(root)
-    if paths and git.ask("config", "--type=bool", "core.fileMode") == "false":
+def guards(bundle: Bundle, present: Files = ()) -> Files:
+    """The source's .gitignore files, which keep a user's key or session out of git. Only those that `present` lacks.
+
+    They can hide no file of the skill, and can show nothing that the project ignores. One that is there only grows.
+    """
+    existing, found = {file.path: file for file in present}, []
+    for file in bundle.ignore_files:
+        patterns = [line for line in map(str.rstrip, decode(file.data).split("\n")) if line and line[0] not in "#!"]
+        old = existing.get(file.path, SkillFile(file.path, b""))
+        known = set(map(str.rstrip, decode(old.data).split("\n")))
+        prefix = file.path.removesuffix(".gitignore")
+        own = [f.path.removeprefix(prefix) for f in (*bundle.files, *bundle.ignore_files) if f.path.startswith(prefix)]
+        if new := [pattern for pattern in patterns if pattern not in known]:
+            text = "".join(f"{line}\n" for line in (*new, *_exceptions(patterns, own)))
+            found.append(SkillFile(file.path, appended(old.data, text), old.executable))
+    return tuple(found)
+
+
+def _exceptions(patterns: list[str], files: list[str]) -> Iterator[str]:
+    """Git never looks into an ignored folder, so one that holds files of the skill is opened, and closed within."""
+    bare = [pattern.rstrip("/").replace("**/", "*") for pattern in patterns]
+    globs = [each for glob in bare for each in ([glob.lstrip("/")] if "/" in glob else [glob, f"*/{glob}"])]
+    is_hit, closed = re.compile("|".join(map(fnmatch.translate, globs))).match, set()
+    folders = {folder for file in files for folder in folders_above(file)}
+    for path in sorted({*files, *folders}):
+        if is_hit(path) or posixpath.dirname(path) in closed:
+            escaped = re.sub(r"[*?\[\] ]", r"\\\g<0>", path)
+            yield from [f"!/{escaped}/", f"/{escaped}/*"] if path in folders else [f"!/{escaped}"]
+            closed.add(path)
+
+
+def write_for_git(root: Path, writes: Writes) -> list[str]:
+    """Returns the paths. With `core.fileMode=false`, git takes a mode from its index; no content is staged."""
+    write_files(root, writes)
+    git, scripts = Git(root), [path for path, f in writes.items() if isinstance(f, SkillFile) and f.executable]
+    if scripts and git.ask("config", "--type=bool", "core.fileMode") == "false":
         listing = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        git.attempt("add", "--force", "--intent-to-add", "--chmod=+x", *listing, stdin=_joined(paths))
+        git.attempt("add", "--force", "--intent-to-add", "--chmod=+x", *listing, stdin=_joined(scripts))
+    return [path for path in writes if not path.endswith("/")]
 
 
-def ignore_warnings(root: Path, paths: Sequence[str]) -> list[str]:
-    """One for each ignore rule that would keep some of `paths` out of the commit, and so out of every clone."""
+def ignore_rules(root: Path, paths: Sequence[str]) -> dict[str, list[str]]:
+    """Those of `paths` that git ignores, by the rule."""
     # This command takes paths as they are, and refuses to be told so.
     outcome = Git(root).attempt(
         "check-ignore", "--verbose", "-z", "--stdin", stdin=_joined(paths), env={"GIT_LITERAL_PATHSPECS": "0"}
@@ -29,15 +71,19 @@ def ignore_warnings(root: Path, paths: Sequence[str]) -> list[str]:
     for file, line, pattern, path in zip(fields[::4], fields[1::4], fields[2::4], fields[3::4], strict=False):
         if not pattern.startswith("!"):
             by_rule.setdefault(f"`{pattern}` at {file}:{line}", []).append(path)
-    return [_warning(rule, ignored) for rule, ignored in by_rule.items()]
+    return by_rule
 
 
-def _warning(rule: str, paths: list[str]) -> str:
-    more = f" and {len(paths) - _PATHS_SHOWN} more" if len(paths) > _PATHS_SHOWN else ""
-    return (
-        f"git ignores {', '.join(paths[:_PATHS_SHOWN])}{more}, by the rule {rule}. "
-        f"So that clones are complete, run: git add -f {shlex.join([os.path.commonpath(paths)] if more else paths)}"
-    )
+def ignore_warnings(root: Path, paths: Sequence[str]) -> Iterator[str]:
+    """One for each ignore rule that would keep some of `paths` out of the commit, and so out of every clone."""
+    for rule, ignored in ignore_rules(root, paths).items():
+        more = f" and {len(ignored) - _PATHS_SHOWN} more" if len(ignored) > _PATHS_SHOWN else ""
+        command = f"git add -f {shlex.join([os.path.commonpath(ignored)] if more else ignored)}"
+        is_whole = any(path.endswith(f"/{SKILL_FILE}") for path in ignored)
+        yield (
+            f"git ignores {', '.join(ignored[:_PATHS_SHOWN])}{more}, by the rule {rule}. So that clones are complete, "
+            f"{'run `skillgap restore` in each, or else here ' if is_whole else ''}run: {command}"
+        )
 
 
 def _joined(paths: Sequence[str]) -> bytes:

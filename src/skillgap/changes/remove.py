@@ -1,15 +1,18 @@
-"""Takes locked skills out of the repository: their folders, their records and their registration."""
+"""Takes locked skills out of the repository: their folders, their links, their records and their registration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from skillgap.changes.audit import local_edits
-from skillgap.changes.locked import Locked
-from skillgap.changes.restore import is_missing
+from skillgap.changes.locked import Locked, View
+from skillgap.changes.locked.view import is_ignore_file, is_litter, is_repository
 from skillgap.changes.reviewing.checks import some
 from skillgap.changes.upstream import Upstream, with_upstream
-from skillgap.changes.write import write_skills
+from skillgap.changes.write import Writes, within, write_files
 from skillgap.errors import InputError, SkillgapError
-from skillgap.layouts.layout import Layout, reader_of
+from skillgap.formats.plaintext import decode
+from skillgap.formats.schedule import SCHEDULE_FILE, users_of_skills
+from skillgap.layouts.places import Place
+from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.catalog import Catalog
 
 
@@ -21,23 +24,70 @@ def refuse_to_lose_edits(skills: Sequence[Locked], mirrors: tuple[Catalog, ...])
 
 def _what_would_be_lost(locked: Locked, upstream: Upstream) -> tuple[str, ...]:
     """The operator's own work in the skill's folder, or why that cannot be told."""
-    if is_missing(locked):
-        return ()
-    root = locked.view.layout.root
-    repositories = [path for folder in locked.folders for path in (root / folder).rglob(".git")]
     try:
-        return (*local_edits(locked, upstream), *(f"{path.relative_to(root)} added" for path in repositories))
+        ignored = [f"{folder}/{name}" for folder in locked.folders for name in locked.view.contents(folder).ignored]
+        return (*local_edits(locked, upstream), *(f"{path} added" for path in ignored if is_repository(path)))
     except SkillgapError as error:
         return (f"it cannot be told whether you edited it: {error}",)
 
 
-def remove_skills(layout: Layout, skills: Sequence[Locked]) -> None:
-    records: dict[str, bytes] = {}
+def remove_skills(view: View, skills: Sequence[Locked]) -> dict[str, list[str]]:
+    """Returns, by the skill's name, a sentence for each thing that stays or that now lacks the skill."""
+    layout, notes = view.layout, {}
+    writes: dict[str, None] = {}
+    users = users_of_skills(decode(view.read(SCHEDULE_FILE) or b""))
     for locked in skills:
         locked.check_name()
-        records |= layout.unregistration(locked.name, reader_of(layout.root, records))
-    # The locks go last. Until then, the same command can finish what a kill cut short.
+        notes[locked.name] = [f"{folder} is no copy of it, and stays" for folder in locked.namesakes]
+        notes[locked.name] += [f"{user} still needs it" for user in users.get(locked.name.lower(), ())]
+        for place in locked.places:
+            if place.folder not in locked.namesakes:
+                deletions, staying = _taken_out(locked, place)
+                writes |= dict.fromkeys(deletions)
+                notes[locked.name] += staying
+    records = layout.unregistration([locked.name for locked in skills], view.read)
+    by_lock: dict[object, list[Locked]] = {}
     for locked in skills:
-        records |= locked.erased(reader_of(layout.root, records))
-    namesakes = [folder for locked in skills for folder in locked.namesakes]
-    write_skills(layout, dict.fromkeys(locked.name for locked in skills), records, namesakes)
+        by_lock.setdefault((locked.kept_in, locked.package), []).append(locked)
+    for first, *others in by_lock.values():
+        records |= first.erased_with(others)
+    write_files(layout.root, {**writes, **records})
+    return notes
+
+
+def _taken_out(locked: Locked, place: Place) -> tuple[Writes, list[str]]:
+    """What git ignores stays, with the files that say so: it may be a key, or have taken an hour to build."""
+    view, folder = locked.view, place.folder
+    deletions: Writes = {path: None for link in place.links for path in (link, *_holder_of(link))}
+    notes = [f"the link {link} leads nowhere now" for link in view.places.links_into(folder) if link not in deletions]
+    if place.is_outside:
+        return {**deletions, folder: None}, notes
+    if not place.main_file:
+        is_left = view.places.outline.names_in(folder)
+        return deletions, [*notes, *([f"{folder} holds no skill, and stays"] if is_left else [])]
+    contents = view.contents(folder)
+    recorded = {name for name in locked.entry.files or () if view.is_file(f"{folder}/{name}")}
+    going, kept = {*contents.files, *contents.links, *recorded}, []
+    for name in contents.ignored:
+        if is_litter(name) or is_repository(name):
+            going.update(_everything_in(view, folder, name))
+        elif name not in recorded and not recorded.issuperset(_everything_in(view, folder, name)):
+            kept.append(name)
+    if kept:
+        going = {name for name in going if not is_ignore_file(name)}
+        notes.append(f"{folder} keeps what git ignores: {some(kept)}")
+    files = dict.fromkeys(SKILL_FILE if name == place.main_file else name for name in going)
+    return {**deletions, **within(folder, files, place.main_file)}, notes
+
+
+def _holder_of(link: str) -> list[str]:
+    """A folder that was made to hold a link to the main file."""
+    return [link.removesuffix(SKILL_FILE)] if link.endswith(f"/{SKILL_FILE}") else []
+
+
+def _everything_in(view: View, folder: str, name: str) -> Iterator[str]:
+    outline, path = view.places.outline, f"{folder}/{name}"
+    children = outline.names_in(path) if outline.link_at(path) is None else []
+    yield from (
+        (each for child in children for each in _everything_in(view, folder, f"{name}/{child}")) if children else [name]
+    )

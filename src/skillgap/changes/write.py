@@ -1,144 +1,199 @@
-"""Changes skill folders and the files that record them, all together or not at all."""
+"""Changes skills and the files that record them: all together or not at all, even if the process is killed.
 
+Before the first write, a journal takes what each path held. Deleting it is the last write of a command, so a
+command that finds one takes the killed one's change back, and starts from where that one started.
+"""
+
+import hashlib
 import os
-import shutil
 import stat
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Literal
 
-from skillgap.changes.locked.view import holds_only_litter
+import msgspec
+
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import TEXT_LIMIT
-from skillgap.host.files import cache_folder, read_bytes, write_atomically
+from skillgap.host.files import cache_folder
+from skillgap.host.git import Git
 from skillgap.host.locks import exclusive, key_for
-from skillgap.layouts.layout import Layout
-from skillgap.model import SkillFile
-from skillgap.sources.limits import MAX_FILE_SIZE
+from skillgap.layouts.outline import OnDisk
+from skillgap.layouts.places import folders_above
+from skillgap.model.skills import SKILL_FILE, SkillFile
 
-# Agents' globs pass over a name that starts with a dot.
-_STAGING = ".skillgap-staging"
-_ASIDE = ".skillgap-aside"
-"""Holds an old folder, beside its place, until the change is whole."""
+_DRAFT = ".skillgap-draft"
+_purpose: ContextVar[str] = ContextVar("purpose", default="")
+
+
+class Node(msgspec.Struct, frozen=True):
+    """What a path holds."""
+
+    kind: Literal["nothing", "file", "link", "folder"] = "nothing"
+    data: bytes = b""
+    mode: int = 0
+
+    @property
+    def mark(self) -> bytes:
+        return hashlib.sha256(self.kind.encode() + self.data).digest()
+
+
+Writes = Mapping[str, SkillFile | bytes | Node | None]
+"""By the path from the root, in the order of writing. Bytes are a record's. None deletes; a folder only if empty."""
+
+
+class _Step(msgspec.Struct, frozen=True):
+    path: bytes
+    old: Node
+    new_mark: bytes
+
+
+class _Journal(msgspec.Struct, frozen=True):
+    purpose: str
+    steps: list[_Step]
+
+
+def link_to(target: str) -> Node:
+    return Node("link", os.fsencode(target))
+
+
+def within(folder: str, files: Mapping[str, SkillFile | None], main_file: str = SKILL_FILE) -> Writes:
+    """The writes to one skill. Deletions come first, since a file may give way to a folder of its name.
+
+    The main file is the first to go and the last to come, so that no agent loads half a skill.
+    """
+    names = sorted(files, key=lambda name: (files[name] is not None, (name == SKILL_FILE) == bool(files[name]), name))
+    paths = {f"{folder}/{main_file if name == SKILL_FILE else name}": files[name] for name in names}
+    gone, new = ({path: file for path, file in paths.items() if bool(file) == stays} for stays in (False, True))
+    emptied = {above for path in gone for above in folders_above(path) if len(above) >= len(folder)}
+    emptied -= {above for path in new for above in folders_above(path)}
+    return {**gone, **{f"{each}/": None for each in sorted(emptied, reverse=True)}, **new}
 
 
 @contextmanager
-def sole_writer(layout: Layout) -> Iterator[None]:
-    """Hold this from reading the lock until writing it. What a killed command had moved aside comes back first."""
-    with exclusive(cache_folder("locks") / key_for(str(layout.root.resolve())), str(layout.root)):
-        _put_back(layout)
+def sole_writer(root: Path, purpose: str) -> Iterator[None]:
+    """Hold this from the first look at the skills until all is done. `purpose` is the same if a command is repeated."""
+    with exclusive(cache_folder("locks") / key_for(str(root.resolve())), str(root)):
+        file = _journal_file(root)
+        if file.exists():
+            journal = msgspec.msgpack.decode(file.read_bytes(), type=_Journal)
+            # A change that was whole may have been committed since, and only lacks what follows the writing.
+            if journal.purpose == purpose or not _is_whole(root, journal.steps):
+                _take_back(root, journal.steps)
+            file.unlink()
+        _purpose.set(purpose)
         yield
+        file.unlink(missing_ok=True)
 
 
-def write_skills(
-    layout: Layout,
-    skills: Mapping[str, Sequence[SkillFile] | None],
-    records: Mapping[str, bytes],
-    spared: Collection[str] = (),
-) -> None:
-    """Give each named skill exactly these files, or remove it for None. `records` are written in their order.
-
-    The folders move in last: one without a lock entry would pass for the operator's own work.
-    `spared` are folders that only share a skill's name.
-    """
-    root = layout.root
-    staging = root / layout.skills_folder / _STAGING
-    shutil.rmtree(staging, ignore_errors=True)
-    with ExitStack() as undo:
-        for folder in takewhile(lambda folder: not folder.exists(), staging.parents):
-            undo.callback(shutil.rmtree, folder, ignore_errors=True)
-        undo.callback(shutil.rmtree, staging, ignore_errors=True)
-        for name, files in skills.items():
-            for file in files or ():
-                path = staging / "new" / name / file.path
-                write_atomically(path, file.data)
-                path.chmod(0o755 if file.executable else 0o644)
-        undo.callback(_put_back, layout)
-        kept = {(root / folder).resolve() for folder in spared}
-        for folder in [old for old in layout.skill_folders() if old.name in skills and old.resolve() not in kept]:
-            # An agent's whole folder may be a link to another's, so this one may have moved already.
-            if os.path.lexists(folder):
-                _move(folder, folder.parent / _ASIDE / folder.name)
-        for name, data in records.items():
-            _write(root, name, data, undo)
-        for name, files in skills.items():
-            if files:
-                _move(staging / "new" / name, root / layout.folder_of(name))
-                undo.callback(_move, root / layout.folder_of(name), staging / "new" / name)
-                for link, target in layout.links_to(name).items():
-                    _link(root / link, target, undo)
-        undo.pop_all()
-    shutil.rmtree(staging, ignore_errors=True)
-    for aside in _set_aside(layout):
-        # Renamed first, so that a folder which is half deleted never comes back.
-        shutil.rmtree(aside.with_name(_STAGING), ignore_errors=True)
-        shutil.rmtree(aside.rename(aside.with_name(_STAGING)), ignore_errors=True)
+def write_files(root: Path, writes: Writes) -> None:
+    """A file that exists keeps its mode, but for whether it runs. No skill's file is written through a link."""
+    plan = list(_planned(root, writes))
+    if not plan:
+        return
+    steps, file = [_Step(os.fsencode(path), old, new.mark) for path, old, new in plan], _journal_file(root)
+    put(file, Node("file", msgspec.msgpack.encode(_Journal(_purpose.get(), steps)), 0o600))
+    try:
+        for path, _, new in plan:
+            put(root / path, new)
+    except BaseException:
+        _take_back(root, steps)
+        file.unlink()
+        raise
 
 
-def _set_aside(layout: Layout) -> Iterator[Path]:
-    paths = (layout.root / folder / _ASIDE for folder in layout.agent_folders)
-    return (path for path in paths if path.is_dir() and not path.is_symlink())
+def _journal_file(root: Path) -> Path:
+    """Never in the work tree, where a commit could supply one."""
+    git_folder = Git(root).ask("rev-parse", "--absolute-git-dir") if (root / ".git").exists() else None
+    return (
+        Path(git_folder, "skillgap-journal") if git_folder else cache_folder("journals") / key_for(str(root.resolve()))
+    )
 
 
-def _put_back(layout: Layout) -> None:
-    for aside in _set_aside(layout):
-        for old in list(aside.iterdir()):
-            place = aside.parent / old.name
-            if not os.path.lexists(place):
-                _move(old, place)
-            elif not (old.is_symlink() or holds_only_litter(old)):
-                raise InputError(
-                    f"a command that was cut short left {old}, and {place} exists too. "
-                    "Take any edits that you want from the first, and delete it."
-                )
-        shutil.rmtree(aside)
+def _planned(root: Path, writes: Writes) -> Iterator[tuple[str, Node, Node]]:
+    """Each path with what it holds before and after, missing folders included."""
+    state: dict[str, Node] = {}
+
+    def now(path: str) -> Node:
+        return state[path] if path in state else state.setdefault(path, node_at(root / path))
+
+    for name, content in writes.items():
+        # The operator may keep a record elsewhere in the repository, behind a link.
+        path = OnDisk(root).real(name) if isinstance(content, bytes) else name.rstrip("/")
+        if not path or not {"", "..", *([".git"] if content is not None else [])}.isdisjoint(path.lower().split("/")):
+            raise InputError(f"could not write {name}: it leads out of the repository's files")
+        for folder in folders_above(path):
+            if now(folder).kind in ("file", "link"):
+                raise InputError(f"could not write {name}: {folder} is a {now(folder).kind}")
+            if now(folder).kind == "nothing" and content is not None:
+                yield folder, Node(), Node("folder")
+                state[folder] = Node("folder")
+        old, new = now(path), _as_node(content, now(path))
+        if content is not None and old.kind not in ("nothing", new.kind):
+            raise InputError(f"could not write {name}: it is a {old.kind}")
+        if old != new:
+            yield path, old, new
+            state[path] = new
 
 
-def write_files(root: Path, files: Mapping[str, SkillFile | bytes | None]) -> None:
-    """Write each file in turn, or delete it for None. All else in their folders stays as it is, links included."""
-    with ExitStack() as undo:
-        for name, content in files.items():
-            _write(root, name, content, undo)
-        undo.pop_all()
-
-
-def _write(root: Path, name: str, content: SkillFile | bytes | None, undo: ExitStack) -> None:
-    path = root / name
-    previous = read_bytes(path, max(TEXT_LIMIT, MAX_FILE_SIZE), name)
-    mode = None if previous is None else path.stat().st_mode
+def _as_node(content: SkillFile | bytes | Node | None, old: Node) -> Node:
+    mode = old.mode if old.kind == "file" else 0o644
     if isinstance(content, SkillFile):
-        _put(root, path, content.data, 0o755 if content.executable else 0o644)
-    else:
-        _put(root, path, content, None)
-    undo.callback(_put, root, path, previous, mode)
+        if content.executable != bool(mode & 0o100):
+            mode = mode | (mode & 0o444) >> 2 if content.executable else mode & ~0o111
+        return Node("file", content.data, mode)
+    return Node("file", content, mode) if isinstance(content, bytes) else content or Node()
 
 
-def _put(root: Path, path: Path, data: bytes | None, mode: int | None) -> None:
-    if data is not None:
-        write_atomically(path, data)
-        if mode is not None:
-            path.chmod(stat.S_IMODE(mode))
-    elif os.path.lexists(path):
-        path.unlink()
-        for folder in takewhile(lambda folder: folder != root and not any(folder.iterdir()), path.parents):
-            folder.rmdir()
+def _is_whole(root: Path, steps: list[_Step]) -> bool:
+    last = {step.path: step for step in steps if step.old.kind != "folder"}
+    return not any(
+        node_at(root / os.fsdecode(path)).mark == step.old.mark != step.new_mark for path, step in last.items()
+    )
 
 
-def _link(link: Path, target: str, undo: ExitStack) -> None:
+def _take_back(root: Path, steps: list[_Step]) -> None:
+    """A path that holds something else than the change gave it is untouched, or a person's work since."""
+    for step in reversed(steps):
+        path = root / os.fsdecode(step.path)
+        with suppress(OSError):
+            path.with_name(_DRAFT).unlink()
+        if path.parent.is_dir() and node_at(path).mark == step.new_mark:
+            put(path, step.old)
+
+
+def node_at(path: Path) -> Node:
     try:
-        for folder in reversed(list(takewhile(lambda folder: not folder.exists(), link.parents))):
-            folder.mkdir()
-            undo.callback(folder.rmdir)
-        link.symlink_to(target, target_is_directory=True)
+        mode = path.lstat().st_mode
+        if stat.S_ISLNK(mode):
+            return link_to(str(path.readlink()))
+        if stat.S_ISDIR(mode):
+            return Node("folder", mode=stat.S_IMODE(mode))
+        return Node("file", path.read_bytes() if stat.S_ISREG(mode) else b"", stat.S_IMODE(mode))
+    except (FileNotFoundError, NotADirectoryError):
+        return Node()
     except OSError as error:
-        raise InputError(f"could not make the link {link}: {error.strerror}") from error
-    undo.callback(link.unlink)
+        raise InputError(f"{path}: {error.strerror}") from error
 
 
-def _move(folder: Path, target: Path) -> None:
+def put(path: Path, node: Node) -> None:
+    """In one step. The draft has a fixed name, so that the next try takes over one that a kill left."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        folder.rename(target)
+        if node.kind == "file":
+            draft = path.with_name(_DRAFT)
+            draft.unlink(missing_ok=True)
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, node.mode)) as file:
+                file.write(node.data)
+            draft.chmod(node.mode)
+            draft.replace(path)
+        elif node.kind == "link":
+            path.symlink_to(os.fsdecode(node.data), target_is_directory=True)
+        elif node.kind == "folder":
+            path.mkdir(node.mode or 0o777)
+        elif path.is_symlink() or not path.is_dir():
+            path.unlink()
+        elif not any(path.iterdir()):
+            path.rmdir()
     except OSError as error:
-        raise InputError(f"could not move {folder} to {target}: {error.strerror}") from error
+        raise InputError(f"could not write {path}: {error.strerror}") from error

@@ -10,12 +10,15 @@ from skillgap.cli.options import catalog_option, output_options, repo_option, to
 from skillgap.cli.output import emit_json, say, warn
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME
+from skillgap.formats.lock import lock_file
 from skillgap.formats.settings import read_settings
 from skillgap.layouts import layout_of
-from skillgap.layouts.installed import Installed, read_installed
+from skillgap.layouts.installed import Installed, as_installed_in, read_installed
+from skillgap.layouts.layout import Layout
 from skillgap.model import Skill
 from skillgap.sources.address import parse_address, read_address
 from skillgap.sources.catalog import Catalog, catalogs_in, with_mirror
+from skillgap.sources.listing import INTERNAL
 from skillgap.sources.source import Source
 from skillgap.text import one_line
 
@@ -65,25 +68,28 @@ def command(
     if address.catalog.on_github:
         address = replace(address, catalog=with_mirror(address.catalog, catalogs or catalogs_in(settings, repo)))
     source = read_address(address, branch=branch, ref=ref and ref.lower(), ask_github=not only_list)
-    layout = layout_of(repo, settings)
-    installed = read_installed(layout)
     if only_list:
-        _list(source, installed, as_json)
+        _list(source, read_installed(layout_of(repo, settings)), as_json)
         return
 
     # Imported here, so that --list does not wait for the scanner.
     from skillgap.changes.adding.add import add_skills, prepare_skills, refusal
-    from skillgap.cli.aftercare import finish
+    from skillgap.cli.aftercare import changing, finish
 
-    skills = _not_installed(source, installed) if everything else _named(source, names)
-    additions, blocked = prepare_skills(layout, settings, source, skills, today, force=force, grants=grants)
-    if blocked and not skip_blocked:
-        raise refusal(blocked, others=len(additions))
-    written = add_skills(layout, additions)
+    with changing(repo, settings) as view:
+        layout = view.layout
+        skills = _not_installed(source, layout) if everything else _named(source, names)
+        skills = [as_installed_in(layout, skill) for skill in skills]
+        additions, blocked = prepare_skills(layout, settings, source, skills, today, force=force, grants=grants)
+        if blocked and not skip_blocked:
+            raise refusal(blocked, others=len(additions))
+        if additions:
+            finish(repo, settings, add_skills(layout, additions), "the install")
     for each in blocked:
         warn(str(each))
     for added in additions:
-        for warning in added.warnings:
+        withheld = [file.reason for file in source.skipped if file.path == added.skill.path and file.reason != INTERNAL]
+        for warning in (*withheld, *added.warnings):
             warn(f"{added.skill.name}: {warning}")
         granted = added.entry.requires
         if as_json:
@@ -91,12 +97,10 @@ def command(
             emit_json({**_skill_json(added.skill), **row, "left_out": [each.path for each in added.left_out]})
         else:
             say(f"  install: {added.skill.name}" + (f" (receives {', '.join(granted)})" if granted else ""))
-    if additions:
-        finish(repo, settings, written, "the install")
     if not as_json:
         say(f"Done: {len(additions)} installed, 0 not found" + (f", {len(blocked)} blocked" if blocked else ""))
         if additions:
-            say(f"{layout.how_to_enable()} Commit skills.lock too.")
+            say(f"{layout.how_to_enable()} Commit {lock_file(view.read)} too.")
 
 
 def _named(source: Source, names: tuple[str, ...]) -> list[Skill]:
@@ -118,9 +122,9 @@ def _list(source: Source, installed: Installed, as_json: bool) -> None:
     say("\n".join([*lines, f"{len(skills)} skills available, {len(source.skipped)} skipped"]))
 
 
-def _not_installed(source: Source, installed: Installed) -> list[Skill]:
-    chosen: dict[str, Skill] = {}
-    for skill in source.skills:
+def _not_installed(source: Source, layout: Layout) -> list[Skill]:
+    installed, chosen = read_installed(layout), dict[str, Skill]()
+    for skill in (as_installed_in(layout, skill) for skill in source.skills):
         if installed.has(skill) or chosen.setdefault(skill.name.lower(), skill) is not skill:
             warn(f"left out {skill.path}: the name {skill.name} is taken")
     paths_by_reason: dict[str, list[str]] = {}

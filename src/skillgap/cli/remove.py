@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
-from skillgap.changes.locked import select_locked, view_of_files
 from skillgap.changes.remove import refuse_to_lose_edits, remove_skills
-from skillgap.changes.write import sole_writer
-from skillgap.cli.aftercare import finish
+from skillgap.changes.restore import left_behind
+from skillgap.cli.aftercare import changing, chosen, finish
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, say
 from skillgap.formats.settings import read_settings
-from skillgap.layouts import layout_of
 from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.text import one_line
 
 
 @click.command("remove")
@@ -22,23 +21,19 @@ from skillgap.sources.catalog import Catalog, catalogs_in
 @repo_option
 @output_options
 def command(names: tuple[str, ...], force: bool, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
-    """Take out locked skills: the folder, the lock entry and the schedule line."""
+    """Take out locked skills: the folder, its copies and links, the lock entry and the schedule line."""
     settings = read_settings(repo)
-    layout = layout_of(repo, settings)
-    with sole_writer(layout):
-        skills = select_locked(view_of_files(layout), names)
+    with changing(repo, settings) as view:
+        skills = chosen(view, settings, names)
         if not force:
-            refuse_to_lose_edits(skills, catalogs or catalogs_in(settings, repo))
-        spared = {locked.name: locked.namesakes for locked in skills}
-        remove_skills(layout, skills)
-    for locked in skills:
+            earlier, mirrors = left_behind(skills), catalogs or catalogs_in(settings, repo)
+            refuse_to_lose_edits([earlier.get(each.name, each) for each in skills], mirrors)
+        notes = remove_skills(view, skills)
+        finish(repo, settings, [], "the removal")
+    for name, sentences in notes.items():
         if as_json:
-            emit_json({"name": locked.name, "state": "removed"})
+            emit_json({"name": name, "state": "removed", "notes": sentences})
         else:
-            say(
-                f"remove: {locked.name}"
-                + "".join(f" ({folder} is no copy of it, and stays)" for folder in spared[locked.name])
-            )
-    finish(repo, settings, [], "the removal")
+            say("\n  ".join([f"remove: {name}", *map(one_line, sentences)]))
     if not as_json:
         say(f"Done: {len(skills)} removed")

@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import click
 
 from skillgap.changes.adding.addition import timestamp
-from skillgap.changes.locked import select_locked, view_of_files
+from skillgap.changes.restore import left_behind
 from skillgap.changes.updating.advance import Advance
-from skillgap.changes.updating.attempt import Attempt, attempt_updates
+from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
 from skillgap.changes.updating.merge import diff_of
 from skillgap.changes.updating.update import write_advances
-from skillgap.changes.write import sole_writer
-from skillgap.cli.aftercare import finish
+from skillgap.changes.upstream import with_upstream
+from skillgap.cli.aftercare import changing, chosen, finish
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, progress, say, warn
 from skillgap.errors import InputError
 from skillgap.formats.settings import read_settings
-from skillgap.layouts import layout_of
+from skillgap.layouts.installed import Installed, read_installed
 from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.text import one_line
 
@@ -44,35 +45,40 @@ def command(
 ) -> None:
     """Move locked skills to their newest version, keeping your edits. With no NAME, all of them."""
     settings, when = read_settings(repo), timestamp(today)
-    layout = layout_of(repo, settings)
-    with sole_writer(layout):
-        skills = select_locked(view_of_files(layout), names)
-        attempts = attempt_updates(skills, settings, catalogs or catalogs_in(settings, repo), when, force=force)
-        # A skill that can never be updated does not hold up all the others, unless it was asked for.
-        stops = ("conflict", "blocked", "unknown", *(("gone", "skipped") if names else ()))
+    with changing(repo, settings) as view:
+        skills = chosen(view, settings, names)
+        earlier = left_behind(skills)
+        attempt = partial(attempt_update, settings=settings, when=when, force=force)
+        mirrors = catalogs or catalogs_in(settings, repo)
+        attempts = with_upstream([earlier.get(each.name, each) for each in skills], mirrors, attempt, ask_github=True)
+        # A skill that cannot be updated does not hold up all the others, unless it was asked for.
+        stops = ("conflict", "blocked", *(("gone", "skipped", "unknown") if names else ()))
         stopped = [attempt for attempt in attempts if attempt.state in stops]
-        ready = [attempt.advance for attempt in attempts if attempt.advance]
+        ready = [attempt.advance for attempt in attempts if attempt.advance and attempt.is_ready]
         # Worked out first, since it reads the sources, and a command that fails has changed nothing.
-        shown = [attempt for attempt in attempts if dry_run or not stopped or attempt in stopped]
+        shown = [attempt for attempt in attempts if dry_run or not stopped or attempt.state in stops]
         rows = [_row(attempt, dry_run) for attempt in shown]
-        written = [] if dry_run or stopped else write_advances(layout, ready, when)
+        if ready and not dry_run and not stopped:
+            finish(repo, settings, write_advances(view.layout, ready, when), "the update")
 
-    for attempt, row in zip(shown, rows, strict=True):
+    for each, row in zip(shown, rows, strict=True):
         if as_json:
             emit_json(asdict(row))
-        elif attempt not in stopped:
-            say(_as_text(attempt, row))
+        elif each.state not in stops:
+            say(_as_text(each, row))
     if stopped:
         raise _refusal(stopped, others=[advance.locked.name for advance in ready])
+    installed = read_installed(view.layout) if ready else Installed()
     for advance in ready:
-        for warning in (*advance.findings, *advance.new.bundle.lacks):
+        lacks = (each for each in advance.new.bundle.lacks if not (each.skill and each.skill in installed))
+        for warning in (*advance.load_problems, *advance.findings, *lacks):
             warn(f"{advance.locked.name}: {warning}")
-    if written:
-        finish(repo, settings, written, "the update")
     if not attempts:
         progress("No skill is locked.")
     elif not as_json:
         say(f"Dry run: {len(ready)} would be updated" if dry_run else f"Done: {len(ready)} updated")
+    if unknown := [f"{each.name}: {each.reason}" for each in attempts if each.state == "unknown"]:
+        raise InputError(f"{len(unknown)} skill(s) could not be compared with their source", *unknown)
 
 
 @dataclass(frozen=True)
@@ -88,18 +94,20 @@ class _Row:
 
 def _row(attempt: Attempt, dry_run: bool) -> _Row:
     row = _Row(attempt.name, attempt.state, attempt.reason, attempt.details)
-    if not (advance := attempt.advance):
+    if not (attempt.is_ready and (advance := attempt.advance)):
         return row
     diff = _diff(advance) if dry_run else None
     return replace(row, commit=advance.new.tree.commit, gains=gains_of(advance).sentences, diff=diff)
 
 
 def _diff(advance: Advance) -> str:
-    return "\n".join(diff_of(copy.folder, copy.before, copy.after) for copy in advance.copies)
+    return "\n".join(
+        diff_of(copy.folder or advance.locked.usual_folder, copy.before, copy.after) for copy in advance.copies
+    )
 
 
 def _as_text(attempt: Attempt, row: _Row) -> str:
-    if not (advance := attempt.advance):
+    if not (attempt.is_ready and (advance := attempt.advance)):
         return one_line(f"{attempt.state}: {attempt.name}" + (f" ({attempt.reason})" if attempt.reason else ""))
     old, new = ((version.tree.commit or "")[:7] if version else "" for version in (advance.old, advance.new))
     span = f" ({old} to {new})" if old and old != new else f" (at {new})" if new else ""
@@ -108,6 +116,7 @@ def _as_text(attempt: Attempt, row: _Row) -> str:
         *filter(None, [attempt.reason]),
         *row.gains,
         *([f"Your edits are kept, in {', '.join(edited)}."] if edited else []),
+        *(f"{folder} is no copy of it, and stays as it is." for folder in advance.locked.namesakes),
     ]
     verb = "adopt" if attempt.state == "adopted" else "update"
     lines = [f"{verb}: {attempt.name}{span}", *(f"  {one_line(note)}" for note in notes)]

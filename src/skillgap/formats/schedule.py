@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +17,8 @@ from skillgap.formats.safe_yaml import YamlSyntaxError, load_yaml
 SCHEDULE_FILE = "aeon.yml"
 _NOON = "0 12 * * *"
 _ON_REQUEST = "workflow_dispatch"
+_USERS_SECTION = re.compile(r"^(chains|reactive):(.*(?:\n(?![^\s#]).*)*)", re.MULTILINE)
+_KEY = re.compile(r"""(\s+)["']?([\w-]+)["']?\s*:""")
 _SKILLS_SECTION = re.compile(r"^skills:.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
 
 
@@ -79,23 +81,41 @@ def adds_only_disabled_entries(before: bytes | None, after: bytes, is_job: Mappi
     return new == {**old, "skills": {**_skills(old), **added}}
 
 
-def without_entry(data: bytes, name: str) -> bytes:
-    """The file less the lines of one skill's entry, and with no other byte changed."""
+def without_entries(data: bytes, names: Collection[str]) -> bytes:
+    """The file less the lines of these skills' entries, and with no other byte changed."""
     text = decode(data)
     old = _load(text)
-    if name not in _skills(old):
+    if not (going := _skills(old).keys() & names):
         return data
     _, skills = _skills_node(text)
     lines = data.splitlines(keepends=True)
-    for key, value in getattr(skills, "value", ()):
-        if key.value == name:
+    for key, value in reversed(getattr(skills, "value", ())):
+        if key.value in going:
             del lines[_line_of(text, key.start_mark) : _line_after(text, value)]
-    edited = b"".join(lines)
+    edited, staying = b"".join(lines), {name: entry for name, entry in _skills(old).items() if name not in going}
     with suppress(InputError):
         new = _load(decode(edited))
-        if {**new, "skills": _skills(new)} == {**old, "skills": {k: v for k, v in _skills(old).items() if k != name}}:
+        if {**new, "skills": _skills(new)} == {**old, "skills": staying}:
             return edited
-    raise InputError(f"{SCHEDULE_FILE}: cannot remove the entry of {name} without changing others. Remove it by hand.")
+    which = ", ".join(sorted(going))
+    raise InputError(f"{SCHEDULE_FILE}: cannot remove the entry of {which} without changing others. Remove it by hand.")
+
+
+def users_of_skills(text: str) -> dict[str, list[str]]:
+    """By each word under `chains:` and `reactive:`, in lower case: the chains and triggers that name it.
+
+    Like Aeon's scheduler, this reads lines and no YAML.
+    """
+    users: dict[str, list[str]] = {}
+    for section, body in _USERS_SECTION.findall(text):
+        kind, user, indent = "chain" if section == "chains" else "trigger", "", None
+        for line in (line.partition("#")[0] for line in body.split("\n")):
+            if (key := _KEY.match(line)) and key[1] == (indent := indent or key[1]):
+                user = f" {key[2]}"
+            for word in re.findall(r"[\w-]+", line.lower()):
+                if (phrase := f"the {kind}{user} in {SCHEDULE_FILE}") not in users.setdefault(word, []):
+                    users[word].append(phrase)
+    return users
 
 
 def _or_empty_schedule(data: bytes | None) -> bytes:

@@ -1,25 +1,26 @@
 """A fork of Aeon: skills in `skills/`, a schedule in `aeon.yml`, and the agent's notes in `memory/`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
-from skillgap.formats.enabling import enabling_line, started_by_others
+from skillgap.formats.enabling import enabling_line
 from skillgap.formats.plaintext import decode, read_text
 from skillgap.formats.schedule import (
     SCHEDULE_FILE,
     adds_only_disabled_entries,
     disabled_entry,
     read_schedule,
+    users_of_skills,
     with_disabled_entries,
-    without_entry,
+    without_entries,
 )
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.layouts.aeon_checks import checks_left_to_a_person
-from skillgap.layouts.layout import TRUST_FILE, FileReader
+from skillgap.layouts.layout import TRUST_FILE, FileReader, holds_a_skill
 from skillgap.model import GapSource, LayoutName
 
 _HOSTS_TRUST_FILE = "skills/security/trusted-sources.txt"
@@ -65,13 +66,19 @@ class Aeon:
 
     def skill_folders(self) -> list[Path]:
         # The trust list lives among the skills, so no import may take that folder even before it exists.
-        return sorted({*(self.root / self.skills_folder).glob("*"), (self.root / _HOSTS_TRUST_FILE).parent})
+        paths = (self.root / self.skills_folder).glob("*")
+        return sorted(
+            {
+                *(path for path in paths if path.is_symlink() or holds_a_skill(path)),
+                (self.root / _HOSTS_TRUST_FILE).parent,
+            }
+        )
 
     def switched_on(self) -> dict[str, bool]:
         return read_schedule(self.root) or {}
 
     def started_by_others(self) -> set[str]:
-        return started_by_others(read_text(self.root / SCHEDULE_FILE, SCHEDULE_FILE) or "")
+        return set(users_of_skills(read_text(self.root / SCHEDULE_FILE, SCHEDULE_FILE) or ""))
 
     def switching_on(self, name: str) -> tuple[str, int | None, str]:
         return SCHEDULE_FILE, *enabling_line(read_text(self.root / SCHEDULE_FILE, SCHEDULE_FILE) or "", name)
@@ -82,9 +89,9 @@ class Aeon:
     def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
         return {SCHEDULE_FILE: with_disabled_entries(read(SCHEDULE_FILE), is_job)}
 
-    def unregistration(self, name: str, read: FileReader) -> dict[str, bytes]:
+    def unregistration(self, names: Collection[str], read: FileReader) -> dict[str, bytes]:
         before = read(SCHEDULE_FILE) or b""
-        after = without_entry(before, name)
+        after = without_entries(before, names)
         return {} if after == before else {SCHEDULE_FILE: after}
 
     def check_registration(self, name: str, before: FileReader, after: FileReader) -> str:

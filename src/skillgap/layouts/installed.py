@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
@@ -12,8 +12,11 @@ from skillgap.formats.lock import read_lock
 from skillgap.formats.plaintext import read_text
 from skillgap.host.files import locate
 from skillgap.layouts.layout import Layout
+from skillgap.layouts.places import package_of
 from skillgap.model import SKILL_FILE, Origin, Skill, SkillFile
 
+_AGENTS_NAME = re.compile(r"(?=.{1,64}\Z)(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*")
+_YAML_WORDS = ("true", "false", "yes", "no", "on", "off", "null")
 HERE = Origin("this repository")
 
 
@@ -60,11 +63,17 @@ def read_installed(layout: Layout) -> Installed:
                 skill = Skill(folder.name, title, description, HERE, path, folder.name, keywords_of(document.body))
                 skills[folder.name] = OwnSkill(skill, text)
     names: Iterable[str] = (
-        *(entry.skill_name for entry in read_lock(layout.root)),
+        *(entry.skill_name for entry in read_lock(layout.root) if not package_of(entry.folder or "")),
         *(folder.name for folder in folders),
         *(own.skill.title for own in skills.values()),
     )
     return Installed(frozenset(_key(name) for name in names if name), tuple(skills.values()))
+
+
+def as_installed_in(layout: Layout, skill: Skill) -> Skill:
+    """Coding agents want a skill's folder to be called as its `name` says. Aeon goes by the folder alone."""
+    is_usable = layout.name == "plain" and _AGENTS_NAME.fullmatch(skill.title) and skill.title not in _YAML_WORDS
+    return replace(skill, name=skill.title) if is_usable else skill
 
 
 def _key(name: str) -> str:

@@ -1,6 +1,6 @@
 """What the rest of skillgap may ask about a kind of repository."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Protocol
@@ -9,8 +9,8 @@ from skillgap.formats.aeon_fields import FieldPlace
 from skillgap.formats.plaintext import TEXT_LIMIT, decode
 from skillgap.formats.settings import Settings
 from skillgap.formats.trust import TrustList, parse_trust_list
-from skillgap.host.files import read_bytes
-from skillgap.model import GapSource, LayoutName
+from skillgap.host.files import locate, read_bytes
+from skillgap.model import SKILL_FILE, GapSource, LayoutName
 
 TRUST_FILE = ".github/trusted-sources.txt"
 
@@ -88,7 +88,7 @@ class Layout(Protocol):
     def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
         """The new content of each file that must name new skills. `is_job` tells, by name, a job from a reference."""
 
-    def unregistration(self, name: str, read: FileReader) -> dict[str, bytes]:
+    def unregistration(self, names: Collection[str], read: FileReader) -> dict[str, bytes]:
         """The new content of each file that names a skill which is being removed."""
 
     def check_registration(self, name: str, before: FileReader, after: FileReader) -> str:
@@ -108,6 +108,11 @@ class Layout(Protocol):
 
     def chores(self, settings: Settings) -> list[tuple[str, str]]:
         """The repository's own checks that will fail on an install's pull request, each with its fix."""
+
+
+def holds_a_skill(folder: Path) -> bool:
+    """A removal leaves behind what git ignores, and that takes no name."""
+    return folder.is_dir() and locate(folder, SKILL_FILE).exists()
 
 
 def reader_of(root: Path, unwritten: Mapping[str, bytes] | None = None) -> FileReader:

@@ -63,6 +63,11 @@ class Places:
     def __init__(self, outline: Outline, layout: LayoutName) -> None:
         self.outline, self._is_aeon = outline, layout == "aeon"
 
+    @property
+    def every(self) -> list[Place]:
+        """Also where a skill is missing."""
+        return list(self._by_folder.values())
+
     @cached_property
     def skills(self) -> list[Place]:
         """Every folder with a SKILL.md, at any depth, but for those within another skill."""

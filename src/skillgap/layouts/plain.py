@@ -1,6 +1,6 @@
 """An ordinary project, whose developers keep skills in their agents' folders."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from skillgap.layouts.agent_folders import (
     link_target,
     skills_in,
 )
-from skillgap.layouts.layout import TRUST_FILE, FileReader
+from skillgap.layouts.layout import TRUST_FILE, FileReader, holds_a_skill
 from skillgap.layouts.outline import OnDisk, Outline
 from skillgap.model import GapSource, LayoutName
 
@@ -71,7 +71,7 @@ class Plain:
     def skill_folders(self) -> list[Path]:
         here = OnDisk(self.root)
         paths = (self.root / folder / name for folder in self.agent_folders for name in skills_in(here, folder))
-        return [path for path in paths if not path.is_file()]
+        return [path for path in paths if path.is_symlink() or holds_a_skill(path)]
 
     @property
     def agent_folders(self) -> tuple[str, ...]:
@@ -92,7 +92,7 @@ class Plain:
     def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
         return {}
 
-    def unregistration(self, name: str, read: FileReader) -> dict[str, bytes]:
+    def unregistration(self, names: Collection[str], read: FileReader) -> dict[str, bytes]:
         return {}
 
     def check_registration(self, name: str, before: FileReader, after: FileReader) -> str:

@@ -9,15 +9,18 @@ from pathlib import Path
 from skillgap.changes.adding.addition import Addition, prepare_addition, rules_of, timestamp
 from skillgap.changes.edits import Edits, Files, choose_edits, edits_of
 from skillgap.changes.forced import logged_as_forced
-from skillgap.changes.git_setup import keep_executable
-from skillgap.changes.write import sole_writer, write_skills
+from skillgap.changes.git_setup import write_for_git
+from skillgap.changes.locked import View, view_of_files
+from skillgap.changes.restore import into
+from skillgap.changes.write import Node, link_to
 from skillgap.errors import InputError
-from skillgap.formats.lock import LOCK_FILE, read_lock, with_entries
+from skillgap.formats.lock import LOCK_FILE, lock_file, read_lock, with_entries
 from skillgap.formats.settings import Settings
 from skillgap.judge.needs import is_scheduled_job
 from skillgap.layouts.installed import read_installed
-from skillgap.layouts.layout import Layout, reader_of
-from skillgap.model import Skill
+from skillgap.layouts.layout import Layout
+from skillgap.layouts.places import package_of
+from skillgap.model import Skill, SkillFile
 from skillgap.sources.bundle import prefetch
 from skillgap.sources.source import Source
 
@@ -59,12 +62,17 @@ def prepare_skills(
 
     additions, blocked = [], []
     prefetch(source.tree, [skill.path for skill in skills])
+    installed, together = read_installed(layout), {name.lower() for s in skills for name in (s.name, s.title)}
     for skill in skills:
         try:
             addition = prepare_addition(layout, source, skill, partial(edits_for, skill), timestamp(today))
         except InputError as error:
             blocked.append(Blocked(skill, f"cannot be installed: {error}", error.details))
             continue
+        absent = (
+            o for o in addition.left_out if not (o.skill and (o.skill in installed or o.skill.lower() in together))
+        )
+        addition = replace(addition, left_out=tuple(absent))
         if (findings := addition.blocking) and not force:
             reason = f"is blocked by the security scan ({rules_of(findings)})"
             blocked.append(Blocked(skill, reason, tuple(map(str, findings))))
@@ -84,31 +92,35 @@ def refusal(blocked: Sequence[Blocked], others: int) -> InputError:
 
 def add_skills(layout: Layout, additions: Sequence[Addition]) -> list[str]:
     """Copy each skill into the repository, record it in the lock, and register it. Returns the files written."""
-    with sole_writer(layout):
-        records = _records(layout, additions)
-        write_skills(layout, {addition.skill.name: addition.files for addition in additions}, records)
-    written = {f"{layout.folder_of(each.skill.name)}/{file.path}": file for each in additions for file in each.files}
-    keep_executable(layout.root, [path for path, file in written.items() if file.executable])
-    return [*records, *written, *(link for each in additions for link in layout.links_to(each.skill.name))]
+    view = view_of_files(layout)
+    writes: dict[str, SkillFile | bytes | Node | None] = {**_records(view, additions)}
+    for addition in additions:
+        name = addition.skill.name
+        if not (folder := view.places.outline.real(layout.folder_of(name))):
+            raise InputError(f"{layout.folder_of(name)} lies behind a link that leads out of the repository")
+        writes |= into(view, folder, addition.files + addition.guards)
+        writes |= {link: link_to(target) for link, target in layout.links_to(name).items()}
+    return write_for_git(layout.root, writes)
 
 
-def _records(layout: Layout, additions: Sequence[Addition]) -> dict[str, bytes]:
-    """The new content of each file that records an install, in the order of writing."""
-    read = reader_of(layout.root)
+def _records(view: View, additions: Sequence[Addition]) -> dict[str, bytes]:
+    """The new content of each file that records an install."""
+    layout, lock = view.layout, lock_file(view.read)
     when = next((addition.entry.imported_at or "" for addition in additions), "")
     records = logged_as_forced(layout, "install", when, ((each.entry, each.blocking) for each in additions))
-    unfinished = _unfinished_installs(layout, additions)
-    if entries := [addition.entry for addition in additions if addition.skill.name not in unfinished]:
-        records[LOCK_FILE] = with_entries(read(LOCK_FILE), entries)
-    registered = unfinished.intersection(layout.switched_on()) if unfinished else set()
+    locked = _locked_and_missing(view, additions)
+    if entries := [addition.entry for addition in additions if addition.skill.name not in locked]:
+        records[lock] = with_entries(view.read(lock), entries)
+    registered = locked.intersection(layout.switched_on()) if locked else set()
     is_job = {each.skill.name: is_scheduled_job(each.files) for each in additions if each.skill.name not in registered}
-    return records | (layout.registration(is_job, read) if is_job else {})
+    return records | (layout.registration(is_job, view.read) if is_job else {})
 
 
-def _unfinished_installs(layout: Layout, additions: Sequence[Addition]) -> set[str]:
+def _locked_and_missing(view: View, additions: Sequence[Addition]) -> set[str]:
     """The names that have a lock entry and no folder. A name that is taken in any other way is an InputError."""
+    layout = view.layout
     installed = read_installed(layout)
-    locked = {entry.skill_name.lower(): entry for entry in read_lock(layout.root)}
+    locked = {e.skill_name.lower(): e for e in read_lock(layout.root) if not package_of(e.folder or "")}
     present = {folder.name.lower(): folder.parent.relative_to(layout.root) for folder in layout.skill_folders()}
     for addition in additions:
         name = addition.skill.name
@@ -116,7 +128,6 @@ def _unfinished_installs(layout: Layout, additions: Sequence[Addition]) -> set[s
         if name.lower() in present or (not earlier and installed.has(addition.skill)):
             folder = present.get(name.lower(), layout.skills_folder)
             raise InputError(f"a skill called {name} is already in {folder}/, and is never replaced")
-        # Only the same bytes may finish an install that was cut short.
         if earlier and (earlier.skill_name, earlier.digest) != (name, addition.entry.digest):
             raise InputError(
                 f"{LOCK_FILE} already has {name} from {earlier.source_repo}, but its folder is missing. "

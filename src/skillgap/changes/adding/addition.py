@@ -6,12 +6,14 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from skillgap.changes.edits import Edits, Files, main_file, with_edits
+from skillgap.changes.git_setup import guards
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.lock import LockEntry, content_digest, file_digests
 from skillgap.judge.needs import needed_secrets
 from skillgap.layouts.layout import Layout
 from skillgap.model import Finding, Skill
 from skillgap.scan import scan_files
+from skillgap.skill.loading import LoadProblem, load_problems
 from skillgap.sources.bundle import Omission, read_bundle
 from skillgap.sources.catalog import Catalog, name_to_record
 from skillgap.sources.source import Source
@@ -27,6 +29,9 @@ class Addition:
     withheld: tuple[str, ...]
     """The secrets that the skill declares or needs, and does not receive."""
     entry: LockEntry
+    guards: Files
+    """The .gitignore files that it gets. No digest covers them."""
+    load_problems: tuple[LoadProblem, ...]
 
     @property
     def blocking(self) -> list[Finding]:
@@ -40,7 +45,7 @@ class Addition:
     @property
     def warnings(self) -> list[str]:
         withheld = [f"it asks for {name}, which is not granted: see `add --grant`" for name in self.withheld]
-        return [*map(str, self.findings), *map(str, self.left_out), *withheld]
+        return [*map(str, self.load_problems), *map(str, self.findings), *map(str, self.left_out), *withheld]
 
 
 def prepare_addition(
@@ -63,8 +68,11 @@ def prepare_addition(
         category=edits.category,
         requires=edits.requires,
         under_metadata=True if edits.place == "metadata" else None,
+        folder=layout.folder_of(skill.name) if layout.shared_with_other_installers else None,
     )
-    return Addition(skill, files, scan_files(files), bundle.left_out, _withheld(bundle.files, edits), entry)
+    problems = load_problems(files, [layout.folder_of(skill.name), *layout.links_to(skill.name)])
+    findings, withheld = scan_files(files + guards(bundle)), _withheld(bundle.files, edits)
+    return Addition(skill, files, findings, bundle.left_out, withheld, entry, guards(bundle), tuple(problems))
 
 
 def _withheld(upstream: Files, edits: Edits) -> tuple[str, ...]:

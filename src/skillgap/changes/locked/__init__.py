@@ -80,12 +80,11 @@ def _slug(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]+", "-", path).strip("-_")
 
 
-def select_locked(view: View, names: Sequence[str], here: str = "") -> list[Locked]:
+def select_locked(every: list[Locked], names: Sequence[str], here: str = "") -> list[Locked]:
     """Those that a person named, in any letter case; all of them if no name is given.
 
     In the folder `here` of a package, a name means that package's skill first.
     """
-    every = read_locked(view)
     near = sorted(
         (each for each in every if each.home and f"{here}/".startswith(f"{each.home}/")), key=lambda s: s.home
     )

@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
@@ -16,8 +17,9 @@ from skillgap.formats.lfs import pointer_target
 from skillgap.formats.lock import LockEntry, content_digest, file_digests
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILE, Settings
-from skillgap.layouts.layout import FileReader
+from skillgap.layouts.layout import FileReader, Layout, reader_of
 from skillgap.layouts.places import Place, package_of
+from skillgap.layouts.plain import Plain
 from skillgap.sources.bundle import Bundle, read_bundle
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.listing import SKILL_NAME
@@ -87,6 +89,18 @@ class Locked(ABC):
     def home(self) -> str:
         """The package whose agents load it."""
         return package_of(self.recorded_folder) if self.recorded_folder else self.package
+
+    @property
+    def layout(self) -> Layout:
+        """That of its package."""
+        layout = self.view.layout
+        return Plain(layout.root, self.view.places.outline, self.home) if self.home else layout
+
+    @property
+    def usual_folder(self) -> str:
+        """Where it would be, if it is missing."""
+        folder = self.recorded_folder or self.layout.folder_of(self.entry.skill_name)
+        return self.view.places.outline.real(folder) or folder
 
     @cached_property
     def places(self) -> list[Place]:
@@ -221,6 +235,13 @@ class Locked(ABC):
     @abstractmethod
     def erased(self, read: FileReader) -> dict[str, bytes]:
         """The same, once it no longer does."""
+
+    def erased_with(self, others: Sequence["Locked"]) -> dict[str, bytes]:
+        """The same for several of one lock."""
+        records: dict[str, bytes] = {}
+        for locked in (self, *others):
+            records |= locked.erased(reader_of(self.view.layout.root, records))
+        return records
 
 
 def _phrases(page: bytes) -> set[tuple[str, ...]]:

@@ -1,6 +1,7 @@
 """The entries of skills.lock: ours, and those that Aeon's own script wrote."""
 
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -108,7 +109,10 @@ class OwnEntry(Locked):
         return {self.lock: with_entries(read(self.lock), [self.entry])}
 
     def erased(self, read: FileReader) -> dict[str, bytes]:
-        return {self.lock: without_entries(read(self.lock), [self.entry])}
+        return self.erased_with([])
+
+    def erased_with(self, others: Sequence[Locked]) -> dict[str, bytes]:
+        return {self.lock: without_entries(self.view.read(self.lock), [each.entry for each in (self, *others)])}
 
 
 def _compared(digests: dict[str, str]) -> dict[str, str]:

@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from pathlib import Path
 
 from skillgap.changes.edits import Files
 from skillgap.errors import InputError
@@ -32,6 +31,10 @@ def is_litter(path: str) -> bool:
 
 def is_ignore_file(path: str) -> bool:
     return posixpath.basename(path) == ".gitignore"
+
+
+def is_repository(path: str) -> bool:
+    return posixpath.basename(path) == ".git"
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class View(ABC):
         contents, place, outline = self.contents(folder), self.places.at(folder), self.places.outline
         ignored = set(contents.ignored)
         hidden = (name for name in expected if ignored and not ignored.isdisjoint(folders_above(f"{name}/")))
-        sources = {name: name for name in (*contents.files, *(n for n in hidden if self._is_file(f"{folder}/{n}")))}
+        sources = {name: name for name in (*contents.files, *(n for n in hidden if self.is_file(f"{folder}/{n}")))}
         for link in contents.links:
             if (target := (outline.real(f"{folder}/{link}") or "").removeprefix(f"{folder}/")) in contents.files:
                 sources[link] = target
@@ -72,7 +75,7 @@ class View(ABC):
         sources[SKILL_FILE] = sources.pop(main_file)
         return self._files(folder, tuple(sorted(sources.items())))
 
-    def _is_file(self, path: str) -> bool:
+    def is_file(self, path: str) -> bool:
         return self.places.outline.real(path) == path and (self.layout.root / path).is_file()
 
 
@@ -140,13 +143,9 @@ class _AtCommit(View):
         return read_files(self._tree, f"{folder}/{SKILL_FILE}", {name: f"{folder}/{at}" for name, at in sources})
 
 
-def view_of_files(layout: Layout) -> View:
-    return _OnDisk(layout, OnDisk(layout.root), reader_of(layout.root))
+def view_of_files(layout: Layout, read: FileReader | None = None) -> View:
+    return _OnDisk(layout, OnDisk(layout.root), read or reader_of(layout.root))
 
 
 def view_of_commit(layout: Layout, git: Git, commit: str) -> View:
     return _AtCommit(layout, git, commit)
-
-
-def holds_only_litter(folder: Path) -> bool:
-    return all(is_litter(path.relative_to(folder).as_posix()) for path in folder.rglob("*") if not path.is_dir())

@@ -1,16 +1,21 @@
 """A locked skill as it would be at a newer version, with the operator's edits merged in. Nothing is written here."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from skillgap.changes.audit import edits_in
 from skillgap.changes.edits import Files
+from skillgap.changes.git_setup import guards, ignore_rules
 from skillgap.changes.locked import Locked, Version
 from skillgap.changes.updating.merge import Conflict, merge_files
 from skillgap.changes.upstream import Upstream
+from skillgap.changes.write import Writes, within
 from skillgap.errors import InputError
-from skillgap.formats.lock import file_digests
-from skillgap.model import Finding, SkillFile
+from skillgap.layouts.places import folders_above
+from skillgap.model import SKILL_FILE, Finding, SkillFile
 from skillgap.scan import scan_files
+from skillgap.skill.loading import LoadProblem, load_problems
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Copy:
     """One folder that holds the skill."""
 
     folder: str
+    """Empty where git ignores the skill and this checkout lacks it. Then only the record moves."""
     before: Files
     after: Files
     edited: tuple[str, ...]
@@ -55,21 +61,40 @@ class Advance:
     def blocking(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "HIGH"]
 
+    @property
+    def writes(self) -> Writes:
+        """To the skill's folders."""
+        main_files = {place.folder: place.main_file or SKILL_FILE for place in self.locked.places}
+        by_copy = (within(copy.folder, copy.writes, main_files[copy.folder]) for copy in self.copies if copy.folder)
+        return {path: file for writes in by_copy for path, file in writes.items()}
+
+    @property
+    def load_problems(self) -> list[LoadProblem]:
+        locked = self.locked
+        ways = [way for p in locked.places if p.folder in locked.folders for way in p.routes or [p.folder]]
+        return load_problems(self.copies[0].after, ways or [locked.usual_folder])
+
 
 def check_updatable(locked: Locked) -> None:
     locked.check_name()
-    if not locked.folders:
+    if not locked.folders and not is_only_locked(locked):
         raise InputError(locked.absence)
-    root = locked.view.layout.root.resolve()
-    if outside := [folder for folder in locked.folders if not (root / folder).resolve().is_relative_to(root)]:
+    if outside := [place.folder for place in locked.places if place.is_outside and place.folder in locked.folders]:
         raise InputError(f"{outside[0]} is a link that leads out of the repository")
+
+
+def is_only_locked(locked: Locked) -> bool:
+    """Some projects commit the lock and have git ignore the skills, as they do with packages."""
+    if locked.namesakes or locked.is_provisional:
+        return False
+    return bool(ignore_rules(locked.view.layout.root, [f"{(*locked.folders, locked.usual_folder)[0]}/{SKILL_FILE}"]))
 
 
 def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str) -> Advance:
     old = upstream.recorded(locked)
     # A record with no commit may name a version from another branch, so the newest could be a step back.
     can_do_without = (locked.commit or not new.tree.commit) and all(map(locked.is_unedited, locked.folders))
-    if old is None and not can_do_without:
+    if old is None and not (can_do_without and locked.folders):
         raise InputError(
             "the version that was installed is nowhere in its source's history, so edits cannot be told from it. "
             "Remove it and add it again, or list it under `pinned`"
@@ -79,13 +104,20 @@ def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str)
     will_be = moved.as_installed(new)
 
     def merged(folder: str) -> Copy:
-        before = locked.installed(folder, was)
+        before = locked.installed(folder, was) if folder else was
         merge = merge_files(was, before, will_be)
-        return Copy(folder, before, merge.files, edited_files(was, before), merge.conflicts)
+        after = {file.path: file for file in (*merge.files, *guards(new.bundle, merge.files))}
+        copy = Copy(folder, before, tuple(after.values()), tuple(edits_in(was, before)), merge.conflicts)
+        return replace(copy, conflicts=(*copy.conflicts, *_in_the_way(locked, copy))) if folder else copy
 
-    return Advance(locked, moved, old, new, tuple(map(merged, locked.folders)))
+    return Advance(locked, moved, old, new, tuple(map(merged, locked.folders or [""])))
 
 
-def edited_files(installed: Files, present: Files) -> tuple[str, ...]:
-    old, new = file_digests(installed), file_digests(present)
-    return tuple(path for path in sorted(old | new) if old.get(path) != new.get(path))
+def _in_the_way(locked: Locked, copy: Copy) -> Iterator[Conflict]:
+    """A link, and a file that git ignores, are the operator's. Nothing is written through or over them."""
+    links, known = set(locked.view.contents(copy.folder).links), {file.path for file in copy.before}
+    for path in copy.writes:
+        if not links.isdisjoint(folders_above(f"{path}/")):
+            yield Conflict(path, "the source changed it, and you made it or its folder a link")
+        elif path not in known and locked.view.is_file(f"{copy.folder}/{path}"):
+            yield Conflict(path, "the source added it, and you have a file of this name that git ignores")

@@ -1,58 +1,82 @@
-"""What `update` would do to each locked skill, and whether it may go ahead."""
+"""Whether a locked skill has a newer version, and may take it. `update` and `upkeep` both go by this."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from skillgap.changes.adding.addition import rules_of
-from skillgap.changes.locked import Locked
+from skillgap.changes.git_setup import guards
+from skillgap.changes.locked import Locked, Version
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
-from skillgap.changes.upstream import GoneError, Upstream, with_upstream
-from skillgap.errors import SkillgapError
+from skillgap.changes.upstream import GoneError, Upstream
+from skillgap.errors import explain
 from skillgap.formats.settings import Settings
-from skillgap.sources.catalog import Catalog
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Attempt:
     name: str
-    state: Literal["current", "pinned", "updated", "adopted", "conflict", "blocked", "gone", "skipped", "unknown"]
+    state: Literal[
+        "current", "pinned", "updated", "adopted", "conflict", "blocked", "untrusted", "gone", "skipped", "unknown"
+    ]
     reason: str = ""
     details: tuple[str, ...] = ()
     advance: Advance | None = None
-    """Set if it can be written."""
+    """Also of a conflict, and of a version that is blocked."""
+    new: Version | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.state in ("updated", "adopted")
 
 
-def attempt_updates(
-    skills: Sequence[Locked], settings: Settings, mirrors: tuple[Catalog, ...], when: str, *, force: bool
-) -> list[Attempt]:
-    def attempt(locked: Locked, upstream: Upstream) -> Attempt:
-        if pin := locked.why_pinned(settings):
-            return Attempt(locked.name, "pinned", pin)
-        if locked.unfollowable:
-            return Attempt(locked.name, "skipped", locked.unfollowable)
-        if locked.namesakes and not locked.folders:
-            return Attempt(locked.name, "skipped", locked.absence)
-        try:
-            return _attempt(locked, upstream, when, force)
-        except SkillgapError as error:
-            return Attempt(locked.name, "gone" if isinstance(error, GoneError) else "unknown", str(error))
+def attempt_update(
+    locked: Locked,
+    upstream: Upstream,
+    settings: Settings,
+    when: str,
+    *,
+    force: bool = False,
+    is_trusted: Callable[[str], bool] | None = None,
+) -> Attempt:
+    """Without `is_trusted` a person is asking: any source will do, and a current skill's record is put in order too."""
+    if pin := locked.why_pinned(settings):
+        return Attempt(locked.name, "pinned", pin)
+    if locked.fault:
+        return Attempt(locked.name, "unknown", locked.fault)
+    if locked.unfollowable or (locked.namesakes and not locked.folders):
+        return Attempt(locked.name, "skipped", locked.unfollowable or locked.absence)
+    try:
+        check_updatable(locked)
+        new = upstream.newest(locked)
+        if locked.is_at(new) and (is_trusted or _is_in_order(locked, new)):
+            return Attempt(locked.name, "current", new=new)
+        if is_trusted and not is_trusted(new.source):
+            return Attempt(locked.name, "untrusted", new=new)
+        return _verdict(prepare_advance(locked, upstream, new, when), upstream, force)
+    # Whatever one stranger's repository provokes, the other skills are still seen to.
+    except Exception as error:
+        _log.debug("could not compare %s", locked.name, exc_info=error)
+        return Attempt(locked.name, "gone" if isinstance(error, GoneError) else "unknown", explain(error))
 
-    return with_upstream(skills, mirrors, attempt, ask_github=True)
+
+def _is_in_order(locked: Locked, new: Version) -> bool:
+    lacks_guard = new.bundle.ignore_files and any(guards(new.bundle, locked.installed(f)) for f in locked.folders)
+    return not locked.is_provisional and locked.entry.source_path in (None, new.path) and not lacks_guard
 
 
-def _attempt(locked: Locked, upstream: Upstream, when: str, force: bool) -> Attempt:
-    check_updatable(locked)
-    new = upstream.newest(locked)
-    is_current = locked.is_at(new)
-    if is_current and not locked.is_provisional and locked.entry.source_path in (None, new.path):
-        return Attempt(locked.name, "current")
-    advance = prepare_advance(locked, upstream, new, when)
+def _verdict(advance: Advance, upstream: Upstream, force: bool) -> Attempt:
+    locked = advance.locked
+    attempt = partial(Attempt, locked.name, advance=advance, new=advance.new)
     if conflicts := advance.conflicts:
         lines = (line for each in conflicts for line in (str(each), *(f"  {x}" for x in each.lines.splitlines())))
-        return Attempt(locked.name, "conflict", "your edits conflict with the new version", tuple(lines))
+        return attempt("conflict", "your edits conflict with the new version", tuple(lines))
     if advance.blocking and not force:
         reason = f"the new version fails the scan ({rules_of(advance.blocking)})"
-        return Attempt(locked.name, "blocked", reason, tuple(map(str, advance.blocking)))
+        return attempt("blocked", reason, tuple(map(str, advance.blocking)))
     note = "Its repository is archived, so expect no later version." if upstream.source.origin.archived else ""
-    return Attempt(locked.name, "adopted" if is_current and locked.is_provisional else "updated", note, advance=advance)
+    return attempt("adopted" if locked.is_provisional and locked.is_at(advance.new) else "updated", note)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skillgap.changes.formatting import same_but_for_formatting, without_formatting
 from skillgap.errors import ServiceError
 from skillgap.formats.plaintext import decode
 from skillgap.host.git import Git
@@ -51,8 +52,10 @@ def _merge_file(
     was, is_now, will_be = (_with_lf(file.data) if file else None for file in (old, yours, new))
     if will_be in (was, is_now):
         data = yours.data if yours else None
-    elif is_now == was:
+    elif is_now == was or (was is not None and is_now is not None and same_but_for_formatting(path, was, is_now)):
         data = new.data if new else None
+    elif will_be is not None and is_now is not None and same_but_for_formatting(path, will_be, is_now):
+        data = is_now
     elif was is None:
         return Conflict(path, "you and the source each added a file of this name")
     elif is_now is None:
@@ -63,6 +66,8 @@ def _merge_file(
         return Conflict(path, "you and the source both changed it, and it is not text")
     else:
         data, is_clean = _merge_text(is_now, was, will_be)
+        if not is_clean:
+            data, is_clean = _merge_text(without_formatting(path, is_now, was), was, will_be)
         if not is_clean:
             return Conflict(path, "you and the source changed the same lines", "\n".join(_CLASH.findall(decode(data))))
     # A mode that the source left alone is the operator's to choose.

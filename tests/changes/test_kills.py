@@ -1,0 +1,98 @@
+"""Killed before any write and run again, each command ends exactly as if it had not been killed."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support.cli import ROOT, skillgap, write_files
+from support.kit import KIT, version
+from support.repos import agent_files, commit
+
+# One process imports everything, and forks for each run. A fork ends with no clean-up before its Nth write.
+DRIVER = """
+import contextlib, hashlib, io, json, os, re, shutil, sys
+from pathlib import Path
+sys.path.insert(0, sys.argv[1])
+import skillgap.changes.adding.add, skillgap.cli.add, skillgap.cli.remove, skillgap.cli.restore, skillgap.cli.update
+from skillgap.cli.main import main
+from skillgap.scan import scan_files
+from skillgap.model.skills import SkillFile
+scan_files((SkillFile("SKILL.md", b"Warm up."),))
+start, root, words = Path(sys.argv[2]), Path(sys.argv[2] + "-copy"), sys.argv[3:]
+WRITES = {"os.rename", "os.chmod", "os.remove", "os.rmdir", "os.mkdir", "os.symlink"}
+
+def run(kill_at=0):
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    def hook(event, args):
+        nonlocal kill_at
+        is_write = event in WRITES or (event == "open" and "x" in (args[1] or ""))
+        if is_write and str(root) in str(args[:2]) and not (kill_at := kill_at - 1):
+            os._exit(137)
+    sys.addaudithook(hook)
+    os.chdir(root)
+    sys.argv[1:], code = words, 1
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            main()
+    except SystemExit as end:
+        code = end.code or 0
+    os._exit(code)
+
+def state():
+    def held(path):
+        data = re.sub(rb"T\\d\\d:\\d\\d:\\d\\dZ", b"", path.read_bytes()) if path.is_file() else b""
+        return os.readlink(path) if path.is_symlink() else [path.stat().st_mode, hashlib.sha256(data).hexdigest()]
+    paths = (path for path in root.rglob("*") if ".git" not in path.parts or "skillgap" in path.name)
+    return {str(path.relative_to(root)): held(path) for path in paths}
+
+ends = []
+while True:
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(start, root, symlinks=True)
+    code = run(len(ends) + 1)
+    ends.append([run() if code == 137 else code, state()])
+    if code != 137:
+        break
+print(json.dumps(ends))
+"""
+
+
+@pytest.mark.parametrize(
+    ("layout", "command"),
+    [
+        ("plain", "add"),
+        ("aeon", "add"),
+        ("plain", "update"),
+        ("plain", "restore"),
+        ("plain", "remove"),
+        ("aeon", "remove"),
+    ],
+)
+def test_kill_before_any_write(tmp_path, layout, command):
+    kit, root = tmp_path / "kit", tmp_path / "project"
+    commit(kit, version() | {"skills/tides/docs/ports.txt": "Brest\n"})
+    commit(root, agent_files() if layout == "aeon" else {"AGENTS.md": "Be brief.\n"})
+    mirror = f"--catalog={KIT}={kit}"
+    words = {"add": [KIT, "tides"], "remove": ["tides"]}.get(command, [])
+    if command != "add":
+        assert skillgap("add", KIT, "tides", mirror, cwd=root).code == 0
+    if command == "update":
+        shutil.rmtree(kit / "skills/tides/docs")
+        commit(kit, version(s9="Ask the moon.") | {"skills/tides/docs": "A file now.\n"})
+        main = root / ".agents/skills/tides/SKILL.md"
+        write_files(main.parent, {"SKILL.md": main.read_text().replace("Step 2", "My step 2")})
+    if command == "restore":
+        shutil.rmtree(root / ".agents")
+        shutil.rmtree(root / ".claude")
+
+    driver = [sys.executable, "-I", "-c", DRIVER, ROOT / "src", root, command, *words, mirror]
+    done = subprocess.run(driver, capture_output=True, text=True)
+    *after_kills, undisturbed = json.loads(done.stdout or done.stderr)
+
+    assert undisturbed[0] == 0 and len(after_kills) > 8, done.stderr
+    for number, end in enumerate(after_kills, 1):
+        assert end == undisturbed, f"killed before write {number}: {done.stderr}"

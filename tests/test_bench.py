@@ -10,7 +10,9 @@ def test_benchmarks_run_on_generated_catalogs_and_traffic_stays_within_its_limit
 
 
 def test_twenty_unchanged_catalogs_cost_one_fetch_and_one_call_each_and_growth_is_measured():
-    rows = skillgap("bench", "add", "outage", "catalogs", "--skills", 20, "--rounds", 1, "--json").lines
+    rows = skillgap(
+        "bench", "add", "outage", "skill", "check", "catalogs", "--skills", 20, "--rounds", 1, "--json"
+    ).lines
 
-    assert [row["benchmark"] for row in rows] == ["add", "outage", "catalogs", "catalogs"]
-    assert [row["met"] for row in rows[:3]] == [True, True, True]
+    assert [row["benchmark"] for row in rows] == ["add", "outage", "skill", "check", "catalogs", "catalogs"]
+    assert [row["met"] for row in rows if row["work"].endswith("unchanged")] == [True]

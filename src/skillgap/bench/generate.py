@@ -41,6 +41,19 @@ def generate_catalog(folder: Path, skills: int, seed: str) -> Path:
     return folder
 
 
+def generate_skill(folder: Path, steps: int) -> Path:
+    """One skill with a page, and a script in each language that is parsed."""
+    lines = {
+        "run.sh": 'rows_{0}=$(curl -sS "https://example.com/{0}" | jq .)\n',
+        "run.py": 'rows_{0} = requests.get("https://example.com/{0}", timeout=9).json()\n',
+        "run.ts": 'const rows{0}: Response = await fetch("https://example.com/{0}");\n',
+    }
+    for name, line in lines.items():
+        write_atomically(folder / "scripts" / name, "".join(map(line.format, range(steps))).encode())
+    write_atomically(folder / "SKILL.md", next(skill_files(1, "s", steps=steps))[1])
+    return folder
+
+
 def generate_agent(root: Path, today: date, log_lines: int) -> Path:
     """A healthy agent, so a night without a gap, with `log_lines` lines in each day's log."""
     chance = random.Random("agent")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillgap.bench.generate import generate_agent, generate_catalog, generate_ledger, write_outage
+from skillgap.bench.generate import generate_agent, generate_catalog, generate_ledger, generate_skill, write_outage
 from skillgap.bench.rig import MEMORY_LIMIT, Figure, Rig, Usage, usage
 from skillgap.host.files import write_atomically
 from skillgap.layouts.aeon import Aeon
@@ -20,8 +20,8 @@ def growth(rig: Rig) -> Iterator[Figure]:
         for times, cache in zip((1, 10), caches, strict=True)
     )
     yield _compare(f"cold find with the model, {rig.skills * 10:,} skills", small, large)
-    stored = sum(f.stat().st_size for f in (Path(caches[1]["SKILLGAP_CACHE_DIR"]) / "vectors").iterdir())
-    yield Figure("their vectors in the cache", f"{stored / 1e6:.1f} MB", "bounded", None)
+    stored = sum(f.stat().st_size for f in (Path(caches[1]["SKILLGAP_CACHE_DIR"]) / "derived").iterdir())
+    yield Figure("what the cache keeps of them", f"{stored / 1e6:.1f} MB", "bounded", None)
 
     small, large = (_night(rig, _LOG_LINES * times, 0) for times in (1, 10))
     yield _compare(f"a night with {_LOG_LINES * 10:,} log lines a day", small, large)
@@ -38,6 +38,15 @@ def adding(rig: Rig) -> Iterator[Figure]:
         return usage(rig.skillgap("add", catalog, "--all", "--repo", agent), rig.empty_cache())
 
     yield _compare(f"add --all, {rig.skills:,} skills", add_all(max(1, rig.skills // 10)), add_all(rig.skills))
+
+
+def one_skill(rig: Rig) -> Iterator[Figure]:
+    def inspect(steps: int) -> Usage:
+        return usage(rig.skillgap("inspect", generate_skill(rig.new_folder(), steps), "--repo", rig.agent), good=(0, 1))
+
+    yield _compare(
+        f"inspect, one skill of {rig.skills:,} steps", inspect(max(1, rig.skills // 10)), inspect(rig.skills)
+    )
 
 
 def outage(rig: Rig) -> Iterator[Figure]:

@@ -65,7 +65,8 @@ def serve_catalogs(root: Path) -> Iterator[Traffic]:
             body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
             if self.path.startswith("/repos/"):
                 traffic.api_paths.append(self.path)
-                facts = {"full_name": self.path.removeprefix("/repos/"), "pushed_at": datetime.now(UTC).isoformat()}
+                name, now = self.path.removeprefix("/repos/"), datetime.now(UTC).isoformat()
+                facts = {"full_name": name, "pushed_at": now, "private": False}
                 status, fields, content = 200, {"Content-Type": "application/json"}, json.dumps(facts).encode()
             else:
                 status, fields, content = answer_git(root, self.command, self.path, dict(self.headers), body)

@@ -3,12 +3,15 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from skillgap.bench.generate import generate_agent, write_wishes
 from skillgap.bench.rig import PYTHON_START, Figure, Rig, Timed, timed
 from skillgap.errors import ServiceError
+from skillgap.host.files import write_atomically
+from skillgap.host.git import Git
 
 _WISHES = (
     *("ferry timetables", "pollen counts", "parcel tracking", "chess ratings", "air quality"),
@@ -23,6 +26,15 @@ def _skill_files(folder: Path) -> list[Path]:
 def gaps(rig: Rig) -> Iterator[Figure]:
     ours = rig.skillgap("gaps", "--json", "--repo", rig.agent, "--today", rig.today)
     yield _against_pythons_start(rig, "gaps", partial(timed, ours), 25)
+
+
+def checking(rig: Rig) -> Iterator[Figure]:
+    git = Git(generate_agent(rig.new_folder(), rig.today, 0))
+    for notes in (b"One", b"Two"):
+        write_atomically(git.folder / "README.md", notes)
+        git.commit_everything("Write the notes", datetime.now(UTC))
+    ours = rig.skillgap("check", "--base", "HEAD~1", "--head", "HEAD", "--repo", git.folder)
+    yield _against_pythons_start(rig, "check, where no skill changes", partial(timed, ours), 15)
 
 
 def _against_pythons_start(rig: Rig, work: str, ours: Callable[[], Timed], times: int) -> Figure:

@@ -20,6 +20,8 @@ BENCHMARKS = {
     "find": speed.vectors,
     "night": speed.many_gaps,
     "scan": speed.scanning,
+    "check": speed.checking,
+    "skill": growth.one_skill,
     "growth": growth.growth,
     "add": growth.adding,
     "outage": growth.outage,

@@ -104,3 +104,15 @@ def test_a_branch_whose_pull_request_failed_is_finished_by_the_next_request(worl
 
     assert propose(world).json["pr_url"] == world.pulls[0]["html_url"]
     assert git(world.remote, "rev-parse", BRANCH) == pushed and world.pulls[0]["labels"]
+
+
+def test_a_sources_ignore_file_comes_as_a_guard_and_review_takes_no_other(world):
+    world.publish(SOURCE, {"skills/tides/.gitignore": "session.json\n"})
+    assert propose(world).code == 0
+    clone = world.root / "full"
+    git(world.root, "clone", "-q", "-b", BRANCH, world.remote, clone)
+    assert (clone / "skills/tides/.gitignore").read_text() == "session.json\n"
+
+    commit(clone, {"skills/tides/.gitignore": "!*.env\n"})
+
+    assert ".gitignore" in skillgap("review", "--base", "origin/main", cwd=clone, env=world.env).err

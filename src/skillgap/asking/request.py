@@ -11,7 +11,7 @@ from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Ledger
 from skillgap.judge.gates import score_recency
 from skillgap.judge.needs import assess_runtime, read_runner
-from skillgap.layouts.installed import read_installed
+from skillgap.layouts.installed import as_installed_in, read_installed
 from skillgap.model.changes import Record, Review, branch_of, branches_adding
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Candidate, Fit, Skill
@@ -53,7 +53,7 @@ class Desk:
         source = read_address(parsed, ref=ref)
         if not name and not (parsed.narrows and len(source.skills) == 1):
             raise InputError(f"name one skill of {source.origin.name}. `skillgap add SOURCE --list` shows them.")
-        return source, source.select(name) if name else source.skills[0]
+        return source, as_installed_in(self.rules.layout, source.select(name) if name else source.skills[0])
 
     def propose(self, ledger: Ledger, source: Source, skill: Skill, gap: Gap | None = None) -> Requested:
         """Asked twice, it opens one. An earlier decline does not count against a person who asks."""

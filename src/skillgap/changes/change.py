@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from skillgap.host.git import Git
-from skillgap.model import Record, Review
+from skillgap.model.changes import Record, Review
 
 
 class Change(Protocol):

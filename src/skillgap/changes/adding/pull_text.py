@@ -11,10 +11,13 @@ from skillgap.formats.frontmatter import Document
 from skillgap.formats.licence import is_licence_file, is_permissive, licence_of
 from skillgap.formats.plaintext import decode
 from skillgap.host.github import catalog_url
+from skillgap.judge.abilities import new_abilities
 from skillgap.judge.needs import ToConfigure, hosts_named, is_scheduled_job, things_to_configure
 from skillgap.layouts.layout import Layout, reader_of
-from skillgap.model import REPOSITORY_NAME, Record, Review, Skill
+from skillgap.model.changes import Record, Review
+from skillgap.model.skills import REPOSITORY_NAME, Skill
 from skillgap.report.wording import render
+from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import main_document
 
 # Git shows no diff for a file that has a zero byte this early.
@@ -50,6 +53,8 @@ def pull_request_text(record: Record, review: Review, rules: Rules, files_url: s
         secrets=[need for need in needs if need.kind == "env"],
         programs=[need for need in needs if need.kind != "env"],
         hosts=hosts_named(review.files),
+        unusual=[each for each in new_abilities((), review.files) if each.kind in ("hook", "remote", "tool", "unread")],
+        load_problems=load_problems(review.files, [layout.folder_of(record.name), *layout.links_to(record.name)]),
         review=review,
         chores=layout.chores(rules.settings),
     )

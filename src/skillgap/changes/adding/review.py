@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from skillgap.changes.edits import Files, main_file, replay_edits, secrets_allowed
+from skillgap.changes.git_setup import guards
+from skillgap.changes.locked.view import is_ignore_file
 from skillgap.changes.reviewing.checks import Comparison, attempt, no_high_finding, some
 from skillgap.changes.reviewing.committed import committed_skill, differing_files, with_lfs_content
 from skillgap.changes.reviewing.rules import Rules, read_trusted, trusted_catalog
@@ -115,14 +117,14 @@ class _Change(Comparison):
             return error
 
     @property
-    def _upstream(self) -> Files:
+    def _upstream(self) -> Bundle:
         if isinstance(self._upstream_or_error, InputError):
             raise self._upstream_or_error
-        return self._upstream_or_error.files
+        return self._upstream_or_error
 
     @property
     def _expected(self) -> Files:
-        return replay_edits(self._entry, self._upstream)
+        return replay_edits(self._entry, self._upstream.files)
 
     def one_new_skill(self) -> str:
         layout, taken = self.rules.layout, []
@@ -137,7 +139,7 @@ class _Change(Comparison):
         return f"{self._folder}, {len(self.files)} file(s)"
 
     def one_lock_entry(self) -> str:
-        digests = file_digests(self.files)
+        digests = file_digests(tuple(file for file in self.files if not is_ignore_file(file.path)))
         if (self._entry.digest, self._entry.files) != (content_digest(digests), digests):
             raise InputError(f"the digest in {self._lock} does not match the files")
         if self._entry.category not in (None, self.rules.settings.category):
@@ -152,10 +154,12 @@ class _Change(Comparison):
         return f"{self._entry.source_repo} {standing}"
 
     def same_as_source(self) -> str:
-        entry = self._entry
-        if differing := differing_files(self.files, self._expected):
+        entry, paths = self._entry, {file.path for file in self.files}
+        # A branch of an earlier release has no guards.
+        expected = (*self._expected, *(guard for guard in guards(self._upstream) if guard.path in paths))
+        if differing := differing_files(self.files, expected):
             raise InputError(f"the files differ from {entry.source_path} at the pinned commit: {some(differing)}")
-        edits = f", apart from the edits that {self._lock} records" if self._expected != self._upstream else ""
+        edits = f", apart from the edits that {self._lock} records" if self._expected != self._upstream.files else ""
         return f"the files are those of {(entry.commit_sha or 'the folder')[:12]}{edits}"
 
     def only_its_own_secrets(self) -> str:
@@ -166,7 +170,7 @@ class _Change(Comparison):
         granted = declared_secrets(main_file(self.files), place)
         if not granted:
             return "it is granted none"
-        allowed = secrets_allowed(self.rules.layout, self._entry.source_repo or "", self.name, self._upstream)
+        allowed = secrets_allowed(self.rules.layout, self._entry.source_repo or "", self.name, self._upstream.files)
         if others := [secret for secret in granted if secret not in allowed]:
             raise InputError(f"it would receive {some(others)}, which is not the key of its own service")
         return f"it is granted {some(granted)}"

@@ -7,7 +7,8 @@ from skillgap.changes.checking.diff import Diff
 from skillgap.changes.reviewing.rules import Rules
 from skillgap.errors import InputError
 from skillgap.host.git import Git
-from skillgap.model import Check, Finding
+from skillgap.model.changes import Check
+from skillgap.model.skills import Finding
 
 _ITEMS_SHOWN = 10
 

@@ -6,10 +6,11 @@ import tempfile
 from dataclasses import replace
 
 from skillgap.changes.edits import Files
+from skillgap.changes.locked.view import is_ignore_file
 from skillgap.errors import InputError
 from skillgap.formats.lfs import pointer_target
 from skillgap.host.git import Git
-from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.sources.bundle import read_every_file
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.skill_folder import STEERS_GIT, steers_git
@@ -24,7 +25,7 @@ def committed_skill(git: Git, commit: str, folder: str) -> Files:
     for path in tree.under(folder):
         if tree.entries[path] is Kind.LINK:
             raise InputError(f"{path} is a link")
-        if steers_git(path):
+        if steers_git(path) and not is_ignore_file(path):
             raise InputError(f"{path} may not come with a skill: {STEERS_GIT}")
     return read_every_file(tree, f"{folder}/{SKILL_FILE}")
 

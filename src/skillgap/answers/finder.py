@@ -18,12 +18,12 @@ from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import time_limit
 from skillgap.index.index import open_index
 from skillgap.index.refresh import Progress
-from skillgap.judge.decision import TOP, best_first, in_order, top_three
-from skillgap.judge.families import originals_only, without_repeats
+from skillgap.judge.decision import TOP, best_first, in_order, qualifies, top_three
+from skillgap.judge.families import originals_only, without_repeats, without_upstarts
 from skillgap.judge.gates import Gates
 from skillgap.judge.needs import tells_of_needs
 from skillgap.layouts.layout import Layout
-from skillgap.model import BEST_FIT, LOWEST_USEFUL_FIT, Answer, Candidate, Fit, Gap, Review, Search, Skill
+from skillgap.model import LOWEST_USEFUL_FIT, Answer, Candidate, Fit, Gap, Review, Search, Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source
 from skillgap.text import one_line, redact
@@ -31,6 +31,7 @@ from skillgap.text import one_line, redact
 MAX_QUERY_LENGTH = 200
 MOST_CONFIRMED = 12
 MOST_JUDGED = 24
+_BEST_COMPATIBILITY = 5
 _NOT_JUDGED = "ranked too low to have its files read"
 
 
@@ -125,6 +126,7 @@ class Finder:
         known, examined = {c.skill: c for c in search.candidates}, set[Skill]()
         while True:
             candidates = without_repeats(originals_only(known.values(), found.size_of))
+            candidates = without_upstarts(candidates, found.from_index.__contains__)
             if batch := _next_to_judge(candidates):
                 files = self._examiner.read_for_the_gates(found, [c.skill for c in batch], tells_of_needs)
                 known |= {c.skill: gates.by_files(c, files[c.skill], found.has_unread_code(c.skill)) for c in batch}
@@ -180,12 +182,17 @@ class Finder:
 
 def _next_to_judge(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Those that could still enter the top three, and upstream's, which do not compete for it."""
-    waiting = best_first(c for c in candidates if not c.drop and not c.runtime)
+    waiting = sorted(best_first(c for c in candidates if not c.drop and not c.runtime), key=lambda c: -c.fit.score)
     top = top_three([c for c in candidates if c.runtime])
-    to_beat = top[-1].sum if len(top) == TOP else 0
+
+    def could_enter(c: Candidate) -> bool:
+        if len(top) < TOP or c.sum + _BEST_COMPATIBILITY > top[-1].sum:
+            return True
+        return any(c.fit.score > other.fit.score or (qualifies(c) and not other.trusted) for other in top)
+
     room = min(TOP, max(0, MOST_JUDGED - sum(bool(c.runtime) for c in candidates)))
     upstream = [c for c in waiting if c.skill.origin.name.lower() == OWN_CATALOG]
-    return [*upstream, *[c for c in waiting if c not in upstream and c.sum + BEST_FIT > to_beat][:room]]
+    return [*upstream, *[c for c in waiting if c not in upstream and could_enter(c)][:room]]
 
 
 LazyFinder = Callable[[], Finder]

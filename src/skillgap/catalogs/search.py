@@ -65,7 +65,7 @@ class Found:
     """The directories that were not asked, as the queries come from a private repository's notes."""
     index: Index | None = None
     """Once it has been searched."""
-    _from_index: set[Skill] = field(default_factory=set)
+    from_index: set[Skill] = field(default_factory=set)
     _unconfirmed: set[Skill] = field(default_factory=set)
     """Those whose source was not asked. Of their files there is only the index's SKILL.md."""
     _stopped: dict[str, str] = field(default_factory=dict)
@@ -101,7 +101,7 @@ class Found:
             for label, name in self.curated.items()
         }
         if self.index:
-            statuses[INDEX] = "fail" if INDEX in self.failed else len(self._from_index.intersection(matches))
+            statuses[INDEX] = "fail" if INDEX in self.failed else len(self.from_index.intersection(matches))
         statuses |= dict.fromkeys(self.left_out, "off")
         statuses |= {label: "fail" if cause else "ok" for label, cause in self.directories.get(query, {}).items()}
         return dict(sorted(statuses.items(), key=lambda item: item[0] != "npx"))
@@ -109,12 +109,12 @@ class Found:
     def shortlist(self, index: Index, subjects: Sequence[Phrase], others: Sequence[Phrase]) -> list[Skill]:
         """The index's skills for a query, but for those that were read from their own source."""
         read = [name for label, name in self.curated.items() if label not in self.failed]
-        known = {(skill.origin.name.lower(), skill.path) for skill in self.skills if skill not in self._from_index}
+        known = {(skill.origin.name.lower(), skill.path) for skill in self.skills if skill not in self.from_index}
         listed = index.shortlist(subjects, others, without=[*read, OWN_CATALOG])
         skills = [skill for skill in listed if (skill.origin.name.lower(), skill.path) not in known]
         self.index = index
         self.failed |= {INDEX: index.failure} if index.failure else {}
-        self._from_index.update(skills)
+        self.from_index.update(skills)
         self._unconfirmed.update(skills)
         return skills
 
@@ -125,7 +125,7 @@ class Found:
         if pointed_at and all(source.origin.unreachable for source in sources.values()):
             self.failed[INDEX] = "none of the sources that the index named could be read"
         confirmed = [s for source in sources.values() for s in source.skills if self._holds(s)]
-        self._from_index.update(confirmed)
+        self.from_index.update(confirmed)
         self._unconfirmed.difference_update(confirmed)
         return confirmed
 

@@ -21,6 +21,17 @@ def is_offered_plainly(overlap: Overlap) -> bool:
     return len(said) > 1 and not _is_bare_service(overlap) and fits_the_name
 
 
+def is_phrase_of_the_query(overlap: Overlap) -> bool:
+    """It is named for a subject of the query and nothing else, and its purpose says that beside another of its words.
+
+    The rest of the query is then mostly detail: `send my weekly report by email` asks for `send-email`.
+    """
+    named = [concept for concept in overlap.subjects if overlap.says([concept], Place.NAME, Closeness.ALIAS)]
+    said = [concept for concept in overlap.mentions if overlap.says([concept], Place.PURPOSE, Closeness.ALIAS)]
+    pairs = ((one, other) for one in named for other in said if one is not other)
+    return not overlap.other_name_terms and any(overlap.says_side_by_side(*pair) for pair in pairs)
+
+
 def _is_bare_service(overlap: Overlap) -> bool:
     """Such a query asks for more, since many skills use a service for another job: `Announce releases on Discord`."""
     return [concept.role for concept in overlap.needed] == [Role.SERVICE]

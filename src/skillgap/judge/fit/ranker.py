@@ -52,7 +52,8 @@ class Ranker(msgspec.Struct, frozen=True):
         if chance >= best_from.get(measured.match, math.inf):
             return BEST_FIT
         if is_ruled_out(measured) or chance < _blend(self.phrase.shown_from, self.sentence.shown_from, measured):
-            return _LOWEST_SCORE.get(measured.match, 2)
+            is_asked_for = measured.is_phrase_of_the_query and measured.match not in _RULED_OUT
+            return LOWEST_USEFUL_FIT if is_asked_for else _LOWEST_SCORE.get(measured.match, 2)
         return 4 if measured.match >= Match.OFFERED or chance >= _LIKELY_FROM else LOWEST_USEFUL_FIT
 
 
@@ -63,6 +64,9 @@ class Rankers(msgspec.Struct, frozen=True):
 
 def is_ruled_out(measured: Measured) -> bool:
     """In a few words, a service and a direction are meant. A sentence often names them by the way."""
+    # A skill that publishes to many services can only list them.
+    if measured.match is Match.PASSING and measured.features.service_said and measured.features.every_word_said:
+        return False
     return measured.match in _RULED_OUT and measured.sentence_share < _SENTENCE_FROM
 
 

@@ -13,6 +13,7 @@ from skillgap.judge.fit.meaning import Meanings
 from skillgap.judge.fit.overlap import Overlap
 from skillgap.judge.fit.prepared import prepare
 from skillgap.judge.fit.profile import Profile
+from skillgap.judge.fit.purpose import is_phrase_of_the_query
 from skillgap.judge.fit.query import Reading, plain_query, query_reader
 from skillgap.judge.fit.words import terms
 from skillgap.model import Skill
@@ -33,6 +34,7 @@ class Measured:
     features: Features
     sentence_share: float
     """0 for a query of a few words, 1 for a whole sentence, and in between for the rest."""
+    is_phrase_of_the_query: bool
 
 
 class Shortlister:
@@ -87,7 +89,9 @@ class Shortlister:
         # flatters it, so that counts only half.
         if self._meanings and match >= Match.OFFERED and (reworded := overlap.in_its_words()):
             meaning = max(meaning, (meaning + self._meanings.similarity(reworded, number)) / 2)
-        return Measured(skill, match, features_of(overlap, match, meaning, bm25), share)
+        return Measured(
+            skill, match, features_of(overlap, match, meaning, bm25), share, is_phrase_of_the_query(overlap)
+        )
 
 
 def place_in_order(skill: Skill) -> tuple[str, str, str]:

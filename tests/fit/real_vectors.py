@@ -22,7 +22,7 @@ class RecordedEmbedder:
 
     def embed(self, texts):
         assert set(texts) <= self._vectors.keys(), "run scripts/record-vectors"
-        return np.array([np.frombuffer(b64decode(self._vectors[text]), "<f2") for text in texts], np.float32)
+        return [np.frombuffer(b64decode(self._vectors[text]), "<f2").tolist() for text in texts]
 
 
 class Recorder:
@@ -31,7 +31,7 @@ class Recorder:
 
     def embed(self, texts):
         rows = self._embedder.embed(texts)
-        self._vectors |= {text: b64encode(row.astype("<f2")).decode() for text, row in zip(texts, rows, strict=True)}
+        self._vectors |= {text: b64encode(np.array(row, "<f2")).decode() for text, row in zip(texts, rows, strict=True)}
         return rows
 
     def save(self):

@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from skillgap.errors import DeadlineError, ServiceError
@@ -120,15 +121,15 @@ def test_model_that_does_not_run_is_a_service_error(embedder, tiny_model):
 
 
 def test_texts_of_one_topic_are_alike(embedder):
-    bread, oven, planets = embedder.embed(["bread", "oven", "planets"])
+    bread, oven, planets = np.array(embedder.embed(["bread", "oven", "planets"]))
     assert (bread @ oven, bread @ planets) == (1, 0)
 
 
 def test_vector_is_the_same_alone_in_a_batch_and_from_the_cache(embedder):
-    alone = embedder.embed(["bread planets oven"])[0].tolist()
-    assert embedder.embed(["bread planets oven"])[0].tolist() == alone
-    (cache_dir() / "vectors/vectors.sqlite").unlink()
-    assert embedder.embed(["a much longer text", "bread planets oven"])[1].tolist() == alone
+    alone = embedder.embed(["bread planets oven"])[0]
+    assert embedder.embed(["bread planets oven"])[0] == alone
+    (cache_dir() / "derived/derived.sqlite").unlink()
+    assert embedder.embed(["a much longer text", "bread planets oven"])[1] == alone
 
 
 def test_each_text_is_embedded_once(embedder):

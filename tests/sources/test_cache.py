@@ -10,6 +10,7 @@ from support.cli import write_files
 from support.repos import commit, git, skill
 from support.trees import open_source
 
+STORED = "derived/derived.sqlite"
 FILES = {
     **skill("feeds", "Read feeds."),
     **skill("release", "Cut a release.", more="metadata: {internal: true}\n"),
@@ -46,10 +47,9 @@ def test_a_new_commit_is_read_again(tmp_path):
 def test_a_folder_is_remembered_until_a_file_changes_even_with_its_size_and_time_kept(tmp_path):
     file = write_files(tmp_path, FILES) / "skills/feeds/SKILL.md"
     first, status = settled(tmp_path), file.stat()
-    (stored,) = cache_dir().glob("listings/*")
-    written_as = stored.stat().st_ino
+    written = (cache_dir() / STORED).read_bytes()
 
-    assert contents(settled(tmp_path)) == contents(first) and stored.stat().st_ino == written_as
+    assert contents(settled(tmp_path)) == contents(first) and (cache_dir() / STORED).read_bytes() == written
 
     write_files(tmp_path, skill("feeds", "Send feeds."))
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -58,12 +58,12 @@ def test_a_folder_is_remembered_until_a_file_changes_even_with_its_size_and_time
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"Read", b"Burn"), lambda data: None],
+    [lambda data: b"", lambda data: data[:5000], lambda data: data.replace(b"Read", b"Burn"), lambda data: None],
     ids=["empty", "cut", "altered", "folder"],
 )
 def test_a_damaged_listing_is_read_again(tmp_path, damage):
     first = open_source(tmp_path, FILES)
-    (stored,) = cache_dir().glob("listings/*")
+    stored = cache_dir() / STORED
     data = damage(stored.read_bytes())
     stored.unlink()
     stored.mkdir() if data is None else stored.write_bytes(data)

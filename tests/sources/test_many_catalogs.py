@@ -5,6 +5,7 @@ import time
 import pytest
 
 from skillgap.catalogs.search import CatalogSearch
+from skillgap.formats.settings import Settings
 from skillgap.host.deadline import time_left, time_limit
 from skillgap.sources.catalog import Catalog
 from support.repos import skill, skill_text
@@ -53,7 +54,7 @@ def test_a_slow_catalog_does_not_hold_up_what_the_directories_point_at(hosted):
     asked_meanwhile = []
     hosted.intercept("anthropics/skills.git", after_the_hit, times=1)
 
-    assert list(search("anthropics/skills", skills_sh=True).sources) == ["anthropics/skills", "acme/kit"]
+    assert list(search("anthropics/skills", Settings(npx=False)).sources) == ["anthropics/skills", "acme/kit"]
     assert asked_meanwhile == [True]
 
 

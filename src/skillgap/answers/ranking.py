@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from skillgap.errors import ServiceError
 from skillgap.formats.settings import Settings
 from skillgap.host.deadline import time_left, time_limit
-from skillgap.host.embedding import Embedder, load_embedder
+from skillgap.host.embedding import Embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.judge.fit import Matcher
 from skillgap.judge.fit.query import query_reader
@@ -39,7 +39,7 @@ class Ranking:
 
     def _matcher(self, skills: Sequence[Skill]) -> Matcher:
         if self._wants_model and self.embedder is None:
-            self.embedder = load_embedder()
+            self.embedder = Embedder()
         if (key := tuple(skills)) not in self._matchers:
             self._matchers[key] = Matcher(skills, self._vocabulary, self.embedder)
         return self._matchers[key]

@@ -5,24 +5,21 @@ Its packages are an extra and slow to load, so each is imported only where it is
 
 import hashlib
 import os
+import struct
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from skillgap.errors import DeadlineError, ServiceError
 from skillgap.host.cache import recall, remember
 from skillgap.host.deadline import time_left, within
 from skillgap.host.files import cache_dir
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-Vectors: TypeAlias = "NDArray[np.float32]"
+Vector = tuple[float, ...]
 
 PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 DOWNLOAD_SECONDS = 90
@@ -74,24 +71,22 @@ MINILM = Model(
 
 
 class Embedder:
-    """Turns texts into unit vectors. The model is loaded only once a text is not in the cache."""
+    """Turns texts into unit vectors. The model is checked and loaded only once a text is not in the cache."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model = MINILM) -> None:
         self.embedded = 0
         """How many texts have really been run through the model."""
         self._model = model
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """A row for each text. Raises ServiceError if the model does not run or time runs out."""
-        import numpy as np
-
+    def embed(self, texts: Sequence[str]) -> list[Vector]:
+        """Raises ServiceError if the model does not run or time runs out."""
         readable = [text[:_MOST_CHARACTERS].encode(errors="replace") for text in texts]
         keys = [hashlib.sha256(text).hexdigest() for text in readable]
         known = recall(set(keys), self._model.weights.sha256)
         missing = list({key: text for key, text in zip(keys, readable, strict=True) if key not in known}.items())
         for start in range(0, len(missing), _SAVE_EVERY):
             known |= self._embed_and_save(missing[start : start + _SAVE_EVERY])
-        return np.array([np.frombuffer(known[key], _STORED_AS) for key in keys], np.float32)
+        return [struct.unpack(f"<{len(known[key]) // 2}e", known[key]) for key in keys]
 
     def _embed_and_save(self, texts: list[tuple[str, bytes]]) -> dict[str, bytes]:
         vectors = {}
@@ -106,9 +101,9 @@ class Embedder:
 
     def _embed_one(self, text: str) -> bytes:
         """Never in a batch: the model quantises each input as a whole, so neighbours would change the vector."""
+        tokenizer, session = self._runtime
         import numpy as np
 
-        tokenizer, session = self._runtime
         ids = np.array([tokenizer.encode(text).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean = session.run(None, inputs)[0][0].mean(axis=0)
@@ -117,6 +112,7 @@ class Embedder:
 
     @cached_property
     def _runtime(self) -> tuple[Any, Any]:
+        fetch_model(self._model)
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             import onnxruntime
@@ -135,6 +131,11 @@ class Embedder:
 
 
 def load_embedder(model: Model = MINILM) -> Embedder:
+    fetch_model(model)
+    return Embedder(model)
+
+
+def fetch_model(model: Model) -> None:
     """Downloads whatever is absent or damaged. Raises ServiceError if the packages or the model cannot be had."""
     if absent := [package for package in PACKAGES if not find_spec(package)]:
         raise ServiceError(f"{absent[0]} is not installed; it comes with skillgap[semantic]")
@@ -142,7 +143,6 @@ def load_embedder(model: Model = MINILM) -> Embedder:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if missing := model.missing_files():
         within(DOWNLOAD_SECONDS, "the model hub", lambda: _download(model, missing))
-    return Embedder(model)
 
 
 def _download(model: Model, files: list[ModelFile]) -> None:

@@ -65,7 +65,7 @@ class Rankers(msgspec.Struct, frozen=True):
 def is_ruled_out(measured: Measured) -> bool:
     """In a few words, a service and a direction are meant. A sentence often names them by the way."""
     # A skill that publishes to many services can only list them.
-    if measured.match is Match.PASSING and measured.features.service_said and measured.features.every_word_said:
+    if measured.match is Match.PASSING and measured.features.service_said and measured.says_all_of_several_words:
         return False
     return measured.match in _RULED_OUT and measured.sentence_share < _SENTENCE_FROM
 

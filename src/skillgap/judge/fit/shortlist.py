@@ -4,12 +4,13 @@ import heapq
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from operator import mul
 
-from skillgap.host.embedding import Embedder
+from skillgap.host.embedding import Embedder, Vector
 from skillgap.judge.fit.by_words import Match, match_of, word_grade
 from skillgap.judge.fit.features import Features, features_of
 from skillgap.judge.fit.index import WordIndex
-from skillgap.judge.fit.meaning import Meanings
 from skillgap.judge.fit.overlap import Overlap
 from skillgap.judge.fit.prepared import prepare
 from skillgap.judge.fit.profile import Profile
@@ -35,6 +36,8 @@ class Measured:
     sentence_share: float
     """0 for a query of a few words, 1 for a whole sentence, and in between for the rest."""
     is_phrase_of_the_query: bool
+    says_all_of_several_words: bool
+    """The query has several words, and the skill says them all."""
 
 
 class Shortlister:
@@ -43,7 +46,7 @@ class Shortlister:
         self._reader = query_reader(vocabulary)
         prepared = prepare(self._skills)
         self._index = WordIndex(prepared)
-        self._meanings = Meanings([each.gist for each in prepared], embedder) if embedder else None
+        self._embedder, self._gists = embedder, [each.gist for each in prepared]
         self._profiles: dict[int, Profile] = {}
 
     def shortlist(self, query: str) -> list[Measured]:
@@ -53,7 +56,7 @@ class Shortlister:
             return []
         words = plain_query(query)
         weights = {term: _GENERAL_WORD_WEIGHT if self._reader.is_general(term) else 1 for term in terms(words)}
-        meanings = self._meanings.similarities(words) if self._meanings else [0.0] * len(self._skills)
+        meanings = self._meanings(words, range(len(self._skills)))
         bm25 = self._index.bm25(weights)
         shares = self._shares_of_subjects(readings)
 
@@ -66,6 +69,17 @@ class Shortlister:
         chosen = [*say_all, *heapq.nsmallest(NEAREST, others, key=farthest_last)]
         share = _sentence_share(len(weights))
         return [self._measure(number, readings, meanings[number], bm25[number], share) for number in chosen]
+
+    def _meanings(self, query: str, numbers: Sequence[int]) -> list[float]:
+        """The query's cosine similarity to each of these skills; 0 without the model."""
+        if self._embedder is None:
+            return [0.0] * len(numbers)
+        (asked,) = self._embedder.embed([query])
+        return [sum(map(mul, asked, self._vectors[number])) for number in numbers]
+
+    @cached_property
+    def _vectors(self) -> list[Vector]:
+        return self._embedder.embed(self._gists) if self._embedder else []
 
     def _shares_of_subjects(self, readings: list[Reading]) -> dict[int, float]:
         """By skill, the share of the subjects that it says, in the reading that suits it best."""
@@ -87,11 +101,11 @@ class Shortlister:
         match = match_of(overlap)
         # The model does not know that `tdd` is `test-driven development`, but the aliases do. The skill's own wording
         # flatters it, so that counts only half.
-        if self._meanings and match >= Match.OFFERED and (reworded := overlap.in_its_words()):
-            meaning = max(meaning, (meaning + self._meanings.similarity(reworded, number)) / 2)
-        return Measured(
-            skill, match, features_of(overlap, match, meaning, bm25), share, is_phrase_of_the_query(overlap)
-        )
+        if match >= Match.OFFERED and (reworded := overlap.in_its_words()):
+            meaning = max(meaning, (meaning + self._meanings(reworded, [number])[0]) / 2)
+        features = features_of(overlap, match, meaning, bm25)
+        says_all = len(overlap.mentions) > 1 and bool(features.every_word_said)
+        return Measured(skill, match, features, share, is_phrase_of_the_query(overlap), says_all)
 
 
 def place_in_order(skill: Skill) -> tuple[str, str, str]:

@@ -1,5 +1,6 @@
-"""Finds a lock entry's skill in its source again."""
+"""Finds a lock entry's source, the branch or tag to follow there, and its skill."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +10,13 @@ from skillgap.formats.lock import LOCK_FILE, LockEntry, file_digests
 from skillgap.model import SKILL_FILE, Skill
 from skillgap.sources.bundle import read_bundle
 from skillgap.sources.catalog import Catalog, parse_recorded_source, with_mirror
-from skillgap.sources.source import FULL_COMMIT, Source, read_source
+from skillgap.sources.git_tree import GitTree
+from skillgap.sources.listing import list_skills
+from skillgap.sources.source import Source, read_source
+from skillgap.sources.tree import Tree
+
+_RELEASE = re.compile(r"(|.*[-_/@])(v?)(\d{1,9}(?:\.\d{1,9}){0,3})")
+_USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
 def catalog_of(entry: LockEntry, root: Path, mirrors: tuple[Catalog, ...]) -> Catalog:
@@ -28,23 +35,41 @@ def read_pinned(entry: LockEntry, catalog: Catalog, *, ask_github: bool = False)
     )
 
 
-def find_locked(entry: LockEntry, source: Source, catalog: Catalog) -> Skill | None:
-    """The entry's skill in `source`, which is `catalog` today. None if it is gone.
+def was_default(entry: LockEntry) -> bool:
+    """Whether the entry's branch was its source's default. Where the record does not say, the name does."""
+    return entry.branch in _USUAL_DEFAULTS if entry.default_branch is None else entry.default_branch
 
-    While its path holds a skill, that is the one, whatever copies have appeared. Else it may have moved.
-    """
-    if skill := source.at(entry.source_path):
-        return source.real(skill)
-    if broken := next((file for file in source.skipped if file.path == entry.source_path and file.broken), None):
-        raise InputError(f"{broken.path} cannot be read upstream: {broken.reason}")
-    pinned = _pinned_if_any(entry, catalog)
-    former = pinned.at(entry.source_path) if pinned else None
+
+def branch_today(entry: LockEntry, branch: str, tree: GitTree) -> str:
+    """What has taken the place of a branch or tag that still exists: another default branch, or a later release."""
+    if was_default(entry):
+        default = tree.default_branch()
+        # Beside a default such as `develop`, a person may well have asked for `main`.
+        return default if default and (entry.default_branch or default in _USUAL_DEFAULTS) else branch
+    if not (own := _release(branch)) or branch not in (tags := tree.tags()):
+        return branch
+    releases = {tag: release[1] for tag in tags if (release := _release(tag)) and release[0] == own[0]}
+    return max([branch, *releases], key=releases.__getitem__)
+
+
+def _release(tag: str) -> tuple[tuple[str, bool], list[int]] | None:
+    """A tag's series and number. `v1` and `v1.2` are not of one series, and `v2.0.0-rc.1` is of none."""
+    match = _RELEASE.fullmatch(tag)
+    return match and ((match[1], "." in match[3]), [int(part) for part in match[3].split(".")])
+
+
+def by_name(entry: LockEntry, source: Source, pinned: Tree | None) -> Skill | None:
+    """The skill of `source` that the entry's has become, by its name or description. `pinned` is the entry's commit."""
+    path, former = entry.source_path, None
+    if pinned and path and path in pinned.entries:
+        listing = list_skills(pinned, source.origin, [path])
+        former = next(iter((*listing.skills, *listing.unlisted)), None)
     names = {entry.skill_name, former.title} if former else {entry.skill_name}
     successors: dict[Skill, tuple[bool, bool, int, bool]] = {}
     for skill in (*source.skills, *source.unlisted):
         same_description = former is not None and skill.description == former.description
         same_name = not names.isdisjoint((skill.name, skill.title))
-        was_there = bool(pinned and former and skill.path in pinned.tree.entries)
+        was_there = bool(pinned and former and skill.path in pinned.entries)
         if source.real(skill) != skill or not (same_name or (same_description and not was_there)):
             continue
         shared = _unchanged_files(entry, source, skill)
@@ -54,17 +79,8 @@ def find_locked(entry: LockEntry, source: Source, catalog: Catalog) -> Skill | N
     return max(successors, key=successors.__getitem__, default=None)
 
 
-def _pinned_if_any(entry: LockEntry, catalog: Catalog) -> Source | None:
-    """Aeon's own script records a path and a commit that it never checked, and histories get rewritten."""
-    if entry.digest and FULL_COMMIT.fullmatch(entry.commit_sha or ""):
-        with suppress(InputError):
-            return read_pinned(entry, catalog)
-    return None
-
-
 def _unchanged_files(entry: LockEntry, source: Source, skill: Skill) -> set[str]:
-    try:
+    with suppress(InputError):
         digests = file_digests(replay_edits(entry, read_bundle(source.tree, skill.path).files))
-    except InputError:
-        return set()
-    return {path for path, digest in (entry.files or {}).items() if digests.get(path) == digest}
+        return {path for path, digest in (entry.files or {}).items() if digests.get(path) == digest}
+    return set()

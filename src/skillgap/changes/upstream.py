@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from posixpath import dirname
 from typing import TypeVar
 
 from skillgap.changes.locked import Locked, Version
-from skillgap.changes.pinned import catalog_of, find_locked
+from skillgap.changes.locked.gh import GhSkill
+from skillgap.changes.pinned import branch_today, by_name, catalog_of, was_default
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError
 from skillgap.host.deadline import side_by_side
 from skillgap.model import SKILL_FILE
-from skillgap.sources.bundle import prefetch
 from skillgap.sources.catalog import Catalog
-from skillgap.sources.git_tree import NoSuchRefError
-from skillgap.sources.history import History
+from skillgap.sources.git_tree import GitTree, NoSuchRefError
+from skillgap.sources.history import History, folder_name, prefetch
 from skillgap.sources.source import Source, read_source
 from skillgap.sources.tree import Tree
 
@@ -34,13 +35,16 @@ class Upstream:
         self._opened: Source | SkillgapError | None = None
         self._history: History | None = None
         self._branch: str | None = None
+        self._earlier: dict[str | None, Source] = {}
+        self._recorded_trees: dict[str, Tree | None] | None = None
+        self._left_behind: Upstream | None = None
 
     @property
     def catalog(self) -> Catalog:
         first = self._skills[0]
         if first.unfollowable:
             raise InputError(first.unfollowable)
-        return catalog_of(first.entry, first.view.layout.root, self._mirrors)
+        return catalog_of(first.entry, first.view.layout.root / first.package, self._mirrors)
 
     @property
     def source(self) -> Source:
@@ -72,26 +76,53 @@ class Upstream:
     def _open(self) -> Source:
         first, catalog = self._skills[0], self.catalog
         self._branch = first.branch_to_follow(catalog) if self._follow else first.entry.branch or None
-        paths = {locked.entry.source_path or "" for locked in self._skills}
         try:
-            source = read_source(
-                catalog,
-                branch=self._branch,
-                ref=first.commit if first.pin else None,
-                ask_github=self._ask_github,
-                # The other skills are read only to find one that has moved.
-                choose=lambda every: sorted(paths) if paths.issubset(every) else every,
-            )
+            source = self._read_followed() if self._follow and not first.pin else self._read()
         except NoSuchRefError as error:
             if not self._branch:
                 raise
             raise GoneError(f"the branch or tag that it follows is gone. Name another in {first.kept_in}") from error
         except ServiceError as error:
             if catalog.on_github and _is_unknown_to_github(catalog):
-                raise GoneError("its repository is deleted, or has become private") from error
+                raise GoneError(
+                    "its repository is deleted, or is private and the token has no access to it. "
+                    "If it is private, give the job a token that can read it"
+                ) from error
             raise
-        prefetch(source.tree, paths.intersection(source.tree.entries))
+        prefetch([(source.tree, locked.entry.source_path or "") for locked in self._skills])
         return source
+
+    def _read_followed(self) -> Source:
+        first = self._skills[0]
+        try:
+            source = self._read()
+        except NoSuchRefError:
+            # A branch that was renamed or merged lives on in the default one. Any other is gone.
+            lost, self._branch = self._branch, None
+            source = self._opened = self._read()
+            if was_default(first.entry) or any(map(self._lives_on, self._skills)):
+                return source
+            self._branch = lost
+            raise
+        follows_releases = isinstance(first, GhSkill) and not was_default(first.entry)
+        if self._branch and isinstance(source.tree, GitTree) and not follows_releases:
+            recorded, self._branch = self._branch, branch_today(first.entry, self._branch, source.tree)
+            return source if self._branch == recorded else self._read()
+        return source
+
+    def _lives_on(self, locked: Locked) -> bool:
+        return self.history.holds(locked.commit) if locked.commit else self.search(locked) is not None
+
+    def _read(self) -> Source:
+        first, paths = self._skills[0], {locked.entry.source_path or "" for locked in self._skills}
+        return read_source(
+            self.catalog,
+            branch=self._branch,
+            ref=first.commit if first.pin else None,
+            ask_github=self._ask_github,
+            # The other skills are read only to find one that has moved.
+            choose=lambda every: sorted(paths) if paths.issubset(every) else every,
+        )
 
     def newest(self, locked: Locked) -> Version:
         return self._version_in(self.source, locked)
@@ -99,24 +130,50 @@ class Upstream:
     def at(self, locked: Locked, commit: str | None) -> Version:
         if commit == self.source.tree.commit:
             return self.newest(locked)
-        return self._version_in(read_source(self.catalog, ref=commit, ask_github=False), locked)
+        if commit not in self._earlier:
+            self._earlier[commit] = read_source(self.catalog, ref=commit, ask_github=False)
+        return self._version_in(self._earlier[commit], locked)
 
     def _version_in(self, source: Source, locked: Locked) -> Version:
-        if not (skill := find_locked(locked.entry, source, self.catalog)):
+        """While its path holds a skill, that is the one, whatever copies have appeared. Else it may have moved."""
+        entry = locked.entry
+        if broken := next((file for file in source.skipped if file.path == entry.source_path and file.broken), None):
+            raise InputError(f"{broken.path} cannot be read upstream: {broken.reason}")
+        skill = source.at(entry.source_path) or by_name(entry, source, self._tree_at(locked) if entry.digest else None)
+        if skill is None:
+            skill = next(filter(None, map(source.at, self.history.later_places(self._own_places(locked)))), None)
+        if skill is None:
             raise GoneError("its source no longer has it")
-        return Version(source.tree, skill.path, self.name, self._branch)
+        return Version(source.tree, source.real(skill).path, self.name, self._branch)
+
+    def _tree_at(self, locked: Locked) -> Tree | None:
+        """The source at the record's commit. None if it has lost that: histories get rewritten."""
+        if self._recorded_trees is None:
+            commits = {each.commit for each in self._skills if each.commit}
+            self._recorded_trees = trees = {commit: self._read_tree(commit, len(commits) > 1) for commit in commits}
+            places = ((trees.get(each.commit or ""), each.entry.source_path or "") for each in self._skills)
+            prefetch([(tree, path) for tree, path in places if tree])
+        return self._recorded_trees.get(locked.commit or "")
+
+    def _read_tree(self, commit: str, is_one_of_many: bool) -> Tree | None:
+        if isinstance(self._opened, Source) and commit == self.commit:
+            return self._opened.tree
+        with suppress(InputError):
+            if is_one_of_many and (tip := self.history.tip) and self.history.holds(commit):
+                return tip.at(commit)
+        with suppress(InputError):
+            return read_source(self.catalog, ref=commit, ask_github=False, choose=lambda _: []).tree
+        return None
 
     def recorded(self, locked: Locked) -> Version | None:
         """The version that was installed: at the record's commit, or else wherever the history has it."""
-        if locked.commit:
-            with suppress(InputError):
-                tree = read_source(self.catalog, ref=locked.commit, ask_github=False, choose=lambda _: []).tree
-                if found := _recorded_in(tree, locked, _places(locked)):
-                    return found
-        if found := self.search(locked):
+        tree = self._tree_at(locked)
+        if found := (tree and _recorded_in(tree, locked, _places(locked))) or self.search(locked):
             return found
-        has_moved_on = self._branch not in (None, locked.entry.branch)
-        return Upstream([locked], self._mirrors, follow=False).search(locked) if has_moved_on else None
+        if self._branch in (None, locked.entry.branch):
+            return None
+        self._left_behind = self._left_behind or Upstream(self._skills, self._mirrors, follow=False)
+        return self._left_behind.search(locked)
 
     def installed_version(self, locked: Locked) -> Version:
         if (version := self.recorded(locked)) is None:
@@ -131,23 +188,33 @@ class Upstream:
             if locked.is_at(newest := self.newest(locked)):
                 return newest
             places = list(dict.fromkeys([newest.path, *places]))
-        return self._search_at(locked, places) or self._search_at(locked, self._former_places(locked, places))
+        # If one skill is behind, others will be, and all their versions come in one request.
+        self.history.fetch({dirname(path) for each in self._skills for path in self._own_places(each)})
+        if found := self._search_at(locked, places):
+            return found
+        earlier = {revision.path for revision in self.history.life([*places, *self._former_places(locked)])}
+        return self._search_at(locked, sorted(earlier.difference(places)))
 
-    def _former_places(self, locked: Locked, tried: list[str]) -> list[str]:
+    def _own_places(self, locked: Locked) -> list[str]:
+        """The record's path, if the source has ever had it. Else each folder of the skill's name."""
+        paths = self.history.paths
+        if (path := locked.entry.source_path) and path in paths:
+            return [path]
+        return [path for path in paths if folder_name(path) == locked.entry.skill_name.lower()]
+
+    def _former_places(self, locked: Locked) -> list[str]:
         """Older records of Vercel's have no path, and `acme-orgs` may have been in `skills/orgs` at the time."""
-        paths = (path for path in self.history.deleted_files() if path.endswith(f"/{SKILL_FILE}") and path not in tried)
-        return sorted(path for path in paths if f"-{path.split('/')[-2]}-" in f"-{locked.name}-")
+        name = locked.entry.skill_name.lower()
+        return sorted(path for path in self.history.paths if f"-{folder_name(path)}-" in f"-{name}-")
 
     def _search_at(self, locked: Locked, places: list[str]) -> Version | None:
-        if not places:
-            return None
-        trees = self.history.trees(path.rpartition("/")[0] for path in places)
+        trees = self.history.trees({dirname(path) for path in places})
         return next(filter(None, (_recorded_in(tree, locked, places) for tree in trees)), None)
 
 
 def _places(locked: Locked) -> list[str]:
     """Where a skill may have been. Catalogs move between the usual two, and Aeon's script never checked which."""
-    usual = (f"{locked.name}/{SKILL_FILE}", f"skills/{locked.name}/{SKILL_FILE}")
+    usual = (f"{locked.entry.skill_name}/{SKILL_FILE}", f"skills/{locked.entry.skill_name}/{SKILL_FILE}")
     return list(dict.fromkeys(filter(None, (locked.entry.source_path, *usual))))
 
 
@@ -183,12 +250,13 @@ def with_upstream(
     groups: dict[object, list[Locked]] = {}
     for locked in skills:
         entry = locked.entry
-        key = (locked.kept_in, entry.source_repo, entry.branch, locked.is_provisional, locked.pin and locked.commit)
-        groups.setdefault((*key, locked.pin, locked.unfollowable), []).append(locked)
+        record = (locked.kept_in, locked.package, locked.is_provisional, locked.unfollowable)
+        follows = (entry.source_repo, entry.branch, was_default(entry), locked.pin and locked.commit, locked.pin)
+        groups.setdefault((record, follows), []).append(locked)
 
-    def work_on(group: list[Locked]) -> dict[str, Result]:
+    def work_on(group: list[Locked]) -> dict[int, Result]:
         upstream = Upstream(group, mirrors, ask_github=ask_github)
-        return {locked.name: work(locked, upstream) for locked in group}
+        return {id(locked): work(locked, upstream) for locked in group}
 
-    by_name = {name: result for results in side_by_side(work_on, groups.values()) for name, result in results.items()}
-    return [by_name[locked.name] for locked in skills]
+    found = {key: result for results in side_by_side(work_on, groups.values()) for key, result in results.items()}
+    return [found[id(locked)] for locked in skills]

@@ -73,14 +73,23 @@ def is_copied(path: str) -> bool:
     return name != "metadata.json" and _UNCOPIED_FOLDERS.isdisjoint(folders)
 
 
+def was_once_not_copied(path: str) -> bool:
+    """Releases up to 1.4 left out names that start with `_`, and then those that start with a dot."""
+    return any(part.startswith(("_", ".")) for part in path.split("/"))
+
+
 def is_hash_of(recorded: str, files: Mapping[str, bytes]) -> bool:
     """The command hashes a checkout, which on Windows has CRLF, as may the one that these files come from.
 
     For a few owners it downloads from skills.sh and records that site's hash, which ends each part with a zero byte.
     """
     with_lf = {path: data if b"\0" in data else data.replace(b"\r\n", b"\n") for path, data in files.items()}
-    with_crlf = {path: data if b"\0" in data else data.replace(b"\n", b"\r\n") for path, data in with_lf.items()}
-    return any(recorded == folder_hash(each, end) for each in (files, with_lf, with_crlf) for end in (b"", b"\0"))
+    on_windows = {path: with_crlf(data) for path, data in files.items()}
+    return any(recorded == folder_hash(each, end) for each in (files, with_lf, on_windows) for end in (b"", b"\0"))
+
+
+def with_crlf(data: bytes) -> bytes:
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
 
 
 def folder_hash(files: Mapping[str, bytes], end: bytes = b"") -> str:

@@ -1,17 +1,38 @@
-"""The commits that led to a source's present one. Opening them costs one request, and no file's content."""
+"""The commits that led to a source's present one, and each version that its skills have had.
 
+Opening a history costs one request, and no file's content. Contents come in batches, never one version at a time.
+"""
+
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+from skillgap.errors import InputError
+from skillgap.formats.plaintext import decode
+from skillgap.host.files import MEGABYTE
+from skillgap.host.git import Git
 from skillgap.sources.git_tree import GitTree
+from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
+from skillgap.sources.skill_folder import list_skill_folder
 from skillgap.sources.tree import Tree, day_of
 
 MAX_COMMITS = 300
 """No more than this many of the commits that changed a path are looked at, newest first."""
+SAME_SKILL = 0.5
+"""The likeness from which two texts count as versions of one skill."""
 
-_NEW_BLOB = re.compile(r"^(\w{40})\n+:\d+ 100\d+ \w+ (\w+) ", re.MULTILINE)
+_MAX_LOG = 100 * MEGABYTE
+_MAX_DOWNLOAD = 20_000
+_SKILLS_SAMPLED = 20
+_CHANGES = ("--raw", "-z", "--no-abbrev", "--no-renames", "--root", "--diff-merges=first-parent")
+_ROW = re.compile(rb"commit (\w+) (\d*)\0|:(\d+) (\d+) (\w+) (\w+) ([A-Z])\0([^\0]+)\0")
+_WORD = re.compile(r"[^\W_]+")
+
+Phrases = frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -23,43 +44,182 @@ class Commit:
     subject: str
 
 
+@dataclass(frozen=True)
+class Revision:
+    """What one commit did to one file."""
+
+    commit: str
+    time: int
+    """As the commit gives it."""
+    path: str
+    blob: str
+    """Git's id of the content that it left, or of that which it deleted."""
+    status: str
+    """`A` for added, `D` for deleted, and any other letter for changed."""
+
+    @property
+    def name(self) -> str:
+        return folder_name(self.path)
+
+
+def folder_name(path: str) -> str:
+    return posixpath.basename(posixpath.dirname(path)).lower()
+
+
+def phrases_of(text: str) -> Phrases:
+    """Every three words in a row. Layout and punctuation do not count."""
+    words = _WORD.findall(text.lower())
+    return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
+
+
+def likeness(one: Phrases, other: Phrases) -> float:
+    """From 0 to 1."""
+    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0
+
+
 class History:
-    """That of a plain folder is empty. In a list of paths, `""` is the whole source."""
+    """That of a plain folder is empty. In a list of folders, `""` is the whole source."""
 
     def __init__(self, tree: Tree) -> None:
-        self._tip = tree.with_history() if isinstance(tree, GitTree) else None
+        self.tip = tree.with_history() if isinstance(tree, GitTree) else None
+        self._commits: set[str] | None = None
+        self._revisions: list[Revision] | None = None
+        self._paths: dict[str, None] = {}
+        self._template: Phrases | None = None
+        self._phrases: dict[str, Phrases] = {}
+        self._fetched: set[str] = set()
 
     def commits(self, paths: Iterable[str], after: str | None = None, until: str | None = None) -> list[Commit]:
         """Those that changed anything at or below `paths`. The two ends are commits that the history `holds`."""
         options = ("--no-merges", "--format=%H%x1f%ct%x1f%an%x1f%s", "-z", *([f"^{after}"] if after else []))
-        log = self._log(paths, *options, until=until)
-        rows = (row.split("\x1f", 3) for row in log.split("\0") if row)
+        log = self._log(_literally(paths), f"--max-count={MAX_COMMITS}", *options, until=until)
+        rows = (row.split("\x1f", 3) for row in log.decode(errors="replace").split("\0") if row)
         return [Commit(commit, day_of(time), author, subject) for commit, time, author, subject in rows]
 
-    def trees(self, paths: Iterable[str]) -> Iterator[GitTree]:
-        """The source after each change to `paths`."""
-        if self._tip:
-            yield from map(self._tip.at, self._log(paths, "--full-history", "--simplify-merges", "--format=%H").split())
-
     def blobs(self, path: str) -> list[tuple[str, str]]:
-        """Each commit that changed one file, with git's id of the content that it left."""
-        options = ("--format=%H", "--raw", "--no-abbrev", "--no-renames", "--diff-merges=first-parent")
-        return _NEW_BLOB.findall(self._log([path], *options))
-
-    def deleted_files(self) -> set[str]:
-        """Also the old path of each file that was moved."""
-        return set(self._log([""], "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=D").split("\0"))
+        return [(each.commit, each.blob) for each in self.life([path])]
 
     def holds(self, commit: str) -> bool:
         """False for a commit that only a fork has, or that a forced push dropped."""
-        return self._tip is not None and commit in self._tip.git.run("rev-list", self._tip.commit).split()
+        if self._commits is None:
+            self._commits = set(self.tip.git.run("rev-list", self.tip.commit).split() if self.tip else ())
+        return commit in self._commits
 
     def leads_to(self, earlier: str, later: str) -> bool:
-        return self._tip is not None and self.holds(later) and self._tip.git.is_ancestor(earlier, later)
+        return self.tip is not None and self.holds(later) and self.tip.git.is_ancestor(earlier, later)
 
-    def _log(self, paths: Iterable[str], *options: str, until: str | None = None) -> str:
-        if self._tip is None:
-            return ""
-        limits = sorted({path or "." for path in paths})
-        log = ("log", f"--max-count={MAX_COMMITS}", "--no-use-mailmap", *options, until or self._tip.commit)
-        return self._tip.git.output(*log, "--", *limits).decode(errors="replace")
+    def trees(self, folders: Collection[str]) -> Iterator[GitTree]:
+        """The source after each change to `folders`, newest first."""
+        if self.tip and folders:
+            self.fetch(folders)
+            options = ("--full-history", "--simplify-merges", "--format=%H", f"--max-count={MAX_COMMITS}")
+            yield from map(self.tip.at, self._log(_literally(folders), *options).decode().split())
+
+    def fetch(self, folders: Collection[str]) -> None:
+        """Download every version of the files in `folders`, in one request."""
+        if self.tip and (new := set(folders) - self._fetched):
+            changes = self._changes(_literally(new), "--full-history", f"--max-count={MAX_COMMITS * len(new)}")
+            self.tip.download(list(dict.fromkeys(change.blob for change in changes))[:_MAX_DOWNLOAD])
+            self._fetched |= new
+
+    @property
+    def revisions(self) -> list[Revision]:
+        """Of every SKILL.md that the source has ever had, newest first."""
+        if self._revisions is None:
+            self._revisions = self._changes([":(glob,icase)**/SKILL.md"], "--full-history")
+        return self._revisions
+
+    @property
+    def paths(self) -> Collection[str]:
+        """Every place at which it has ever had a skill."""
+        self._paths = self._paths or dict.fromkeys(revision.path for revision in self.revisions)
+        return self._paths
+
+    def life(self, paths: Iterable[str]) -> list[Revision]:
+        """The revisions of the skills at `paths`, also at the places that they were moved from."""
+        places = self._connected(paths, "A")
+        return [revision for revision in self.revisions if revision.path in places and revision.status != "D"]
+
+    def later_places(self, paths: Iterable[str]) -> list[str]:
+        """`paths`, and then each place that those skills were moved to, under whatever name."""
+        return list(self._connected(paths, "D"))
+
+    def _connected(self, paths: Iterable[str], status: str) -> dict[str, None]:
+        found = new = dict.fromkeys(paths)
+        while new:
+            ends = [revision for revision in self.revisions if revision.path in new and revision.status == status]
+            new = dict.fromkeys(path for path in map(self._other_end, ends) if path and path not in found)
+            found = found | new
+        return found
+
+    def _other_end(self, end: Revision) -> str | None:
+        """A move is one commit that deletes a skill and adds its like. Git's own search would fetch at each commit."""
+        opposite = "D" if end.status == "A" else "A"
+        others = [each for each in self.revisions if each.commit == end.commit and each.status == opposite]
+        if same := [each for each in others if each.blob == end.blob]:
+            return max(same, key=lambda each: each.name == end.name).path
+        others = [each for each in others if each.name == end.name] or others[:MAX_COMMITS]
+        own = self.phrases([end.blob, *(each.blob for each in others)])[end.blob] if others else frozenset()
+        nearest = self.nearest(own, others)
+        return nearest[0].path if nearest and nearest[1] >= SAME_SKILL else None
+
+    def nearest(self, phrases: Phrases, revisions: Collection[Revision]) -> tuple[Revision, float] | None:
+        """The first of the revisions that are most like a text, and how like it they are."""
+        if not revisions:
+            return None
+        theirs = self.phrases(revision.blob for revision in revisions)
+        best = max(revisions, key=lambda revision: likeness(phrases, theirs[revision.blob]))
+        # Two skills that were made from one template are not alike for that.
+        shared = self._template or frozenset()
+        return best, 1 if phrases == theirs[best.blob] else likeness(phrases - shared, theirs[best.blob] - shared)
+
+    def phrases(self, blobs: Iterable[str]) -> dict[str, Phrases]:
+        """Of each content, by its id. One that is too large for a SKILL.md has none."""
+        blobs = set(blobs)
+        sample = self._sample() if self._template is None else []
+        if self.tip and (new := {*blobs, *sample} - self._phrases.keys()):
+            contents = self.tip.blobs(new, MAX_SKILL_FILE_SIZE)
+            self._phrases |= {blob: phrases_of(decode(contents.get(blob, b""))) for blob in new}
+        if self._template is None:
+            counts = Counter(phrase for blob in sample for phrase in self._phrases[blob])
+            self._template = frozenset(phrase for phrase, count in counts.items() if count > max(2, len(sample) / 4))
+        return {blob: self._phrases[blob] for blob in blobs}
+
+    def _sample(self) -> list[str]:
+        """Some of today's skills, each under another name."""
+        newest = {revision.path: revision for revision in reversed(self.revisions)}
+        by_name = {revision.name: revision.blob for revision in newest.values() if revision.status != "D"}
+        return sorted(set(by_name.values()))[:_SKILLS_SAMPLED]
+
+    def _changes(self, pathspecs: list[str], *options: str) -> list[Revision]:
+        changes, commit, time = [], "", 0
+        for row in _ROW.finditer(self._log(pathspecs, "--format=commit %H %at", *_CHANGES, *options)):
+            if row[1]:
+                commit, time = row[1].decode(), int(row[2] or 0)
+                continue
+            mode, blob = row.group(3, 5) if row[7] == b"D" else row.group(4, 6)
+            if mode.startswith(b"100"):
+                changes.append(Revision(commit, time, row[8].decode(errors="replace"), blob.decode(), row[7].decode()))
+        return changes
+
+    def _log(self, pathspecs: list[str], *options: str, until: str | None = None) -> bytes:
+        if self.tip is None:
+            return b""
+        log = ("log", "--no-use-mailmap", "--no-follow", *options, until or self.tip.commit, "--", *pathspecs)
+        return self.tip.git.output(*log, env={"GIT_LITERAL_PATHSPECS": "0"}, limit=_MAX_LOG)
+
+
+def prefetch(skills: Iterable[tuple[Tree, str]]) -> None:
+    """Download the files of many skills, each at its own commit, in one request for each repository."""
+    wanted: dict[Git, tuple[GitTree, set[str]]] = {}
+    for tree, path in skills:
+        if isinstance(tree, GitTree) and path in tree.entries:
+            with suppress(InputError):
+                ids = map(tree.object_id, list_skill_folder(tree, path).paths.values())
+                wanted.setdefault(tree.git, (tree, set()))[1].update(ids)
+    for tree, all_ids in wanted.values():
+        tree.download(all_ids)
+
+
+def _literally(paths: Iterable[str]) -> list[str]:
+    return sorted({f":(literal){path}" if path else "." for path in paths})

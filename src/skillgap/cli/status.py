@@ -11,14 +11,18 @@ from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, heading, say, table, warn
 from skillgap.formats.ledger import Ledger
 from skillgap.gaps import find_gaps
-from skillgap.model import BRANCH_PREFIX, skill_on
-from skillgap.overview.dashboard import dashboard_text, with_open_gaps
-from skillgap.overview.outcomes import SkillOutcome, is_of_no_use, read_outcomes, with_outcomes
+from skillgap.layouts import layout_of
+from skillgap.model.changes import adds_a_skill, skill_on
+from skillgap.overview.dashboard import with_open_gaps
+from skillgap.overview.outcomes import SkillOutcome, installs_in, is_of_no_use, read_outcomes, with_outcomes
+from skillgap.overview.refresh import dashboard_of
 from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.state import State, reconcile
 from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
+from skillgap.sources.catalog import catalogs_in
 from skillgap.text import one_line
+from skillgap.tracking.census import take_census
 
 _OUTCOMES = {
     "closed": "gap closed",
@@ -35,14 +39,15 @@ _OUTCOMES = {
 @today_option
 @output_options
 def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
-    """Show what is pending, declined, resting or owed, whether installed skills helped, and the dashboard."""
+    """Show an outage, skills that are missing, edited or untracked, what is pending or declined, and the dashboard."""
     with open_workspace(repo, push=not no_push, read_only=True) as workspace:
         state, settings = _state(workspace, today), workspace.settings
         found = find_gaps(workspace.root, today, settings)
         ledger = with_open_gaps(state.ledger, found.gaps, today) if found.is_whole else state.ledger
         outcomes = read_outcomes(ledger, workspace.root, today, settings)
         ledger = with_outcomes(ledger, outcomes, today)
-        dashboard = dashboard_text(ledger, workspace.layout, today)
+        dashboard = dashboard_of(workspace, ledger, today)()
+    census, outage = take_census(layout_of(repo, settings), catalogs_in(settings, repo)), found.agent_down
     if state.facts.failure:
         warn(f"pull requests could not be read, so this is what the ledger says: {state.facts.failure}")
     for problem in (*found.unreadable, *found.not_asked):
@@ -50,14 +55,22 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
     helped = [_outcome(name, outcome, ledger, today) for name, outcome in outcomes.items()]
     pending = [_proposal(state, branch, "open", query) for branch, query in sorted(state.pending.items())]
     declined = [
-        _proposal(state, b, p.state, p.query) for b, p in sorted(ledger.proposals.items()) if p.state == "declined"
+        _proposal(state, branch, "declined", proposal.query)
+        for branch, proposal in sorted(ledger.proposals.items())
+        if proposal.state == "declined"
     ]
     resting = [{"query": query, "until": until} for query, until in sorted(ledger.resting.items())]
     owed = [{"query": message.query, "since": message.day} for message in ledger.owed.values()]
     if as_json:
         lists = {"pending": pending, "declined": declined, "resting": resting, "owed": owed, "outcomes": helped}
-        emit_json({**lists, "dashboard": dashboard})
+        emit_json(
+            {"agent_down": outage and outage.as_json(), "skills": census.as_json(), **lists, "dashboard": dashboard}
+        )
         return
+    if outage:
+        heading(f"{outage.text}\n")
+    if lines := [*census.troubles(), *census.remarks()]:
+        say("\n".join(lines) + "\n")
     rows = [
         *((_label("pending", p), p["name"], p["query"], _place(p)) for p in pending),
         *((_label("declined", p), p["name"], p["query"], p["pr_url"] or "") for p in declined),
@@ -76,7 +89,7 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
 def _state(workspace: Workspace, today: date) -> State:
     stored, rest_days = workspace.read_ledger(), workspace.settings.rest_days
     installs = reconcile(stored, Survey(workspace, stored).facts, today, rest_days)
-    if installs.facts.failure or all(branch.startswith(BRANCH_PREFIX) for branch in stored.proposals):
+    if installs.facts.failure or all(map(adds_a_skill, stored.proposals)):
         return installs
     updates = reconcile(installs.ledger, Survey(workspace, stored, "update").facts, today, rest_days)
     facts = replace(updates.facts, branches={**installs.facts.branches, **updates.facts.branches})
@@ -88,7 +101,7 @@ def _outcome(name: str, outcome: SkillOutcome, ledger: Ledger, today: date) -> d
     return {
         "name": name,
         "state": outcome.state,
-        "query": ledger.proposals[BRANCH_PREFIX + name].query,
+        "query": installs_in(ledger)[name].query,
         "since": known.since,
         "reason": outcome.reason,
         "detail": outcome.detail,
@@ -123,7 +136,7 @@ def _proposal(state: State, branch: str, outcome: str, query: str) -> dict[str, 
 
 
 def _label(state: str, proposal: dict[str, str | None]) -> str:
-    return state if str(proposal["branch"]).startswith(BRANCH_PREFIX) else f"{state} update"
+    return state if adds_a_skill(str(proposal["branch"])) else f"{state} update"
 
 
 def _place(proposal: dict[str, str | None]) -> list[str | None]:

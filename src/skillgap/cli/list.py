@@ -1,0 +1,46 @@
+"""`skillgap list`"""
+
+from pathlib import Path
+
+import click
+
+from skillgap.changes.audit import outdated
+from skillgap.cli.options import catalog_option, output_options, repo_option
+from skillgap.cli.output import emit_json, say, table, warn
+from skillgap.formats.settings import read_settings
+from skillgap.layouts import layout_of
+from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.tracking.census import take_census
+
+
+@click.command("list")
+@click.option("--offline", is_flag=True, help="Read no source, and so do not say what is behind.")
+@catalog_option
+@repo_option
+@output_options
+def command(offline: bool, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
+    """Show every skill: where it lies, whose it is, whether it is behind or edited, and which agents see it."""
+    settings = read_settings(repo)
+    layout, mirrors = layout_of(repo, settings), catalogs or catalogs_in(settings, repo)
+    audits = [] if offline else outdated(layout, settings, mirrors)
+    versions = {audit.name: "behind" if audit.state == "changed" else audit.state for audit in audits}
+    census = take_census(layout, None if offline else mirrors).with_versions(versions)
+    for audit in audits:
+        if audit.state == "unknown":
+            warn(f"could not check {audit.name}: {' '.join(audit.details)}")
+    notes = [*census.troubles(), *(clash for row in census.rows for clash in census.clashes(row)), *census.remarks()]
+    if as_json:
+        for row in census.rows:
+            where = {"name": row.name, "path": next(iter(row.folders), None), "folders": row.folders}
+            record = {"source": row.source, "record": row.record, "version": row.version, "files": row.files}
+            behind = {"behind": True, "current": False}.get(row.version or "")
+            edited = {"edited": True, "ok": False}.get(row.files or "")
+            seen = {"agents": row.agents, "problems": census.clashes(row)}
+            emit_json(where | record | {"behind": behind, "edited": edited} | seen)
+    elif census.rows:
+        header, *rows = census.table()
+        table(header, rows)
+    else:
+        say("There is no skill here.")
+    for note in dict.fromkeys(notes):
+        (warn if as_json else say)(note)

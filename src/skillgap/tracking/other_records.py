@@ -1,0 +1,94 @@
+"""The records of skills that skillgap reads only to name them. It never follows or writes one."""
+
+import posixpath
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from skillgap.changes.locked import View
+from skillgap.errors import InputError
+from skillgap.formats.lock import LOCK_FILE, is_another_tools
+from skillgap.formats.plaintext import decode
+from skillgap.formats.safe_yaml import load_yaml
+
+_LONGEST = 2_000_000
+# Python's reader of TOML takes memory by the square of a key's parts.
+_LONG_KEY = re.compile(r"^(?:[^.=\n]*+\.){100}", re.MULTILINE)
+_DEPLOYED = re.compile(r"(?:.*/)?skills/([^/]+)(?:/.*)?")
+
+
+@dataclass(frozen=True)
+class OtherRecord:
+    path: str
+    package: str = ""
+    skills: tuple[str, ...] = ()
+    """The names of the folders that it declares."""
+    plugins: tuple[str, ...] = ()
+    fault: str | None = None
+
+
+class _Named(msgspec.Struct):
+    name: str = "*"
+
+
+class _AgentsToml(msgspec.Struct):
+    skills: list[_Named] = []
+
+
+class _Dependency(msgspec.Struct):
+    deployed_files: list[str] | None = None
+
+
+class _ApmLock(msgspec.Struct):
+    dependencies: list[_Dependency] | None = None
+
+
+class _ClaudeSettings(msgspec.Struct, rename="camel"):
+    enabled_plugins: dict[str, object] = {}
+
+
+def other_records(view: View) -> Iterator[OtherRecord]:
+    for package in view.places.packages:
+        for name, parse in _PARSERS.items():
+            path = posixpath.join(package, name)
+            try:
+                if (data := view.read(path)) is not None and (found := parse(_text(data))) is not None:
+                    is_plugins = parse is _plugins
+                    yield OtherRecord(path, package, () if is_plugins else found, found if is_plugins else ())
+            except (InputError, ValueError, RecursionError) as error:
+                yield OtherRecord(path, package, fault=str(error).removeprefix(f"{path}: "))
+
+
+def _text(data: bytes) -> str:
+    if len(data) > _LONGEST:
+        raise InputError(f"it is larger than the limit of {_LONGEST:,} bytes")
+    return decode(data)
+
+
+def _declared(text: str) -> tuple[str, ...]:
+    """`*` stands for all that a source has."""
+    if _LONG_KEY.search(text):
+        raise InputError("a line has more than the limit of 100 dotted parts")
+    return tuple(each.name for each in msgspec.convert(tomllib.loads(text), _AgentsToml).skills if each.name != "*")
+
+
+def _deployed(text: str) -> tuple[str, ...]:
+    dependencies = msgspec.convert(load_yaml(text, "the file") or {}, _ApmLock).dependencies or []
+    matches = (_DEPLOYED.fullmatch(path) for each in dependencies for path in each.deployed_files or [])
+    return tuple(dict.fromkeys(match[1] for match in matches if match))
+
+
+def _plugins(text: str) -> tuple[str, ...] | None:
+    plugins = msgspec.json.decode(text, type=_ClaudeSettings).enabled_plugins if "enabledPlugins" in text else {}
+    return tuple(name for name, is_on in plugins.items() if is_on) or None
+
+
+_PARSERS: dict[str, Callable[[str], tuple[str, ...] | None]] = {
+    "agents.toml": _declared,
+    "apm.lock.yaml": _deployed,
+    ".claude/settings.json": _plugins,
+    LOCK_FILE: lambda text: () if is_another_tools(text.encode(errors="replace")) else None,
+}

@@ -15,12 +15,13 @@ from skillgap.judge.needs.credentials import sensitive_credentials
 from skillgap.judge.needs.declared import clues_in_frontmatter
 from skillgap.model.skills import SKILL_FILE, Finding, SkillFile
 from skillgap.skill.facts import is_script, read_facts
-from skillgap.skill.values import BASIC, usual_name
+from skillgap.skill.secrets import is_secret
+from skillgap.skill.values import BASIC, INSTALLABLE, KNOWN, PRESENT, usual_name
 from skillgap.text import one_line
 
 AbilityKind = Literal[
     "finding", "secret", "host", "hook", "remote", "tool", "script", "executable", "program", "package", "unread",
-    "licence",
+    "link", "licence",
 ]  # fmt: skip
 LABELS: dict[AbilityKind, str] = {
     "finding": "Scan findings",
@@ -34,6 +35,7 @@ LABELS: dict[AbilityKind, str] = {
     "program": "Programs",
     "package": "Packages",
     "unread": "Code that could not be read",
+    "link": "Hosts that it only links to",
     "licence": "Licence",
 }
 """In the order in which a reviewer should read them."""
@@ -47,8 +49,10 @@ _KINDS: dict[str, AbilityKind] = {
     "pkg": "package",
     "mcp": "tool",
 }
+_IMPLIED_BY = {"executable": "script", "link": "host"}
 # Every runner has these, but a skill that takes one up can do more than before.
 _TRIVIAL = BASIC - {"sudo", "rm", "dd", "eval", "kill", "pkill", "chown", "nohup", "printenv", "secretcurl"}
+_ORDINARY = PRESENT | INSTALLABLE
 _TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
 _READ_ONLY = ("read-only", "readonly", "read_only")
 _LONGEST_NAME = 200
@@ -86,10 +90,18 @@ def read_abilities(
     """`findings` are those of the scan. `licence` is the source's, which holds where the skill states none."""
     facts = read_facts(files)
     document = facts.document or Document({}, "")
-    programs = ((each.program, each) for each in facts.commands)
+    # Having shown `kiln apps init --all`, a page goes on to speak of `apps init --all`.
+    verbs = {each.words[1] for each in facts.commands if each.words[1:] and each.words[0] not in _ORDINARY} - KNOWN
+    programs = ((c.program, c) for c in facts.commands if c.program not in verbs or c.file not in facts.pages)
     found = [
         *(Ability("finding", f"{f.severity} {f.rule} in {f.file}", f.file, f.line) for f in findings),
-        *(_ability(f.kind, f.name, f.file, f.line) for f in facts.found if f.kind in _KINDS and f.kind != "unread"),
+        *(
+            _ability(f.kind, f.name, f.file, f.line)
+            for f in facts.of("secret", "hook", "remote", "server", "package", "import")
+        ),
+        *(Ability("link", f.name, f.file, f.line) for f in facts.of("host")),
+        *(Ability("host", f.name, f.file, f.line) for f in facts.of("host") if not f.optional),
+        *(Ability("secret", f.name, f.file, f.line) for f in facts.of("variable") if is_secret(f.name)),
         *(_ability(c.kind, c.name, c.file, c.line) for c in clues_in_frontmatter(document) if c.kind in _KINDS),
         *(Ability("program", name, each.file, each.line) for name, each in programs if name),
         *(Ability("secret", c.description, c.file, c.line) for c in sensitive_credentials(files) if not c.name),
@@ -127,10 +139,10 @@ def _on_one_line(ability: Ability) -> Ability:
 
 
 def _in_order(abilities: Iterable[Ability]) -> tuple[Ability, ...]:
-    """Each name once. That a script which comes or goes is executable is no news of its own."""
+    """Each name once. That a script is executable, or that a host is also linked to, is no news of its own."""
     order = sorted(abilities, key=lambda each: (list(LABELS).index(each.kind), each.name, -each.line))
     named = {(each.kind, each.name): each for each in order}
-    return tuple(each for each in named.values() if each.kind != "executable" or ("script", each.name) not in named)
+    return tuple(each for each in named.values() if (_IMPLIED_BY.get(each.kind), each.name) not in named)
 
 
 def _of_frontmatter(document: Document) -> Iterator[Ability]:

@@ -3,9 +3,8 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import PurePosixPath
 
 from skillgap.errors import InputError
 from skillgap.formats.dependencies import inline_dependencies, is_manifest, read_dependencies
@@ -18,9 +17,9 @@ from skillgap.skill.hosts import hosts_given_to, hosts_in, hosts_in_code
 from skillgap.skill.packages import fetched_by
 from skillgap.skill.scripts import read_javascript, read_python
 from skillgap.skill.secrets import secrets_named, variables_read
-from skillgap.skill.settings import listed_packages, read_data, read_settings
+from skillgap.skill.settings import listed_packages, read_data, read_settings, starts_something
 from skillgap.skill.shell import looks_like_a_call, read_shell, started_by
-from skillgap.skill.values import Code, Command, Fact, FactKind, Found
+from skillgap.skill.values import KNOWN, Code, Command, Fact, FactKind, Found
 from skillgap.vocabulary import read_groups
 
 MAX_PARSED_BYTES = 500_000
@@ -30,7 +29,9 @@ MAX_FINDS = 200_000
 MAX_NESTING = 6
 
 LANGUAGES = {name: language for language, *names in read_groups("programs_languages") for name in names}
-_MAY_BE_SHELL = frozenset({"", "text", "txt", "plaintext", "powershell", "pwsh", "ps1", "cmd", "bat", "fish"})
+_OTHER_SHELLS = ("powershell", "pwsh", "ps1", "cmd", "bat", "fish")
+_MAY_BE_SHELL = ("", "text", "txt", "plaintext", *_OTHER_SHELLS)
+_NO_PARSER = "code in a language that is not parsed"
 _PROGRAM_MARKS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _SHEBANG = re.compile(rb"#!.{0,80}?\b(bash|sh|zsh|dash|python|uv|node|bun|deno|tsx)[\d.]*\b")
 # Licences name the sites of their makers, which the skill never calls.
@@ -38,6 +39,8 @@ _INERT = re.compile(
     r"(?i)(?:\A|/)(?:licen[cs]e|copying|notice|ofl)(?:\.txt|\.md)?\Z|\.(?:png|jpe?g|gif|webp|[ot]tf|woff2?)\Z"
 )
 _LOCK_FILE = re.compile(r"(?:\A|/)(?:package-lock\.json|pnpm-lock\.yaml|[\w-]+\.lock)\Z")
+_COMMENT_LINE = re.compile(r"^[ \t]*+(?:#(?!!| ///)|//).*", re.MULTILINE)
+_LINK_TARGET = re.compile(r"(?<!!)\[[^\[\]\n]{0,200}+\]\([^\s()$]{1,500}+\)")
 _SPAN = re.compile(r"(?P<at_load>(?<!\S)!)?(?P<ticks>`++)(?P<code>[^`]++)(?P=ticks)")
 _TOLD_TO_RUN = re.compile(r"(?i)\b(?:run|execute)s?:? \Z")
 _MCP_TOOL = re.compile(r"mcp__([\w-]{1,60}?)__\w")
@@ -77,8 +80,11 @@ def is_script(path: str, data: bytes) -> bool:
     return language_of(path, data) not in (None, "page", "data")
 
 
-def is_inert(path: str) -> bool:
-    return bool(_INERT.search(path))
+def readable_text(path: str, data: bytes) -> str:
+    """Empty for a licence, a picture or other binary data."""
+    is_parsed = language_of(path, data) not in (None, "other")
+    text = "" if _INERT.search(path) and not is_script(path, data) else decode(data)
+    return text if is_parsed or "\0" not in text[:1000] else ""
 
 
 @lru_cache(maxsize=2)
@@ -86,37 +92,41 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
     document, pages, parsed, blocks = None, {}, 0, 0
     found: list[Fact | Command] = []
     for path, data in files:
-        language = language_of(path, data)
-        if is_inert(path) and not language:
-            continue
-        text = decode(data)
-        text = "" if language in (None, "other") and "\0" in text[:1000] else text
-        code = Code(text, language or "", path)
-        found += [] if is_inert(path) else _named(code)
-        if not (language or is_manifest(path)) or _LOCK_FILE.search(path):
+        code = Code(readable_text(path, data), language_of(path, data) or "", path)
+        found += _named(code)
+        if not (code.language or is_manifest(path)) or _LOCK_FILE.search(path):
             continue
         parsed += min(len(data), MAX_PARSED_BYTES)
-        if reason := _past_a_limit(data, language, parsed, len(found) + blocks):
-            if language != "data" or '"command"' in text or is_manifest(path):
-                found.append(Fact("unread", reason, path, 1, detail=hashlib.sha256(text.encode() or data).hexdigest()))
-        elif language == "page":
-            page, is_whole = _page(text, path)
+        if reason := _past_a_limit(data, code.language, parsed, len(found) + blocks):
+            if code.language != "data" or is_manifest(path) or starts_something(code):
+                found.append(
+                    Fact("unread", reason, path, 1, detail=hashlib.sha256(code.text.encode() or data).hexdigest())
+                )
+        elif code.language == "page":
+            page, is_whole = _page(code.text, path)
             document = page if is_whole and path == SKILL_FILE else document
             pages[path] = tuple(read_blocks(page.body, page.body_line))
             blocks += len(pages[path])
             found += _followed(_in_page(page, pages[path], path))
         else:
-            found += _followed(_in_file(code, data))
-    own = {part.lower().partition(".")[0] for path, _ in files for part in PurePosixPath(path).parts}
-    functions = {each.name for each in found if isinstance(each, Fact) and each.kind == "function"}
+            # Any line of a script may feed what it computes.
+            whole = code.unread("", 1, _COMMENT_LINE.sub("", code.text)).detail
+            for each in _followed(_in_file(code, data)):
+                found.append(replace(each, detail=whole) if isinstance(each, Fact) and each.kind == "unread" else each)
+    own = {part.partition(".")[0] for path, _ in files if path.endswith(".py") for part in path.split("/")}
+    functions = {each.name for each in found if isinstance(each, Fact) and each.kind == "function"} - KNOWN
     commands = (each for each in found if isinstance(each, Command) and each.words[0] not in functions)
-    facts = (_as_own(each, own) for each in found if isinstance(each, Fact))
+    facts = (
+        replace(each, name="") if each.kind == "import" and each.detail.partition(".")[0] in own else each
+        for each in found
+        if isinstance(each, Fact)
+    )
     return Facts(document, pages, tuple(commands), tuple(dict.fromkeys(facts)))
 
 
-def _past_a_limit(data: bytes, language: str | None, parsed: int, finds: int) -> str | None:
+def _past_a_limit(data: bytes, language: str, parsed: int, finds: int) -> str | None:
     if language == "other":
-        return "code in a language that is not parsed"
+        return _NO_PARSER
     if len(data) > MAX_PARSED_BYTES or data.count(b"\n") > MAX_PARSED_LINES:
         return f"past the limit of {MAX_PARSED_BYTES // 1000} KB or {MAX_PARSED_LINES:,} lines for one file"
     if parsed > MAX_PARSED_IN_ALL or finds > MAX_FINDS:
@@ -124,24 +134,20 @@ def _past_a_limit(data: bytes, language: str | None, parsed: int, finds: int) ->
     return None
 
 
-def _as_own(fact: Fact, own: set[str]) -> Fact:
-    is_own = fact.kind == "import" and fact.detail.lower().partition(".")[0] in own
-    return Fact("import", "", fact.file, fact.line, fact.optional, fact.detail) if is_own else fact
-
-
 def _named(code: Code) -> Iterator[Fact]:
     """What any text can name, parsed or not. Each once, at its first line."""
-    lines: dict[tuple[FactKind, str], int] = {}
-    servers = ((line, tool[1].lower()) for line, tool in with_lines(_MCP_TOOL, code.text))
-    kinds: dict[FactKind, Iterable[tuple[int, str]]] = {
-        "host": hosts_in(code.text),
-        "secret": secrets_named(code.text),
-        "server": servers,
-    }
-    for kind, names in kinds.items():
+    is_page = code.language == "page"
+    kinds: list[tuple[FactKind, bool, Iterable[tuple[int, str]]]] = [
+        ("host", False, hosts_in(_LINK_TARGET.sub("", code.text) if is_page else code.text)),
+        ("host", True, hosts_in(code.text) if is_page else ()),
+        ("secret", False, secrets_named(code.text)),
+        ("server", False, ((line, tool[1].lower()) for line, tool in with_lines(_MCP_TOOL, code.text))),
+    ]
+    found: dict[tuple[FactKind, str], Fact] = {}
+    for kind, optional, names in kinds:
         for line, name in names:
-            lines.setdefault((kind, name), line)
-    return (Fact(kind, name, code.file, line) for (kind, name), line in lines.items())
+            found.setdefault((kind, name), Fact(kind, name, code.file, line, optional))
+    return iter(found.values())
 
 
 def _page(text: str, path: str) -> tuple[Document, bool]:
@@ -159,7 +165,9 @@ def _in_page(page: Document, blocks: tuple[Block, ...], path: str) -> Iterator[F
     for block in blocks:
         if block.kind == "code":
             language = "" if block.language in _MAY_BE_SHELL else LANGUAGES.get(block.language, "other")
-            yield Code(block.text, language, path, block.line)
+            yield (code := Code(block.text, language, path, block.line))
+            if block.language in _OTHER_SHELLS:
+                yield code.unread(_NO_PARSER, block.line, _COMMENT_LINE.sub("", block.text))
             if is_live and block.language == "!":
                 yield Fact("hook", f"on loading: {block.text}", path, block.line)
         for line, span in with_lines(_SPAN, block.text) if block.kind != "code" and "`" in block.text else ():

@@ -96,7 +96,7 @@ def registered_domain(host: str) -> str:
 
 
 def belongs_to(host: str, service: str) -> bool:
-    """Whether the host is in the service's own domain. `service` is in lower case, without spaces or hyphens."""
+    """Whether the host is in the service's own domain. `service` is spelled as a domain would be."""
     domain = registered_domain(host)
     for listed, *names in read_groups("service_domains"):
         # googleapis.com is a private suffix for the sake of its customers' buckets. The rest of it is Google's.
@@ -109,7 +109,7 @@ def belongs_to(host: str, service: str) -> bool:
     # Under a private suffix, such as vercel.app, anyone gets any name for nothing.
     if _suffixes(only_icann=True).publicsuffix(domain) != suffix:
         return False
-    return service in (label.replace("-", ""), label + suffix)
+    return service in (label, label + suffix)
 
 
 @cache

@@ -8,6 +8,7 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.plaintext import decode, with_lines
 from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.skill.facts import readable_text
 from skillgap.text import one_line
 
 MAX_NAME = 64
@@ -15,7 +16,9 @@ MAX_DESCRIPTION = 1024
 
 _CLAUDE = ".claude/skills"
 _VALID_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_SKILL_PATH = re.compile(r"(?<![\w./~$}-])((?:~|\$\{?\w+\}?|\.)?[\w./-]{0,200}?skills)/([\w./-]{3,200}+)")
+_SKILL_PATH = re.compile(
+    r"(?<![\w./~$}:-])((?:~|\$\{?\w+\}?)?[\w./-]{0,200}?skills|\$\{?CLAUDE_PLUGIN_ROOT\}?)/([\w./-]{3,200}+)"
+)
 _IN_THE_PROJECT = re.compile(r"\A(?:\.|\$\{?(?:\w*PROJECT\w*|\w*REPO\w*|PWD|GITHUB_WORKSPACE)\}?)/")
 
 
@@ -89,12 +92,13 @@ def _of_paths(data: dict[str, bytes], places: Collection[str]) -> Iterator[LoadP
     names = {place.rpartition("/")[2] for place in places}
     wrong: dict[str, LoadProblem] = {}
     for path, content in data.items():
-        is_read = path == SKILL_FILE or not path.lower().endswith(("readme.md", "changelog.md"))
-        for line, match in with_lines(_SKILL_PATH, decode(content)) if is_read and b"skills/" in content else ():
-            parts = match[2].rstrip(".").split("/")
-            depth = next((n for n in (1, 2, 3) if "/".join(parts[n:]) in data and parts[n:] != [SKILL_FILE]), None)
-            if depth and (parts[depth - 1] in names or len(parts) > depth + 1) and not match[1].startswith("/" * 2):
-                folder = "/".join([_IN_THE_PROJECT.sub("", match[1]), *parts[:depth]])
+        is_read = (b"skills/" in content or b"_ROOT" in content) and not path.lower().endswith("readme.md")
+        for line, match in with_lines(_SKILL_PATH, readable_text(path, content)) if is_read else ():
+            parts = [match[1], *match[2].rstrip(".").split("/")]
+            depth = next((n for n in range(1, 5) if "/".join(parts[n:]) in data and parts[n:] != [SKILL_FILE]), 0)
+            # `skills/oven/notes.md` may well be another skill's file of the same name.
+            if depth and (parts[depth - 1] in names or "PLUGIN_ROOT" in parts[depth - 1]):
+                folder = _IN_THE_PROJECT.sub("", "/".join(parts[:depth]))
                 cause = f"it looks for its own file at {match[0].rstrip('.')}, but lies in {min(places)}"
                 wrong.setdefault(folder, LoadProblem(False, path, line, cause))
     # A skill may name the folders of several agents, of which one is enough.

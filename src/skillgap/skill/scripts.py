@@ -25,6 +25,8 @@ _NODE_STARTS = re.compile(
     r"(?:(?:.*child_?[pP]rocess\W*|cp|Bun|Deno|shell)\.)?(?:(?:exec|execFile|spawn|execa)(?:Sync|Async|Promise)?|\$)"
     r"|.*\.(?:exec|execFile|spawn)Sync|Deno\.Command"
 )
+# What people call their own function for it, which may lie in another file.
+_HELPER = re.compile(r"(?i)_?(?:run|sh|shell|exec|execute)(?:_?(?:cmd|command|shell))?")
 _CAN_START = re.compile(r"child_process|execa|shelljs|\bzx\b|\b(?:Bun|Deno)\.|(?:exec|spawn)\w*Sync")
 _NODE_PACKAGE = re.compile(r"(?:npm:|jsr:)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)(?:[/@]|\Z)")
 _BUILT_IN = read_words("builtin_modules")
@@ -80,7 +82,9 @@ def _python_calls(
     lines = code.text.split("\n")
     for call, name in calls.items():
         line, first = code.line + call.lineno - 1, call.args[0] if call.args else call.keywords[0].value
-        if call in starts or name in ("exec", "eval", "__import__", "importlib.import_module"):
+        if call not in starts and name != "exec" and _HELPER.fullmatch(_dotted(call.func)):
+            yield from _given_to_a_helper(_python_values(first, values)[0], code.file, line)
+        elif call in starts or name in ("exec", "eval", "__import__", "importlib.import_module"):
             written = "\n".join(each[:500] for each in lines[call.lineno - 1 : call.end_lineno][:20]).strip()
             spread = ast.List(call.args) if name.endswith("_exec") else first
             for value in _python_values(spread, values):
@@ -138,7 +142,9 @@ def _python_import(module: str, file: str, line: int, optional: bool) -> Iterato
 
 
 def read_javascript(code: Code) -> Iterator[Found]:
-    nodes = list(walk(parse(code.text, code.language)))
+    root = parse(code.text, code.language)
+    # Pages call TypeScript with JSX in it TypeScript too.
+    nodes = list(walk(parse(code.text, "tsx") if root.has_error and code.language == "typescript" else root))
     values = {
         text_of(node.child_by_field_name("name")): node.child_by_field_name("value")
         for node in nodes
@@ -159,6 +165,8 @@ def read_javascript(code: Code) -> Iterator[Found]:
                 first, more = (_node_value(each, values) for each in (*arguments, None)[:2])
                 value = [*_words(first), *more] if isinstance(more, list) else first
                 yield _started(value, code.file, line, text_of(node)[:2000])
+            elif arguments and _HELPER.fullmatch(name):
+                yield from _given_to_a_helper(_node_value(arguments[0], values), code.file, line)
             elif arguments and name in ("eval", "Function"):
                 yield code.unread("the code to run is computed", line, text_of(node))
     # Examples on a page are fragments by design.
@@ -197,6 +205,13 @@ def _joined(left: Value, right: Value, is_path: bool = False) -> Value:
     if isinstance(left, str) and isinstance(right, str):
         return left + "/" * is_path + right
     return _words(left) + _words(right)
+
+
+def _given_to_a_helper(value: Value, file: str, line: int) -> Iterator[Found]:
+    if isinstance(value, str):
+        yield Code(value, "", file, line)
+    elif value and value[0] != COMPUTED:
+        yield _started(value, file, line, " ".join(value))
 
 
 def _started(value: Value, file: str, line: int, written: str) -> Found:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillgap.formats.plaintext import with_lines
+from skillgap.formats.sentences import is_denied
 from skillgap.skill.values import Code, Fact
 
 # Actions makes one token for every job, and `gh` reads it under either name.
@@ -42,6 +43,10 @@ SENT_AS_A_KEY = re.compile(
     r"""(?:[Aa]uthorization: (?:[\w-]{1,20} )?|curl .{0,200}?(?:-u|--user) ["']?)"""
     r"""\$\{?([A-Z][A-Z0-9]*+_[A-Z0-9_]++)\}?+(?!:)"""
 )
+_SAVED_LOGIN = re.compile(
+    r"""(?:~/|HOME\}?/|home(?:dir)?\(\)[,/ ]{1,3}["'])"""
+    r"(\.(?:ssh|aws|kube|gnupg|(?!bash|zsh|vim)\w{1,30}rc|[\w/-]{0,60}(?:credentials|token|auth|secret)s?(?:\.\w+)?))\b"
+)
 _LINES_TO_FAIL_IN = 6
 _LONGEST_LINE = 600
 
@@ -61,9 +66,10 @@ def variables_read(code: Code) -> Iterator[Fact]:
 
 
 def secrets_named(text: str) -> Iterator[tuple[int, str]]:
-    """The line and the name of each secret that says whose it is."""
+    """The line and the name of each secret, and of each file in the home folder that keeps one."""
+    yield from ((line, f"~/{path[1]}") for line, path in with_lines(_SAVED_LOGIN, text))
     for line, word in with_lines(_VARIABLE, _MEMBER_OF_A_TYPE.sub(" ", text)) if "_" in text else ():
-        if is_secret(word[0]) and not is_placeholder(word[0]):
+        if is_secret(word[0]) and not is_placeholder(word[0]) and not is_denied(word.string, word.start(), 1):
             yield line, word[0]
     yield from ((line, sent[1]) for line, sent in with_lines(SENT_AS_A_KEY, text) if not is_placeholder(sent[1]))
 

@@ -28,12 +28,16 @@ def listed_packages(dependencies: list[Dependency], code: Code) -> Iterator[Fact
             yield Fact("remote", remote_name(address), code.file, line)
 
 
+def starts_something(code: Code) -> bool:
+    return bool(_AGENTS_READ.search(code.file) or _STARTS_SOMETHING.search(code.text))
+
+
 def read_data(code: Code) -> Iterator[Found]:
     """JSON or YAML. On a page it is an example, which need not be valid."""
     if code.file == PLUGIN_FILE:
         yield Fact("hook", "it loads as a plugin of Claude Code", code.file, 1)
     is_live = bool(_AGENTS_READ.search(code.file))
-    if not (is_live or _STARTS_SOMETHING.search(code.text)):
+    if not starts_something(code):
         return
     try:
         value = json.loads(code.text) if code.file.endswith(".json") else load_yaml(code.text.expandtabs(), code.file)

@@ -36,6 +36,7 @@ _WRAPPERS = {
     **dict.fromkeys(("xargs", "parallel"), ("-I -n -P -L -d -a -j", 0)),
     **dict.fromkeys(("poetry run", "pipenv run", "bundle exec", "pnpm exec", "conda run"), ("-n", 0)),
     "uv run": ("--with --python -p --project --directory --group --extra --env-file --package", 0),
+    **dict.fromkeys(("claude mcp", "codex mcp"), ("-s -e -t -H --scope --env --transport --header", 2)),
     "env": ("-u -C", 0),
 }
 

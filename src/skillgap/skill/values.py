@@ -17,14 +17,14 @@ COMPUTED = "$_"
 """Stands in a command for what only a run would tell."""
 
 _USUAL_NAME = {name: group[0] for group in read_groups("programs_present") for name in group}
-_PROGRAM = re.compile(r"(?:/(?:usr|opt|s?bin|snap)/(?:[\w.-]+/)*|\S*/\.?(?:venv/)bin/|\S*/\.bin/)?([a-z][\w.+-]*+)")
+_PROGRAM = re.compile(r"(?:(?:~|\$\{?HOME\}?)?/[\w./-]+/|\S*(?:venv/bin|/\.bin)/)?([a-z][\w.+-]*+)")
 _FILE_NAME = re.compile(r"\.(?!exe\Z)[a-z]*\Z")
 
 FactKind = Literal[
     "import",  # `detail` is the module as written. It is optional if it is not at the top level.
     "package",  # `detail` is pip, npm, system, other or manifest.
     "remote",  # Code from outside a registry: a repository, an image or a download.
-    "host",
+    "host",  # It is optional where a page only links to it.
     "variable",  # One that code reads from the environment. It is optional if the code goes on without it.
     "secret",  # A word that is spelled like a secret's name, in code or prose.
     "hook",  # Something that runs without the agent choosing to.

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skillgap.formats.plaintext import decode, with_lines
+from skillgap.formats.plaintext import with_lines
 from skillgap.formats.sentences import clause_before, is_denied
 from skillgap.model.skills import SKILL_FILE, SkillFile
-from skillgap.skill.facts import is_inert
+from skillgap.skill.facts import readable_text
 from skillgap.skill.secrets import JOB_TOKEN_NAMES, is_secret
 from skillgap.text import printable
 from skillgap.vocabulary.cue import Cue
@@ -93,7 +93,7 @@ def sensitive_credentials(files: Sequence[SkillFile]) -> tuple[Credential, ...]:
     """Each once, from every file. One that is optional counts too, since a runner that has it would hand it over."""
     found: dict[tuple[str, str], Credential] = {}
     for file in sorted(files, key=lambda file: (file.path != SKILL_FILE, file.path)):
-        visible = "" if is_inert(file.path) else printable(decode(file.data))
+        visible = printable(readable_text(file.path, file.data))
         for credential in (*_by_name(file.path, visible), *_by_wording(file.path, visible.lower())):
             found.setdefault((credential.kind, credential.name), credential)
     kinds_with_a_name = {kind for kind, name in found if name}

@@ -114,4 +114,4 @@ def _hosts_called(command: Command) -> set[str]:
 def _is_for(host: str, key: str) -> bool:
     """BRIGHT_DATA_KEY is for bright.com and for brightdata.com, and for no other domain that begins so."""
     words = service_words(key)
-    return any(belongs_to(host, "".join(words[:length])) for length in range(1, len(words) + 1))
+    return any(belongs_to(host, mark.join(words[:end])) for end in range(1, len(words) + 1) for mark in ("", "-"))

@@ -129,7 +129,7 @@ def take_census(layout: Layout, mirrors: tuple[Catalog, ...] | None = None) -> C
     """Given `mirrors`, it reads the source of a skill whose record alone cannot tell an edit. Else it reads none."""
     view = view_of_files(layout)
     records, skills = tuple(other_records(view)), read_locked(view)
-    states = {audit.name: audit.state for audit in verify(layout, mirrors)} if mirrors is not None else {}
+    states = {audit.name: audit.state for audit in verify(skills, mirrors)} if mirrors is not None else {}
     rows = [_locked_row(locked, states.get(locked.name)) for locked in skills]
     claimed = {folder for locked in skills for folder in locked.folders}
     groups: dict[tuple[str, str], list[Place]] = {}

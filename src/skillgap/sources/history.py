@@ -15,8 +15,9 @@ from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.host.git import Git
+from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.git_tree import GitTree
-from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
+from skillgap.sources.limits import MAX_FILES, MAX_SKILL_FILE_SIZE
 from skillgap.sources.skill_folder import list_skill_folder
 from skillgap.sources.tree import Tree, day_of
 
@@ -30,6 +31,7 @@ _MAX_DOWNLOAD = 20_000
 _SKILLS_SAMPLED = 20
 _CHANGES = ("--raw", "-z", "--no-abbrev", "--no-renames", "--root", "--diff-merges=first-parent")
 _ROW = re.compile(rb"commit (\w+) (\d*)\0|:(\d+) (\d+) (\w+) (\w+) ([A-Z])\0([^\0]+)\0")
+_FILE = re.compile(rb"100\d+ blob (\w+)\t([^\0]+)\0")
 _WORD = re.compile(r"[^\W_]+")
 
 Phrases = frozenset[int]
@@ -115,6 +117,20 @@ class History:
             options = ("--full-history", "--simplify-merges", "--format=%H", f"--max-count={MAX_COMMITS}")
             yield from map(self.tip.at, self._log(_literally(folders), *options).decode().split())
 
+    def folders(self, path: str) -> Iterator[tuple[Revision, dict[str, str]]]:
+        """Each version of the skill at `path`, newest first, with the id of each of its files. No content is read."""
+        folder, main_file = posixpath.split(path)
+        changes = self._changes(_literally([folder]), "--full-history", f"--max-count={MAX_COMMITS}")
+        for change in {change.commit: change for change in changes}.values():
+            listing = (
+                self.tip.git.output("ls-tree", "-r", "-z", change.commit, "--", folder or ".") if self.tip else b""
+            )
+            rows = ((blob.decode(), name.decode(errors="replace")) for blob, name in _FILE.findall(listing))
+            files = {name.removeprefix(f"{folder}/"): blob for blob, name in rows}
+            if main_file in files and len(files) <= MAX_FILES:
+                files[SKILL_FILE] = files.pop(main_file)
+                yield change, files
+
     def fetch(self, folders: Collection[str]) -> None:
         """Download every version of the files in `folders`, in one request."""
         if self.tip and (new := set(folders) - self._fetched):
@@ -134,6 +150,12 @@ class History:
         """Every place at which it has ever had a skill."""
         self._paths = self._paths or dict.fromkeys(revision.path for revision in self.revisions)
         return self._paths
+
+    @property
+    def newest(self) -> list[Revision]:
+        """The last revision of each skill that is still there."""
+        by_path = {revision.path: revision for revision in reversed(self.revisions)}
+        return [revision for revision in by_path.values() if revision.status != "D"]
 
     def life(self, paths: Iterable[str]) -> list[Revision]:
         """The revisions of the skills at `paths`, also at the places that they were moved from."""
@@ -187,9 +209,7 @@ class History:
 
     def _sample(self) -> list[str]:
         """Some of today's skills, each under another name."""
-        newest = {revision.path: revision for revision in reversed(self.revisions)}
-        by_name = {revision.name: revision.blob for revision in newest.values() if revision.status != "D"}
-        return sorted(set(by_name.values()))[:_SKILLS_SAMPLED]
+        return sorted({each.name: each.blob for each in self.newest}.values())[:_SKILLS_SAMPLED]
 
     def _changes(self, pathspecs: list[str], *options: str) -> list[Revision]:
         changes, commit, time = [], "", 0

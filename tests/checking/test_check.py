@@ -4,9 +4,12 @@ import json
 import subprocess
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from skillgap.changes.checking.diff import Diff
 from skillgap.formats.settings import SETTINGS_FILES
+from skillgap.formats.vercel_lock import folder_hash
 from skillgap.host.git import Git
 from support.cli import COMMAND, skillgap, write_files
 from support.repos import DOWNLOAD_TO_SHELL, commit, git, skill, skill_text
@@ -235,6 +238,7 @@ def test_a_token_that_may_only_read_changes_no_verdict(world):
         (".claude/skills", "---\nname: new\ndescription: Use when: asked.\n---\n", 0),
         (".claude/skills", "---\nname: new\n---\n", 1),
         ("plugins/kit/skills", "No frontmatter.\n", 1),
+        ("templates", "No frontmatter.\n", 0),
         ("tests/fixtures/skills", "No frontmatter.\n", 0),
     ],
 )
@@ -250,3 +254,41 @@ def test_copies_for_several_agents_are_told_once(project):
     said = check(project).out
 
     assert "added ship (.claude/skills/ship, .cursor/skills/ship)" in said and said.count("api.shipit.io") == 1
+
+
+def test_a_skill_that_cannot_be_read_fails_once_and_is_never_called_clean(project):
+    branch(project, {f"{HOME}/Notes.md": "One.\n", f"{HOME}/notes.md": "Two.\n"})
+    assert check(project).code == 1
+
+    git(project, "merge", "-q", "work")
+    branch(project, deploy(SEND))
+    result = check(project)
+    assert result.code == 0 and "not checked in full" in result.out
+
+
+def vercel_lock(text):
+    row = {"source": "acme/skills", "sourceType": "github", "computedHash": folder_hash({"SKILL.md": text.encode()})}
+    return {"skills-lock.json": json.dumps({"version": 1, "skills": {"deploy": row}})}
+
+
+def test_another_installers_update_passes_and_an_edit_behind_its_back_does_not(project):
+    commit(project, vercel_lock(deploy()[MAIN]))
+
+    branch(project, deploy(SEND) | vercel_lock(deploy(SEND)[MAIN]))
+    assert (check(project).code, check(project, "--json").json["notes"]) == (0, [])
+
+    branch(project, deploy(SEND))
+    assert check(project).code == 1
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "skills", "SKILL.md", "b\n", "é"]), min_size=1, max_size=4), max_size=6))
+@settings(max_examples=15)
+def test_any_skill_file_that_comes_is_seen(tmp_path_factory, paths):
+    names = ["/".join(parts) for parts in paths]
+    files = {name: b"x" for name in names if not any(other.startswith(f"{name}/") for other in names)}
+    repository = Git(tmp_path_factory.mktemp("diff"))
+    base = commit(repository.folder)
+    head = commit(repository.folder, files)
+
+    expected = {name.removesuffix("SKILL.md").rstrip("/") for name in files if name.split("/")[-1] == "SKILL.md"}
+    assert set(Diff(repository, base, head).skills) == expected

@@ -83,13 +83,15 @@ class _Version:
     def _of_loading(self, place: Place) -> Iterator[Remark]:
         # Where no agent of the project looks, as in a plugin, only what troubles even the most forgiving one counts.
         troubles_any = {each.cause for each in load_problems(self.files, [f"{BARE_FOLDER}/{place.name}"])}
+        # Outside any folder of skills it may be a template, or a page about skills.
+        is_in_use = bool(place.routes) or BARE_FOLDER in self.folder.split("/")
         # No agent can choose a skill without a description, so such a one is held to the rules of them all.
         document = read_facts(self.files).document
         for_all = [] if document and document.text("description") else [f"{SHARED_FOLDER}/{place.name}"]
         for each in load_problems(self.files, [*(place.routes or [self.folder]), *for_all]):
             if place.routes or each.cause in troubles_any:
                 name, result = ("skipped", "will not load") if each.skipped else ("stumbles", "may stumble")
-                yield Remark("load", name, f"{result}: {each.cause}", each.file, each.line, each.skipped)
+                yield Remark("load", name, f"{result}: {each.cause}", each.file, each.line, each.skipped and is_in_use)
         if place.main_file != SKILL_FILE:
             text = f"will not load: agents look for {SKILL_FILE}, in these capitals"
             yield Remark("load", "skipped", text, SKILL_FILE, fails=bool(place.routes))
@@ -189,3 +191,5 @@ def _new_remarks(old: _Version, new: _Version) -> Iterator[Remark]:
         known[identity(remark)] -= 1
         if known[identity(remark)] < 0:
             yield remark
+        elif remark.name in ("unreadable", "scan-limit"):
+            yield replace(remark, text=f"not checked in full, as on the base: {remark.text}", fails=False)

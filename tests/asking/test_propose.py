@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.cli import skillgap
-from support.repos import DOWNLOAD_TO_SHELL, TRUST, commit, git, skill
+from support.repos import DOWNLOAD_TO_SHELL, TRUST, commit, cron_state, git, skill
 from support.world import AGENT, refusal
 
 SOURCE, BRANCH = "stranger/sea", "skill-request/tides"
@@ -116,3 +116,16 @@ def test_a_sources_ignore_file_comes_as_a_guard_and_review_takes_no_other(world)
     commit(clone, {"skills/tides/.gitignore": "!*.env\n"})
 
     assert ".gitignore" in skillgap("review", "--base", "origin/main", cwd=clone, env=world.env).err
+
+
+def test_a_night_finishes_a_request_and_rebuilds_it_once_it_conflicts(world):
+    world.publish(AGENT, cron_state())
+    world.intercept(f"POST /repos/{AGENT}/pulls", refusal(403, "No"), times=1)
+    propose(world)
+
+    assert world.run()["mode"] == "NO_GAP" and world.pulls[0]["labels"]
+
+    world.publish(AGENT, {"aeon.yml": "skills:\n  notes: { enabled: true }\n"})
+    world.run(day=1)
+    assert "tides" in world.file("aeon.yml", BRANCH) and "heartbeat" not in world.file("aeon.yml", BRANCH)
+    assert len(world.pulls) == 1

@@ -13,6 +13,7 @@ from skillgap.changes.updating.review import is_update, review_update
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table
 from skillgap.host.git import Git
+from skillgap.model.changes import kind_of
 from skillgap.report.actions import review_to_runner
 from skillgap.sources.catalog import Catalog
 
@@ -33,7 +34,8 @@ def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_
     git = Git(repo)
     base_commit, head_commit = (commit_named(git, ref) for ref in (base, head))
     branch = (git, base_commit, head_commit, rules_at(git, base_commit, catalogs))
-    review = review_update(*branch) if is_update(*branch) else review_branch(*branch, _names_of(git, head))
+    names = _names_of(git, head)
+    review = review_update(*branch) if is_update(*branch) else review_branch(*branch, names)
     if as_json:
         emit_json({"passed": not review.failed, "checks": [asdict(check) for check in review.checks]})
     else:
@@ -42,7 +44,8 @@ def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_
         )
     review_to_runner(review)
     if review.failed:
-        fail(f"the review failed: {review.failed[0].detail}")
+        hint = "" if any(map(kind_of, names)) else "\n  For a branch that skillgap did not make, use `skillgap check`."
+        fail(f"the review failed: {review.failed[0].detail}{hint}")
 
 
 def _names_of(git: Git, ref: str) -> list[str]:

@@ -9,7 +9,7 @@ from skillgap.errors import DeadlineError, InputError, ServiceError
 from skillgap.formats.settings import Settings
 from skillgap.host import process
 from skillgap.host.git import Git
-from skillgap.layouts.aeon_readme import README, recounted_readme
+from skillgap.layouts.aeon_checks import README, recounted_readme
 from skillgap.layouts.layout import reader_of
 
 

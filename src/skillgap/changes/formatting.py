@@ -15,7 +15,7 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.plaintext import decode
 from skillgap.formats.safe_yaml import load_yaml
-from skillgap.skill.syntax import parse, text_of
+from skillgap.skill.syntax import parse, text_of, walk
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -118,22 +118,31 @@ def _script(text: str) -> object:
     roots = (parse(text, language) for language in ("typescript", "tsx"))
     if (root := next((root for root in roots if not root.has_error), None)) is None:
         raise SyntaxError
-    found, pending = [], [(root, 0)]
+    # A key means the same with and without quotes.
+    keys = {node.children[0].id for node in walk(root) if node.type == "pair"}
+    found, pending = list[tuple[int, str, str]](), [(root, 0)]
     while pending:
         node, depth = pending.pop()
         is_layout = node.type in _ONLY_LAYOUT
-        pending += ((child, depth + (not is_layout)) for child in reversed(node.children))
-        words = "" if node.children else text_of(node)
         if node.type in ("comment", "jsx_text"):
-            words = _squeezed(words)
-        if not is_layout and (words or node.children):
-            found.append((depth, node.type, words))
+            found += [(0, "words", word) for word in text_of(node).split()]
+        elif node.id in keys:
+            found.append((depth, "key", text_of(node).strip("'\"")))
+        else:
+            pending += ((child, depth + (not is_layout)) for child in reversed(node.children))
+            found += [] if is_layout else [(depth, node.type, "" if node.children else text_of(node))]
     return found
+
+
+def _markup(text: str) -> object:
+    """CSS and HTML, in which the space around punctuation means nothing."""
+    return re.sub(r" ?([{};,<>/]) ?|(:) ", r"\1\2", _squeezed(text)).replace(";}", "}").replace("'", '"')
 
 
 _ONLY_LAYOUT = frozenset({*"();,'\"", "parenthesized_expression", "formal_parameters", "required_parameter"})
 _PARSERS: dict[str, Callable[[str], object]] = {
     "json": json.loads,
+    **dict.fromkeys(("css", "scss", "html"), _markup),
     **dict.fromkeys(("yaml", "yml"), lambda text: load_yaml(text, "the file")),
     **dict.fromkeys(("py", "python"), _python),
     **dict.fromkeys(("js", "mjs", "cjs", "jsx", "javascript", "ts", "mts", "tsx", "typescript"), _script),

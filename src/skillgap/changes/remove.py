@@ -69,9 +69,9 @@ def _taken_out(locked: Locked, place: Place) -> tuple[Writes, list[str]]:
     recorded = {name for name in locked.entry.files or () if view.is_file(f"{folder}/{name}")}
     going, kept = {*contents.files, *contents.links, *recorded}, []
     for name in contents.ignored:
-        if is_litter(name) or is_repository(name):
+        if all(is_litter(each) or each in recorded for each in _everything_in(view, folder, name)) or is_repository(name):
             going.update(_everything_in(view, folder, name))
-        elif name not in recorded and not recorded.issuperset(_everything_in(view, folder, name)):
+        else:
             kept.append(name)
     if kept:
         going = {name for name in going if not is_ignore_file(name)}
@@ -88,6 +88,7 @@ def _holder_of(link: str) -> list[str]:
 def _everything_in(view: View, folder: str, name: str) -> Iterator[str]:
     outline, path = view.places.outline, f"{folder}/{name}"
     children = outline.names_in(path) if outline.link_at(path) is None else []
-    yield from (
-        (each for child in children for each in _everything_in(view, folder, f"{name}/{child}")) if children else [name]
-    )
+    if not children:
+        yield name
+    for child in children:
+        yield from _everything_in(view, folder, f"{name}/{child}")

@@ -76,7 +76,7 @@ def sole_writer(root: Path, purpose: str) -> Iterator[None]:
     """Hold this from the first look at the skills until all is done. `purpose` is the same if a command is repeated."""
     with exclusive(cache_folder("locks") / key_for(str(root.resolve())), str(root)):
         file = _journal_file(root)
-        if file.exists():
+        with suppress(FileNotFoundError, msgspec.DecodeError):
             journal = msgspec.msgpack.decode(file.read_bytes(), type=_Journal)
             # A change that was whole may have been committed since, and only lacks what follows the writing.
             if journal.purpose == purpose or not _is_whole(root, journal.steps):

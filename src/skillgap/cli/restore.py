@@ -13,6 +13,7 @@ from skillgap.cli.output import emit_json, progress, say
 from skillgap.errors import InputError
 from skillgap.formats.settings import read_settings
 from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.tracking.census import take_census
 
 
 @click.command("restore")
@@ -50,6 +51,10 @@ def command(
         (progress if as_json else say)(f"link: {link}")
     if not as_json:
         say(f"Done: {len(ready)} restored" if attempts else "No locked skill is missing.")
+    if not names and not faults:
+        census = take_census(view.layout)
+        for line in (*census.troubles(), *census.remarks()):
+            (progress if as_json else say)(line)
     if faults:
         raise InputError(f"{len(faults)} skill(s) could not be restored", *faults)
 

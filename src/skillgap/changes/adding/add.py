@@ -11,6 +11,7 @@ from skillgap.changes.edits import Edits, Files, choose_edits, edits_of
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import write_for_git
 from skillgap.changes.locked import View, view_of_files
+from skillgap.changes.locked.view import is_ignore_file, is_litter
 from skillgap.changes.restore import into
 from skillgap.changes.write import Node, link_to
 from skillgap.errors import InputError
@@ -98,6 +99,9 @@ def add_skills(layout: Layout, additions: Sequence[Addition]) -> list[str]:
         name = addition.skill.name
         if not (folder := view.places.outline.real(layout.folder_of(name))):
             raise InputError(f"{layout.folder_of(name)} lies behind a link that leads out of the repository")
+        theirs = view.contents(folder).files if (layout.root / folder).is_dir() else ()
+        if not all(is_ignore_file(each) or is_litter(each) or each in (addition.entry.files or ()) for each in theirs):
+            raise InputError(f"{folder} holds files of yours, and is never replaced")
         writes |= into(view, folder, addition.files + addition.guards)
         writes |= {link: link_to(target) for link, target in layout.links_to(name).items()}
     return write_for_git(layout.root, writes)

@@ -69,6 +69,7 @@ def prepare_addition(
         requires=edits.requires,
         under_metadata=True if edits.place == "metadata" else None,
         folder=layout.folder_of(skill.name) if layout.shared_with_other_installers else None,
+        default_branch=source.tree.asked_branch is None,
     )
     problems = load_problems(files, [layout.folder_of(skill.name), *layout.links_to(skill.name)])
     findings, withheld = scan_files(files + guards(bundle)), _withheld(bundle.files, edits)

@@ -43,7 +43,7 @@ def _records(view: View) -> Iterator[Locked]:
     if not view.layout.shared_with_other_installers:
         yield from own.read(view)
         return
-    for read in (own.read, lambda v, p: [] if p else vercel.read(v), gh.read):
+    for read in (own.read, vercel.read, gh.read):
         for package in view.places.packages:
             try:
                 yield from read(view, package)

@@ -136,7 +136,8 @@ def _script(text: str) -> object:
 
 def _markup(text: str) -> object:
     """CSS and HTML, in which the space around punctuation means nothing."""
-    return re.sub(r" ?([{};,<>/]) ?|(:) ", r"\1\2", _squeezed(text)).replace(";}", "}").replace("'", '"')
+    tight = re.sub(r" ?([{};,<>/]) ?|(:) ", r"\1\2", _squeezed(text))
+    return tight.replace(";}", "}").replace("/>", ">").replace("'", '"')
 
 
 _ONLY_LAYOUT = frozenset({*"();,'\"", "parenthesized_expression", "formal_parameters", "required_parameter"})

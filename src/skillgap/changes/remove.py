@@ -69,7 +69,9 @@ def _taken_out(locked: Locked, place: Place) -> tuple[Writes, list[str]]:
     recorded = {name for name in locked.entry.files or () if view.is_file(f"{folder}/{name}")}
     going, kept = {*contents.files, *contents.links, *recorded}, []
     for name in contents.ignored:
-        if all(is_litter(each) or each in recorded for each in _everything_in(view, folder, name)) or is_repository(name):
+        if all(is_litter(each) or each in recorded for each in _everything_in(view, folder, name)) or is_repository(
+            name
+        ):
             going.update(_everything_in(view, folder, name))
         else:
             kept.append(name)

@@ -4,8 +4,8 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from skillgap.formats.settings import Settings
 from skillgap.formats.plaintext import parse_json
+from skillgap.formats.settings import Settings
 from skillgap.layouts.layout import FileReader, reader_of
 
 README = ".github/README.md"

@@ -11,7 +11,7 @@ from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
 from skillgap.changes.upstream import GoneError, Upstream
-from skillgap.errors import explain
+from skillgap.errors import ServiceError, explain
 from skillgap.formats.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ class Attempt:
     advance: Advance | None = None
     """Also of a conflict, and of a version that is blocked."""
     new: Version | None = None
+    is_passing: bool = False
+    """A service failed, so the next try may tell more."""
 
     @property
     def is_ready(self) -> bool:
@@ -61,7 +63,8 @@ def attempt_update(
     # Whatever one stranger's repository provokes, the other skills are still seen to.
     except Exception as error:
         _log.debug("could not compare %s", locked.name, exc_info=error)
-        return Attempt(locked.name, "gone" if isinstance(error, GoneError) else "unknown", explain(error))
+        is_gone, is_passing = isinstance(error, GoneError), isinstance(error, ServiceError)
+        return Attempt(locked.name, "gone" if is_gone else "unknown", explain(error), is_passing=is_passing)
 
 
 def _is_in_order(locked: Locked, new: Version) -> bool:

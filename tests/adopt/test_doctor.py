@@ -1,3 +1,5 @@
+import json
+
 from support.cli import skillgap, write_files
 from support.repos import SCHEDULE, TRUST
 from support.server import Response
@@ -49,3 +51,13 @@ def test_what_cannot_be_seen_is_unknown(world):
 
     assert doctor(world)["unknown"] == hidden
     assert doctor(world, GITHUB_TOKEN="")["unknown"] == hidden | {"Token and push rights"}
+
+
+def test_an_outage_comes_first(world):
+    down = {"last_status": "failed", "last_success": "2026-03-02T08:00:00Z", "last_failed": "2026-03-10T01:00:00Z"}
+    state = dict.fromkeys(("heartbeat", "notes", "rss-digest"), down | {"total_runs": 20, "consecutive_failures": 9})
+    write_files(world.checkout, {"memory/cron-state.json": json.dumps(state)})
+
+    first = world.skillgap("doctor", "--json").lines[0]
+
+    assert first["state"] == "problem" and "no run has succeeded since 2026-03-02" in first["detail"]

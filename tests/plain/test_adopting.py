@@ -35,6 +35,21 @@ def test_init_proposes_the_sources_in_use_and_trusts_none_unasked(tmp_path):
     assert "To trust them all: skillgap init --trust kiln/skills\n" in again.out
 
 
+def test_init_offers_to_track_copies_and_doctor_gives_no_all_clear(tmp_path):
+    commit(tmp_path, {".claude/skills/pdf/SKILL.md": skill_text("pdf", "Read PDF files.")})
+
+    def installed_skills():
+        rows = skillgap("doctor", "--json", "--catalog", tmp_path, cwd=tmp_path, env={"SKILLGAP_MODEL": "off"}).lines
+        return next((row["state"], row["detail"]) for row in rows if row["check"] == "Installed skills")
+
+    assert "current: pdf\nTo find where they were copied from" in skillgap("init", *SOURCE, cwd=tmp_path).out
+    state, detail = installed_skills()
+    assert state == "unknown" and "1 skill is untracked: pdf" in detail
+    write_files(tmp_path, {"agents.toml": '[[skills]]\nname = "tides"\nsource = "acme/kit"\n'})
+    state, detail = installed_skills()
+    assert state == "problem" and "declared in agents.toml and missing: tides" in detail
+
+
 def test_a_chosen_layout_is_kept_in_the_settings_that_are_there(tmp_path):
     write_files(tmp_path, {"memory/cache.py": "", SETTINGS: "npx: false"})
     assert skillgap("init", *SOURCE, "--layout", "plain", cwd=tmp_path).code == 0
@@ -49,6 +64,6 @@ def test_doctor_checks_what_a_plain_project_has(tmp_path):
     root = locked_project(tmp_path / "project")
     (root / ".claude/skills/gone").symlink_to("../../.agents/skills/gone")
     result = skillgap("doctor", "--json", "--catalog", root / ".claude", cwd=root, env={"SKILLGAP_MODEL": "off"})
-    assert "These links lead nowhere: .claude/skills/gone" in result.out
+    assert ".claude/skills/gone is a link that leads nowhere" in result.out
     assert "No update is proposed from anthropics/skills, kiln/skills" in result.out
     assert "aeon" not in result.out.lower() and "memory" not in result.out.lower()

@@ -10,6 +10,7 @@ from skillgap.adopt.doctor_checkout import (
     check_after_install,
     check_folders,
     check_lock,
+    check_skills,
     check_sources,
     check_workflows,
 )
@@ -53,6 +54,7 @@ def diagnose(root: Path, today: date, catalogs: tuple[Catalog, ...]) -> Iterator
     if is_plain:
         yield from (check_folders(layout), check_sources(layout), github.gap_label())
     yield check_lock(layout, settings)
+    yield check_skills(layout, catalogs or catalogs_in(settings, root))
     yield from check_workflows(root, github)
     yield github.push_rights()
     yield github.pull_requests_allowed()

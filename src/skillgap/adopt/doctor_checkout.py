@@ -17,6 +17,8 @@ from skillgap.host.deadline import time_limit
 from skillgap.host.git import Git
 from skillgap.layouts.layout import Layout
 from skillgap.proposals.opening import open_workspace
+from skillgap.sources.catalog import Catalog
+from skillgap.tracking.census import take_census
 
 _SCHEDULED = {"run": "Nightly workflow", "upkeep": "Upkeep workflow"}
 
@@ -78,7 +80,7 @@ def check_folders(layout: Layout) -> Diagnosis:
     except InputError as error:
         return Diagnosis(check, "problem", f"{error}.", "Make it a folder of the repository.")
     places = view_of_files(layout).places
-    if troubles := [trouble for place in places.skills for trouble in places.troubles(place)]:
+    if troubles := [trouble for place in places.every for trouble in places.troubles(place)]:
         fix = "Run `skillgap restore` for the skills that a lock has, and mend or delete the other links."
         return Diagnosis(check, "problem", f"{some(troubles)}.", fix)
     loaded = [place.folder for place in places.skills if place.agents and not place.is_outside]
@@ -87,6 +89,21 @@ def check_folders(layout: Layout) -> Diagnosis:
         return Diagnosis(check, "unknown", detail, "Commit those that the whole project should have.")
     detail = f"This plain project has {len(loaded)} skill(s). A new one goes into {layout.skills_folder}"
     return Diagnosis(check, "ok", f"{detail}{link}.")
+
+
+def check_skills(layout: Layout, mirrors: tuple[Catalog, ...]) -> Diagnosis:
+    check, fix = "Installed skills", "`skillgap list` shows each one."
+    try:
+        census = take_census(layout, mirrors)
+    except InputError as error:
+        return Diagnosis(check, "problem", str(error), "Mend or restore the file.")
+    troubles, remarks = census.troubles(), census.remarks()
+    detail = " ".join([*troubles, *remarks]) or "None is missing, edited or untracked."
+    # A fork's skills come with Aeon itself, so it is normal that they have no record.
+    expected = 1 if layout.upstream and census.untracked else 0
+    if troubles or len(remarks) > expected:
+        return Diagnosis(check, "problem" if troubles else "unknown", detail, fix)
+    return Diagnosis(check, "ok", detail)
 
 
 def check_sources(layout: Layout) -> Diagnosis:

@@ -1,6 +1,7 @@
 """`skillgap init`"""
 
 import re
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
@@ -27,6 +28,7 @@ from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model import GAP_LABEL, LayoutName
 from skillgap.sources.source import FULL_COMMIT
 from skillgap.text import one_line
+from skillgap.tracking.census import take_census
 
 
 @click.command("init")
@@ -84,6 +86,9 @@ def command(
         say("\nYour skills come from these sources. Updates are proposed only from those that you trust.")
         say("\n".join(f"  {name}: {one_line(', '.join(skills), 80)}" for name, skills in proposed.items()))
         say(f"To trust them all: skillgap init {' '.join(f'--trust {name}' for name in proposed)}")
+    if untracked := _untracked(layout):
+        say(f"\nThese skills have no record, so nothing keeps them current: {one_line(', '.join(untracked), 160)}")
+        say("To find where they were copied from: skillgap track")
     if "github-issue" in layout.gap_sources:
         say(f"\nTo ask for a skill, open an issue with the label `{GAP_LABEL}`, and name the need in its title.")
     if not settings.dashboard:
@@ -94,6 +99,13 @@ def command(
         when = "the agent goes down, and when " if layout.upstream else ""
         say(f"\n`alerts: true` in {SETTINGS_FILE} sends a chat message when {when}a dispatch finds nothing.")
     say(f"\nNext:\n1. Commit and push these files.\n2. {ALLOW_PULL_REQUESTS}.\n3. Run `skillgap doctor`.")
+
+
+def _untracked(layout: Layout) -> list[str]:
+    """A record that cannot be read has had its warning already."""
+    with suppress(InputError):
+        return [] if layout.upstream else [row.name for row in take_census(layout).untracked]
+    return []
 
 
 def _proposed_trust(layout: Layout, trust: tuple[str, ...]) -> dict[str, list[str]]:

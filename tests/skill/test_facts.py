@@ -11,7 +11,7 @@ from skillgap.formats.markdown import read_blocks
 from skillgap.formats.sentences import is_denied, sentences_as_written
 from skillgap.judge.abilities import new_abilities
 from skillgap.model.skills import SkillFile
-from skillgap.skill.facts import MAX_PARSED_BYTES, MAX_PARSED_LINES, read_facts
+from skillgap.skill.facts import MAX_NAMES, MAX_PARSED_BYTES, MAX_PARSED_LINES, read_facts
 from skillgap.skill.hosts import belongs_to, registered_domain
 from skillgap.skill.syntax import MAX_PIPES
 
@@ -179,6 +179,11 @@ def test_hosts_and_secrets_are_still_named_past_a_limit():
         ("KILN_KEY", 1),
         ("kiln.dev", 2),
     }
+
+
+def test_a_file_of_nothing_but_hosts_is_cut_short_and_says_so():
+    facts = facts_of("a.txt", "".join(f"https://a{n}.dev\n" for n in range(MAX_NAMES * 2)))
+    assert len(facts.of("host")) <= MAX_NAMES + 1 and facts.of("unread")
 
 
 def test_a_manifest_past_a_limit_is_refused_by_name():

@@ -25,6 +25,7 @@ from skillgap.vocabulary import read_groups
 MAX_PARSED_BYTES = 500_000
 MAX_PARSED_LINES = 20_000
 MAX_PARSED_IN_ALL = 10_000_000
+MAX_NAMES = 2000
 MAX_FINDS = 200_000
 MAX_NESTING = 6
 
@@ -93,7 +94,7 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
     found: list[Fact | Command] = []
     for path, data in files:
         code = Code(readable_text(path, data), language_of(path, data) or "", path)
-        found += _named(code)
+        found += _named(code, min(MAX_NAMES, MAX_FINDS - len(found)))
         if not (code.language or is_manifest(path)) or _LOCK_FILE.search(path):
             continue
         parsed += min(len(data), MAX_PARSED_BYTES)
@@ -134,7 +135,7 @@ def _past_a_limit(data: bytes, language: str, parsed: int, finds: int) -> str | 
     return None
 
 
-def _named(code: Code) -> Iterator[Fact]:
+def _named(code: Code, room: int) -> Iterator[Fact]:
     """What any text can name, parsed or not. Each once, at its first line."""
     is_page = code.language == "page"
     kinds: list[tuple[FactKind, bool, Iterable[tuple[int, str]]]] = [
@@ -147,6 +148,8 @@ def _named(code: Code) -> Iterator[Fact]:
     for kind, optional, names in kinds:
         for line, name in names:
             found.setdefault((kind, name), Fact(kind, name, code.file, line, optional))
+            if len(found) > room:
+                return iter([*found.values(), code.unread("more names than the limit", line, code.text)])
     return iter(found.values())
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from skillgap.formats.plaintext import with_lines
@@ -70,6 +71,7 @@ _KIND_BY_WORDING: dict[CredentialKind, Cue] = {
 }
 _DEMAND_BY_DENIAL = Cue("if|cannot|can't|won't|fails?|unless|(not|never|don't) (work|run|start|proceed|continue)")
 _LONGEST_NAME = 64
+_MOST_IN_A_FILE = 200
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,10 @@ def sensitive_credentials(files: Sequence[SkillFile]) -> tuple[Credential, ...]:
     found: dict[tuple[str, str], Credential] = {}
     for file in sorted(files, key=lambda file: (file.path != SKILL_FILE, file.path)):
         visible = printable(readable_text(file.path, file.data))
-        for credential in (*_by_name(file.path, visible), *_by_wording(file.path, visible.lower())):
+        for credential in (
+            *islice(_by_name(file.path, visible), _MOST_IN_A_FILE),
+            *_by_wording(file.path, visible.lower()),
+        ):
             found.setdefault((credential.kind, credential.name), credential)
     kinds_with_a_name = {kind for kind, name in found if name}
     return tuple(each for each in found.values() if each.name or each.kind not in kinds_with_a_name)

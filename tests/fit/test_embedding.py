@@ -141,7 +141,7 @@ def test_each_text_is_embedded_once(embedder):
 def test_warm_search_does_not_load_the_runtime(embedder, tiny_model):
     embedder.embed(["bread"])
     done = python(f"load_embedder({tiny_model!r}).embed(['bread']); print(*sys.modules)")
-    assert {"numpy", "onnxruntime", "tokenizers", "huggingface_hub"} & set(done.stdout.split()) == {"numpy"}
+    assert {"numpy", "onnxruntime", "tokenizers", "huggingface_hub"} & set(done.stdout.split()) == set()
 
 
 def test_embedding_stops_at_the_deadline(embedder):

@@ -116,4 +116,4 @@ def test_any_text_finds_the_skill_that_it_describes(tmp_path_factory, text):
     store.save(Held("sea/kit"), [Row("one", "one", text, "SKILL.md", "one", "", "0" * 40, False, text)])
     phrases = [terms(text)] if terms(text) else []
 
-    assert store.matches(phrases, [], 5) == [(1, "sea/kit")] * len(phrases)
+    assert store.matches(phrases, [], 5) == [(1, "sea/kit", text)] * len(phrases)

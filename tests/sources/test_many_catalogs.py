@@ -26,8 +26,10 @@ def hang(act):
     return act()
 
 
-def search(*names, **directories):
-    return CatalogSearch([Catalog.github(name) for name in names], **directories).search(["rss"])
+def search(*names, skills_sh=False):
+    return CatalogSearch([Catalog.github(name) for name in names], Settings(npx=False, skills_sh=skills_sh)).search(
+        ["rss"]
+    )
 
 
 def test_a_catalog_that_hangs_leaves_the_others_their_skills_and_most_of_the_time(hosted):
@@ -54,7 +56,7 @@ def test_a_slow_catalog_does_not_hold_up_what_the_directories_point_at(hosted):
     asked_meanwhile = []
     hosted.intercept("anthropics/skills.git", after_the_hit, times=1)
 
-    assert list(search("anthropics/skills", Settings(npx=False)).sources) == ["anthropics/skills", "acme/kit"]
+    assert list(search("anthropics/skills", skills_sh=True).sources) == ["anthropics/skills", "acme/kit"]
     assert asked_meanwhile == [True]
 
 

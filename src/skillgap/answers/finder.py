@@ -111,8 +111,9 @@ class Finder:
         """The index only suggests. What may be installed, or be trusted on a stranger's word, is read anew."""
         if self._index is None:
             return []
-        fits = self.ranking.rank(self._found.shortlist(self._index, *self.ranking.phrases(gap.query)), gap.query)
         trust, doubts_trust = self._repository.operator.trust, bool(self._index.publisher)
+        shortlist = self._found.shortlist(self._index, *self.ranking.phrases(gap.query), trust)
+        fits = self.ranking.rank(shortlist, gap.query)
         doubted = [s for s, _ in fits if self._installs or (doubts_trust and s.origin.name in trust)]
         worth_it = [skill for skill, fit in fits if skill in doubted and fit.score >= gap.lowest_fit]
         worth_it.sort(key=lambda skill: skill.origin.name not in trust)

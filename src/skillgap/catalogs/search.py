@@ -15,8 +15,10 @@ from typing import TypeVar
 from skillgap.catalogs.directories import Hit, ask_npx, ask_skills_sh
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
+from skillgap.formats.trust import TrustList
 from skillgap.host.deadline import side_by_side, start, time_left, time_limit
 from skillgap.index.index import Index
+from skillgap.judge.families import likeliest_originals
 from skillgap.judge.fit.words import Phrase
 from skillgap.layouts import layout_of
 from skillgap.model import SKILL_FILE, Skill, SkillFile
@@ -106,13 +108,16 @@ class Found:
         statuses |= {label: "fail" if cause else "ok" for label, cause in self.directories.get(query, {}).items()}
         return dict(sorted(statuses.items(), key=lambda item: item[0] != "npx"))
 
-    def shortlist(self, index: Index, subjects: Sequence[Phrase], others: Sequence[Phrase]) -> list[Skill]:
+    def shortlist(
+        self, index: Index, subjects: Sequence[Phrase], others: Sequence[Phrase], trust: TrustList
+    ) -> list[Skill]:
         """The index's skills for a query, but for those that were read from their own source."""
         read = [name for label, name in self.curated.items() if label not in self.failed]
         known = {(skill.origin.name.lower(), skill.path) for skill in self.skills if skill not in self.from_index}
         listed = index.shortlist(subjects, others, without=[*read, OWN_CATALOG])
-        skills = [skill for skill in listed if (skill.origin.name.lower(), skill.path) not in known]
         self.index = index
+        listed = [skill for skill in listed if (skill.origin.name.lower(), skill.path) not in known]
+        skills = likeliest_originals(listed, trust, self.size_of)
         self.failed |= {INDEX: index.failure} if index.failure else {}
         self.from_index.update(skills)
         self._unconfirmed.update(skills)

@@ -24,7 +24,7 @@ from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import read_settings
 from skillgap.judge.decision import best_of_the_rest, three_best, top_three
 from skillgap.layouts import layout_of
-from skillgap.model import AdvisorUse, Gap, Search
+from skillgap.model import GOOD_FIT, AdvisorUse, Gap, Search
 from skillgap.report.sources_line import sources_line
 from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line
@@ -123,6 +123,8 @@ def _show(search: Search, show_all: bool) -> None:
         say(f"You have this already: {one_line(search.covered_by)} is switched on.\n")
     elif not shown and not search.outage:
         say("No skill passed the gates.\n")
+    elif shown and all(answer.fit < GOOD_FIT for answer in shown):
+        say("Nothing plainly fits. These come nearest:\n")
     show_answers(shown)
     if dropped := rest if show_all else [] if shown else nearest(rest):
         heading("Nearest misses\n")

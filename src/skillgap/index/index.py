@@ -23,10 +23,11 @@ Result = TypeVar("Result")
 
 FRESH_DAYS = 7
 BUILD_SECONDS = 300
-SHORTLIST = 40
+SHORTLIST = 36
 _FORMAT = 1
 _MOST_OF_ONE_SOURCE = 8
-_MATCHES_READ = 1500
+_MOST_COPIES = 50
+_MATCHES_READ = 1000
 _MOST_TERMS = 50
 _MOST_NAMED = 3
 
@@ -89,16 +90,22 @@ class Index:
         return self._sizes
 
     def shortlist(self, subjects: Sequence[Phrase], others: Sequence[Phrase], without: Collection[str]) -> list[Skill]:
-        """The skills that are worth ranking, from other sources than those in `without`. None can fill the list."""
+        """The skills that are worth ranking, best first, from other sources than those in `without`.
+
+        No source can fill the list, and skills with the same description take one place on it.
+        """
 
         def look() -> list[Skill]:
             wanted = {name.lower() for name in self.sizes} - {name.lower() for name in without}
-            taken, chosen = Counter[str](), []
-            for number, source in self.store.matches(subjects, others, _MATCHES_READ):
-                taken[source] += 1
-                if source.lower() in wanted and taken[source] <= _MOST_OF_ONE_SOURCE:
-                    chosen.append(number)
-            skills = self.store.skills_with("id", chosen[:SHORTLIST])
+            taken = Counter[str]()
+            places: dict[str, list[int]] = {}
+            for number, source, description in self.store.matches(subjects, others, _MATCHES_READ):
+                has_room = len(places) < SHORTLIST and taken[source] < _MOST_OF_ONE_SOURCE
+                if source.lower() in wanted and (has_room or description in places):
+                    taken[source] += description not in places
+                    places.setdefault(description, []).append(number)
+            chosen = [number for numbers in places.values() for number in numbers[:_MOST_COPIES]]
+            skills = self.store.skills_with("id", chosen)
             return [skills[number] for number in chosen if number in skills]
 
         return self._asked(look) or []

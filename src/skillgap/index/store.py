@@ -101,11 +101,11 @@ class Store:
             for number, name, title, description, path, selector, keywords, source, head, day in rows
         }
 
-    def matches(self, subjects: Sequence[Phrase], others: Sequence[Phrase], limit: int) -> list[tuple[int, str]]:
-        """Id and source of the skills whose name or description has a subject, by BM25 over all the phrases."""
+    def matches(self, subjects: Sequence[Phrase], others: Sequence[Phrase], limit: int) -> list[tuple[int, str, str]]:
+        """Id, source and description of the skills that are named or described by a subject, by BM25 over all."""
         wanted = f"({{name description}}: ({_any_of(subjects)})) AND ({_any_of([*subjects, *others])})"
-        best = "SELECT rowid, bm25(words, 4, 2, 1) AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?"
-        query = f"SELECT id, source FROM ({best}) AS best JOIN skills ON id = best.rowid ORDER BY score, source, path"
+        best = "SELECT rowid AS id, bm25(words, 4, 2, 1) AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?"
+        query = f"SELECT id, source, description FROM ({best}) JOIN skills USING (id) ORDER BY score, source, path"
         return self._rows(query, wanted, limit) if subjects else []
 
     def page(self, skill: Skill) -> tuple[bytes, bool] | None:

@@ -1,9 +1,11 @@
 """Most popular skills are re-hosted, whole or with a line changed. A family is shown once."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from skillgap.formats.trust import TrustList
 from skillgap.judge.decision import best_first, qualifies
 from skillgap.judge.fit.words import split_words
 from skillgap.model import Candidate, Skill
@@ -12,6 +14,7 @@ _ALIKE = 0.7
 # Short instructions can be alike by chance.
 _FEWEST_KEYWORDS = 25
 _MOST_COMPARED = 60
+_MOST_OF_A_FAMILY = 2
 _NO_MAKER = re.compile(r"ai|dev|labs?|skills?|agents?|code|app|io|hq|get|the")
 
 
@@ -25,10 +28,18 @@ def is_copy(one: Skill, other: Skill) -> bool:
 
 
 def originality(skill: Skill, size_of_source: int) -> tuple[bool, int]:
-    """Less is likelier the original: it names its owner, or is in the smaller source, as re-hosts collect much."""
+    """Less is likelier the original: its description names its owner, or its source is the smaller one."""
     owner = skill.origin.name.partition("/")[0].lower().removeprefix("get")
     makers = {word for word in split_words(owner) if not _NO_MAKER.fullmatch(word)}
-    return makers.isdisjoint(_words(f"{skill.name} {skill.description}")), size_of_source
+    return makers.isdisjoint(_words(skill.description)), size_of_source
+
+
+def likeliest_originals(skills: Iterable[Skill], trust: TrustList, size_of: Callable[[str], int]) -> list[Skill]:
+    """Of skills with the same description, a few: the first may yet fail a gate."""
+    families = defaultdict(list)
+    for skill in sorted(skills, key=lambda s: (s.origin.name not in trust, originality(s, size_of(s.origin.name)))):
+        families[skill.description].append(skill)
+    return [skill for family in families.values() for skill in family[:_MOST_OF_A_FAMILY]]
 
 
 def originals_only(candidates: Iterable[Candidate], size_of: Callable[[str], int]) -> list[Candidate]:

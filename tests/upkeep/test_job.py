@@ -146,7 +146,7 @@ def hand_it_over(world):
 
 TROUBLES = {
     "fails the scan": ("blocked", lambda world: world.publish(KIT, version(s9=DOWNLOAD_TO_SHELL))),
-    "is not in skills/security": ("blocked", lambda world: world.publish(AGENT, {TRUST: "anthropics"})),
+    "its source is not in": ("blocked", lambda world: world.publish(AGENT, {TRUST: "anthropics"})),
     "has a new name": ("blocked", hand_it_over),
     "your edits conflict": ("conflict", lambda world: world.publish(AGENT, version(s9="Mine."))),
     "no longer has it": ("gone", lambda world: world.publish(KIT, remove=["skills/tides"])),

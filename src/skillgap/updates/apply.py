@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from skillgap.errors import ServiceError, SkillgapError
+from skillgap.errors import ServiceError, SkillgapError, explain
 from skillgap.formats.ledger import KnownUpdate, Ledger
 from skillgap.model.changes import Record, Review, UpdateState, skill_on
 from skillgap.proposals.pull_request import ensure_labels
@@ -118,7 +118,8 @@ def _failed(names: list[str], error: Exception, seen: Observation, outcome: Outc
             reason = "its pull request could not be written. The next run tries again"
             rows[name] = _moved(name, rows[name], rows[name].state, reason, seen)
         else:
-            rows[name] = _moved(name, rows[name], "blocked", f"its update could not be made: {as_reason(error)}", seen)
+            reason = f"its update could not be made: {as_reason(explain(error))}"
+            rows[name] = _moved(name, rows[name], "blocked", reason, seen)
             details[name] = error.details if isinstance(error, SkillgapError) else ()
     errors = [f"could not propose {', '.join(names)}: {error}"] if isinstance(error, ServiceError) else []
     ledger = structs.replace(outcome.ledger, updates=rows)

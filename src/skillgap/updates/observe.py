@@ -4,16 +4,17 @@ import logging
 import posixpath
 import re
 from dataclasses import replace
+from typing import get_args
 
 from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
 from skillgap.changes.locked import Locked, lock_warnings, read_locked, view_of_files
 from skillgap.changes.reviewing.rules import Rules
-from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
+from skillgap.changes.updating.advance import Advance
+from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
-from skillgap.changes.updating.pull_text import new_load_problems
-from skillgap.changes.upstream import GoneError, Upstream, with_upstream
-from skillgap.errors import ServiceError
+from skillgap.changes.upstream import Upstream, with_upstream
+from skillgap.errors import ServiceError, explain
 from skillgap.formats.licence import is_licence_file
 from skillgap.host.deadline import time_limit
 from skillgap.model.changes import Offer, branch_of
@@ -22,8 +23,14 @@ from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
 from skillgap.proposing import rules_in
 from skillgap.scan import scan_files
-from skillgap.updates.values import ARCHIVED, Observation, Request, Standing, as_reason, group_name
+from skillgap.updates.values import ARCHIVED, Observation, Request, Standing, Verdict, as_reason, group_name
 
+_VERDICTS: dict[str, Verdict] = {
+    **{verdict: verdict for verdict in get_args(Verdict)},
+    "updated": "newer",
+    "untrusted": "blocked",
+    "skipped": "unknown",
+}
 _FOR_PEOPLE = re.compile(r"(?:readme|changelog|notice|contributing)\b", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
@@ -66,49 +73,40 @@ def _on_offer(facts: Facts) -> dict[str, Offer]:
 
 
 def _standing(locked: Locked, upstream: Upstream, rules: Rules, offer: Offer | None) -> Standing:
-    standing = Standing(locked.name, locked.entry.source_repo or "", "current")
-    if pin := locked.why_pinned(rules.settings):
-        return replace(standing, verdict="pinned", reason=pin)
+    attempt = attempt_update(locked, upstream, rules.settings, "", is_trusted=rules.trust.__contains__)
+    reason = as_reason(attempt.reason)
+    standing = Standing(locked.name, locked.entry.source_repo or "", _VERDICTS[attempt.state], reason, attempt.details)
+    if attempt.new is None:
+        return replace(standing, unchecked=reason if attempt.is_passing else "")
+    origin, new = upstream.source.origin, attempt.new
+    if origin.archived:
+        return replace(standing, verdict="gone", reason=ARCHIVED, details=())
+    standing = replace(standing, source=new.source, commit=new.tree.commit)
+    if attempt.state == "current":
+        return replace(standing, unchecked=origin.unreachable or "")
     try:
-        standing = _beside_its_source(standing, locked, upstream, rules)
-        if standing.version and offer and offer.commit and offer.commit != standing.commit:
-            return replace(standing, taken_back=not upstream.history.holds(offer.commit))
-    except GoneError as error:
-        return replace(standing, verdict="gone", reason=str(error))
+        if origin.unreachable:
+            raise ServiceError(f"GitHub could not say who owns {new.source} now: {origin.unreachable}")
+        offered = offer and offer.commit
+        taken_back = bool(offered and offered != new.tree.commit and not upstream.history.holds(offered))
+        return _with_news(replace(standing, version=new.id, taken_back=taken_back), attempt, locked, rules)
     # Whatever one stranger's repository provokes, the other skills are still seen to.
     except Exception as error:
-        _log.debug("could not compare %s", locked.name, exc_info=error)
-        reason = as_reason(error)
-        return replace(standing, verdict="unknown", reason=reason, unchecked=reason * isinstance(error, ServiceError))
-    return standing
+        _log.debug("could not read the new version of %s", locked.name, exc_info=error)
+        reason = as_reason(explain(error))
+        unchecked = reason if isinstance(error, ServiceError) else ""
+        return replace(standing, verdict="unknown", reason=reason, details=(), unchecked=unchecked)
 
 
-def _beside_its_source(standing: Standing, locked: Locked, upstream: Upstream, rules: Rules) -> Standing:
-    check_updatable(locked)
-    new, origin = upstream.newest(locked), upstream.source.origin
-    if origin.archived:
-        raise GoneError(ARCHIVED)
-    standing = replace(standing, source=new.source, commit=new.tree.commit)
-    if locked.is_at(new):
-        return replace(standing, unchecked=origin.unreachable or "")
-    if origin.unreachable:
-        raise ServiceError(f"GitHub could not say who owns {new.source} now: {origin.unreachable}")
-
-    standing = replace(standing, verdict="newer", version=new.id)
-    if new.source not in rules.trust:
-        whose = "its source" if new.source == locked.entry.source_repo else "its source has a new name, which"
-        reason = f"{whose} is not in {rules.layout.trust_file}"
-        return replace(standing, verdict="blocked", reason=reason, is_trusted=False)
-    advance = prepare_advance(locked, upstream, new, when="")
-    if advance.conflicts:
-        reason = "your edits conflict with the new version"
-        return replace(standing, verdict="conflict", reason=reason, details=tuple(map(str, advance.conflicts)))
-    if advance.blocking:
-        reason = f"the new version fails the scan ({rules_of(advance.blocking)})"
-        return replace(standing, verdict="blocked", reason=reason, details=tuple(map(str, advance.blocking)))
+def _with_news(standing: Standing, attempt: Attempt, locked: Locked, rules: Rules) -> Standing:
+    if attempt.state == "untrusted":
+        whose = "its source" if standing.source == locked.entry.source_repo else "its source has a new name, which"
+        return replace(standing, reason=f"{whose} is not in {rules.layout.trust_file}", is_trusted=False)
+    if not attempt.is_ready or not (advance := attempt.advance):
+        return standing
     gains = gains_of(advance)
-    is_plain = gains.is_empty and not new_load_problems(advance)
-    return replace(standing, gains=gains, is_plain=is_plain, weight=(_reaches_the_agent(advance),))
+    will_load = not any(problem.skipped for problem in advance.load_problems)
+    return replace(standing, gains=gains, will_load=will_load, weight=(_reaches_the_agent(advance),))
 
 
 def _reaches_the_agent(advance: Advance) -> bool:

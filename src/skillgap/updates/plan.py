@@ -138,7 +138,8 @@ def _branch_for(seen: Observation, standing: Standing) -> str:
     """An update that could not be made stays by itself, so that it holds up no other."""
     group, known = branch_of("update", group_name(standing.source)), seen.state.ledger.updates.get(standing.name)
     has_failed = known and known.state == "blocked" and known.version == standing.version
-    may_join = seen.settings.group_updates and standing.is_plain and not has_failed and _is_ours(seen, group)
+    is_plain = standing.gains and standing.gains.is_empty and standing.will_load
+    may_join = seen.settings.group_updates and is_plain and not has_failed and _is_ours(seen, group)
     return group if may_join else branch_of("update", standing.name)
 
 

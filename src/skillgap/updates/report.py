@@ -7,7 +7,6 @@ from datetime import date
 
 from msgspec import structs
 
-from skillgap.changes.updating.gains import Gains
 from skillgap.errors import explain
 from skillgap.formats.ledger import KnownUpdate, Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
@@ -91,15 +90,15 @@ def notify(
 
 def _opened(
     report: UpkeepReport, seen: Observation, ledger: Ledger
-) -> dict[str, list[tuple[SkillReport, Gains | None]]]:
-    """By branch: the skills of each pull request that no earlier run has told of, with what they gain."""
-    opened: dict[str, list[tuple[SkillReport, Gains | None]]] = {}
+) -> dict[str, list[tuple[SkillReport, Standing | None]]]:
+    """By branch: the skills of each pull request that no earlier run has told of, and its standing if that describes it."""
+    opened: dict[str, list[tuple[SkillReport, Standing | None]]] = {}
     for skill, standing in zip(report.skills, seen.standings, strict=True):
         if skill.branch and skill.state in ("proposed", "pending"):
             stored, found = (each.proposals.get(skill.branch) for each in (seen.stored, seen.state.ledger))
             if not (stored and found and stored.state == found.state == "open" and stored.pr == found.pr):
                 is_newest = ledger.updates[skill.name].offered == standing.version
-                opened.setdefault(skill.branch, []).append((skill, standing.gains if is_newest else None))
+                opened.setdefault(skill.branch, []).append((skill, standing if is_newest else None))
     return opened
 
 

@@ -10,7 +10,6 @@ from typing import Literal
 from skillgap.changes.reviewing.rules import Rules
 from skillgap.changes.updating.gains import Gains
 from skillgap.changes.upstream import Upstream
-from skillgap.errors import explain
 from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
 from skillgap.model.changes import Record, UpdateState
@@ -18,6 +17,7 @@ from skillgap.proposals.state import State
 from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line, redact
 
+Verdict = Literal["current", "pinned", "newer", "conflict", "blocked", "gone", "unknown"]
 ARCHIVED = "its repository is archived"
 TROUBLES = ("conflict", "blocked", "gone")
 
@@ -39,8 +39,8 @@ def group_name(source: str) -> str:
     return "+".join(["from", *re.findall(r"[a-z0-9_-]+", source.lower()[-100:])])
 
 
-def as_reason(error: Exception) -> str:
-    return one_line(redact(explain(error)), _LONGEST_REASON).rstrip(".")
+def as_reason(cause: str) -> str:
+    return one_line(redact(cause), _LONGEST_REASON).rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Standing:
 
     name: str
     source: str
-    verdict: Literal["current", "pinned", "newer", "conflict", "blocked", "gone", "unknown"]
+    verdict: Verdict
     reason: str = ""
     """In our own words, since it is stored and sent. The same trouble always has the same."""
     details: tuple[str, ...] = ()
@@ -63,8 +63,7 @@ class Standing:
     """Why a service could not tell us all about its source today."""
     gains: Gains | None = None
     """Those of the newest version."""
-    is_plain: bool = True
-    """The newest version brings nothing that needs a closer look."""
+    will_load: bool = True
     weight: tuple[bool, ...] = ()
     """The greater, the more the update matters."""
     taken_back: bool = False

@@ -13,7 +13,6 @@ from skillgap.host.github import LONGEST_BODY, catalog_url
 from skillgap.model.changes import Offer, Review
 from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.report.wording import render
-from skillgap.skill.loading import LoadProblem, load_problems
 from skillgap.sources.bundle import main_document
 from skillgap.sources.history import History
 
@@ -35,12 +34,6 @@ def update_text(sections: Sequence[dict[str, Any]], review: Review, rules: Rules
     return next((text for text in texts if len(text) <= LONGEST_BODY), texts[-1][:LONGEST_BODY])
 
 
-def new_load_problems(advance: Advance) -> list[LoadProblem]:
-    copy, places = advance.copies[0], advance.locked.folders
-    known = {problem.cause for problem in load_problems(copy.before, places)}
-    return [problem for problem in load_problems(copy.after, places) if problem.cause not in known]
-
-
 def section_of(advance: Advance, history: History, offer: Offer) -> dict[str, Any]:
     """What the text says of one skill."""
     locked, old, new, copy = advance.locked, advance.old, advance.new, advance.copies[0]
@@ -48,12 +41,13 @@ def section_of(advance: Advance, history: History, offer: Offer) -> dict[str, An
     is_continuous = bool(since and history.holds(since))
     folders = [new.folder, *([old.folder] if old else [])]
     commits = history.commits(folders, after=since, until=new.tree.commit) if is_continuous else []
-    lines = diff_of(copy.folder, copy.before, copy.after).split("\n")
+    lines = diff_of(copy.folder or locked.usual_folder, copy.before, copy.after).split("\n")
     descriptions = [main_document(files).text("description") for files in (copy.before, copy.after)]
     return {
         "name": locked.name,
         "gains": gains_of(advance),
-        "load_problems": new_load_problems(advance),
+        "load_problems": advance.load_problems,
+        "is_ignored": not locked.folders,
         "offer": offer,
         "source": new.source,
         "source_url": catalog_url(new.source) if REPOSITORY_NAME.fullmatch(new.source) else None,

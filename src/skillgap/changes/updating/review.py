@@ -105,7 +105,7 @@ class _Update(Comparison):
                 raise InputError(f"it removes or moves {locked.name}, or its record")
         if self.is_group and len(sources := {each.name.lower() for each in self._upstreams.values()}) > 1:
             raise InputError(f"it changes skills of {len(sources)} sources: {some(sorted(sources))}")
-        return some([folder for locked in self.changed for folder in locked.folders])
+        return some([folder for locked in self.changed for folder in locked.folders or [locked.name]])
 
     def trusted_source(self) -> str:
         for locked in self.changed:
@@ -129,7 +129,7 @@ class _Update(Comparison):
         entries = GitTree(self.git, self.head).entries
         if links := [path for path in self._in_its_folders if entries.get(path) is Kind.LINK]:
             raise InputError(f"{links[0]} is a link")
-        copies = [(advance.locked, copy) for advance in self.advances for copy in advance.copies]
+        copies = [(advance.locked, copy) for advance in self.advances for copy in advance.copies if copy.folder]
         for locked, copy in copies:
             by_path = {file.path: file for file in locked.view.files_in(copy.folder)} | copy.writes
             expected = tuple(filter(None, by_path.values()))

@@ -1,6 +1,7 @@
 """One issue, ours, edited only when its text changes."""
 
 import json
+import re
 from datetime import timedelta
 from pathlib import Path
 
@@ -179,6 +180,7 @@ def test_upkeep_shows_the_same_text_and_adds_its_updates(world):
     world.run(day=3)
     assert edits(world) == before + 1
     assert f"`rss-reader`: waiting until {TODAY + timedelta(5)}" in world.issues[0]["body"]
+    assert re.search(r"\n\| rss-reader \|.* behind \|", world.issues[0]["body"])
 
 
 def test_outage_and_alarm_lead_and_no_queue_pushes_a_trouble_off():

@@ -118,3 +118,26 @@ def test_update_that_ends_an_alarm_comes_first_and_paperwork_last(world):
 
     assert [pull["title"].split()[-1] for pull in world.pulls] == ["wind", "tides", "moon", "air"]
     assert json.loads(world.file("memory/search-skill.json"))["updates"]["wind"]["alarm"]
+
+
+def test_lock_row_at_fault_is_named_while_the_rest_go_on(world):
+    lock_skills(world, "air", "tides", minimum_age_days=0, dashboard=True)
+    air, tides = json.loads(world.file("skills.lock"))
+    world.publish(AGENT, {"skills.lock": json.dumps([air | {"files": 5}, 7, {"skill_name": "../up"}, tides])})
+    world.publish(KIT, reworded("air", "tides"))
+
+    rows = upkeep(world)
+
+    assert rows.pop("tides")["state"] == "proposed"
+    assert [row["state"] for row in rows.values()] == ["unknown"] * 3 and "skills.lock" in rows["air"]["reason"]
+    assert "`air`: unknown" in world.issues[0]["body"]
+
+
+def test_version_that_will_not_load_or_cannot_be_read_says_so(world):
+    lock_skills(world, "air", "tides", minimum_age_days=0, group_updates=True)
+    world.publish(KIT, {"skills/air/run.py": "def (:\n"} | version(s9="Run `~/.claude/skills/tides/go.sh`."))
+    world.publish(KIT, {"skills/tides/go.sh": "#!/bin/sh\n"})
+
+    texts = {name: row["pr_text"] for name, row in upkeep(world, "--dry-run").items()}
+
+    assert "**Code that could not be read**" in texts["air"] and "**An agent may stumble:**" in texts["tides"]

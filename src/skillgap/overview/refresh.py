@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from skillgap.errors import SkillgapError
+from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.boxes import ticked, with_ticks
 from skillgap.formats.ledger import KnownIssue, Ledger
 from skillgap.gaps.outage import read_outage
@@ -56,8 +56,15 @@ def refresh_overview(workspace: Workspace, ledger: Ledger, today: date, *, dry_r
 
 def dashboard_of(workspace: Workspace, ledger: Ledger, today: date) -> Callable[..., str]:
     """Reads what the ledger does not hold."""
-    outage = read_outage(workspace.root, today, workspace.settings)
-    return partial(dashboard_text, ledger, workspace.layout, today, outage)
+    outage = read_outage(workspace.pristine_root(), today, workspace.settings)
+    # Imported here, as a night without a dashboard needs none of it.
+    from skillgap.tracking.census import dashboard_table
+
+    try:
+        table = dashboard_table(workspace.layout, ledger.updates)
+    except InputError as error:
+        table = [("They cannot be listed",), (str(error),)]
+    return partial(dashboard_text, ledger, workspace.layout, today, outage, table)
 
 
 def _ensure_issue(issues: Issues, ledger: Ledger, text: str) -> tuple[Issue, Ledger]:

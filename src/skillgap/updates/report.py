@@ -91,7 +91,7 @@ def notify(
 def _opened(
     report: UpkeepReport, seen: Observation, ledger: Ledger
 ) -> dict[str, list[tuple[SkillReport, Standing | None]]]:
-    """By branch: the skills of each pull request that no earlier run has told of, and its standing if that describes it."""
+    """By branch: the skills of each pull request that is news, with their standings if those describe it."""
     opened: dict[str, list[tuple[SkillReport, Standing | None]]] = {}
     for skill, standing in zip(report.skills, seen.standings, strict=True):
         if skill.branch and skill.state in ("proposed", "pending"):

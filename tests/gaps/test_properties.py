@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from skillgap.formats.markdown import parse_outline
 from skillgap.formats.sentences import sentences
+from skillgap.gaps.memory import Page
 from skillgap.gaps.memory.issue_index import parse_issue_index
 from skillgap.gaps.memory.log_blocks import parse_log
-from skillgap.gaps.memory.page import Page
 from support.timing import cpu_seconds_at_most
 
 FRAGMENTS = (

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from skillgap.formats.settings import Settings
 from skillgap.gaps import find_gaps
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.naming.titles import name_title
+from skillgap.gaps.namer import Namer
+from skillgap.gaps.wording.requests import name_title
 from support.cli import write_files
 from support.repos import git, skill_text
 from support.server import Response, serve

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from skillgap.formats.settings import Settings
-from skillgap.gaps.activity import Activity, read_activity
+from skillgap.gaps.activity import Activity
 from skillgap.judge.gates import Operator
 from skillgap.judge.needs import read_runner
 from skillgap.layouts.installed import read_installed
@@ -26,6 +26,6 @@ class Repository:
 
 
 def read_repository(layout: Layout, settings: Settings, today: date) -> Repository:
-    activity = read_activity(layout.root, today, settings)
+    activity = Activity(layout.root, today, settings)
     runner = read_runner(layout.root, settings, activity.missing_secrets)
     return Repository(layout, Operator(read_installed(layout), read_trust_list(layout), runner), activity)

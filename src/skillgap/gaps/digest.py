@@ -10,14 +10,14 @@ from typing import Literal
 
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.formats.settings import Settings
-from skillgap.gaps.logs.remark import Harm
+from skillgap.gaps.logs.remarks import Harm
 from skillgap.gaps.logs.runs import read_run
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.sources.issues import open_issues
 from skillgap.gaps.sources.priorities import open_work
-from skillgap.gaps.wording.denial import is_denied
+from skillgap.gaps.wording.signs import is_meant
 from skillgap.model import Evidence
 from skillgap.text import one_line
 from skillgap.vocabulary.cue import Cue
@@ -82,12 +82,12 @@ def _troubles_in(block: LogBlock, snapshot: Snapshot, namer: Namer) -> Iterator[
         if entry.line in understood or entry.text.startswith("|") or not _SOUNDS_LIKE_TROUBLE.search(entry.text):
             continue
         for sentence in sentences(entry.text):
-            if cue := next(filter(_is_meant, _SOUNDS_LIKE_TROUBLE.finditer(sentence)), None):
+            if cue := next(filter(_counts, _SOUNDS_LIKE_TROUBLE.finditer(sentence)), None):
                 # Counts and dates change from day to day. The word of trouble and the one before it mostly do not.
                 word_before = _PLAIN_WORD.findall(sentence[: cue.start()].lower())[-1:]
                 yield " ".join([*word_before, cue[0].lower()]), entry, sentence
                 break
 
 
-def _is_meant(cue: re.Match[str]) -> bool:
-    return not is_denied(cue) and not _COUNTED_AS_NONE.match(cue.string, cue.end())
+def _counts(cue: re.Match[str]) -> bool:
+    return is_meant(cue.string, cue.start()) and not _COUNTED_AS_NONE.match(cue.string, cue.end())

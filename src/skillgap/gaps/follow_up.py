@@ -48,4 +48,6 @@ class FollowUp:
 
 def _is_the_same(gap: Gap, query: str, skill: str | None) -> bool:
     """A failing skill's gap changes its query once a log names the cause, and changes it back when that log is old."""
-    return gap.query == query or (skill is not None and gap.skill == skill and gap.symptom in ("failing", "empty"))
+    return gap.query == query or (
+        skill is not None and gap.skill == skill and gap.symptom in ("failing", "empty", "unconfigured")
+    )

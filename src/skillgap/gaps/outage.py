@@ -1,9 +1,8 @@
 """Outages, in which the whole agent fails: the one that lasts now, and those that a skill's failure was part of."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
-from datetime import date, datetime, timedelta
+from bisect import bisect
+from datetime import date, timedelta
 from pathlib import Path
 
 from skillgap.errors import InputError
@@ -12,9 +11,7 @@ from skillgap.gaps.memory.run_records import RunRecord
 from skillgap.gaps.memory.snapshot import LOG_DAYS, Snapshot
 from skillgap.model.gaps import Outage, OutageCause
 
-_HOUR = 3600
-_SAME_TIME = 3 * _HOUR
-_ONE_DAY = 24 * _HOUR
+_SAME_TIME = timedelta(hours=3)
 _MOST_OF_THE_FLEET = 0.6
 _FEWEST_IN_AN_OUTAGE = 3
 _AGENTS_OWN_ERRORS: dict[OutageCause, str] = {
@@ -79,47 +76,20 @@ class Fleet:
 
     def __init__(self, snapshot: Snapshot) -> None:
         records = snapshot.run_records
-        have_run = [record for record in records if record.runs]
-        failing = sum(record.is_failing for record in have_run)
-        most_fail = failing > 1 and failing >= _MOST_OF_THE_FLEET * len(have_run)
+        failing = [record for record in records if record.runs and record.is_failing]
+        most_fail = len(failing) > 1 and len(failing) >= _MOST_OF_THE_FLEET * len(snapshot.skills_that_ran)
         self._is_down = most_fail or outage_in(snapshot) is not None
-        self.has_low_rates = 2 * sum(record.has_low_rate for record in records) > max(2, len(have_run))
-        self._heartbeat = next((record for record in records if record.name == "heartbeat"), None)
-        self._failures = _in_seconds(record.last_failure for record in records)
-        self._successes = _in_seconds(record.last_success for record in records if not record.is_failing)
+        self._heartbeat = next((record.last_failure for record in failing if record.name == "heartbeat"), None)
+        self._failures = sorted(record.last_failure for record in records if record.last_failure)
+        self._successes = sorted(r.last_success for r in records if r.last_success and not r.is_failing)
 
     def failed_with(self, record: RunRecord) -> bool:
-        """Whether the skill's last failure was part of an outage."""
-        if self._is_down:
+        """Heartbeat, which needs nothing from outside, failed at about that time. Or more failed than kept working."""
+        if self._is_down or (failed_at := record.last_failure) is None:
+            return self._is_down
+        if self._heartbeat and abs(self._heartbeat - failed_at) <= _SAME_TIME:
             return True
-        if record.last_failure is None:
-            return False
-        failed_at = record.last_failure.timestamp()
-        return self._heartbeat_failed_too(record, failed_at) or self._many_failed_too(record, failed_at)
-
-    def _heartbeat_failed_too(self, record: RunRecord, failed_at: float) -> bool:
-        """Heartbeat needs nothing from outside, so when it fails the fault is the agent's."""
-        heartbeat = self._heartbeat
-        if heartbeat is None or heartbeat.last_failure is None:
-            return False
-        recovered_sooner = record.is_failing and not heartbeat.is_failing
-        return abs(heartbeat.last_failure.timestamp() - failed_at) <= _SAME_TIME and not recovered_sooner
-
-    def _many_failed_too(self, record: RunRecord, failed_at: float) -> bool:
-        """Whether three or more skills failed at about that time, and no more than that many were working."""
-        failed = _count_between(self._failures, failed_at - _SAME_TIME, failed_at + _SAME_TIME)
+        failed = bisect(self._failures, failed_at + _SAME_TIME) - bisect(self._failures, failed_at - _SAME_TIME)
         # An hour is allowed for the round of runs in which this skill last worked.
-        if record.is_failing and record.last_success:
-            trouble_began = record.last_success.timestamp() + _HOUR
-        else:
-            trouble_began = failed_at - _ONE_DAY
-        working = _count_between(self._successes, trouble_began, float("inf"))
-        return failed >= max(_FEWEST_IN_AN_OUTAGE, working)
-
-
-def _in_seconds(moments: Iterable[datetime | None]) -> list[float]:
-    return sorted(moment.timestamp() for moment in moments if moment)
-
-
-def _count_between(seconds: list[float], first: float, last: float) -> int:
-    return bisect_right(seconds, last) - bisect_left(seconds, first)
+        began = record.last_success + timedelta(hours=1) if record.last_success else failed_at - timedelta(days=1)
+        return failed >= max(_FEWEST_IN_AN_OUTAGE, len(self._successes) - bisect(self._successes, began))

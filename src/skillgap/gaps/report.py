@@ -5,15 +5,21 @@ from datetime import date
 from pathlib import Path
 
 from skillgap.formats.settings import Settings
+from skillgap.gaps.activity import is_in_use
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.outage import outage_in
-from skillgap.gaps.secrets import is_in_use
 from skillgap.gaps.sources import READERS
+from skillgap.gaps.wording.signs import says, secrets_named_in
 from skillgap.model import Gap, GapReport, PassedOver
+from skillgap.vocabulary.cue import Cue
 
 _MOST_QUOTES = 6
-_SHOW_A_LACK = ("source", "secret", "no-pull-request", "failing", "empty", "unmerged")
+_SHOW_A_LACK = ("source", "secret", "no-pull-request", "failing", "empty", "unconfigured", "unmerged")
+_A_BAD_KEY = Cue(
+    r"(?:invalid|expired|revoked|missing|bad|wrong|no) (?:[\w.]+ ){0,2}(?:key|credentials)(?! (?:is )?(?:needed|required))",
+    r"(?:key|token|credentials) (?:\w+ ){0,2}(?:invalid|expired|revoked|rejected|missing|unset|not set)|401|unauthori[sz]ed",
+)
 
 
 def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
@@ -37,7 +43,7 @@ def report_on(snapshot: Snapshot) -> GapReport:
         if gap.evidence or not set(gap.issues) <= set(gaps[query].issues):
             reason = f"an earlier signal already names `{query}`"
             passed_over.append(PassedOver(gap.source, gap.summary, gap.evidence, reason))
-    checked = tuple(_without_secret_in_use(gap, snapshot) for gap in _best_first(list(gaps.values()), namer))
+    checked = tuple(_with_its_key(gap, snapshot, namer) for gap in _best_first(list(gaps.values()), namer))
     outage = outage_in(snapshot)
     return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable), tuple(snapshot.not_asked), outage)
 
@@ -54,7 +60,12 @@ def _best_first(gaps: list[Gap], namer: Namer) -> list[Gap]:
 
     def firmness(gap: Gap) -> tuple[bool, ...]:
         is_a_lasting_lack = gap.symptom in _SHOW_A_LACK and (gap.days > 1 or gap.source != "logs")
-        return is_a_lasting_lack, gap.source != "logs", namer.is_listed(gap.query), gap.symptom != "empty"
+        return (
+            is_a_lasting_lack,
+            gap.source != "logs",
+            namer.is_listed(gap.query),
+            gap.symptom not in ("empty", "unconfigured"),
+        )
 
     weak = sorted((gap for gap in gaps if not gap.may_install), key=firmness, reverse=True)
     return [*(gap for gap in gaps if gap.may_install), *weak]
@@ -76,13 +87,14 @@ def _joined(first: Gap, second: Gap) -> Gap:
     )
 
 
-def _without_secret_in_use(gap: Gap, snapshot: Snapshot) -> Gap:
-    """The trouble is real even where the notes blame the wrong thing."""
-    if gap.secret is None or not is_in_use(gap.secret, snapshot):
-        return gap
-    return replace(
-        gap,
-        secret=None,
-        symptom="source" if gap.symptom == "secret" else gap.symptom,
-        summary=f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)",
-    )
+def _with_its_key(gap: Gap, snapshot: Snapshot, namer: Namer) -> Gap:
+    """Notes often blame a key that is set, or show that a key is the trouble and do not call it unset."""
+    if gap.secret and is_in_use(gap.secret, snapshot):
+        return replace(
+            gap, secret=None, summary=f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)"
+        )
+    if gap.symptom in ("source", "failing", "issue"):
+        named = (namer.name_secret(secret) for quote in gap.quotes for secret in secrets_named_in(quote))
+        if gap.query in named or any(says(_A_BAD_KEY, quote) for quote in gap.quotes):
+            return replace(gap, symptom="secret")
+    return gap

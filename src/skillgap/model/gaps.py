@@ -8,7 +8,19 @@ from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
 
 GapSource = Literal["var", "cron-state", "issues", "priorities", "logs", "advisor", "github-issue", "wishes"]
 LayoutName = Literal["aeon", "plain"]
-Symptom = Literal["wish", "failing", "empty", "source", "secret", "postponed", "unmerged", "no-pull-request", "issue"]
+Symptom = Literal[
+    "wish",
+    "failing",
+    "empty",
+    "unconfigured",
+    "source",
+    "secret",
+    "access",
+    "postponed",
+    "unmerged",
+    "no-pull-request",
+    "issue",
+]
 OutageCause = Literal["credit", "login", "runner", "model", "unknown"]
 GAP_LABEL = "skill-gap"
 
@@ -49,7 +61,9 @@ class Gap:
         """What only the operator can grant, in our own words. Empty if a skill could meet the need."""
         if self.secret:
             return f"the secret {self.secret}"
-        return f"a GitHub token for this: {self.query}" if self.symptom == "no-pull-request" else ""
+        if self.symptom == "secret":
+            return f"a working key for {self.query}"
+        return f'a token that gives "{self.query}"' if self.symptom in ("access", "no-pull-request") else ""
 
     @property
     def is_requested(self) -> bool:
@@ -68,8 +82,8 @@ class Gap:
 
     @property
     def takes_another_skill(self) -> bool:
-        """No other skill helps with a token that is refused, or with a skill that was given nothing to work on."""
-        return self.symptom != "no-pull-request" and (self.may_install or self.symptom != "empty")
+        """No other skill helps with a key or a right that is lacking, or with a skill that has nothing to work on."""
+        return not self.access and (self.may_install or self.symptom not in ("empty", "unconfigured"))
 
 
 @dataclass(frozen=True)

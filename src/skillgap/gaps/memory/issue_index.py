@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from skillgap.errors import InputError
 from skillgap.formats.markdown import Paragraph, parse_outline, plain_words
-from skillgap.gaps.memory.page import Page
+from skillgap.gaps.memory import Page
 from skillgap.model import Evidence
 
 ISSUE_ID = re.compile(r"\bISS-\d+", re.IGNORECASE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from skillgap.formats.markdown import plain_words
-from skillgap.gaps.memory.page import Page
+from skillgap.gaps.memory import Page
 
 _HEADING = re.compile(r"(#{1,6})[ \t]*([^\W\d].*|[ \t].*)")
 _STARTS_AN_ENTRY = re.compile(r"\s*(?:[-*+•>|#]|\d+[.)] |```|~~~|$)")

@@ -9,11 +9,10 @@ from typing import Any
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import with_lines
-from skillgap.gaps.memory.page import Page
+from skillgap.gaps.memory import Page
 from skillgap.model import Evidence
 
 FEWEST_RUNS = 3
-LOW_SUCCESS_RATE = 0.6
 
 _KEY_OF_AN_OBJECT = re.compile(r'"([^"\n]{0,200})"\s{0,40}:\s{0,40}\{')
 
@@ -30,10 +29,6 @@ class RunRecord:
     last_failure: datetime | None
     error: str
     evidence: Evidence
-
-    @property
-    def has_low_rate(self) -> bool:
-        return self.runs >= FEWEST_RUNS and self.success_rate < LOW_SUCCESS_RATE
 
     @property
     def is_failing(self) -> bool:
@@ -95,5 +90,8 @@ def _moment(value: Any) -> datetime | None:
     try:
         moment = datetime.fromisoformat(str(value).strip())
     except ValueError:
+        return None
+    # Far from the ends of the calendar, hours can be added and taken away.
+    if not 1970 <= moment.year < 9999:
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

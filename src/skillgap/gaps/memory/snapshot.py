@@ -1,10 +1,13 @@
 """The operator's repository as the sources see it. Each file is read once, and only if it is needed."""
 
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
+from glob import escape
 from pathlib import Path
 
 from skillgap.errors import InputError, ServiceError
@@ -12,9 +15,9 @@ from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.markdown import MarkdownOutline, parse_outline
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.settings import Settings
+from skillgap.gaps.memory import Page
 from skillgap.gaps.memory.issue_index import Issue, parse_issue_index
 from skillgap.gaps.memory.log_blocks import LogBlock, parse_log
-from skillgap.gaps.memory.page import Page
 from skillgap.gaps.memory.run_records import RunRecord, parse_run_records
 from skillgap.host import issues as github
 from skillgap.host.environment import github_token
@@ -22,9 +25,11 @@ from skillgap.host.files import locate
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
 from skillgap.model import GAP_LABEL, SKILL_FILE
+from skillgap.skill.secrets import secrets_in
 from skillgap.text import strip_colours
 
 LOG_DAYS = 7
+_MOST_SCRIPTS = 20
 
 
 class Snapshot:
@@ -69,12 +74,31 @@ class Snapshot:
             self._skill_texts[slug] = self._detail(f"{self.layout.skills_folder}/{slug}/{SKILL_FILE}")
         return self._skill_texts.get(slug, "")
 
+    def keys_of(self, slug: str) -> dict[str, str]:
+        """The secrets that a skill, its own scripts and those that fetch for it name, each with the lines that do."""
+        text = self.skill_text(slug)
+        scripts = [path for path in self.root.glob(f"{self.layout.skills_folder}/{escape(slug)}/**/*.*") if text]
+        texts = [text, *(self._detail(path) for path in sorted(scripts)[:_MOST_SCRIPTS] if path.suffix != ".md")]
+        for path in sorted(self.root.glob("scripts/*fetch*"))[:_MOST_SCRIPTS] if text else ():
+            script = self._detail(path)
+            if path.name in text or re.search(rf"(?<![\w-]){re.escape(slug)}(?![\w-])", script):
+                # A script that is named after one service may fetch from others for other skills.
+                lines = script.split("\n")
+                own = [line for line in lines if f"{path.stem.rpartition('-')[2].upper()}_" in line]
+                texts += own if secrets_in(" ".join(own)) else lines
+        keys: dict[str, str] = defaultdict(str)
+        for line in "\n".join(texts).split("\n"):
+            for key in secrets_in(line):
+                keys[key] += f"{line}\n"
+        return keys
+
     def issue_file(self, identifier: str) -> Document:
         return _document(self._detail(f"{self.layout.memory_folder}/issues/{identifier}.md"))
 
-    def _detail(self, relative: str) -> str:
+    def _detail(self, file: str | Path) -> str:
         """For files that only add detail to a signal, so a damaged one is as good as an empty one."""
         try:
+            relative = file.relative_to(self.root).as_posix() if isinstance(file, Path) else file
             return _tidy(read_text(locate(self.root, relative)) or "")
         except (InputError, OSError):
             return ""
@@ -156,6 +180,7 @@ class Snapshot:
             return []
 
 
+@lru_cache(maxsize=64)
 def _document(text: str) -> Document:
     try:
         return parse_document(text, "")

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from skillgap.gaps.judgement import Signal
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.sources.cron_state import judge_failing_skills
 from skillgap.gaps.sources.issues import judge_issues
 from skillgap.gaps.sources.labelled_issues import judge_labelled_issues

@@ -7,13 +7,13 @@ from datetime import date
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.markdown import plain_words
 from skillgap.gaps.judgement import Judgement, Signal
-from skillgap.gaps.memory.run_records import FEWEST_RUNS, LOW_SUCCESS_RATE, RunRecord
+from skillgap.gaps.memory.run_records import FEWEST_RUNS, RunRecord
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.outage import Fleet, cause_of
 
 _FAILURES_IN_A_ROW = 2
-_DAYS_TO_RECOVER = 3
+_LOW_SUCCESS_RATE = 0.6
 _STALE_DAYS = 35
 
 _PLAIN_NAME = re.compile(r"[\w-]+")
@@ -23,7 +23,7 @@ def judge_failing_skills(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
     """The longest streak first."""
     records = snapshot.run_records
     fleet = Fleet(snapshot)
-    suspects = [r for r in records if r.streak >= _FAILURES_IN_A_ROW or r.success_rate < LOW_SUCCESS_RATE]
+    suspects = [r for r in records if r.streak >= _FAILURES_IN_A_ROW or r.success_rate < _LOW_SUCCESS_RATE]
     for record in sorted(suspects, key=lambda record: -record.streak):
         judgement = _judge(record, fleet, snapshot, namer)
         # Aeon often stores only the tail of the model's JSON reply, which says nothing.
@@ -46,8 +46,6 @@ def _judge(record: RunRecord, fleet: Fleet, snapshot: Snapshot, namer: Namer) ->
     query = namer.name_skill(record.name, snapshot.skill_file(record.name).text("description"))
     if query is None:
         return Judgement("neither its name nor its description names a capability")
-    if not record.is_failing:
-        return Judgement("it fails often, though its last run worked", query, "failing", is_strong=False)
     return Judgement("it keeps failing, and the rest of the fleet does not", query, "failing")
 
 
@@ -69,18 +67,15 @@ def _tags(skill: Document) -> list[str]:
 
 
 def _why_no_fault(record: RunRecord, fleet: Fleet, today: date, namer: Namer) -> str | None:
-    days_since_failure = (today - record.last_failure.date()).days if record.last_failure else None
     if record.runs < FEWEST_RUNS:
         return f"it has run fewer than {FEWEST_RUNS} times"
-    if not record.is_failing and (days_since_failure is None or days_since_failure > _DAYS_TO_RECOVER):
+    if not record.is_failing:
         return "it has recovered; the low rate is a lifetime figure"
     # "Reddit OAuth token expired" is about Reddit.
     if cause_of(record.error) in ("credit", "login", "runner") and not namer.mentions(record.error):
         return "the error is the agent's own: billing, login or the runner"
     if fleet.failed_with(record):
         return "the rest of the fleet failed with it: an outage"
-    if not record.is_failing and fleet.has_low_rates:
-        return "most skills have a low rate: it is left over from an outage"
-    if days_since_failure is not None and days_since_failure > _STALE_DAYS:
+    if record.last_failure and (today - record.last_failure.date()).days > _STALE_DAYS:
         return f"it has not run for over {_STALE_DAYS} days"
     return None

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, timedelta
 
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.markdown import plain_words
@@ -12,10 +11,10 @@ from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
 from skillgap.gaps.logs.week import read_week
 from skillgap.gaps.memory.issue_index import CLOSED, ISSUE_ID, Issue
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request
-from skillgap.gaps.wording.secret_names import secrets_named_in
+from skillgap.gaps.wording.signs import secrets_named_in
 from skillgap.gaps.wording.trouble import troubles
 from skillgap.vocabulary.cue import Cue
 
@@ -24,8 +23,6 @@ _OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+
 _END_OF_SUBJECT = r"(?i) (?:—|-|\(|(?:fail\w*|is|are|has|does\w*|can\w*|returns|not)\b)"
 _END_OF_HEADLINE = r" [—(]|[.;] "
 _EXPLANATION_LENGTH = 600
-_FRESH = timedelta(days=14)
-_CLEAN_DAYS = 3
 _SANDBOX = "sandbox limitation"
 # The health checks file these from the counters of cron-state.json, which are judged there and are more recent.
 _ABOUT_RUN_COUNTERS = Cue(
@@ -87,10 +84,12 @@ def _judge_if_over(issue: Issue, standing: Judgement | None, snapshot: Snapshot,
     week, skill = read_week(snapshot, namer), issue.skill_among(snapshot.skills)
     if standing and standing.query and (worked := week.shows_working(standing.query, skill, issue.detected_on)):
         return Judgement(f"`{standing.query}` worked on {worked.block.day}")
-    is_old = "" < issue.detected_on < str(snapshot.today - min(_FRESH, snapshot.today - date.min))
-    is_failing = any(record.name == skill and record.is_failing for record in snapshot.run_records)
-    if skill and is_old and not is_failing and (days := week.clean_days(skill, issue.id)) >= _CLEAN_DAYS:
-        return Judgement(f"it is old, and {skill} has run without trouble on {days} of the last days")
+    if not skill or not issue.detected_on or (standing and week.standing(standing.query or "")):
+        return None
+    # A run can count as a success and come to nothing, so only its log shows that it went well.
+    last = [run for run in week.runs.get(skill, ()) if str(run.day) > issue.detected_on][-1:]
+    if last and not any(issue.id in entry.text for entry in last[0].entries) and week.went_well(last[0]):
+        return Judgement(f"{skill} has succeeded since, on {last[0].day}")
     return None
 
 

@@ -6,9 +6,8 @@ from skillgap.formats.markdown import parse_outline
 from skillgap.formats.sentences import sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Signal
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.naming.titles import name_title
-from skillgap.gaps.wording.requests import skills_wished_for
+from skillgap.gaps.namer import Namer
+from skillgap.gaps.wording.requests import name_title, skills_wished_for
 from skillgap.host.issues import Issue
 from skillgap.model import Gap, PassedOver
 from skillgap.text import one_line

@@ -1,17 +1,16 @@
 """The last week's logs: a wish, or trouble that runs report again and again."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.logs.remark import Harm
-from skillgap.gaps.logs.summary import most_telling, quotes_of, summarise, troubled_skill
-from skillgap.gaps.logs.week import Week, read_week
-from skillgap.gaps.logs.weighing import days_of, standing, weigh
+from skillgap.gaps.logs.remarks import Harm, Remark
+from skillgap.gaps.logs.week import Week, days_of, read_week, weigh
 from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.sources.issues import judge_title
 from skillgap.gaps.wording.requests import judge_request, may_ask
 from skillgap.model import Evidence, Gap
@@ -19,6 +18,15 @@ from skillgap.model import Evidence, Gap
 _FRESH_DAYS = 1
 
 _SOUNDS_LIKE_A_WISH = re.compile(r"no skill for|can't do|would help if|\bmissing\b", re.IGNORECASE)
+_MOST_QUOTES = 5
+_LONGEST_ENTRY = 1500
+_WHAT = {
+    "source": "had trouble with {query}",
+    "secret": "lacked a key for {query}",
+    "empty": "ended without a full result",
+    "unconfigured": "found nothing configured",
+    "unmerged": "had pull requests waiting to be merged",
+}
 
 
 def judge_logs(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
@@ -53,16 +61,16 @@ def _judge_troubles(week: Week, snapshot: Snapshot, namer: Namer) -> Iterator[Si
     for query, about_it in week.by_query.items():
         if not (troubles := [remark for remark in about_it if remark.harm is not Harm.NONE]):
             continue
-        if current := standing(about_it, week.runs, _resolved_on(query, snapshot, namer)):
+        if current := week.standing(query, _resolved_on(query, snapshot, namer)):
             judgement = weigh(current, _is_fresh(current[-1].block, week, snapshot))
         else:
             current, judgement = troubles, Judgement(f"the trouble with `{query}` is over, as a later report shows")
         yield judgement.on(
             "logs",
-            summarise(current),
-            most_telling(current).evidence,
-            skill=troubled_skill(current),
-            quotes=quotes_of(current),
+            _summarise(current),
+            _most_telling(current).evidence,
+            skill=_troubled_skill(current),
+            quotes=_quotes_of(current),
             days=len(days_of(current)),
         )
 
@@ -76,5 +84,51 @@ def _is_fresh(run: LogBlock, week: Week, snapshot: Snapshot) -> bool:
 
 def _resolved_on(query: str, snapshot: Snapshot, namer: Namer) -> str:
     """The last day on which an issue about it was resolved, or else empty."""
-    resolved = (issue for issue in snapshot.issues if issue.resolved_on)
+    first_day = str(snapshot.log_blocks[0].day)
+    resolved = (issue for issue in snapshot.issues if issue.resolved_on >= first_day)
     return max((issue.resolved_on for issue in resolved if judge_title(issue, namer).query == query), default="")
+
+
+def _troubled_skill(remarks: Sequence[Remark]) -> str | None:
+    """The skill that most remarks are about."""
+    counts = Counter(remark.skill for remark in remarks if remark.skill)
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+def _most_telling(remarks: Sequence[Remark]) -> Remark:
+    """The troubled skill's own newest remark, if possible one that is short enough to quote."""
+    skill = _troubled_skill(remarks)
+
+    def rank(remark: Remark) -> tuple[object, ...]:
+        is_first_hand = remark.block.skill == skill
+        how_telling = remark.symptom != "empty", bool(remark.secret), remark.harm, -len(remark.entry.text)
+        return is_first_hand, bool(_short_quote(remark)), remark.block.day, how_telling
+
+    return max(remarks, key=rank)
+
+
+def _summarise(remarks: Sequence[Remark]) -> str:
+    remark, skill = _most_telling(remarks), _troubled_skill(remarks)
+    what = remark.what or _WHAT[remark.symptom].format(query=remark.query)
+    when = _how_long([other for other in remarks if other.skill in (skill, None)])
+    quote = _short_quote(remark)
+    return f"{skill or 'The agent'} {what} {when}" + (f': "{quote}"' if quote else ".")
+
+
+def _short_quote(remark: Remark) -> str:
+    return quote_within(LONGEST_QUOTE, remark.entry.text, remark.sentence)
+
+
+def _how_long(remarks: Sequence[Remark]) -> str:
+    days, runs = sorted(days_of(remarks)), len({remark.block for remark in remarks})
+    if len(days) > 1:
+        return f"on {len(days)} days from {days[0]} to {days[-1]}"
+    return f"in {runs} runs on {days[0]}" if runs > 1 else f"on {days[0]}"
+
+
+def _quotes_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
+    """Whole entries, newest first. Those of the troubled skill's own runs push out what others say of it."""
+    skill = _troubled_skill(remarks)
+    own = [remark for remark in remarks if skill and remark.block.skill == skill] or remarks
+    texts = (quote_within(_LONGEST_ENTRY, remark.entry.text, remark.sentence) for remark in reversed(own))
+    return tuple(dict.fromkeys(filter(None, texts)))[:_MOST_QUOTES]

@@ -8,14 +8,13 @@ from skillgap.formats.markdown import MarkdownOutline, Paragraph, plain_words
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
 from skillgap.gaps.logs.week import read_week
+from skillgap.gaps.memory import Page
 from skillgap.gaps.memory.issue_index import ISSUE_ID
-from skillgap.gaps.memory.page import Page
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.github import judge_github_work
-from skillgap.gaps.wording.requests import judge_request
+from skillgap.gaps.wording.requests import judge_request, judge_wait, judge_want
 from skillgap.gaps.wording.trouble import SETTLED, troubles
-from skillgap.gaps.wording.wants import judge_hint, judge_wait, judge_want
 from skillgap.model import Evidence
 from skillgap.vocabulary.cue import Cue
 
@@ -33,7 +32,6 @@ _FINISHED = re.compile(
 )
 _SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
 _OPEN_WORK_HEADING = re.compile(r"\b(?:gaps?|blockers?|blocked|goals?|priorities|backlog|to ?do|wishlist|next steps)\b")
-_KEEPING_WATCH = re.compile(r"[*_ ]*(?:monitor|track|watch|alert)\b(?!-)", re.IGNORECASE)
 # In these a service is the subject of a piece of writing, or a part of what the operator is building.
 _EDITORIAL = Cue(
     r"(?:article|essay|piece|post|thread|story|explainer)s? (?:on|about)|write about|worth an? (?:article|post)",
@@ -121,25 +119,13 @@ def _judge(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Judgement]
     judgements = _judge_text(list(sentences(item.text)), namer)
     if not any(judgement.query for judgement in judgements) and (github_work := judge_github_work(item.text)):
         return [github_work]
-    if not judgements and (standing_goal := _judge_standing_goal(item.text, snapshot, namer)):
-        return [standing_goal]
+    if not judgements and (upkeep := namer.name_upkeep(item.text)):
+        return [Judgement("it is about the agent's upkeep", upkeep, "postponed", is_strong=False)]
     gaps: dict[str, Judgement] = {}
     for judgement in judgements:
         if judgement.query:
             gaps.setdefault(judgement.query, judgement)
     return list(gaps.values()) or judgements[:1] or [Judgement("it is a chore: nothing is asked for or out of reach")]
-
-
-def _judge_standing_goal(text: str, snapshot: Snapshot, namer: Namer) -> Judgement | None:
-    """A chore that a skill could take over: upkeep, or keeping watch on something. Either is a weak gap."""
-    if upkeep := namer.name_upkeep(text):
-        return Judgement("it is about the agent's upkeep", upkeep, "postponed", is_strong=False)
-    if not _KEEPING_WATCH.match(text) or (job := namer.job_in(text[:_LONGEST_NEED])) is None:
-        return None
-    for skill in sorted(snapshot.skills_that_ran):
-        if namer.name_skill(skill, snapshot.skill_file(skill).text("description")) == job:
-            return Judgement(f"`{skill}` runs for that")
-    return Judgement("it asks to keep watch on something, and no skill has run for that", job, is_strong=False)
 
 
 def _judge_text(parts: list[str], namer: Namer) -> list[Judgement]:
@@ -153,7 +139,7 @@ def _judge_text(parts: list[str], namer: Namer) -> list[Judgement]:
     whole = "; ".join(parts)[:_LONGEST_NEED]
     if judgements or _is_off_topic(whole) or SETTLED.search(whole):
         return judgements
-    want = judge_want(whole, namer) or judge_wait(whole, namer) or judge_hint(whole, namer)
+    want = judge_want(whole, namer)
     return [want] if want else []
 
 

@@ -11,10 +11,9 @@ from skillgap.formats.markdown import Paragraph, parse_outline
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.naming.titles import name_title
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.sources.priorities import is_finished, is_under_open_work
-from skillgap.gaps.wording.requests import skills_wished_for
+from skillgap.gaps.wording.requests import name_title, skills_wished_for
 from skillgap.model import Evidence
 
 _TO_DO_LIST = "TODO.md"

@@ -1,11 +1,16 @@
-"""Sentences that ask for a capability outright: "need a skill for ...", "build a ... skill"."""
+"""Words that ask for a capability outright: "need a skill for ...", or the title of an issue."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import dropwhile
 
+from skillgap.formats.markdown import WORD
+from skillgap.formats.sentences import is_denied
 from skillgap.gaps.judgement import Judgement
-from skillgap.gaps.naming.namer import Namer
+from skillgap.gaps.namer import Namer, may_leave_the_repository
+from skillgap.vocabulary import read_words
+from skillgap.vocabulary.cue import Cue
 
 # In these templates a space is a space, and each <slot> stands for one of the patterns below.
 _WISHES = (
@@ -64,6 +69,7 @@ _SLOTS = {
 }
 _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
 # Most sentences hold none of the words that the templates turn on, and then no template is even compiled.
+_WISHING = ("skill", "tool", "integration", "connector", "capability", "t do ", "would ", "wish ")
 _MAY_PLAN = re.compile(r"\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
 _MAY_WISH = re.compile(
     r"\b(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}"
@@ -75,15 +81,41 @@ _END_OF_WISH = re.compile(
     r"|like|via)\b",
     re.IGNORECASE,
 )
-_DENIED_OR_QUOTED = re.compile(r"""(?:\b(?:not|never|no|don't|doesn't|longer) (?:\w+ ){0,2}|["“'])\Z""", re.IGNORECASE)
+_REACH = 40
+_HELD_UP_BY = Cue(r"(?:pending|awaiting|waiting (?:for|on)|blocked on|until we have)(?: an?| the)?")
+_TO_GAIN = re.compile(
+    r"(?i)\b(?:integrat(?:e|ing|ion)(?: with)?|connect(?: to)?|hook up|wire (?:up|in)|support(?: for)?|needs?|wants?"
+    r"|lacks?|find|look into|start (?:\w+ing|using)(?: to| from)?) (?:an? |the |some |live |real )?\Z"
+)
+_AS_A_MEANS = re.compile(
+    r"(?i) (?:support|access|integration(?! test)|connector|capability|monitoring|parsing|ingestion|scraping"
+    r"|as an? (?:\w+ )?source|(?:\w+ ){0,3}is (?:still )?missing)\b"
+)
 _A_CHORE = re.compile(
     r"\b(?:merg\w+|approv\w+|rebas\w+|push\w*|commit\w*|PRs? ?#?\d+|ISS-\d+|re-?run|know|tell|verify|confirm)\b",
     re.IGNORECASE,
 )
+_MOST_WORDS = 6
+_TAG = re.compile(
+    r"\[[^\]]{0,30}\]|^\W*(?:(?:new|missing) )?(?:skill|feat|feature|chore|request|idea|rfc|proposal|todo|wish)"
+    r"(?:[ -](?:gap|request|idea|wanted|needed))?(?:\([^)]{0,30}\))?(?::| [-\u2013—] )",
+    re.IGNORECASE,
+)
+# As in "Claude keeps ...", and not in "Claude API".
+_THE_AGENT = re.compile(
+    r"\b(?:claude(?: code)?|codex|copilot|cursor)\b(?= (?:can|does|is|keep|should|need|get|to\b))", re.I
+)
+_ADDRESS = re.compile(r"\S*(?://|\w@)\S*|(?<!\S)@[\w-]+(?![\w/-])|#\d+")
+# What follows gives the reason or an aside.
+_END = re.compile(r"[,;:(\u2013—]|\. | -+ |\b(?:so|because|since|instead|without|when|but|like)\b", re.IGNORECASE)
+# The ranker takes what follows these for a target or a detail.
+_JOINING = frozenset({"to", "for", "in"})
 
 
 def may_ask(text: str, *, is_plan: bool) -> bool:
-    return bool((_MAY_PLAN if is_plan else _MAY_WISH).search(text.lower().replace("*", "")))
+    text = text.lower().replace("*", "")
+    is_worth_a_look = is_plan or any(word in text for word in _WISHING)
+    return is_worth_a_look and bool((_MAY_PLAN if is_plan else _MAY_WISH).search(text))
 
 
 def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | None:
@@ -98,8 +130,26 @@ def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | 
         if query := namer.name_request(wish):
             return Judgement("it asks for a capability outright", query)
     vague = _search(_VAGUE_WISH, sentence)
-    if vague and not _A_CHORE.search(vague["what"]) and (named := namer.mentions(_first_clause(vague["what"]))):
+    if vague and (named := namer.mentions(_first_clause(vague["what"]))):
         return Judgement("it wishes for a service or a capability", named[0].meaning)
+    return None
+
+
+def judge_want(text: str, namer: Namer) -> Judgement | None:
+    """For a priority, which is something still to be done: "hook up Bluesky", "left out pending a Kalshi feed"."""
+    for name in (name for name in namer.mentions(text) if name.is_listed and not namer.is_in_slug(text, name)):
+        if _TO_GAIN.search(text[: name.start]) or _AS_A_MEANS.match(text, name.end):
+            if skill := namer.covered_by(name):
+                return judge_installed(skill, name.meaning, namer)
+            return Judgement("it wants a capability that no installed skill is named after", name.meaning)
+    return judge_wait(text, namer)
+
+
+def judge_wait(text: str, namer: Namer) -> Judgement | None:
+    for cue in _HELD_UP_BY.finditer(text):
+        awaited = namer.mentions(text[cue.end() : cue.end() + _REACH].lstrip())
+        if awaited and awaited[0].start == 0 and awaited[0].is_listed:
+            return Judgement("it waits for a service", awaited[0].meaning, "postponed", is_strong=False)
     return None
 
 
@@ -130,7 +180,7 @@ def _wishes(sentence: str, namer: Namer, is_plan: bool) -> Iterator[tuple[str, b
 
 def _search(template: str, sentence: str) -> re.Match[str] | None:
     match = _pattern(template).search(sentence)
-    if match and _DENIED_OR_QUOTED.search(sentence[max(0, match.start() - 30) : match.start()]):
+    if match and (is_denied(sentence, match.start(), 2) or sentence.endswith(tuple("\"“'"), 0, match.start())):
         return None
     return match
 
@@ -142,3 +192,21 @@ def _first_clause(text: str) -> str:
 @cache
 def _pattern(template: str) -> re.Pattern[str]:
     return re.compile(r"\b" + _SLOT.sub(lambda slot: _SLOTS[slot[0]], template), re.IGNORECASE)
+
+
+def name_title(title: str, namer: Namer) -> str | None:
+    """The asker's own words, less those that only ask. None if they name nothing."""
+    # A tag in brackets may stand before one with a colon.
+    for noise in (_TAG, _TAG, _ADDRESS, _THE_AGENT):
+        title = noise.sub(" ", title)
+    return next(filter(None, (_query(clause, namer) for clause in _END.split(title))), None)
+
+
+def _query(clause: str, namer: Namer) -> str | None:
+    asking, grammar = read_words("asking"), read_words("function_words")
+    words = [word for word in WORD.findall(clause.lower()) if may_leave_the_repository(word)]
+    rest = [word for word in words if word in _JOINING or word not in grammar | {"skill", "skills"}]
+    rest = list(dropwhile((asking | grammar).__contains__, rest))[:_MOST_WORDS]
+    while rest and rest[-1] in asking | grammar:
+        rest.pop()
+    return " ".join(rest) if any(map(namer.is_specific, rest)) else None

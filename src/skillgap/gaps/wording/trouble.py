@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from skillgap.formats.markdown import WORD
 from skillgap.gaps.judgement import Judgement
-from skillgap.gaps.naming.namer import Namer
-from skillgap.gaps.naming.phrases import NameInText
-from skillgap.gaps.wording.denial import is_denied
-from skillgap.gaps.wording.secret_names import secret_reports
+from skillgap.gaps.namer import Namer
+from skillgap.gaps.phrases import NameInText
+from skillgap.gaps.wording.signs import is_meant, is_of_another_fork, secret_reports
 from skillgap.vocabulary.cue import Cue
 
 _IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
@@ -31,7 +30,7 @@ NO_ACCESS = Cue(
     r"(?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable|working) (?:[\w-]+ ){0,3}"
     r"(?:sources?|providers?|apis?)",
     r"(?:can't|cannot|couldn't) be (?:reached|fetched|accessed|read|scraped|parsed|pulled|posted|sent)",
-    r"(?:alternative|replacement)s? (?:to|for)",
+    r"(?:alternative|replacement)s? (?:to|for)|^replace",
     rf"(?:keys?|(?:api|access|bearer) token|credentials|creds|secrets?|auth) {_IS}"
     r"(?:unset|missing|expired|revoked|needed|(?:not|never|isn't|aren't) (?:yet )?(?:set|configured|available|added))",
     r"(?:no|needs?|missing|invalid|without|add|set|get|obtain|configure|waiting (?:on|for)) (?:[\w.-]+ ){0,3}"
@@ -62,6 +61,14 @@ SETTLED = Cue(
     # As a verb, and not as in "fixed income".
     r"|^fixed(?= )|fixed(?= (?:in|by|on|with|via|now|today|it|the|after)\b|[^\w -]| \W|$))"
 )
+# Every cue above, and every name of a secret, holds one of these.
+_MAY_REPORT = re.compile(
+    r"4[0125]\d|rate.?limit|throttl|wall|captcha|reach|access|deprecat|discontin|sunset|shut|.only\b|block|cloudflare"
+    r"|expired|revoked|gone|removed|retired|changed|quota|credit|requires|needs? |behind|source|can't|cannot|could ?n"
+    r"|unable|fail|no way|alternat|replace|provider|\bapis?\b|key|token\b|cred|secret|auth|missing|error|broke|unavail"
+    r"|unsupp|refus|flaky|unreliab|tim\w+ out|dead|down|return|back|not |n't |work|cache|prefetch|resolved|restored"
+    r"|recovered|succeeded|fixed|_(?:jwt|pat|pass|client|webhook|sid|dsn|uuid|cookie|rpc|global)"
+)
 _EARLIER = Cue(
     r"last (?:week|month)|previously|initially|at first|used to|(?:was|were) (?:\w+ ){1,3}(?:yesterday|earlier)",
     r"fixes|now handles",
@@ -77,28 +84,35 @@ _CLAUSE_BREAK = re.compile(r"[,—→|·]| -+ ")
 _FILE_NAME_END = re.compile(r"[\w-]{0,40}\.(?:md|json|ya?ml|sh|py|[jt]sx?|txt)\b")
 
 
+def may_report(text: str) -> bool:
+    """A week of logs is long, and this is many times quicker than looking for names."""
+    return bool(_MAY_REPORT.search(text.lower()))
+
+
 def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
     """Each capability that the sentence reports as out of reach, the surest first."""
     for secret, lacking in secret_reports(sentence):
         if lacking and (query := namer.name_secret(secret)) and not _is_over(sentence, sentence.find(secret)):
             yield Judgement(f"{secret} is not set", query, "secret", secret)
-    if ANOTHER_PROJECTS_WORK.search(sentence):
-        return
     mentions = namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)
     for kind in _WORDS_IN_REACH if mentions else ():
         for cue in kind.finditer(sentence):
-            if (subject := _subject_of(cue, kind, mentions, namer)) and not _is_over(sentence, cue.start()):
-                yield Judgement(
-                    f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning, "source"
-                )
+            subject = _subject_of(cue, kind, mentions, namer)
+            if subject and not _is_over(sentence, cue.start()) and not _is_anothers(sentence):
+                reason = f'it says "{cue[0].lower()}" of an outside service or source'
+                yield Judgement(reason, subject.meaning, "source")
 
 
 def mended(sentence: str, namer: Namer) -> list[str]:
     """Each capability that the sentence reports as working again."""
     if not (cue := SETTLED.search(sentence)) or cue[0].lower().startswith("optional"):
         return []
-    near = (name for name in namer.mentions(sentence) if len(WORD.findall(text_between(cue, name))) <= _WORDS_TO_SETTLE)
-    return [name.meaning for name in near if not _CLAUSE_BREAK.search(text_between(cue, name))]
+    near = (name for name in namer.mentions(sentence) if len(WORD.findall(_between(cue, name))) <= _WORDS_TO_SETTLE)
+    return [name.meaning for name in near if not _CLAUSE_BREAK.search(_between(cue, name))]
+
+
+def _is_anothers(sentence: str) -> bool:
+    return bool(ANOTHER_PROJECTS_WORK.search(sentence)) or is_of_another_fork(sentence)
 
 
 def _is_over(sentence: str, trouble_at: int) -> bool:
@@ -113,31 +127,28 @@ def _is_over(sentence: str, trouble_at: int) -> bool:
 
 def _subject_of(cue: re.Match[str], kind: Cue, mentions: list[NameInText], namer: Namer) -> NameInText | None:
     """The nearest name that the words of trouble can be about."""
-    if is_denied(cue):
+    if not is_meant(cue.string, cue.start()):
         return None
-    nearest_first = sorted(mentions, key=lambda mention: _distance(text_between(cue, mention)))
+    between = {mention: _between(cue, mention) for mention in mentions}
+    nearest_first = sorted(between, key=lambda name: (len(_CLAUSE_BREAK.findall(between[name])), len(between[name])))
     return next((mention for mention in nearest_first if _can_be_about(cue, kind, mention, namer)), None)
 
 
-def _distance(between: str) -> tuple[int, int]:
-    return len(_CLAUSE_BREAK.findall(between)), len(between)
-
-
 def _can_be_about(cue: re.Match[str], kind: Cue, mention: NameInText, namer: Namer) -> bool:
-    between, sentence = text_between(cue, mention), cue.string
-    is_the_wall = sentence.endswith("behind ", 0, mention.start)
-    if is_the_wall or len(WORD.findall(between)) > _WORDS_IN_REACH[kind]:
+    between, sentence = _between(cue, mention), cue.string
+    before, after = sentence[: mention.start], sentence[mention.end :]
+    # In "behind Cloudflare" the name is the wall.
+    if before.endswith("behind ") or len(WORD.findall(between)) > _WORDS_IN_REACH[kind]:
         return False
     if kind is NO_ACCESS and mention.is_listed:
         is_our_fault = _OWN_WORK.search(sentence) and namer.is_in_slug(sentence, mention)
         return len(_CLAUSE_BREAK.findall(between)) <= 1 and not is_our_fault
-    surroundings = sentence[max(0, mention.start - 5) : mention.end + 8]
-    if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(f"{between} {surroundings}"):
+    touching = " ".join([*before.split()[-1:], between, *after.split()[:1]])
+    if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(touching) or _FILE_NAME_END.match(after):
         return False
-    if kind is _FAILING and (cue.end() < mention.start - len(" from the ") or namer.is_in_slug(sentence, mention)):
-        return False
-    return not _FILE_NAME_END.match(sentence, mention.end)
+    follows_far = mention.start > cue.end() and len(between) > len(" from the ")
+    return kind is not _FAILING or not (follows_far or namer.is_in_slug(sentence, mention))
 
 
-def text_between(cue: re.Match[str], mention: NameInText) -> str:
+def _between(cue: re.Match[str], mention: NameInText) -> str:
     return cue.string[min(cue.end(), mention.end) : max(cue.start(), mention.start)]

@@ -3,14 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import lru_cache
 
 from skillgap.formats.markdown import WORD
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.naming.phrases import NameInText, PhraseList
-from skillgap.gaps.naming.unlisted import unlisted_names
-from skillgap.gaps.wording.denial import is_denied_at
-from skillgap.gaps.wording.secret_names import owner_of, secrets_named_in
+from skillgap.gaps.phrases import NameInText, PhraseList, unlisted_names
+from skillgap.gaps.wording.signs import is_meant, owner_of
 from skillgap.vocabulary import load_vocabulary, read_groups, read_words
 
 _PHRASE_WORDS = 3
@@ -68,10 +66,6 @@ class Namer:
         ]
         outside = (mention for mention in (*known, *unlisted) if not self._is_machinery(text, mention))
         return sorted(outside, key=lambda mention: mention.start)
-
-    def may_name_something(self, text: str) -> bool:
-        """Whether the text holds a service, a capability, a secret or the slug of a skill with a known job."""
-        return bool(self.mentions(text) or secrets_named_in(text) or self.jobs_of_skills_in(text))
 
     def names(self, text: str, query: str) -> bool:
         """Whether the text names what a query stands for, in any spelling."""
@@ -151,40 +145,27 @@ class Namer:
         """Whether a word list knows the query's subject."""
         return any(phrases.first(query) for phrases in (self._known, self._upkeep, self._jobs))
 
-    def job_in(self, text: str) -> str | None:
-        """The service, or else the job, that a goal is about."""
-        name = next(iter(self.mentions(text)), None) or self._jobs.first(text)
-        return name.meaning if name and name.is_listed else None
-
     def name_upkeep(self, text: str) -> str | None:
         return name.meaning if (name := self.upkeep_in(text)) else None
 
     def upkeep_in(self, text: str) -> NameInText | None:
         """The trouble with the agent's own upkeep that the text reports, if any."""
         found = (name for name in self._upkeep.find(text) if name.spelling != name.meaning)
-        return next((name for name in found if not is_denied_at(text, name.start)), None)
+        return next((name for name in found if is_meant(text, name.start)), None)
 
     def name_source(self, label: str, skill_text: str) -> str | None:
         """The service behind a label in a footer. A short one such as `dex` is looked up in the skill's own text."""
         words = WORD.findall(label.lower())
         if "".join(words) == "websearch":
             return "web search"
-        if known := self._known.first(label):
-            return None if self._machinery.first(label) else _capped(known.meaning)
-        if not self.may_be_a_source(label):
+        if self._machinery.first(label):
             return None
-        for word in re.findall(rf"(?i)\b{words[0]}\w+", skill_text):
-            if (known := self._known.first(word)) and known.meaning in self._services:
-                return _capped(known.meaning)
-        return None
-
-    def may_be_a_source(self, label: str) -> bool:
-        """False for a footer's label that is about the agent itself, such as `gh_api` or `last_status`."""
-        words = WORD.findall(label.lower())
-        is_plain = (
-            not self._no_names.isdisjoint(words) or self._machinery.first(label) or self._housekeeping.first(label)
-        )
-        return len(words[0]) >= _SHORTEST_LABEL and not is_plain
+        if known := self._known.first(label):
+            return _capped(known.meaning)
+        is_plain = len(words[0]) < _SHORTEST_LABEL or not self._no_names.isdisjoint(words)
+        longer = () if is_plain or self._housekeeping.first(label) else _words_starting(words[0], skill_text)
+        names = filter(None, map(self._known.first, longer))
+        return next((_capped(name.meaning) for name in names if name.meaning in self._services), None)
 
     def name_slug(self, slug: str) -> str | None:
         """What the word lists make of a slug alone."""
@@ -198,7 +179,7 @@ class Namer:
     def jobs_of_skills_in(self, text: str) -> list[NameInText]:
         """Installed skills that the text names, each standing for its job."""
         named = ((slug, self._jobs.first(slug[0])) for slug in _SLUG.finditer(text) if slug[0] in self.skills)
-        return [replace(job, start=slug.start(), end=slug.end()) for slug, job in named if job and "-" in slug[0]]
+        return [job._replace(start=slug.start(), end=slug.end()) for slug, job in named if job and "-" in slug[0]]
 
     def skills_in(self, text: str) -> list[str]:
         return [slug for slug in _SLUG.findall(text) if slug in self.skills]
@@ -227,7 +208,7 @@ class Namer:
         for mention in self._known.find(text):
             is_name = mention.spelling not in self._everyday or _is_written_as_name(text, mention)
             if is_name and mention.spelling not in self._operators_general:
-                yield replace(mention, meaning=_capped(mention.meaning))
+                yield mention._replace(meaning=_capped(mention.meaning))
         for subreddit in _SUBREDDIT.finditer(text):
             yield NameInText("reddit", "reddit", *subreddit.span())
 
@@ -235,7 +216,7 @@ class Namer:
         for mention in unlisted_names(text):
             words = [word for word in mention.meaning.split() if word not in self._no_names]
             if words and mention.meaning.endswith(words[-1]) and not self._own_names.intersection(words):
-                yield replace(mention, meaning=" ".join(words))
+                yield mention._replace(meaning=" ".join(words))
 
     def _is_machinery(self, text: str, mention: NameInText) -> bool:
         # The text that follows counts too: Bankr is a service, and "Bankr LLM" is what the agent thinks with.
@@ -253,6 +234,11 @@ class Namer:
 def may_leave_the_repository(word: str) -> bool:
     """As part of a query. Anything long or rich in digits may be a key or an address."""
     return 1 < len(word) <= _LONGEST_WORD and sum(map(str.isdigit, word)) <= min(3, len(word) - 1)
+
+
+@lru_cache(maxsize=256)
+def _words_starting(prefix: str, text: str) -> list[str]:
+    return re.findall(rf"\b{prefix}\w+", text.lower()) if prefix in text.lower() else []
 
 
 def _capped(query: str) -> str:

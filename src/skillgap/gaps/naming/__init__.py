@@ -1,1 +1,0 @@
-"""Turns a service, a skill, a secret or a request into a query."""

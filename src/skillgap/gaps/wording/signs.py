@@ -1,0 +1,87 @@
+"""What a sentence says whatever its subject: whether it is meant, whose trouble it is, and of a secret."""
+
+import re
+from collections.abc import Iterator
+
+from skillgap.formats.sentences import is_denied
+from skillgap.skill.secrets import is_secret
+from skillgap.vocabulary.cue import Cue
+
+_SUPPOSED_OR_NIL = re.compile(r"\b(?:(?:zero|0) (?:[\w-]+[ /])?|(?:if|unless|when|in case) [^,;—]{0,40})\Z", re.I)
+_ANOTHER_FORK = Cue(
+    r"(?:an?|another|one|other|their|his|her|whose|\w+'s) (?:\w+ )?(?:forks?|instances?)(?! of (?:ours|this))",
+    r"fork:? [\w-]{2,40}/[\w.-]+(?='s| (?:is|has|lacks|needs|can))|their (?:own )?(?:agent|aeon|repo\w*|runs?|operator)",
+)
+_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_STREAK = re.compile(
+    rf"\b(\d{{1,3}}|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)? "
+    r"(?:(?:consecutive|straight) (?:\w+ )?(?:days?|runs?|failures?|empty)|(?:\w+ )?(?:days?|runs?|times?) in a row)\b"
+)
+
+_VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{0,30}+(?:_[A-Z0-9]{1,30}+){1,8}+\b")
+_ALSO_SECRET = ("_CLIENT_ID", "_SID", "_UUID", "_RPC_URL")
+_KIND_OF_SECRET = re.compile(r"(?:_(?:API|ACCESS|AUTH|APP|BOT|CLIENT|BEARER|PRIVATE|PUBLIC|SECRET|WEBHOOK))*_[A-Z]+$")
+_REACH = 90
+# The long patterns are left for `re` to compile on first use, since that takes 30 ms and most notes name no secret.
+_FLAGS = re.VERBOSE | re.IGNORECASE
+# One verb often governs a list: "add A_KEY, B_KEY and C_KEY", "A_KEY and B_KEY are not set".
+_BETWEEN = r"""(?: [\s`*,/+&:=()$"'] | (?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|(?<=/)[A-Z]+\b)
+    | \b(?:an?|the|and|or|is|are|was|were|still|currently|also|both|been|has|valid|repo|env|vars?|secrets?)\b )*+"""
+_STATE_AFTER = rf"""{_BETWEEN}(?: (?P<lacking> unset | missing | absent | unavailable | expired | revoked | invalid
+    | empty | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured)
+    | (?:not|never|isn't|aren't)[ ](?:yet[ ]|been[ ])?(?:set|configured|available|present|provi[ds]\w+|added|found) )
+    | (?P<needed>needed) | (?:now[ ])?(?:set|added|configured|installed|present|rotated|restored|work(?:s|ing)|ok) )\b"""
+_LACKING_BEFORE = rf"""\b(?: no | missing | without | unset | lacks? | needs? | sets?(?:[ ]up)? | adds? | configure
+    | provi(?:de|sion) | wire(?:[ ]up|[ ]in)? | get | obtain | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending
+    | invalid | expired ){_BETWEEN}\Z"""
+_NO_MATTER = re.compile(r"\b(?:if|unless|in case|no need|no longer)\b[^,;]{0,40}\Z", re.IGNORECASE)
+_AWAITED = re.compile(r"\b(?:no|until|once|when|after|needs?|get) (?:the )?(?:[A-Z_]+(?:,| and) )*\Z", re.IGNORECASE)
+
+
+def is_meant(text: str, start: int) -> bool:
+    """False if the words in front of a place deny what stands there, or only suppose it."""
+    return not is_denied(text, start, 1) and not _SUPPOSED_OR_NIL.search(text[max(0, start - 50) : start])
+
+
+def says(cue: Cue, text: str) -> bool:
+    return any(is_meant(text, match.start()) for match in cue.finditer(text))
+
+
+def is_of_another_fork(text: str) -> bool:
+    return bool(_ANOTHER_FORK.search(text))
+
+
+def streak_in(text: str) -> int:
+    """5 for "5th consecutive day", "fifth straight empty run" or "5 runs in a row". 0 if nothing is counted."""
+    text = text.lower()
+    if "consecutive" not in text and "straight" not in text and "in a row" not in text:
+        return 0
+    return max((int(n) if n.isdigit() else _ORDINALS.index(n) + 2 for n in _STREAK.findall(text)), default=0)
+
+
+def _secrets(text: str) -> Iterator[re.Match[str]]:
+    names = _VARIABLE.finditer(text) if "_" in text else ()
+    return (name for name in names if is_secret(name[0]) or name[0].endswith(_ALSO_SECRET))
+
+
+def secrets_named_in(text: str) -> list[str]:
+    return [secret[0] for secret in _secrets(text)]
+
+
+def owner_of(secret: str) -> str:
+    """`TIDEWISE` for `TIDEWISE_API_KEY`."""
+    return _KIND_OF_SECRET.sub("", secret)
+
+
+def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:
+    """Each of the agent's own secrets of which the sentence says something, and whether it is lacking."""
+    for secret in _secrets(sentence):
+        before = sentence[max(0, secret.start() - _REACH) : secret.start()]
+        after = sentence[secret.end() : secret.end() + _REACH]
+        is_needless = before.lower().endswith("no ") and re.match(" (?:is )?(?:needed|required|necessary)", after)
+        if is_needless or _NO_MATTER.search(before) or is_of_another_fork(sentence):
+            continue
+        if state := re.match(_STATE_AFTER, after, _FLAGS):
+            yield secret[0], bool(state["lacking"] or state["needed"] or _AWAITED.search(before))
+        elif re.search(_LACKING_BEFORE, before, _FLAGS):
+            yield secret[0], True

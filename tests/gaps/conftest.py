@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from skillgap.formats.settings import Settings
-from skillgap.gaps import find_gaps, missing_secrets
+from skillgap.gaps.activity import missing_secrets
+from skillgap.gaps.report import find_gaps
 from support.cli import write_files
 
 TODAY = date(2026, 3, 20)

@@ -116,5 +116,5 @@ def test_night_without_a_gap_does_not_load_what_searches_scans_or_installs(agent
 
 
 def test_table_marks_a_weak_gap(agent):
-    assert "(weak:" in gaps(agent.prioritise("Merge the 4 open PRs")).out
+    assert "(weak:" in gaps(agent.prioritise("Operator: set GH_GLOBAL")).out
     assert "(weak:" not in gaps(agent.prioritise("Reddit is blocked")).out

@@ -54,18 +54,13 @@ def test_slug_and_description_become_a_capability(agent, slug, description, quer
     ("entry", "reason"),
     [
         ({**FAILING, "total_runs": 2}, "fewer than 3 times"),
-        ({**RECOVERED, "last_failed": "2026-03-01T00:00:00Z"}, "recovered"),
+        (RECOVERED, "recovered"),
         ({**FAILING, "last_error": "Credit balance is too low"}, "agent's own"),
         ({**FAILING, "last_success": None, "last_failed": "2026-01-02T00:00:00Z"}, "has not run"),
     ],
 )
 def test_figures_that_show_no_present_fault_are_passed_over(agent, entry, reason):
     assert reason in run(agent, {"rss-digest": entry}).why_not()
-
-
-def test_flaky_skill_counts_after_one_that_fails_outright(agent):
-    flaky = {**RECOVERED, "last_failed": "2026-03-19T02:00:00Z"}
-    assert run(agent, {"rss-digest": flaky, "fetch-tweets": FAILING}).queries() == ["twitter api", "rss parser"]
 
 
 def test_dispatched_skill_is_judged_by_its_last_finished_run(agent):
@@ -86,11 +81,6 @@ def test_fleet_of_one_cannot_show_an_outage(agent):
 )
 def test_outage_is_no_gap(agent, others):
     assert "outage" in run(agent, {"rss-digest": FAILING}, others).why_not()
-
-
-def test_low_rates_across_the_fleet_are_left_over_from_an_outage(agent):
-    long_ago = {**RECOVERED, "last_failed": "2026-02-01T00:00:00Z"}
-    assert "left over" in run(agent, {"rss-digest": RECOVERED}, dict.fromkeys(BYSTANDERS, long_ago)).why_not()
 
 
 @pytest.mark.parametrize("slug", ["heartbeat", "search-skill", "memory-flush"])

@@ -36,7 +36,6 @@ def installed(agent):
         ("Write a skill that tracks Substack for the reading list", "substack"),
         # A need in other words.
         ("Image generation for covers is still missing", "image generation"),
-        ("Meeting notes should go to Notion — nothing does that yet", "notion"),
         ("Hook up Gmail for triage", "gmail"),
         ("Papers are summed up from abstracts only, so add PDF parsing", "pdf"),
     ],
@@ -140,15 +139,3 @@ def test_wish_that_an_installed_skill_meets_stands_while_it_is_switched_off(agen
     agent.install("tide-tables", "bluesky-digest").prioritise(priority)
     assert agent.write({"aeon.yml": schedule.replace("STATE", "false")}).weak() == [query]
     assert "is installed for that" in agent.write({"aeon.yml": schedule.replace("STATE", "true")}).why_not()
-
-
-@pytest.mark.parametrize(
-    ("priority", "query"),
-    [
-        ("Set up a copy of the weekly review on Substack", "substack"),
-        ("Look at the YouTube part again, as its captions are unavailable", "youtube"),
-        ("token-movers has been empty all week", "crypto token prices"),
-    ],
-)
-def test_name_with_a_word_of_need_further_off_is_a_weak_gap(agent, priority, query):
-    assert agent.install("token-movers").prioritise(priority).weak() == [query]

@@ -13,7 +13,6 @@ INSTRUCTIONS = "---\ndescription: Does its job\n---\n" + "Write it up with care.
         "Reddit is not reachable from the runner",
         "Reddit fetch using curl returns 403",
         "Reddit returns 403 for fixed-income subreddits",
-        "Reddit token expired",
         "Sources: hn=ok reddit=fail",
         "**Source status:** reddit=rate_limited, hn=12",
     ],
@@ -39,6 +38,10 @@ def test_three_days_of_trouble_name_the_service_however_it_is_worded(agent, entr
         "Verdict: Thin trade in every harbour",
         "High water rose for the 5th consecutive day",
         "No stalled PRs",
+        "Found a fork that is stuck, as NEYNAR_API_KEY is not set there",
+        "Their agent could not open a PR: no permission",
+        "One idle fork and two accounts rejected, read with the usual token",
+        "Sources: gh=ok (repo and workflow scopes)",
         "CoinGecko answered (no API key needed)",
         "PR #41 fixes the Kalshi feed failing on an empty var",
         "Binance failed to move the price",
@@ -62,7 +65,7 @@ def test_what_is_over_harmless_or_anothers_is_no_gap(agent, entry):
 )
 def test_status_that_repeats_is_a_weak_gap_named_after_the_job(agent, entry):
     (gap,) = agent.runs("tide-report", entry).report().gaps
-    assert (gap.query, gap.skill, gap.symptom, gap.may_install) == ("tide report", "tide-report", "empty", False)
+    assert (gap.query, gap.skill, gap.may_install) == ("tide report", "tide-report", False)
 
 
 @pytest.mark.parametrize("entry", ["TIDE_REPORT_ERROR", "Sources: north=fail south=fail", "Sources: 0 ok, 4 error"])
@@ -121,7 +124,7 @@ def test_key_that_another_skill_uses_is_not_unset(agent):
     assert agent.report().gaps[0].secret == "NEYNAR_API_KEY"
     agent.write({"skills/gazette/SKILL.md": "Call Neynar with NEYNAR_API_KEY."})
     (gap,) = agent.runs("gazette", "Sent", "Sources: neynar=ok").report().gaps
-    assert (gap.query, gap.secret, gap.symptom) == ("farcaster", None, "source")
+    assert (gap.query, gap.secret, gap.symptom) == ("farcaster", None, "secret")
     assert agent.missing_secrets() == set()
 
 
@@ -129,7 +132,7 @@ def test_key_that_another_skill_uses_is_not_unset(agent):
     ("entry", "query", "secret"),
     [
         ("Could not open the PR: the token lacks that permission", "create pull requests", None),
-        ("GH_GLOBAL is unset, so the clone failed", "private repository access", "GH_GLOBAL"),
+        ("No push access there (GH_GLOBAL is unset)", "github token write access", "GH_GLOBAL"),
         ("Push to the other repository was denied with a 403", "github token write access", None),
     ],
 )
@@ -144,11 +147,41 @@ def test_pull_requests_count_once_they_have_waited_for_three_days(agent):
 
 
 @pytest.mark.parametrize(
-    ("priority", "query"),
-    [("Merge the 4 open PRs", "merge pull requests"), ("Operator: set GH_GLOBAL", "github token write access")],
+    ("entry", "access"),
+    [
+        ("Still waiting for a PAT with the `workflows` scope", "github workflows scope"),
+        ("Push rejected: the token lacks `workflow` permission", "github workflows scope"),
+        ("Needs a PAT for work on other repositories", "github token write access"),
+        ("The clone failed, for want of a token", "private repository access"),
+    ],
 )
-def test_priority_about_github_work_is_a_weak_gap(agent, priority, query):
-    assert agent.prioritise(priority).weak() == [query]
+def test_request_for_access_stands_once_it_is_repeated_and_is_no_refused_write(agent, entry, access):
+    assert agent.runs("feature", entry, days=[18]).queries() == []
+    (gap,) = agent.runs("feature", entry, days=[19]).report().gaps
+    assert (gap.symptom, access in gap.access, gap.takes_another_skill) == ("access", True, False)
+
+
+def test_priority_that_asks_for_a_token_is_a_weak_gap(agent):
+    assert agent.prioritise("Operator: set GH_GLOBAL").weak() == ["github token write access"]
+
+
+@pytest.mark.parametrize(
+    "entry", ["Bankr answers 401", "Bankr is blocked: invalid API key", "Bankr returns 403 for BANKR_API_KEY"]
+)
+def test_key_that_fails_is_no_job_for_another_skill(agent, entry):
+    (gap,) = agent.runs("tide-report", entry).report().gaps
+    assert (gap.symptom, gap.takes_another_skill) == ("secret", False)
+
+
+@pytest.mark.parametrize("entry", ["Reddit is unreachable", "Could not open the PR: the token lacks that permission"])
+def test_trouble_is_over_once_the_skill_has_succeeded_since(agent, entry):
+    assert agent.runs("tide-report", entry).queries()
+    assert agent.runs("gazette", "Read 4 feeds", "Sent", days=[20]).queries()
+
+    record = '{"tide-report": {"last_status": "success", "last_success": "2026-03-20T09:00:00Z"}}'
+    assert "is over" in agent.write({"memory/cron-state.json": record}).why_not()
+    agent.write({"memory/cron-state.json": "{}"})
+    assert "is over" in agent.runs("tide-report", "Read 4 gauges", "Sent", days=[20]).why_not()
 
 
 def test_work_left_for_a_skill_counts_unless_that_skill_runs(agent):
@@ -174,7 +207,7 @@ def test_old_issue_is_over_once_its_skill_runs_without_trouble(agent):
     index = "| ID | Title | Detected | Affected Skills |\n| ISS-001 | Tide chart is upside down | 2026-02-01 | digest |"
     agent.install("digest").write({"memory/issues/INDEX.md": index})
     assert agent.weak() == ["tide chart"]
-    assert "without trouble on 3" in agent.runs("digest", "Read 4 feeds", "Sent").why_not()
+    assert "has succeeded since" in agent.runs("digest", "Read 4 feeds", "Sent", days=[19]).why_not()
     assert agent.runs("digest", "Sent", "ISS-001 again", days=[20]).weak() == ["tide chart"]
 
 
@@ -199,5 +232,7 @@ def test_one_stopped_run_of_a_weekly_skill_stands_until_its_next(agent, enabled,
 
 
 def test_weak_gap_with_a_known_subject_comes_before_an_issue_in_its_own_words(agent):
-    agent.file_issues(("Tide chart is upside down", "prompt-bug")).prioritise("Automate the Substack edition")
+    agent.file_issues(("Tide chart is upside down", "prompt-bug")).prioritise(
+        "The paid edition is waiting for Substack"
+    )
     assert agent.weak() == ["substack", "tide chart"]

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.formats.settings import Settings
-from skillgap.gaps import find_gaps
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
+from skillgap.gaps.report import find_gaps
 from skillgap.gaps.wording.requests import name_title
 from support.cli import write_files
 from support.repos import git, skill_text

@@ -5,18 +5,21 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 
-from skillgap.answers.mentions import fits_by_body
+from skillgap.answers.checks import domains_for, why_no_help
 from skillgap.answers.repository import Repository
 from skillgap.answers.steps import set_secret, switch_on
-from skillgap.formats.plaintext import read_text
-from skillgap.host.files import locate
+from skillgap.judge.fit.words import content_words
 from skillgap.judge.needs import assess_runtime, only_missing_secret
-from skillgap.judge.obstacle import shared_obstacle
 from skillgap.layouts.installed import OwnSkill
-from skillgap.model import BEST_FIT, Answer, Fit, Gap, Skill
+from skillgap.model import BEST_FIT, GOOD_FIT, LOWEST_USEFUL_FIT, Answer, Fit, Gap, Skill
 from skillgap.skill.secrets import JOB_TOKEN_NAMES
+from skillgap.vocabulary import read_words
 
 MOST_TO_SWITCH_ON = 2
+_CHARACTERS_PER_MENTION = 1500
+_FEW_SKILLS = 3
+_SHARE_OF_SKILLS = 0.05
+"""Words that more skills have are everyday words of this repository, and name no service."""
 _THIS_JOB = "search-skill"
 _IN_PLACE_OF_THE_JOB_TOKEN = re.compile(r"secrets\.([A-Z]\w*)\s*\|\|\s*(?:secrets\.GITHUB_TOKEN|github\.token)")
 
@@ -33,7 +36,7 @@ def switched_off_answers(
     """Beside a skill that does the job already, only one that fits better still is worth switching on."""
     installed, activity = repository.operator.installed, repository.activity
     found = [(skill.name, fit) for skill, fit in takewhile(lambda pair: pair[0].name != covered_by, fits)]
-    found += [] if covered_by else fits_by_body(gap.query, installed.skills).items()
+    found += [] if covered_by else _fits_by_body(gap, installed.skills)
     # To switch on what the operator runs another way, or has tried and switched off, is no advice.
     passed_over = {_THIS_JOB, (gap.skill or "").lower(), *activity.switched_on}
     passed_over |= set() if gap.is_asked else activity.familiar | activity.failing
@@ -50,11 +53,29 @@ def switched_off_answers(
     return answers
 
 
+def _fits_by_body(gap: Gap, skills: Sequence[OwnSkill]) -> Iterator[tuple[str, Fit]]:
+    """Those that work with a service, though only their bodies name it. None mends a service that is in trouble."""
+    words = [word for word in content_words(gap.query) if word != "api"]
+    if gap.symptom not in ("wish", "postponed") or set(words) <= read_words("general"):
+        return
+    phrase = re.compile(r"(?<![^\W_])" + r"[\s_-]?".join(map(re.escape, words)) + r"s?(?![^\W_])")
+    texts = ((own, own.text.lower()) for own in skills)
+    counts = {own: count for own, text in texts if words[0] in text and (count := len(phrase.findall(text)))}
+    if len(counts) > max(_FEW_SKILLS, _SHARE_OF_SKILLS * len(skills)):
+        return
+    for own in sorted(counts, key=lambda own: -counts[own]):
+        if domains_for("".join(words), own.files):
+            score = max(GOOD_FIT, gap.lowest_fit)
+            yield own.name, Fit(score, 0, f'Its instructions call the service of "{gap.query}".')
+        elif counts[own] * _CHARACTERS_PER_MENTION >= len(own.text):
+            yield own.name, Fit(LOWEST_USEFUL_FIT, 0, f'Its instructions mention "{gap.query}".')
+
+
 def _for_switched_off(gap: Gap, own: OwnSkill, fit: Fit, repository: Repository) -> Answer | None:
     """It was written for this runner, so only a secret can be lacking."""
     operator, layout = repository.operator, repository.layout
     runtime = assess_runtime(own.files, operator.runner)
-    if shared_obstacle(gap, operator.installed, own.files, runtime):
+    if why_no_help(gap, repository, own.skill, own.files, runtime):
         return None
     secrets = [need for need in runtime.needs if need.kind == "env" and not need.optional]
     lacking = [need.name for need in secrets if not need.available]
@@ -70,27 +91,24 @@ def _for_switched_off(gap: Gap, own: OwnSkill, fit: Fit, repository: Repository)
     if len(lacking) > 1 or not repository.is_news(lacking[0], gap):
         return None
     reason = f"This repository has it, switched off, and it lacks only this secret. {fit.reason}"
-    step = f"{set_secret(layout, lacking[0])} {step}"
+    step = f"{set_secret(repository, lacking[0])} {step}"
     return answer("key", reason=reason, next_step=step, secret=lacking[0])
 
 
 def keys_for_the_trouble(gap: Gap, repository: Repository) -> Iterator[Answer]:
     """The secret behind a symptom, where the notes show only the symptom."""
-    operator, layout = repository.operator, repository.layout
+    operator = repository.operator
     if gap.symptom == "no-pull-request":
-        if (secret := _personal_token(repository)) and repository.is_news(secret, gap):
+        secret = next(iter(_IN_PLACE_OF_THE_JOB_TOKEN.findall(repository.workflows)), None)
+        if secret and repository.is_news(secret, gap):
             reason = "The workflow uses it in place of the job's own token, which is being refused."
             step = f"Store a GitHub token that may write contents and pull requests as the repository secret {secret}."
             yield Answer("key", gap.query, gap.skill, None, reason, step, secret)
-    elif own := operator.installed.called(gap.skill):
+    elif (own := operator.installed.called(gap.skill)) and gap.symptom != "unconfigured":
         secret = only_missing_secret(assess_runtime(own.files, operator.runner))
+        reason = "It needs this secret, and the workflow does not pass it on."
+        if not secret:
+            secret = repository.activity.key_behind(gap)
+            reason = "It reads this key for that source. No log shows the key at work, so it may be unset or invalid."
         if secret and repository.is_news(secret, gap):
-            reason = "It needs this secret, and the workflow does not pass it on."
-            yield Answer("key", gap.query, own.name, None, reason, set_secret(layout, secret), secret)
-
-
-def _personal_token(repository: Repository) -> str | None:
-    root = repository.layout.root
-    texts = (read_text(locate(root, path), path) or "" for path in repository.layout.files_that_name_secrets)
-    found = (secret for text in texts for secret in _IN_PLACE_OF_THE_JOB_TOKEN.findall(text))
-    return next(found, None)
+            yield Answer("key", gap.query, own.name, None, reason, set_secret(repository, secret, own), secret)

@@ -40,13 +40,14 @@ def published_answer(
     skill, layout, secret = candidate.skill, repository.layout, _missing_key(candidate)
     reason, step = candidate.fit.reason, add_command(skill, layout.root)
     if kind == "upstream":
-        reason = f"Aeon has it, and this fork does not. {reason}"
+        reason = f"Aeon has it, and this fork does not. It arrives switched off. {reason}"
     if scripts:
         step = f"Copy {', '.join(scripts)} from {skill.origin.name}, then run: {step}"
     if secret:
-        trust = "" if candidate.trusted else " Its source is UNTRUSTED: read it first."
-        reason = f"This skill of {skill.origin.name} lacks only that secret. {reason}{trust}"
-        step = f"{set_secret(layout, secret)} {step if scripts else f'Then run: {step}'}"
+        reason = f"This skill of {skill.origin.name} lacks only that secret. {reason}"
+        step = f"{set_secret(repository, secret)} {step if scripts else f'Then run: {step}'}"
+    if kind != "install" and not candidate.trusted:
+        reason = f"Its source is UNTRUSTED: read it first. {reason}"
     if candidate.caution:
         reason = f"{reason} Take care: {candidate.caution}."
     fit, source, about = candidate.fit, skill.origin.name, skill.description

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
+from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import Activity
+from skillgap.host.files import locate
 from skillgap.judge.gates import Operator
 from skillgap.judge.needs import read_runner
 from skillgap.layouts.installed import read_installed
@@ -18,6 +21,12 @@ class Repository:
     layout: Layout
     operator: Operator
     activity: Activity
+
+    @cached_property
+    def workflows(self) -> str:
+        """The text of the files that say what a run is given."""
+        root = self.layout.root
+        return "\n".join(read_text(locate(root, path), path) or "" for path in self.layout.files_that_name_secrets)
 
     def is_news(self, secret: str, gap: Gap) -> bool:
         """Notes that ask for one key of a service have as good as asked for its others."""

@@ -1,11 +1,19 @@
 """The next step of each answer. It is shown unescaped, so it is built only from parts that are known to be plain."""
 
+import re
 import shlex
 from pathlib import Path
 
-from skillgap.layouts.layout import Layout
+from skillgap.answers.repository import Repository
+from skillgap.layouts.installed import OwnSkill
+from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model import Skill
+from skillgap.sources.tree import Tree
 from skillgap.text import defang, one_line
+
+_SCRIPT = re.compile(r"(?<![\w/.-])(?:\./)?((?:scripts|bin)/[\w./-]{0,120}\w)", re.ASCII)
+# Aeon's workflow copies `scripts/notify.sh` to `./notify` for the length of a run. Older ones write it themselves.
+_HELPER = re.compile(r"(?<![\w/.-])\./([\w-]{1,40})(?![\w./-])", re.ASCII)
 
 
 def add_command(skill: Skill, root: Path) -> str:
@@ -20,6 +28,9 @@ def add_command(skill: Skill, root: Path) -> str:
 
 def switch_on(layout: Layout, name: str) -> str:
     file, number, line = layout.switching_on(name)
+    if not line:
+        command = shlex.join(["gh", "workflow", "run", "aeon.yml", "-f", f"skill={name}"])
+        return f"No time of day starts it in {file}, so run it by hand: {one_line(command)}"
     # The stars of a schedule are harmless. A mention or a link in the line would have to be altered to be shown.
     if defang(line.replace("*", "")) != one_line(line.replace("*", "")):
         return f"Set enabled: true for {defang(name)} in {file}" + (f", line {number}." if number else ".")
@@ -28,6 +39,19 @@ def switch_on(layout: Layout, name: str) -> str:
     return f"Make line {number} of {file} read: {one_line(line)}"
 
 
-def set_secret(layout: Layout, secret: str) -> str:
-    workflow = layout.files_that_name_secrets[-1]
-    return f"Store {defang(secret)} as a repository secret, and pass it on in {workflow}."
+def set_secret(repository: Repository, secret: str, own: OwnSkill | None = None) -> str:
+    """Aeon hands a skill only the secrets that its workflow names, and newer copies only those under `requires`."""
+    layout, steps = repository.layout, [f"Store {defang(secret)} as a repository secret"]
+    if not re.search(rf"secrets\.{re.escape(secret)}\b", repository.workflows):
+        steps.append(f"pass it on in {layout.files_that_name_secrets[-1]}")
+    if own and layout.place_of_requires(reader_of(layout.root)) and secret not in own.text.partition("\n---")[0]:
+        steps.append(f"list it under requires in {defang(own.skill.path)}")
+    return ", and ".join(steps) + "."
+
+
+def scripts_lacking(text: str, upstream: Tree, repository: Repository) -> list[str]:
+    """Aeon's skills call scripts from outside their folders, which an older fork may lack."""
+    helpers = {f"scripts/{name}.sh" for name in _HELPER.findall(text) if f"./{name}" not in repository.workflows}
+    called = sorted(path for path in {*_SCRIPT.findall(text), *helpers} if path in upstream.entries)
+    lacking = [path for path in called if not (repository.layout.root / path).exists()]
+    return [f"{path} (with the workflow line that puts it in place)" if path in helpers else path for path in lacking]

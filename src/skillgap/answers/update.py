@@ -1,22 +1,19 @@
 """The answer `update`: upstream has changed the troubled skill, and the change concerns the trouble."""
 
-import hashlib
 import re
 from collections.abc import Collection
-from itertools import islice
 
 from skillgap.answers.repository import Repository
-from skillgap.answers.upstream_scripts import scripts_lacking
+from skillgap.answers.steps import scripts_lacking
 from skillgap.formats.plaintext import decode
 from skillgap.judge.fit.words import content_words
 from skillgap.layouts.installed import OwnSkill
 from skillgap.model import Answer, Gap
-from skillgap.sources.history import History
+from skillgap.sources.history import History, phrases_of
 from skillgap.sources.source import Source
 from skillgap.sources.tree import Tree
 from skillgap.vocabulary import read_words
 
-_VERSIONS_COMPARED = 10
 _PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
 _TOKEN = re.compile(r"\w(?:[\w./-]{0,200}\w)?")
 # What an agent copies from its instructions into its log: a status or a variable, a path or a host, an HTTP error.
@@ -41,7 +38,7 @@ def update_answer(gap: Gap, repository: Repository, upstream: Source) -> Answer 
         f"git fetch https://github.com/{source} && "
         f"git diff {commit[:12]} {upstream.origin.commit[:12]} -- {folder} | git apply --3way"
     )
-    if scripts := scripts_lacking(newest, upstream.tree, repository.layout):
+    if scripts := scripts_lacking(newest, upstream.tree, repository):
         step = f"Copy {', '.join(scripts)} from {source}, then run: {step}"
     reason = "Upstream has since rewritten the part of it that this trouble is about."
     reason += "" if older == own.text else " This fork has edits of its own, which the command keeps."
@@ -52,7 +49,7 @@ def signs_of(gap: Gap) -> set[str]:
     """The words by which the trouble would be known in a skill's instructions, in lower case."""
     tokens = (token for quote in gap.quotes for token in _TOKEN.findall(quote))
     signs = {token.lower() for token in tokens if _SIGN.fullmatch(token)}
-    if gap.symptom == "source":
+    if gap.symptom in ("source", "secret") and not gap.secret:
         signs |= set(content_words(gap.query)) - read_words("general") - set(content_words(gap.skill or ""))
     return signs
 
@@ -74,13 +71,10 @@ def _holds(token: str, sign: str) -> bool:
 def _ancestor(own: OwnSkill, upstream: Source) -> tuple[str, str] | None:
     """The version of upstream's that the fork's copy is, or is nearest to: its commit and its text."""
     history, path = History(upstream.tree), own.skill.path
-    data = own.files[0].data
-    blob = hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
-    if commit := next((commit for commit, content in history.blobs(path) if content == blob), None):
-        return commit, own.text
-    trees = (tree for tree in islice(history.trees([path]), _VERSIONS_COMPARED) if path in tree.entries)
-    versions, lines = [(tree.commit, _text(tree, path)) for tree in trees], set(own.text.split("\n"))
-    return min(versions, key=lambda version: len(lines ^ set(version[1].split("\n"))), default=None)
+    revisions = [each for each in history.life([path]) if each.path == path]
+    if not history.tip or not (nearest := history.nearest(phrases_of(own.text), revisions)):
+        return None
+    return nearest[0].commit, _text(history.tip.at(nearest[0].commit), path)
 
 
 def _text(tree: Tree, path: str) -> str:

@@ -9,7 +9,7 @@ import click
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, say, table, warn
 from skillgap.formats.settings import read_settings
-from skillgap.gaps import find_gaps
+from skillgap.gaps.report import find_gaps
 from skillgap.host.files import locate
 from skillgap.layouts import layout_of
 from skillgap.model import Evidence, Gap, GapReport

@@ -4,30 +4,30 @@ import re
 
 _AT_NOON = 'schedule: "0 12 * * *"'
 _ENABLED = re.compile(r"""(\benabled["']?\s*:\s*)["']?\w+["']?""")
-_CHAINS = re.compile(r"^(?:chains|reactive):(.*(?:\n(?![^\s#]).*)*)", re.MULTILINE)
+_BY_TIME = re.compile(r'\bschedule: *"(?:[^\s"]+ +){4}[^\s"]+"')
 _COMMENT = re.compile(r"""\s+#[^"}]*\Z|(?<=\})\s*#.*""")
 
 
 def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
-    """The number of the line to change, or None if the skill has no entry, and how that line must read."""
+    """The number of the line to change, or None if the skill has no entry, and how that line must read.
+
+    The line is empty if its schedule, such as `workflow_dispatch`, would start nothing even then.
+    """
     lines = schedule.split("\n")
     key = re.compile(rf"""\s+["']?{re.escape(name)}["']?\s*:""", re.IGNORECASE)
     start = next((index for index, line in enumerate(lines) if key.match(line)), None)
     if start is None:
         return None, f"{name}: {{ enabled: true, {_AT_NOON} }}"
     entry = [_COMMENT.sub("", line).strip() for line in lines[start : _end_of_entry(lines, start)]]
+    is_scheduled = any("schedule" in line for line in entry)
+    if (is_scheduled or len(entry) > 1) and not any(map(_BY_TIME.search, entry)):
+        return start + 1, ""
     switch = next((index for index, line in enumerate(entry) if _ENABLED.search(line)), None)
-    if switch is not None and (switch or any("schedule" in line for line in entry) or len(entry) > 1):
+    if switch is not None and is_scheduled:
         return start + switch + 1, _ENABLED.sub(r"\1true", entry[switch], count=1)
     others = _ENABLED.sub("", entry[0].partition("{")[2]).strip(" ,}").replace(", ,", ",")
     settings = filter(None, ["enabled: true", "" if "schedule" in others else _AT_NOON, others])
     return start + 1, f"{name}: {{ {', '.join(settings)} }}"
-
-
-def started_by_others(schedule: str) -> set[str]:
-    """The words under `chains:` and `reactive:`. A skill that is named there runs without being switched on."""
-    lines = (line.partition("#")[0] for section in _CHAINS.findall(schedule) for line in section.split("\n"))
-    return {word for line in lines for word in re.findall(r"[\w-]+", line.lower())}
 
 
 def _end_of_entry(lines: list[str], start: int) -> int:

@@ -12,9 +12,7 @@ from skillgap.formats.settings import Settings
 from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.run_records import FEWEST_RUNS
 from skillgap.gaps.memory.snapshot import LOG_DAYS, Snapshot
-from skillgap.gaps.namer import Namer
-from skillgap.gaps.sources.priorities import is_finished
-from skillgap.gaps.wording.signs import owner_of, secret_reports
+from skillgap.gaps.wording.signs import is_finished, owner_of, secret_reports
 from skillgap.model import Gap
 
 _LIST_OF_SOURCES = r"\W*sources?(?:_\w+)?\b"
@@ -29,7 +27,7 @@ class Activity:
     """Skills are named in lower case."""
 
     def __init__(self, root: Path, today: date, settings: Settings) -> None:
-        self._snapshot = snapshot = Snapshot(root, today, settings)
+        self.snapshot = snapshot = Snapshot(root, today, settings)
         self.switched_on = frozenset(filter(snapshot.is_switched_on, snapshot.schedule))
         self.failing = frozenset(record.name for record in snapshot.run_records if record.is_failing)
         is_lacking = {name: lacks for text in _oldest_first(snapshot) for name, lacks in _reports_in(text)}
@@ -41,21 +39,24 @@ class Activity:
     @cached_property
     def familiar(self) -> set[str]:
         """The operator knows these, on or off: they are steps of a chain, ran lately, or have run several times."""
-        records, today = self._snapshot.run_records, self._snapshot.today
+        records, today = self.snapshot.run_records, self.snapshot.today
         lately = {r.name for r in records if r.last_success and (today - r.last_success.date()).days <= LOG_DAYS}
-        return lately | {r.name for r in records if r.runs >= FEWEST_RUNS} | self._snapshot.layout.started_by_others()
+        return lately | {r.name for r in records if r.runs >= FEWEST_RUNS} | self.snapshot.layout.started_by_others()
 
     def key_behind(self, gap: Gap) -> str | None:
         """The key that the troubled skill reads, if its trouble is that of a run without it and no run has used it."""
         looks_so = gap.symptom == "secret" or any(re.search(_AS_WITHOUT_A_KEY, quote) for quote in gap.quotes)
         if not gap.skill or gap.symptom not in ("source", "secret", "empty") or not looks_so:
             return None
-        namer, lines = Namer(self._snapshot), self._snapshot.keys_of(gap.skill)
+        # Imported here, as a typed query does without it.
+        from skillgap.gaps.namer import Namer
+
+        namer, lines = Namer(self.snapshot), self.snapshot.keys_of(gap.skill)
         keys = [key for key in lines if namer.name_secret(key) == gap.query]
         if not keys and gap.symptom == "empty":
             keys = [key for key in lines if namer.name_secret(key) and re.search(_TELLS_OF_GOING_WITHOUT, lines[key])]
         is_unheard_of = len(keys) == 1 and keys[0] not in self._secrets_known
-        return keys[0] if is_unheard_of and not is_in_use(keys[0], self._snapshot) else None
+        return keys[0] if is_unheard_of and not is_in_use(keys[0], self.snapshot) else None
 
 
 def missing_secrets(root: Path, today: date) -> frozenset[str]:

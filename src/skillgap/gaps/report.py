@@ -17,8 +17,9 @@ from skillgap.vocabulary.cue import Cue
 _MOST_QUOTES = 6
 _SHOW_A_LACK = ("source", "secret", "no-pull-request", "failing", "empty", "unconfigured", "unmerged")
 _A_BAD_KEY = Cue(
-    r"(?:invalid|expired|revoked|missing|bad|wrong|no) (?:[\w.]+ ){0,2}(?:key|credentials)(?! (?:is )?(?:needed|required))",
-    r"(?:key|token|credentials) (?:\w+ ){0,2}(?:invalid|expired|revoked|rejected|missing|unset|not set)|401|unauthori[sz]ed",
+    r"(?:invalid|expired|revoked|missing|bad|no) (?:[\w.]+ ){0,2}(?:key|credentials)(?! (?:is )?(?:needed|required))",
+    r"(?:key|token|credentials) (?:\w+ ){0,2}(?:invalid|expired|revoked|rejected|missing|unset|not set)",
+    r"401|unauthori[sz]ed",
 )
 
 
@@ -93,8 +94,9 @@ def _with_its_key(gap: Gap, snapshot: Snapshot, namer: Namer) -> Gap:
         return replace(
             gap, secret=None, summary=f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)"
         )
-    if gap.symptom in ("source", "failing", "issue"):
-        named = (namer.name_secret(secret) for quote in gap.quotes for secret in secrets_named_in(quote))
-        if gap.query in named or any(says(_A_BAD_KEY, quote) for quote in gap.quotes):
-            return replace(gap, symptom="secret")
-    return gap
+    said = " ".join([gap.summary, *(gap.quotes[-1:] if gap.source != "logs" else ())])
+    names_its_key = gap.query in map(namer.name_secret, secrets_named_in(said))
+    is_the_key = gap.symptom in ("source", "failing", "issue") and (
+        gap.secret or names_its_key or says(_A_BAD_KEY, said)
+    )
+    return replace(gap, symptom="secret") if is_the_key else gap

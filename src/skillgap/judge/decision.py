@@ -77,7 +77,9 @@ def decide_mode(search: Search) -> Decision:
 
 
 def _why_not_install(search: Search, winner: Candidate) -> str | None:
-    best = next((answer for answer in search.answers if answer.kind == "enable"), search.answers[0])
+    best = next(
+        (answer for answer in search.answers if answer.kind == "enable" and answer.fit == BEST_FIT), search.answers[0]
+    )
     if search.held_back:
         return search.held_back
     if best.kind != "install":

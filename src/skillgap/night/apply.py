@@ -36,10 +36,11 @@ def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace)
     if not seen.state.facts.failure:
         ledger, notes = ensure_labels(workspace.pulls, ledger)
     for record in plan.rebuild:
-        from skillgap.proposing import CHANGES, build, push
+        from skillgap.changes.adding.install import Install
+        from skillgap.proposing import build, push
 
         try:
-            commit, _ = build(workspace, CHANGES[record.kind](record, rules_for(request, workspace), request.today))
+            commit, _ = build(workspace, Install(record, rules_for(request, workspace), request.today))
             push(workspace, seen.state.facts, record.branch, commit)
             ledger = ledger.with_proposal(
                 record.branch, structs.replace(ledger.proposals[record.branch], commit=commit)

@@ -9,7 +9,8 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from skillgap.errors import InputError
-from skillgap.gaps import find_gaps
+from skillgap.gaps.report import find_gaps
+from skillgap.index.sources import wanted_sources
 from skillgap.judge.decision import qualifies
 from skillgap.layouts import layout_of
 from skillgap.makers.refresh import with_suggestions
@@ -34,8 +35,9 @@ def observe(request: Request, workspace: Workspace, *, agent_down: bool) -> Obse
     if request.query or not workspace.layout.suggests_for_dependencies:
         return seen
     catalogs = request.catalogs or catalogs_in(seen.settings, request.checkout)
+    listed = () if request.catalogs else wanted_sources(seen.settings)
     layout = layout_of(workspace.pristine_root(), seen.settings)
-    ledger, problems = with_suggestions(seen.state.ledger, layout, catalogs, seen.today)
+    ledger, problems = with_suggestions(seen.state.ledger, layout, catalogs, seen.today, listed)
     return replace(seen, state=replace(seen.state, ledger=ledger), warnings=(*seen.warnings, *problems))
 
 
@@ -79,11 +81,12 @@ def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) 
     for branch, record in state.unfinished.items():
         if record.kind == "request" or request.query not in ("", record.query) or state.facts.failure:
             continue
-        from skillgap.proposing import CHANGES, reviewed
+        from skillgap.changes.adding.install import Install
+        from skillgap.proposing import reviewed
 
         found = state.facts.branches[branch]
         has_pull_request = record.after_pr < state.facts.newest_pr(branch)
-        change = CHANGES[record.kind](record, rules_for(request, workspace), request.today)
+        change = Install(record, rules_for(request, workspace), request.today)
         try:
             resumable[branch] = Review(()) if has_pull_request else reviewed(workspace, change, found.commit)
         except InputError as error:

@@ -14,7 +14,7 @@ from skillgap.night.policy import when_said
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.overview.dashboard import with_open_gaps
 from skillgap.overview.refresh import refresh_overview
-from skillgap.proposals.postscript import with_postscript
+from skillgap.proposals.pull_request import with_postscript
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.announce import announce, answers_key
 from skillgap.report.wording import log_block, render

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from glob import escape
 from pathlib import Path
 
-from skillgap.errors import InputError, ServiceError
+from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.markdown import MarkdownOutline, parse_outline
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
@@ -19,12 +19,9 @@ from skillgap.gaps.memory import Page
 from skillgap.gaps.memory.issue_index import Issue, parse_issue_index
 from skillgap.gaps.memory.log_blocks import LogBlock, parse_log
 from skillgap.gaps.memory.run_records import RunRecord, parse_run_records
-from skillgap.host import issues as github
-from skillgap.host.environment import github_token
 from skillgap.host.files import locate
-from skillgap.host.git import Git
 from skillgap.layouts import layout_of
-from skillgap.model import GAP_LABEL, SKILL_FILE
+from skillgap.model import SKILL_FILE
 from skillgap.skill.secrets import secrets_in
 from skillgap.text import strip_colours
 
@@ -165,19 +162,12 @@ class Snapshot:
         return ()
 
     @cached_property
-    def labelled_issues(self) -> list[github.Issue]:
+    def github_name(self) -> str | None:
+        from skillgap.host.git import Git
+
         git = Git(self.root)
         remote = git.main_remote() if (self.root / ".git").exists() else None
-        if not (repository := remote and git.github_name(remote)):
-            return []
-        if not github_token():
-            self.not_asked.append(f"issues labelled {GAP_LABEL} were not read, since GITHUB_TOKEN is not set")
-            return []
-        try:
-            return github.Issues(repository).labelled(GAP_LABEL)
-        except ServiceError as error:
-            self.unreadable.append(f"the issues of {repository} could not be read: {error}")
-            return []
+        return git.github_name(remote) if remote else None
 
 
 @lru_cache(maxsize=64)

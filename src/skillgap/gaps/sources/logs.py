@@ -101,7 +101,7 @@ def _most_telling(remarks: Sequence[Remark]) -> Remark:
 
     def rank(remark: Remark) -> tuple[object, ...]:
         is_first_hand = remark.block.skill == skill
-        how_telling = remark.symptom != "empty", bool(remark.secret), remark.harm, -len(remark.entry.text)
+        how_telling = remark.is_a_cause, bool(remark.secret), remark.harm, -len(remark.entry.text)
         return is_first_hand, bool(_short_quote(remark)), remark.block.day, how_telling
 
     return max(remarks, key=rank)

@@ -14,6 +14,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request, judge_wait, judge_want
+from skillgap.gaps.wording.signs import is_finished
 from skillgap.gaps.wording.trouble import SETTLED, troubles
 from skillgap.model import Evidence
 from skillgap.vocabulary.cue import Cue
@@ -22,15 +23,6 @@ from skillgap.vocabulary.cue import Cue
 _LONGEST_NEED = 240
 
 _TEMPLATE = re.compile(r"configure notification channels( telegram discord or slack)?|(run|send) first digest")
-_DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
-_FINISHED = re.compile(
-    rf"""^[*_ ]*(?:\[[xX]\]|~~|[✅✔✓☑]|(?i:{_DONE})\b[*_]*(?::|[ ]\W|[ ]\d))  # marked at the front
-    | [✅✔✓☑]\W{{0,4}}(?:$|(?i:{_DONE}))  # ticked at the end
-    | (?:[—\u2013(\[:]|[ ]-)[ *_]{{0,4}}(?i:{_DONE})[*_]*(?:[ ,(]+(?:on[ ])?[\d-]{{4,10}})?\W{{0,4}}$  # "- done 05-01"
-    | \b(?<!NOT[ ])(?:DONE|SHIPPED|RESOLVED|COMPLETED)\b""",
-    re.VERBOSE,
-)
-_SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
 _OPEN_WORK_HEADING = re.compile(r"\b(?:gaps?|blockers?|blocked|goals?|priorities|backlog|to ?do|wishlist|next steps)\b")
 # In these a service is the subject of a piece of writing, or a part of what the operator is building.
 _EDITORIAL = Cue(
@@ -91,11 +83,6 @@ def _judge_note(item: Paragraph, snapshot: Snapshot, namer: Namer) -> list[Judge
         return [judgement for judgement in _judge(item, snapshot, namer) if judgement.query]
     wait = judge_wait(item.text, namer)
     return [wait] if wait and not is_finished(item) else []
-
-
-def is_finished(item: Paragraph) -> bool:
-    marked = any(_FINISHED.search(text) for text in (*item.parents, item.text))
-    return marked or any(_SET_ASIDE_HEADING.match(heading) for heading in item.headings)
 
 
 def _priorities(outline: MarkdownOutline, sections: tuple[str, ...]) -> list[Paragraph]:

@@ -12,8 +12,9 @@ from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
-from skillgap.gaps.sources.priorities import is_finished, is_under_open_work
+from skillgap.gaps.sources.priorities import is_under_open_work
 from skillgap.gaps.wording.requests import name_title, skills_wished_for
+from skillgap.gaps.wording.signs import is_finished
 from skillgap.model import Evidence
 
 _TO_DO_LIST = "TODO.md"

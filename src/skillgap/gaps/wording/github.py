@@ -54,7 +54,8 @@ _LACKS = {
         r"(?:can't|cannot|couldn't|could not|unable to|no) (?:clone|access|read|reach) (?:\w+ ){0,2}private",
     ),
     _WRITING: Cue(
-        rf"{_CANNOT} (?:be )?(?:push(?:ed)?|fork)|(?:push(?:es|ing)?|fork(?:ing)?) (?:to (?:\S+ ){{1,3}})?(?:was )?{_IS_REFUSED}",
+        rf"{_CANNOT} (?:be )?(?:push(?:ed)?|fork)",
+        rf"(?:push(?:es|ing)?|fork(?:ing)?) (?:to (?:\S+ ){{1,3}})?(?:was )?{_IS_REFUSED}",
         r"(?:no|lacks?) (?:\S+ )?(?:push|write) (?:access|permissions?|rights)",
     ),
     _ASKING: Cue(
@@ -80,7 +81,8 @@ def lack_of_rights(text: str) -> Lack | None:
 def _lacks_in(parts: Sequence[str]) -> Iterator[Lack]:
     """A missing scope comes first, as it also gets a push refused."""
     for sentence in parts:
-        if (scope := _SCOPE.search(sentence)) and not _GRANTED.search(sentence):
+        scope = _SCOPE.search(sentence) if re.search(r"(?i)token|\bPAT\b|GH_|workflows", sentence) else None
+        if scope and not _GRANTED.search(sentence):
             name = re.sub(r"^workflow$", "workflows", scope[1].lower()).replace(":", " ")
             yield Lack(f"github {name} scope", "access", f"asked for a token with the {name} scope", sentence)
     for lack, cue in _LACKS.items():

@@ -9,6 +9,8 @@ from skillgap.formats.markdown import WORD
 from skillgap.formats.sentences import is_denied
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.namer import Namer, may_leave_the_repository
+from skillgap.gaps.wording.signs import says
+from skillgap.gaps.wording.trouble import NO_ACCESS
 from skillgap.vocabulary import read_words
 from skillgap.vocabulary.cue import Cue
 
@@ -138,6 +140,8 @@ def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | 
 def judge_want(text: str, namer: Namer) -> Judgement | None:
     """For a priority, which is something still to be done: "hook up Bluesky", "left out pending a Kalshi feed"."""
     for name in (name for name in namer.mentions(text) if name.is_listed and not namer.is_in_slug(text, name)):
+        if any(name.spelling in part.lower() and says(NO_ACCESS, part) for part in text.split(",")):
+            return Judgement("it names a service or source, and speaks of being shut out", name.meaning, "source")
         if _TO_GAIN.search(text[: name.start]) or _AS_A_MEANS.match(text, name.end):
             if skill := namer.covered_by(name):
                 return judge_installed(skill, name.meaning, namer)

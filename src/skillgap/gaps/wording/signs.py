@@ -3,15 +3,26 @@
 import re
 from collections.abc import Iterator
 
+from skillgap.formats.markdown import Paragraph
 from skillgap.formats.sentences import is_denied
 from skillgap.skill.secrets import is_secret
 from skillgap.vocabulary.cue import Cue
 
-_SUPPOSED_OR_NIL = re.compile(r"\b(?:(?:zero|0) (?:[\w-]+[ /])?|(?:if|unless|when|in case) [^,;—]{0,40})\Z", re.I)
+_SUPPOSED_OR_NIL = re.compile(r"\b(?:(?:no|zero|0) (?:[\w-]+[ /])?|(?:if|unless|when|in case) [^,;—]{0,40})\Z", re.I)
 _ANOTHER_FORK = Cue(
     r"(?:an?|another|one|other|their|his|her|whose|\w+'s) (?:\w+ )?(?:forks?|instances?)(?! of (?:ours|this))",
-    r"fork:? [\w-]{2,40}/[\w.-]+(?='s| (?:is|has|lacks|needs|can))|their (?:own )?(?:agent|aeon|repo\w*|runs?|operator)",
+    r"fork:? [\w-]{2,40}/[\w.-]+(?='s| (?:is|has|lacks|needs|can))",
+    r"their (?:own )?(?:agent|aeon|repo\w*|runs?|operator)",
 )
+_DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
+_FINISHED = re.compile(
+    rf"""^[*_ ]*(?:\[[xX]\]|~~|[✅✔✓☑]|(?i:{_DONE})\b[*_]*(?::|[ ]\W|[ ]\d))  # marked at the front
+    | [✅✔✓☑]\W{{0,4}}(?:$|(?i:{_DONE}))  # ticked at the end
+    | (?:[—\u2013(\[:]|[ ]-)[ *_]{{0,4}}(?i:{_DONE})[*_]*(?:[ ,(]+(?:on[ ])?[\d-]{{4,10}})?\W{{0,4}}$  # "- done 05-01"
+    | \b(?<!NOT[ ])(?:DONE|SHIPPED|RESOLVED|COMPLETED)\b""",
+    re.VERBOSE,
+)
+_SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _STREAK = re.compile(
     rf"\b(\d{{1,3}}|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)? "
@@ -30,7 +41,8 @@ _BETWEEN = r"""(?: [\s`*,/+&:=()$"'] | (?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|(?<=/)
 _STATE_AFTER = rf"""{_BETWEEN}(?: (?P<lacking> unset | missing | absent | unavailable | expired | revoked | invalid
     | empty | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured)
     | (?:not|never|isn't|aren't)[ ](?:yet[ ]|been[ ])?(?:set|configured|available|present|provi[ds]\w+|added|found) )
-    | (?P<needed>needed) | (?:now[ ])?(?:set|added|configured|installed|present|rotated|restored|work(?:s|ing)|ok) )\b"""
+    | (?P<needed>needed)
+    | (?:now[ ])?(?:set|added|configured|installed|present|rotated|restored|work(?:s|ing)|ok) )\b"""
 _LACKING_BEFORE = rf"""\b(?: no | missing | without | unset | lacks? | needs? | sets?(?:[ ]up)? | adds? | configure
     | provi(?:de|sion) | wire(?:[ ]up|[ ]in)? | get | obtain | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending
     | invalid | expired ){_BETWEEN}\Z"""
@@ -48,7 +60,12 @@ def says(cue: Cue, text: str) -> bool:
 
 
 def is_of_another_fork(text: str) -> bool:
-    return bool(_ANOTHER_FORK.search(text))
+    return any(word in text.lower() for word in ("fork", "instance", "their")) and bool(_ANOTHER_FORK.search(text))
+
+
+def is_finished(item: Paragraph) -> bool:
+    marked = any(_FINISHED.search(text) for text in (*item.parents, item.text))
+    return marked or any(_SET_ASIDE_HEADING.match(heading) for heading in item.headings)
 
 
 def streak_in(text: str) -> int:
@@ -75,11 +92,12 @@ def owner_of(secret: str) -> str:
 
 def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:
     """Each of the agent's own secrets of which the sentence says something, and whether it is lacking."""
-    for secret in _secrets(sentence):
+    secrets = list(_secrets(sentence))
+    for secret in () if not secrets or is_of_another_fork(sentence) else secrets:
         before = sentence[max(0, secret.start() - _REACH) : secret.start()]
         after = sentence[secret.end() : secret.end() + _REACH]
         is_needless = before.lower().endswith("no ") and re.match(" (?:is )?(?:needed|required|necessary)", after)
-        if is_needless or _NO_MATTER.search(before) or is_of_another_fork(sentence):
+        if is_needless or _NO_MATTER.search(before):
             continue
         if state := re.match(_STATE_AFTER, after, _FLAGS):
             yield secret[0], bool(state["lacking"] or state["needed"] or _AWAITED.search(before))

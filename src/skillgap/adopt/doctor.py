@@ -23,8 +23,8 @@ from skillgap.changes.reviewing.checks import some
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
 from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
-from skillgap.gaps import find_gaps
 from skillgap.gaps.outage import read_outage
+from skillgap.gaps.report import find_gaps
 from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.layouts import layout_of

@@ -15,7 +15,7 @@ from skillgap.cli.answers import index_progress
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say, table, warn
 from skillgap.errors import InputError
-from skillgap.formats.lock import lock_file, with_entries
+from skillgap.formats.lock import LockEntry, lock_file, with_entries
 from skillgap.formats.settings import read_settings
 from skillgap.index.index import open_index
 from skillgap.layouts import layout_of
@@ -74,11 +74,11 @@ def command(
     tell = progress if as_json else say
     if entries:
         tell(f"{'Would lock' if dry_run else 'Locked'} {len(entries)} skill(s) in {lock}.")
-    for line in _next_steps(layout, traces) if traces else ["No skill is without a record."]:
+    for line in _next_steps(layout, traces) if traces else ["There is no skill to trace."]:
         tell(line)
     if index and index.failure:
         fail(f"only the catalogs were searched: {index.failure}")
-    if failed := [trace.place.folder for trace in traces if trace.has_failed]:
+    if failed := [trace.places[0].folder for trace in traces if trace.has_failed]:
         fail(f"could not trace {', '.join(failed)}")
 
 
@@ -117,23 +117,25 @@ def _known_sources(census: Census, mirrors: tuple[Catalog, ...]) -> list[Catalog
 
 def _show(traces: Sequence[Trace], as_json: bool) -> None:
     if as_json:
-        for trace in traces:
+        for trace, place in ((each, place) for each in traces for place in each.places):
             source, commit = (trace.entry.source_repo, trace.entry.commit_sha) if trace.entry else (None, None)
-            where = {"name": trace.place.name, "path": trace.place.folder, "match": trace.match}
-            more = {"note": trace.note or None, "also_in": trace.also_in}
-            emit_json(where | {"source": source, "commit": commit, "behind": trace.behind} | more)
-    elif traces:
-        table(("Skill", "Copy", "Source", "Version", "Note"), map(_cells, sorted(traces, key=lambda t: not t.entry)))
+            found = {"match": trace.match, "source": source, "commit": commit, "behind": trace.behind}
+            emit_json({"name": place.name, "path": place.folder, **found, "note": trace.note, "also_in": trace.also_in})
+        return
+    if rows := [_cells(trace, trace.entry) for trace in traces if trace.entry]:
+        table(("Skill", "Copy", "Source", "Version", "Note"), rows)
+    for trace in traces:
+        if trace.note and not trace.entry:
+            say(f"{trace.places[0].folder} is left alone: {trace.note}.")
+    if names := sorted({trace.places[0].name for trace in traces if not trace.entry and not trace.note}):
+        say(f"Found in no source that was searched, and left alone: {', '.join(names)}.")
 
 
-def _cells(trace: Trace) -> tuple[str, ...]:
-    if not trace.entry:
-        return trace.place.folder, "", "", "", trace.note
+def _cells(trace: Trace, entry: LockEntry) -> tuple[object, ...]:
     state = {True: "behind", False: "current", None: "not compared"}[trace.behind]
-    version = f"{(trace.entry.commit_sha or '')[:7]}, {state}"
-    also = f"also in {', '.join(trace.also_in)}" * bool(trace.also_in)
-    notes = "; ".join(filter(None, (trace.note, also)))
-    return trace.place.folder, trace.match or "", trace.entry.source_repo or "", version, notes
+    notes = [trace.note, f"also in {len(trace.also_in)} other source(s)" if trace.also_in else ""]
+    folders, version = [place.folder for place in trace.places], f"{(entry.commit_sha or '')[:7]}, {state}"
+    return folders, trace.match, entry.source_repo, version, list(filter(None, notes))
 
 
 def _next_steps(layout: Layout, traces: Sequence[Trace]) -> list[str]:

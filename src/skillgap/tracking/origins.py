@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,12 +10,11 @@ from skillgap.changes.formatting import same_but_for_formatting
 from skillgap.changes.locked import Version
 from skillgap.changes.locked.view import is_litter
 from skillgap.errors import InputError
-from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.licence import is_licence_file
 from skillgap.formats.lock import file_digests
 from skillgap.formats.plaintext import decode
 from skillgap.formats.vercel_lock import is_copied, was_once_not_copied
-from skillgap.model.skills import SKILL_FILE
+from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.history import History, Phrases, Revision, likeness, phrases_of
@@ -24,11 +22,10 @@ from skillgap.sources.skill_folder import steers_git
 from skillgap.tracking.strays import Stray, blob_ids
 
 Match = Literal["exact", "formatted", "edited"]
-MATCHES: tuple[Match, ...] = ("exact", "formatted", "edited")
 
 RELATED = 0.3
 """The likeness from which a text counts as an earlier form of another."""
-_TIES_READ = 5
+_TIES_READ = 3
 
 
 @dataclass(frozen=True)
@@ -55,6 +52,10 @@ class Found:
     match: Match
     left_out: tuple[str, ...]
     time: int
+
+    @property
+    def lacks(self) -> list[str]:
+        return [name for name in self.left_out if not _is_optional(name)]
 
 
 def sightings(source: Opened, hints: Mapping[Stray, Collection[str]]) -> dict[Stray, Sighting]:
@@ -96,7 +97,7 @@ def version_of(stray: Stray, sighting: Sighting) -> Found:
             for name, (ids, phrases) in ours.items()
             if files.get(name) not in ids
         )
-        return sum(changed), sum(name not in ours and not _is_optional(name) for name in files)
+        return sum(changed), len(files.keys() - ours.keys() - _never_copied(stray, files))
 
     def is_aside(path: str) -> tuple[bool, bool]:
         return path not in tip.entries, path.startswith(".")
@@ -107,24 +108,31 @@ def version_of(stray: Stray, sighting: Sighting) -> Found:
     ties.sort(key=lambda tie: (is_aside(tie[0]), -tie[1].time, len(tie[0])))
     if not ties:
         raise InputError(f"{sighting.source.catalog.name} has no version of it that can be read")
-    best = None
-    for path, commit in ties[:_TIES_READ]:
-        found = _compared(stray, Version(tip.at(commit.commit), path, sighting.source.catalog.name), commit.time)
-        best = min(best or found, found, key=lambda each: MATCHES.index(each.match))
-        if best.match != "edited":
-            break
-    return best or found
+    # Versions that differ only in punctuation tie, and one of them may be the copy but for its formatting.
+    edited = []
+    for path, change in ties[:_TIES_READ]:
+        found = _compared(stray, Version(tip.at(change.commit), path, sighting.source.catalog.name), change.time)
+        if found.match != "edited":
+            return found
+        edited.append(found)
+    return edited[0]
 
 
 def _compared(stray: Stray, version: Version, time: int) -> Found:
     ours = {file.path: file for file in stray.files if not steers_git(file.path) and not is_litter(file.path)}
     theirs = {file.path: file for file in version.bundle.files if not is_litter(file.path)}
-    left_out = tuple(sorted(name for name in theirs if name not in ours and _is_optional(name)))
-    if ours.keys() != theirs.keys() - set(left_out):
+    left_out = tuple(sorted(_never_copied(stray, theirs)))
+    if ours.keys() != theirs.keys() - set(filter(_is_optional, left_out)):
         return Found(version, "edited", left_out, time)
     differing = [name for name in ours if file_digests([ours[name]]) != file_digests([theirs[name]])]
     is_formatted = all(same_but_for_formatting(name, ours[name].data, theirs[name].data) for name in differing)
     return Found(version, "edited" if not is_formatted else "formatted" if differing else "exact", left_out, time)
+
+
+def _never_copied(stray: Stray, theirs: Collection[str]) -> set[str]:
+    """Who took SKILL.md alone has deleted nothing, so a change to another file is no conflict."""
+    absent = set(theirs).difference(file.path for file in stray.files)
+    return absent if len(stray.files) == 1 else set(filter(_is_optional, absent))
 
 
 def _is_optional(name: str) -> bool:
@@ -135,10 +143,7 @@ def _is_optional(name: str) -> bool:
 
 def shares_its_instructions(stray: Stray, version: Version) -> bool:
     """A skill that borrows another's name and description, and says its own things, is no copy."""
-    theirs = phrases_of("")
-    with suppress(InputError):
-        theirs = phrases_of(parse_document(decode(main_file(version.bundle.files)), SKILL_FILE).body)
-    ours = phrases_of(stray.document.body)
+    ours, theirs = phrases_of(stray.document.body), phrases_of(main_document(version.bundle.files).body)
     return len(ours & theirs) >= RELATED * min(len(ours), len(theirs))
 
 

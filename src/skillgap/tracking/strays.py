@@ -1,13 +1,11 @@
 """The skills that have no record, and the sources in which each is worth looking for."""
 
 import hashlib
-import posixpath
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from skillgap.changes.edits import Files, main_file
-from skillgap.formats.frontmatter import Document, parse_document
+from skillgap.formats.frontmatter import Document
 from skillgap.formats.keywords import keywords_of
 from skillgap.formats.plaintext import decode
 from skillgap.index.index import Index
@@ -17,18 +15,19 @@ from skillgap.sources.history import Phrases, folder_name, likeness, phrases_of
 
 _PROMISING = 0.2
 _MOST_SOURCES = 10
-_MOST_LONG_SHOTS = 4
+_MOST_LONG_SHOTS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Stray:
-    place: Place
+    places: tuple[Place, ...]
+    """Those of one name and package that hold these very files."""
     files: Files
     document: Document
 
-    @classmethod
-    def of(cls, place: Place, files: Files) -> "Stray":
-        return cls(place, files, parse_document(decode(main_file(files)), place.folder))
+    @property
+    def name(self) -> str:
+        return self.places[0].name
 
     @cached_property
     def phrases(self) -> Phrases:
@@ -36,7 +35,7 @@ class Stray:
 
     @cached_property
     def names(self) -> set[str]:
-        return {self.place.name.lower(), self.document.text("name").lower()} - {""}
+        return {self.name.lower(), self.document.text("name").lower()} - {""}
 
     def may_be_at(self, path: str) -> bool:
         """By its name, to which a copy may add its publisher's. A skill at its repository's root has none."""
@@ -49,11 +48,13 @@ def blob_ids(data: bytes) -> set[str]:
     return {hashlib.sha1(b"blob %d\0%s" % (len(each), each), usedforsecurity=False).hexdigest() for each in spellings}
 
 
-def leads_for(stray: Stray, index: Index) -> Sequence[Skill]:
-    """Skills of the index that read like it. Then a few that only share its name: a source may have rewritten it."""
+def leads_for(stray: Stray, index: Index) -> tuple[list[Skill], list[Skill]]:
+    """Skills of the index that read like it. Then a few with only its name or its subject, as a source may have
+    rewritten it or dropped it.
+    """
     description = stray.document.text("description")
     namesakes = index.named(stray.names)
-    alike = index.like(posixpath.basename(stray.place.folder), description, keywords_of(stray.document.body))
+    alike = index.like(stray.name, description, keywords_of(stray.document.body))
     same = index.with_blob(blob_ids(main_file(stray.files)))
 
     def score(skill: Skill) -> float:
@@ -66,4 +67,5 @@ def leads_for(stray: Stray, index: Index) -> Sequence[Skill]:
     ranked = sorted(best.values(), key=scores.__getitem__, reverse=True)
     promising = [skill for skill in ranked if scores[skill] >= _PROMISING][:_MOST_SOURCES]
     others = [skill for skill in ranked if scores[skill] < _PROMISING and skill in namesakes]
-    return [*promising, *others[: _MOST_SOURCES if promising else _MOST_LONG_SHOTS]]
+    neighbours = {skill.origin.name: skill for skill in reversed(alike[:_MOST_LONG_SHOTS])}
+    return promising, [*others[: _MOST_SOURCES if promising else _MOST_LONG_SHOTS], *neighbours.values()]

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 from threading import Semaphore
 from typing import TypeVar
 
+from msgspec import structs
+
+from skillgap.changes.edits import Files
 from skillgap.changes.locked import Locked, View
 from skillgap.changes.locked.own import OwnEntry
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
@@ -17,6 +20,7 @@ from skillgap.host.git import Git
 from skillgap.index.index import Index
 from skillgap.layouts.places import Place
 from skillgap.sources.address import Address, read_address
+from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import Catalog, name_to_record, with_mirror
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.history import SAME_SKILL, History, folder_name
@@ -47,14 +51,14 @@ _REHOSTS_EDITS = 0.35
 
 @dataclass(frozen=True)
 class Trace:
-    place: Place
+    places: tuple[Place, ...]
     entry: LockEntry | None = None
     match: Match | None = None
     time: int = 0
     """Of the entry's commit."""
     behind: bool | None = None
     note: str = ""
-    """Without an entry, why there is none."""
+    """Without an entry, why there is none, unless no source has had its like."""
     also_in: tuple[str, ...] = ()
     has_failed: bool = False
     """It is not known to be the project's own: something could not be read."""
@@ -73,8 +77,11 @@ class Tracker:
         """Looks in the catalogs, in the `known` sources, and in those that the index points to."""
         strays, traces = self._strays(places)
         leads: dict[Catalog, dict[Stray, set[str]]] = {each: {} for each in self.mirrors}
+        likely: dict[Stray, set[str]] = {}
         for stray in strays:
-            for skill in leads_for(stray, index) if index else ():
+            promising, long_shots = leads_for(stray, index) if index else ([], [])
+            likely[stray] = {skill.origin.name.lower() for skill in promising}
+            for skill in (*promising, *long_shots):
                 catalog = with_mirror(Catalog.github(skill.origin.name), self.mirrors)
                 leads.setdefault(catalog, {}).setdefault(stray, set()).add(skill.path)
         names = {catalog.name.lower() for catalog in leads}
@@ -95,13 +102,15 @@ class Tracker:
         chosen: dict[Stray, list[Sighting]] = {}
         for stray in strays:
             # The one that could not be read may be the original, and a re-host must not take its place.
-            unread = [catalog.name for catalog in failures if stray in leads[catalog]]
+            unread = [catalog.name for catalog in failures if catalog.name.lower() in likely[stray]]
             ranked = _originals_first([each[stray] for each in seen if stray in each])
             if unread or (not ranked and failures and not index):
                 note = f"could not read {', '.join(unread or (each.name for each in failures))}"
-                traces.append(Trace(stray.place, note=note, has_failed=True))
-            elif why := self._why_own(stray, ranked):
-                traces.append(Trace(stray.place, note=why))
+                traces.append(Trace(stray.places, note=note, has_failed=True))
+            elif not ranked:
+                traces.append(Trace(stray.places))
+            elif why := self._why_own(stray, ranked[0]):
+                traces.append(Trace(stray.places, note=why))
             else:
                 chosen[stray] = ranked
         return self._finished(traces, chosen, is_named=False)
@@ -115,23 +124,23 @@ class Tracker:
         seen = sightings(source, {stray: named or _nearest_today(stray, source) for stray in strays})
         chosen = {stray: [sighting] for stray, sighting in seen.items() if sighting.likeness >= RELATED / 2}
         note = f"no version of a skill in {catalog.name} is like it"
-        traces += [Trace(stray.place, note=note, has_failed=True) for stray in strays if stray not in chosen]
+        traces += [Trace(stray.places, note=note, has_failed=True) for stray in strays if stray not in chosen]
         return self._finished(traces, chosen, is_named=True)
 
     def _strays(self, places: Sequence[Place]) -> tuple[list[Stray], list[Trace]]:
-        strays, unreadable = [], []
+        strays: dict[tuple[str, str, Files], Stray] = {}
+        unreadable = []
         for place in places:
             try:
-                strays.append(Stray.of(place, self.view.files_in(place.folder)))
+                files = self.view.files_in(place.folder)
+                same = strays.get(key := (place.package, place.name, files))
+                strays[key] = Stray((*(same.places if same else ()), place), files, main_document(files, place.folder))
             except InputError as error:
-                unreadable.append(Trace(place, note=str(error), has_failed=True))
-        return strays, unreadable
+                unreadable.append(Trace((place,), note=str(error), has_failed=True))
+        return list(strays.values()), unreadable
 
-    def _why_own(self, stray: Stray, ranked: Sequence[Sighting]) -> str | None:
-        if not ranked:
-            return "no source that was searched has had it"
-        first, git = ranked[0], Git(self.view.layout.root)
-        name = first.source.catalog.name
+    def _why_own(self, stray: Stray, first: Sighting) -> str | None:
+        name, git = first.source.catalog.name, Git(self.view.layout.root)
         if name.lower() == (git.github_name(git.main_remote() or "") or "").lower():
             return "it is this project's own"
         # Others copy from projects too. A shallow clone makes the skill look younger, which does no harm.
@@ -139,7 +148,7 @@ class Tracker:
             if commit := git.commit_of("HEAD"):
                 self._own_history = self._own_history or History(GitTree(git, commit))
                 history = self._own_history
-                revisions = [each for each in history.revisions if each.name == stray.place.name.lower()]
+                revisions = [each for each in history.revisions if each.name == stray.name.lower()]
                 if any(each.time < first.since - _DAY for each in related_to(stray.phrases, revisions, history)):
                     return f"{name} has its like, but this project had it first"
         return None
@@ -155,11 +164,12 @@ class Tracker:
                 fetch_versions(first.source, [chosen[each][0] for each in by_source[first.source]])
                 found = version_of(stray, first)
                 if not is_named and not shares_its_instructions(stray, found.version):
-                    return Trace(stray.place, note=f"only its frontmatter is like a skill of {found.version.source}")
+                    return Trace(stray.places, note=f"only its frontmatter is like a skill of {found.version.source}")
                 entry, also_in = self._entry(stray, first.source, found), (each.source.catalog.name for each in others)
             except SkillgapError as error:
-                return Trace(stray.place, note=str(error), has_failed=True)
-            return Trace(stray.place, entry, found.match, found.time, also_in=tuple(also_in))
+                return Trace(stray.places, note=str(error), has_failed=True)
+            note = f"SKILL.md alone, without {len(found.lacks)} other file(s)" if found.lacks else ""
+            return Trace(stray.places, entry, found.match, found.time, note=note, also_in=tuple(also_in))
 
         groups = side_by_side(lambda strays: list(map(trace_one, strays)), by_source.values())
         found = [trace for group in groups for trace in group]
@@ -167,11 +177,13 @@ class Tracker:
         skills = [OwnEntry(self.view, trace.entry) for trace in found if trace.entry]
         sources = (*(source.catalog for source in by_source), *self.mirrors)
         compared = with_upstream(skills, sources, lambda s, up: _beside_today(by_entry[id(s.entry)], s, up))
-        return sorted([*traces, *compared, *(t for t in found if not t.entry)], key=lambda trace: trace.place.folder)
+        return sorted(
+            [*traces, *compared, *(t for t in found if not t.entry)], key=lambda trace: trace.places[0].folder
+        )
 
     def _entry(self, stray: Stray, source: Opened, found: Found) -> LockEntry:
         """Its digests are those of the source's version, so an edit stays an edit."""
-        version, name = found.version, stray.place.name
+        version, name = found.version, stray.name
         digests = file_digests(file for file in version.bundle.files if file.path not in found.left_out)
         return LockEntry(
             skill_name=name if SKILL_NAME.fullmatch(name) else re.sub(r"[^A-Za-z0-9]+", "-", f"skill-{name}")[:100],
@@ -182,7 +194,7 @@ class Tracker:
             imported_at=self.when,
             digest=content_digest(digests),
             files=digests,
-            folder=stray.place.folder,
+            folder=stray.places[0].folder,
             default_branch=source.tip.asked_branch is None,
             left_out=found.left_out or None,
         )
@@ -193,9 +205,10 @@ def entries_to_write(view: View, traces: Sequence[Trace]) -> list[LockEntry]:
     entries: list[LockEntry] = []
     covered: set[str] = set()
     for trace in sorted(traces, key=lambda trace: trace.time):
-        if trace.entry and trace.place.folder not in covered:
-            entries.append(trace.entry)
-            covered.update(OwnEntry(view, trace.entry).folders)
+        for place in trace.places:
+            if trace.entry and place.folder not in covered:
+                entries.append(structs.replace(trace.entry, folder=place.folder))
+                covered.update(OwnEntry(view, entries[-1]).folders)
     return sorted(entries, key=lambda entry: entry.folder or "")
 
 
@@ -225,14 +238,14 @@ def _originals_first(seen: Sequence[Sighting]) -> list[Sighting]:
 
 
 def _beside_today(trace: Trace, locked: Locked, upstream: Upstream) -> Trace:
+    behind: bool | None
     try:
         newest = upstream.newest(locked)
         is_renamed = folder_name(newest.path) != folder_name(locked.entry.source_path or "")
-        return replace(trace, behind=not locked.is_at(newest), note=f"now at {newest.folder}" * is_renamed)
-    except GoneError as error:
-        return replace(trace, behind=True, note=str(error))
+        behind, note = not locked.is_at(newest), f"now at {newest.folder}" if is_renamed else ""
     except SkillgapError as error:
-        return replace(trace, note=f"could not compare it with today's version: {error}")
+        behind, note = isinstance(error, GoneError) or None, str(error)
+    return replace(trace, behind=behind, note="; ".join(filter(None, (trace.note, note))))
 
 
 def _each(work: Callable[[Item], Result], items: Collection[Item]) -> list[Result | SkillgapError]:

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from skillgap.changes.formatting import essence, same_but_for_formatting, without_formatting
-from skillgap.changes.updating.merge import merge_files
+from skillgap.changes.updating.merge import diff_of, merge_files
 from skillgap.model.skills import SkillFile
 
 
@@ -78,3 +78,7 @@ def test_any_text_can_be_compared_and_undoing_the_formatting_loses_no_word(seed)
             for text in (one, without_formatting("a.md", one, other))
         ]
         assert words[0] == words[1]
+
+
+def test_file_of_very_many_lines_is_not_shown_line_by_line():
+    assert diff_of("tides", [], [SkillFile("a.md", b"a\n" * 100_000)]).endswith("too large to show")

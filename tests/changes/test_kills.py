@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from skillgap.changes import write
+from skillgap.errors import InputError
+from skillgap.model.skills import SkillFile
 from support.cli import ROOT, skillgap, write_files
 from support.kit import KIT, version
 from support.repos import agent_files, commit
@@ -96,3 +99,39 @@ def test_kill_before_any_write(tmp_path, layout, command):
     assert undisturbed[0] == 0 and len(after_kills) > 8, done.stderr
     for number, end in enumerate(after_kills, 1):
         assert end == undisturbed, f"killed before write {number}: {done.stderr}"
+
+
+def cut_short(root, purpose):
+    """As a kill leaves it after the last file was written, while `after_install` runs."""
+    write_files(root, {"a.md": "Old", "b.md": "Old"})
+    with pytest.raises(KeyboardInterrupt), write.sole_writer(root, purpose):
+        write.write_files(root, {"a.md": b"New", "b.md": b"New", "c/d.md": b"New"})
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize(("purpose", "left"), [("update", {b"Old"}), ("remove", {b"New"})])
+def test_whole_change_is_taken_back_only_to_be_made_again(tmp_path, purpose, left):
+    cut_short(tmp_path / "project", "update")
+
+    with write.sole_writer(tmp_path / "project", purpose):
+        assert {path.read_bytes() for path in (tmp_path / "project").rglob("*.md")} == left
+
+
+def test_edit_made_after_a_kill_is_kept(tmp_path):
+    cut_short(root := tmp_path / "project", "update")
+    write_files(root, {"a.md": "Mine", "c/e.md": "Mine"})
+
+    with write.sole_writer(root, "update"):
+        held = {path.name: path.read_text() for path in root.rglob("*.md")}
+    assert held == {"a.md": "Mine", "b.md": "Old", "e.md": "Mine"}
+
+
+@pytest.mark.parametrize("path", ["../outside.md", ".git/config", "linked/a.md", "linked"])
+def test_no_skills_file_goes_outside_or_through_a_link(tmp_path, path):
+    root = write_files(tmp_path / "project", {"docs/a.md": "Mine"})
+    (root / "linked").symlink_to("docs")
+
+    with pytest.raises(InputError, match="could not write"):
+        write.write_files(root, {"first.md": b"New", path: SkillFile("a.md", b"New")})
+    assert sorted(each.name for each in root.iterdir()) == ["docs", "linked"]
+    assert (root / "docs/a.md").read_text() == "Mine"

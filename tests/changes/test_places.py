@@ -274,8 +274,9 @@ def test_packages_of_a_monorepo_are_told_apart(project):
 
 
 def test_skill_that_git_ignores_follows_its_lock(project, tmp_path):
-    project.has({".gitignore": ".agents/skills/\n.claude/skills/\n"}).added()
+    project.has({".gitignore": ".agents/skills/\n.claude/skills/\n"}).added({".gitignore": "key.txt\n"})
     ours = project.root
+    write(ours / FOLDER, {"key.txt": "made up", "node_modules/a/index.js": ""})
     project.root = tmp_path / "teammate"
     git(tmp_path, "clone", "-q", ours, project.root)
     project.publish()

@@ -34,14 +34,16 @@ def same_but_for_formatting(path: str, one: bytes, other: bytes) -> bool:
 
 def essence(path: str, data: bytes) -> str:
     """A digest that no formatter changes: not its tables, list markers, quotes, line breaks or line endings."""
-    if b"\0" not in data:
+    if len(data) > LARGEST_PARSED:
+        data = data if b"\0" in data else data.replace(b"\r\n", b"\n")
+    elif b"\0" not in data:
         data = repr(_essence(decode(data), posixpath.splitext(path)[1][1:].lower())).encode()
     return hashlib.sha256(data).hexdigest()
 
 
 def _essence(text: str, kind: str) -> object:
     """A parser drops comments and surplus cells, so the words must be the same too."""
-    if len(text) <= LARGEST_PARSED and (read := _page if kind in _PAGES else _PARSERS.get(kind)):
+    if read := _page if kind in _PAGES else _PARSERS.get(kind):
         try:
             return read(text), sorted(_WORD.findall(_LIST_NUMBER.sub("", text)))
         except (InputError, ValueError, SyntaxError, RecursionError, MemoryError):

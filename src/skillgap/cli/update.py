@@ -10,11 +10,10 @@ import click
 
 from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.restore import left_behind
-from skillgap.changes.updating.advance import Advance
+from skillgap.changes.updating.advance import Advance, write_advances
 from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
 from skillgap.changes.updating.merge import diff_of
-from skillgap.changes.updating.update import write_advances
 from skillgap.changes.upstream import with_upstream
 from skillgap.cli.aftercare import changing, chosen, finish
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
@@ -64,7 +63,7 @@ def command(
     for each, row in zip(shown, rows, strict=True):
         if as_json:
             emit_json(asdict(row))
-        elif each.state not in stops:
+        elif each.state not in (*stops, "unknown"):
             say(_as_text(each, row))
     if stopped:
         raise _refusal(stopped, others=[advance.locked.name for advance in ready])

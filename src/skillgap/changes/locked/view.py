@@ -3,9 +3,10 @@
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from pathlib import Path
 
 from skillgap.changes.edits import Files
 from skillgap.errors import InputError
@@ -21,7 +22,7 @@ from skillgap.sources.limits import MAX_FILE_SIZE, MAX_FILES, MAX_SKILL_SIZE, ch
 from skillgap.sources.tree import Kind
 
 _LITTER = frozenset({"__pycache__", ".DS_Store"})
-_USUALLY_IGNORED = frozenset({*_LITTER, "node_modules", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
+_USUALLY_IGNORED = frozenset({*_LITTER, "node_modules", ".venv", "venv", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
 
 
 def is_litter(path: str) -> bool:
@@ -81,19 +82,13 @@ class View(ABC):
 
 class _OnDisk(View):
     def _contents(self, folder: str) -> Contents:
-        place = self.places.at(folder)
-        # Where git ignores the whole skill, or there is no git, it cannot tell a cache from a file of the skill.
-        path = f"{folder}/{place.main_file if place else SKILL_FILE}"
-        git_can_tell = self._ignored is not None and self._ignored.isdisjoint(folders_above(f"{path}/"))
+        ignored = self._ignored_in(folder)
         found: dict[str, list[str]] = {"files": [], "links": [], "ignored": []}
 
         def walk(prefix: str) -> Iterator[tuple[str, str]]:
             for child in sorted((self.layout.root / folder / prefix).iterdir()):
                 name = prefix + child.name
-                is_ignored = (
-                    f"{folder}/{name}" in (self._ignored or ()) if git_can_tell else child.name in _USUALLY_IGNORED
-                )
-                if is_ignored or child.name == ".git":
+                if ignored(name) or is_repository(name):
                     yield "ignored", name
                 elif child.is_symlink():
                     yield "links", name
@@ -109,11 +104,20 @@ class _OnDisk(View):
             raise InputError(f"{folder}: {error.strerror}") from error
         return Contents(**{kind: tuple(names) for kind, names in found.items()})
 
+    def _ignored_in(self, folder: str) -> Callable[[str], bool]:
+        place, root, ignored = self.places.at(folder), self.layout.root, self._ignored
+        main_file = f"{folder}/{place.main_file if place else SKILL_FILE}"
+        if ignored is not None and ignored.isdisjoint(folders_above(f"{main_file}/")):
+            return lambda name: f"{folder}/{name}" in ignored
+        # Git ignores the whole skill, or there is no git. Then the skill's own rules count, and the usual names.
+        alone = {"GIT_DIR": str(root / ".git"), "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": str(root / ".git-no-index")}
+        has_rules = (root / folder / ".gitignore").exists()
+        own = has_rules and _ignored_by_git(root / folder, "--exclude-per-directory=.gitignore", alone)
+        return lambda name: name in (own or ()) or posixpath.basename(name) in _USUALLY_IGNORED
+
     @cached_property
     def _ignored(self) -> set[str] | None:
-        options = ("--others", "--ignored", "--exclude-standard", "--directory")
-        listing = Git(self.layout.root).attempt("ls-files", "-z", *options)
-        return None if listing.code else {path.rstrip("/") for path in os.fsdecode(listing.stdout).split("\0")}
+        return _ignored_by_git(self.layout.root, "--exclude-standard")
 
     def _read_files(self, folder: str, sources: tuple[tuple[str, str], ...]) -> Files:
         files, size = [], 0
@@ -123,6 +127,11 @@ class _OnDisk(View):
             check_bytes(size := size + len(data), MAX_SKILL_SIZE, f"the files of {folder}")
             files.append(SkillFile(name, data, bool(path.stat().st_mode & 0o100)))
         return tuple(files)
+
+
+def _ignored_by_git(folder: Path, rules: str, env: dict[str, str] | None = None) -> set[str] | None:
+    listing = Git(folder).attempt("ls-files", "-z", "--others", "--ignored", "--directory", rules, env=env)
+    return None if listing.code else {path.rstrip("/") for path in os.fsdecode(listing.stdout).split("\0")}
 
 
 class _AtCommit(View):

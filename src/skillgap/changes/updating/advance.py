@@ -1,17 +1,19 @@
 """A locked skill as it would be at a newer version, with the operator's edits merged in. Nothing is written here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from skillgap.changes.audit import edits_in
 from skillgap.changes.edits import Files
-from skillgap.changes.git_setup import guards, ignore_rules
+from skillgap.changes.forced import logged_as_forced
+from skillgap.changes.git_setup import guards, ignore_rules, write_for_git
 from skillgap.changes.locked import Locked, Version
 from skillgap.changes.updating.merge import Conflict, merge_files
 from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import Writes, within
 from skillgap.errors import InputError
+from skillgap.layouts.layout import Layout, reader_of
 from skillgap.layouts.places import folders_above
 from skillgap.model import SKILL_FILE, Finding, SkillFile
 from skillgap.scan import scan_files
@@ -121,3 +123,12 @@ def _in_the_way(locked: Locked, copy: Copy) -> Iterator[Conflict]:
             yield Conflict(path, "the source changed it, and you made it or its folder a link")
         elif path not in known and locked.view.is_file(f"{copy.folder}/{path}"):
             yield Conflict(path, "the source added it, and you have a file of this name that git ignores")
+
+
+def write_advances(layout: Layout, advances: Sequence[Advance], when: str) -> list[str]:
+    """All of them or none. Returns the paths that were written."""
+    records = logged_as_forced(layout, "update", when, ((each.moved.entry, each.blocking) for each in advances))
+    for advance in advances:
+        records |= advance.moved.written(reader_of(layout.root, records))
+    files = {path: file for advance in advances for path, file in advance.writes.items()}
+    return write_for_git(layout.root, {**files, **records})

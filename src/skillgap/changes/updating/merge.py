@@ -12,6 +12,8 @@ from skillgap.errors import ServiceError
 from skillgap.formats.plaintext import decode
 from skillgap.host.git import Git
 from skillgap.model import SkillFile
+from skillgap.skill.facts import MAX_PARSED_LINES
+from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 
 _SIDES = ("yours", "installed", "upstream")
 _CLASH = re.compile(r"^<{7} yours\n.*?^>{7} upstream$", re.MULTILINE | re.DOTALL)
@@ -62,8 +64,8 @@ def _merge_file(
         return Conflict(path, "you deleted it, and the source changed it")
     elif will_be is None:
         return Conflict(path, "you changed it, and the source deleted it")
-    elif any(b"\0" in side for side in (was, is_now, will_be)):
-        return Conflict(path, "you and the source both changed it, and it is not text")
+    elif any(b"\0" in side or _is_too_large(side) for side in (was, is_now, will_be)):
+        return Conflict(path, "you and the source both changed it, and it is not text or is too large to merge")
     else:
         data, is_clean = _merge_text(is_now, was, will_be)
         if not is_clean:
@@ -78,6 +80,10 @@ def _merge_file(
 def _with_lf(data: bytes) -> bytes:
     """A checkout that converts line endings has edited nothing."""
     return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
+def _is_too_large(data: bytes) -> bool:
+    return len(data) > MAX_SKILL_FILE_SIZE or data.count(b"\n") > MAX_PARSED_LINES
 
 
 def _merge_text(*sides: bytes) -> tuple[bytes, bool]:
@@ -109,7 +115,9 @@ def diff_of(folder: str, before: Sequence[SkillFile], after: Sequence[SkillFile]
         left, right = f"a/{folder}/{path}" if pair[0] else "/dev/null", f"b/{folder}/{path}" if pair[1] else "/dev/null"
         if pair[1] and pair[1].executable and not (pair[0] and pair[0].executable):
             lines.append(f"{right} becomes executable")
-        if b"\0" not in was + will_be:
+        if _is_too_large(was) or _is_too_large(will_be):
+            lines += [f"Files {left} and {right} differ, and are too large to show"] if was != will_be else []
+        elif b"\0" not in was + will_be:
             lines += difflib.unified_diff(
                 decode(was).splitlines(), decode(will_be).splitlines(), left, right, lineterm=""
             )

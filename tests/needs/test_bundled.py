@@ -27,8 +27,6 @@ SCRIPTS = {
     "shell that insists": ("run.sh", "if ! command -v pandoc; then exit 1; fi\npandoc in.md", {"bin:pandoc"}),
     "shell with its own variable": ("run.sh", 'KILN_KEY=abc\n[ -n "$KILN_KEY" ] || exit 1', set()),
     "no suffix": ("run", "#!/usr/bin/env bash\npandoc in.md", {"bin:pandoc"}),
-    "folders of macOS": ("run.sh", 'ls "$HOME/Library/Application Support/Pots"', {"desktop"}),
-    "folders of any system": ("run.sh", '[ "$(uname)" = Darwin ] && ls /Applications/', set()),
     "powershell": ("run.ps1", "Get-Date", {"bin:pwsh"}),
 }
 

@@ -73,31 +73,6 @@ def test_a_key_in_a_shell_profile_is_one_secret_and_no_saved_login(assess, profi
     assert only_missing_secret(assess(body)) == "KILN_API_KEY"
 
 
-INSTALL = "## Requirements\n\n```bash\napt-get install pandoc\n```\n"
-BY_SHELL = "## Convert with Bash\n\n```bash\npandoc -o a.html a.md\n```\n"
-BY_NODE = "## Convert with Node.js\n\n```js\nconsole.log(convert(text))\n```\n"
-
-
-@pytest.mark.parametrize(
-    ("body", "runs"),
-    [
-        (INSTALL + BY_SHELL + BY_NODE, True),
-        (INSTALL + BY_SHELL + BY_NODE.replace("Convert", "Publish"), False),
-        (INSTALL + BY_SHELL + BY_NODE.replace("convert(text)", "exec('pandoc')"), False),
-        (INSTALL + BY_NODE, False),
-        ("Requires pandoc.\n" + INSTALL + BY_SHELL + BY_NODE, False),
-    ],
-)
-def test_one_of_two_ways_to_do_the_same_job_is_enough(assess, body, runs):
-    assert assess(body).runs is runs
-
-
-@pytest.mark.parametrize(("python", "runs"), [("", True), ("## Tidy\n\n```python\nimport glaze\n```\n", False)])
-def test_pip_is_not_needed_for_the_way_through_node(assess, python, runs):
-    runner = Runner(programs=frozenset({"node", "python3"}), restricted=True)
-    assert assess("## Requirements\n\n```bash\npip install glaze\n```\n" + BY_NODE + python, runner=runner).runs is runs
-
-
 @pytest.mark.parametrize(
     ("parts", "keys"),
     [

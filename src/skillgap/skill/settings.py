@@ -7,6 +7,7 @@ from typing import Any
 
 from skillgap.errors import InputError
 from skillgap.formats.dependencies import Dependency
+from skillgap.formats.plaintext import with_lines
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.skill.packages import remote_name
 from skillgap.skill.values import KNOWN, Code, Command, Fact, Found
@@ -15,13 +16,17 @@ PLUGIN_FILE = ".claude-plugin/plugin.json"
 
 _STARTS_SOMETHING = re.compile(r"""\b(?:command|hooks|mcpServers|scripts|run)["']?\s*:""")
 _AGENTS_READ = re.compile(r"(?:\A|/)(?:\.claude-plugin/plugin|hooks|\.?mcp|\.lsp|monitors|settings)\.json\Z")
+_WORD = re.compile(r"@?\w[\w./+-]*+")
 _AT_INSTALL = ("preinstall", "install", "postinstall", "prepare", "prepublish")
 _SERVERS = ("mcpServers", "mcp_servers", "lspServers")
 
 
 def listed_packages(dependencies: list[Dependency], code: Code) -> Iterator[Fact]:
+    lines: dict[str, int] = {}
+    for line, word in with_lines(_WORD, code.text) if dependencies else ():
+        lines.setdefault(word[0], line)
     for name, optional, address in dependencies:
-        line = _line_of(f'"{name}"' if code.file.endswith(".json") else name or address, code)
+        line = lines.get(name or address.partition(":")[0], 1)
         if name:
             yield Fact("package", name.lower(), code.file, line, optional, "manifest")
         if address:

@@ -28,7 +28,6 @@ REQUIRED_FROM_IF_TAUGHT = 4
 _UNSAFE_IN_A_NAME = re.compile(r"[^\w.@/+-]|(?<=.)@|\A@(?![\w.-]+/)", re.ASCII)
 _WEB_ADDRESS = re.compile(r"(?<=www)\.", re.IGNORECASE)
 _LONGEST_NAME = 64
-_USES_OF_A_CLIENT = 5
 # A skill that shows this many takes whichever the project at hand already uses.
 _TOOLCHAINS_OF_A_MENU = 3
 _WORD_BREAK = re.compile(r"[@/_-]")
@@ -70,7 +69,6 @@ def find_needs(text: SkillText, files: Sequence[SkillFile], runner: Runner) -> t
         *code.clues_in_bundle(text, files),
         *code.clues_in_forbidden_calls(text, files, runner),
     ]
-    clues = code.with_one_way_enough(clues, text, runner)
     return _weigh([*clues, *code.clues_in_keyless_calls(text, clues)], text, runner)
 
 
@@ -200,7 +198,7 @@ def _is_required(group: Sequence[Clue], text: SkillText) -> bool | None:
     is_client = kind in ("env", "mcp") and text.is_named_after(name) and not count[Strength.WAIVED]
     # Much source code makes no lesson of one whose job is done "with the Foo API".
     is_operated = not text.teaches or (text.works_through(name) and not text.only_advises)
-    if is_client and (is_operated or count[Strength.STATED] or count[Strength.USED] >= _USES_OF_A_CLIENT):
+    if is_client and (is_operated or count[Strength.STATED]):
         return True
     # An example can show a program or a key, but only the agent itself calls an MCP server.
     only_shown = text.only_advises if kind == "pkg" else text.teaches and kind != "mcp"

@@ -29,7 +29,6 @@ from skillgap.vocabulary import read_words
 
 _SYSTEM_INSTALLERS = ("apt", "apt-get", "brew", "dnf", "yum", "apk", "snap", "winget", "choco", "scoop")
 _INTERPRETERS = {"shell": "bash", "python": "python3", "javascript": "node", "typescript": "node"}
-_MCP_CALL = re.compile(r"[ \t]*+(?:await )?mcp__([A-Za-z0-9-]{1,40}+)_")
 _POWERSHELL_ONLY = re.compile(r"\b(?:Get|Set|New|Invoke|Install|Import|Connect|Start)-[A-Z]|\.ps1\b")
 _KEY_HEADER = re.compile(
     r"""authorization["']?: ?["'`]?(?:bearer|basic|token|key)|\bx-[\w-]{0,30}key["']?:|\bapi-?key["']?: """,
@@ -41,9 +40,6 @@ _ANY_ASSIGNMENT = re.compile(r"^[ \t]*+([A-Z][A-Z0-9_]*+)=", re.MULTILINE)
 _REQUEST = re.compile(r"\b(?:curl|wget|(?:web)?fetch|get|post|call|request)\b")
 _URL_WITH_A_PATH = re.compile(r"://([a-z0-9.-]{1,253}+)/\w")
 _USED_IF_PRESENT = re.compile(r"\b(?:el)?if (?:command -v|which|type|hash) ([\w-]{1,40})")
-_MAC_FOLDER = re.compile(r"Library/(?:Application Support|Containers|Mobile Documents)|/Applications/")
-_ASKS_FOR_THE_SYSTEM = re.compile(r"(?i:darwin|linux|uname|platform|ostype)|/usr/bin/(?!env)")
-_LANGUAGE_IN_A_HEADING = re.compile(r"(?<![a-z])(?:bash|shell|cli|python|node(?:\.?js)?|javascript)(?![a-z])")
 # A skill turns on a program that makes up at least one in so many of its calls.
 _CALLS_PER_MAIN_PROGRAM = 4
 _MOST_SECRETS_IN_A_LINE = 8
@@ -57,10 +53,8 @@ def clues_in_code(text: SkillText) -> Iterator[Clue]:
     computed = {name for block in text.blocks for name in _ANY_ASSIGNMENT.findall(block.text)}
     for block in text.blocks:
         yield from _keys_in_block(block, computed)
-        for line, code in enumerate(block.text.split("\n"), block.line):
-            if call := _MCP_CALL.match(code):
-                yield Clue("mcp", call[1].lower(), strength_of_code(block), line)
-            if block.language == "python" and line in imports:
+        for line in range(block.line, block.line + block.text.count("\n")) if block.language == "python" else ():
+            if line in imports:
                 yield Clue("pkg", imports[line], strength_of_code(block), line)
         # Beside Bash, PowerShell is the same thing said for Windows.
         if block.language == "powershell" and not has_shell and _POWERSHELL_ONLY.search(block.text):
@@ -200,12 +194,7 @@ def _of_scripts(text: SkillText, scripts: dict[str, str]) -> Iterator[Clue]:
     for command in (each for each in text.facts.commands if each.file in scripts and each.program in KNOWN):
         strength = Strength.OFFERED if command.program in probed[command.file] else Strength.STATED
         yield from (replace(clue, file=command.file) for clue in _of_command(command, strength))
-    for path, script in scripts.items():
-        if path.lower().endswith(".ps1"):
-            yield Clue("bin", "pwsh", Strength.STATED, 1, path)
-        # One that looks into the folders of macOS and never asks which system it is on runs nowhere else.
-        if (folder := next(with_lines(_MAC_FOLDER, script), None)) and not _ASKS_FOR_THE_SYSTEM.search(script):
-            yield Clue("desktop", "", Strength.STATED, folder[0], path)
+    yield from (Clue("bin", "pwsh", Strength.STATED, 1, path) for path in scripts if path.lower().endswith(".ps1"))
 
 
 def _loads(text: SkillText, scripts: dict[str, str]) -> dict[str, set[str]]:
@@ -219,24 +208,3 @@ def _loads(text: SkillText, scripts: dict[str, str]) -> dict[str, set[str]]:
     for path, module in modules:
         loads[path].update(*(by_stem[word] for word in re.findall(r"[\w-]++", module)))
     return loads
-
-
-def with_one_way_enough(clues: Sequence[Clue], text: SkillText, runner: Runner) -> list[Clue]:
-    """Where headings differ only in their language, a program is an extra if the runner can take another way."""
-    jobs = {block: re.sub(r"\d", "", _LANGUAGE_IN_A_HEADING.sub("*", block.heading)) for block in text.blocks}
-    ways = [b for b in text.blocks if "*" in jobs[b] and b.language in ("python", "javascript", "js")]
-    ways = [way for way in ways if _INTERPRETERS[LANGUAGES[way.language]] in runner.programs]
-    installs = {command.line for command, *_ in text.calls if ways and _packages(command, "pip", "npm", "system")}
-    demanded = {
-        c.name for c in clues if c.strength <= Strength.STATED and (c.file != SKILL_FILE or c.line not in installs)
-    }
-
-    def is_spare(program: str) -> bool:
-        # What pip installs serves the Python code, of which a skill may show none.
-        word = "python" if program == "pip" else program
-        uses = {jobs[b] for b in text.blocks if word in f"{b.language} {b.text}" and b.line not in installs}
-        others = {jobs[way] for way in ways if word not in f"{way.language} {way.text}"}
-        return bool(others and (uses or program == "pip")) and uses <= others and not text.is_about(program)
-
-    spare = set(filter(is_spare, {clue.name for clue in clues if ways and clue.kind == "bin"} - demanded))
-    return [replace(c, strength=Strength.OFFERED) if c.kind == "bin" and c.name in spare else c for c in clues]

@@ -68,9 +68,6 @@ def clues_in_compatibility(text: SkillText) -> Iterator[Clue]:
         else:
             is_optional = clue.strength in (Strength.WAIVED, Strength.OFFERED)
             yield clue if is_optional else replace(clue, strength=Strength.DECLARED)
-    # `allowed-tools` approves tools in advance and demands none, so a server there counts like one more use.
-    tools = (clue for sentence in text.sentences_of("allowed-tools") for clue in clues_in_sentence(sentence))
-    yield from (replace(clue, strength=Strength.USED) for clue in tools if clue.kind == "mcp")
 
 
 def _field(written_key: object, value: Any, nested: bool) -> Iterator[_Entry]:

@@ -70,10 +70,6 @@ _SAVED_LOGIN = Cue(
     r"(token|key|credential|cookie)s?\W{0,2} ([\w-]{1,20} ){0,3}(from|in|under|at) "
     r"`?~/\.(?!(bash|zsh)(rc|env)\b|(bash_|z)?profile\b)\w+"
 )
-_RUNNING_SERVICE = Cue(
-    r"(running|deployed|existing|live) ([\w.]{1,20} ){0,2}(instance|cluster|database|workspace)",
-    r"(database|cluster) (access|connection)|connection string|(?<=requires )(an? )?(?!mcp|web|dev)\w{1,20} server",
-)
 _WALLET = Cue(
     "(funded|bankr|evm|agent|connected|paying|signing) wallet|wallet (with|funded|signatures?)|private key",
     "(sign|submit|broadcast)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?|calldata)|(eth|sol) for gas",
@@ -96,11 +92,9 @@ _PHRASES: tuple[tuple[NeedKind, str, Cue | re.Pattern[str], Strength], ...] = (
     ("login", SOME_KEY, _ADDED_ON_THE_WAY, Strength.STATED),
     ("login", SOME_ACCOUNT, _ACCOUNT, Strength.MENTIONED),
     ("login", "saved-credentials", _SAVED_LOGIN, Strength.STATED),
-    ("login", "service", _RUNNING_SERVICE, Strength.MENTIONED),
     ("login", WALLET, _WALLET, Strength.MENTIONED),
     ("paid", PAID_PLAN, _PLAN, Strength.MENTIONED),
     ("paid", "x402", Cue("x402"), Strength.USED),
-    ("paid", IMAGE_MODEL, Cue("image[ -]generation (skill|backend)s?"), Strength.STATED),
     ("mcp", "browser", Cue("browser automation|browser_(navigate|click|snapshot|take_screenshot)"), Strength.MENTIONED),
     ("desktop", "", _DESKTOP, Strength.MENTIONED),
     ("desktop", "", _DESKTOP_PATH, Strength.STATED),

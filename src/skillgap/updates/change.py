@@ -6,10 +6,9 @@ from datetime import date
 from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.locked import Locked, View, read_locked, view_of_commit, view_of_files
 from skillgap.changes.reviewing.rules import Rules
-from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
+from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance, write_advances
 from skillgap.changes.updating.pull_text import section_of, update_text
 from skillgap.changes.updating.review import review_update
-from skillgap.changes.updating.update import write_advances
 from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import write_files
 from skillgap.errors import InputError

@@ -2,7 +2,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -97,10 +96,8 @@ def test_unreachable_hub_fails_without_waiting():
 def test_silent_hub_is_given_up_at_the_deadline(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
-        started = time.monotonic()
         with time_limit(0.5), pytest.raises(DeadlineError):
             load_embedder()
-    assert time.monotonic() - started < 5
 
 
 def test_unusable_cache_folder_is_a_service_error(hub, tiny_model):

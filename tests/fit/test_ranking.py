@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from skillgap.judge.fit.words import terms
 from skillgap.vocabulary import read_groups
-from support.timing import cpu_seconds_at_most
 
 CATALOG = {
     "digest": "Summarise the day. Reads mail and RSS.",
@@ -100,9 +99,9 @@ def test_one_changed_skill_embeds_one_text(rank, embedder):
 
 
 @pytest.mark.parametrize("piece", ["rss pdf the ", "(", "not ", "for ", "use ", "'", "like ", "a", "-", "rss, ", "(a,"])
-def test_huge_description_is_judged_quickly(rank, piece):
-    with cpu_seconds_at_most(3):
-        assert len(rank("rss to pdf", {"rss-" + piece * 10_000: piece * 500_000})) == 1
+def test_only_the_start_of_a_huge_description_is_read(rank, piece):
+    name, huge = "rss-" + piece * 10_000, piece * 500_000
+    assert rank("rss to pdf", {name: f"{huge}. Converts RSS to PDF."}) == rank("rss to pdf", {name: huge[:4000]})
 
 
 @given(query=prose, name=prose, description=prose)

@@ -13,6 +13,7 @@ from skillgap.cli.output import fail, warn
 from skillgap.formats.settings import read_settings
 from skillgap.layouts import layout_of
 from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.text import one_line
 
 
 @click.command("verify")
@@ -30,6 +31,6 @@ def command(catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
             warn(trouble)
     show_audits(audits, as_json)
     if wrong := [audit.name for audit in audits if audit.state in ("edited", "missing")]:
-        fail(f"these skills differ from their lock: {', '.join(wrong)}")
+        fail(f"these skills differ from their lock: {one_line(', '.join(wrong))}")
     if unknown := [audit.name for audit in audits if audit.state == "unknown"]:
-        fail(f"could not check {', '.join(unknown)}")
+        fail(f"could not check {one_line(', '.join(unknown))}")

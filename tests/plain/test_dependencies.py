@@ -88,6 +88,14 @@ def test_the_skill_must_be_about_the_package(package, expected):
     assert [found.name for found, _ in closest([(each, Package(package, "")) for each in skills], "kiln")] == expected
 
 
+def test_of_a_maker_with_many_skills_only_one_named_for_the_package_counts():
+    names = ["kiln-docs", "kiln-ads-conversion", *(f"chore-{number}" for number in range(20))]
+    pairs = [
+        (Skill(name, name, "Work at Kiln.", Origin("kiln/skills"), "", name), Package("kiln", "")) for name in names
+    ]
+    assert closest(pairs, "kiln") == pairs[:1]
+
+
 @pytest.mark.parametrize("spelled", ["Hot Kiln", "HotKiln", "hot-kiln"])
 def test_a_maker_of_two_words_is_known_however_they_are_joined(spelled):
     pair = (

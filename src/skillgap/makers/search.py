@@ -20,6 +20,7 @@ from skillgap.sources.catalog import Catalog
 from skillgap.vocabulary import read_words
 
 _MOST_SCANNED = 3
+_MANY_SKILLS = 12
 
 
 def find_suggestions(
@@ -67,7 +68,10 @@ def closest(pairs: Sequence[tuple[Skill, Package]], maker: str) -> list[tuple[Sk
         foreign = len(_foreign_words(skill, package, maker)) + 2 * (not _is_named(skill, package, maker))
         return foreign, len(package.products(maker) - shared), -len(shared), skill.name
 
-    return sorted((pair for pair in pairs if _is_about(*pair, maker)), key=distance)
+    about = sorted((pair for pair in pairs if _is_about(*pair, maker)), key=distance)
+    # Most skills of a large catalog name their maker, and are about some corner of its business.
+    has_many = len({skill for skill, _ in pairs}) > _MANY_SKILLS
+    return [pair for pair in about if not has_many or distance(pair)[0] <= 1]
 
 
 def _is_about(skill: Skill, package: Package, maker: str) -> bool:

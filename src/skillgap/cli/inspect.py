@@ -13,7 +13,7 @@ from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import complain, emit_json, heading, say, table
 from skillgap.errors import InputError
 from skillgap.formats.settings import read_settings
-from skillgap.gaps import missing_secrets
+from skillgap.gaps.activity import missing_secrets
 from skillgap.judge.needs import (
     Credential,
     Runner,

@@ -12,9 +12,7 @@ _CODE_OR_END = re.compile(rf"`[^`\n]{{1,300}}+`|(?P<end>[.!?]{_NO_ABBREVIATION}\
 _BRACKET_OR_FULL_STOP = re.compile(rf"[()\[\]]|[.!?]{_NO_ABBREVIATION} ")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
 _LINK_TARGET = re.compile(r"\]\([^() ]{1,300}\)")
-_PLAIN = str.maketrans(
-    {"`": None, "*": None, "\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": "—", "\u200b": None}
-)
+_PLAIN = {"`": "", "*": "", "\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": "—", "\u200b": ""}
 _CLAUSE_END = re.compile(r"[.;!?]\s|\n\s*[-*|#\n]|, (?:but|just|then|so) | — ")
 _CLAUSE_REACH = 120
 _DENIAL = (
@@ -74,4 +72,7 @@ def _sentence_around(text: str, part: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(_LINK_TARGET.sub("]", _STRUCK_OUT.sub("", text)).translate(_PLAIN).split())
+    text = _LINK_TARGET.sub("]", _STRUCK_OUT.sub("", text))
+    for mark, plain in _PLAIN.items():
+        text = text.replace(mark, plain)
+    return " ".join(text.split())

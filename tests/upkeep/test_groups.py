@@ -87,7 +87,7 @@ def test_declined_group_stays_declined_when_its_branch_is_used_again_and_forget_
         "The newest version of `air`" in world.issues[0]["body"] and "`skillgap forget air`" in world.issues[0]["body"]
     )
     world.close(2, day=1)
-    assert [world.skillgap("forget", name, day=2).code for name in ("moon", "tides")] == [0, 0]
+    assert [world.skillgap("forget", name, day=2).code for name in ("moon", "from+acme+kit")] == [0, 0]
     assert states(world, day=2) == {"air": "declined", "moon": "proposed", "tides": "proposed"}
 
 

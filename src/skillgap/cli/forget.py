@@ -26,9 +26,7 @@ def command(words: tuple[str, ...], no_push: bool, repo: Path, today: date, as_j
         stored = workspace.read_ledger()
         survey = Survey(workspace, stored)
         survey.look_up([prefix + name for prefix in BRANCH_PREFIXES.values()] if len(words) == 1 else [])
-        survey.look_up(
-            row.group for skill, row in stored.updates.items() if row.group and skill.lower() == name.lower()
-        )
+        survey.look_up(row.group for row in stored.updates.values() if row.group)
         ledger, undone = forget(reconcile(stored, survey.facts, today, workspace.settings.rest_days), name)
         if not undone:
             fail(f"{name!r} is no declined skill and no resting gap. `skillgap status` lists them.")

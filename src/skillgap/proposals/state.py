@@ -131,10 +131,10 @@ def _lacks_pull_request(record: Record, proposal: Proposal | None, facts: Facts)
 def forget(state: State, wanted: str) -> tuple[Ledger, list[str]]:
     """The ledger without it, and what was undone. `wanted` is a skill's name or a query."""
     ledger, key, undone = state.ledger, wanted.strip().lower(), []
-    groups = {row.group: name for name, row in ledger.updates.items() if name.lower() == key and row.group}
-    pending = (groups.get(branch) or skill_on(branch) for branch in state.pending)
-    if name := next((name for name in pending if name.lower() == key), None):
-        raise InputError(f"{name} is still pending. Close its pull request or delete its local branch first.")
+    rows = ((name, row.group) for name, row in ledger.updates.items() if row.group in ledger.proposals)
+    grouped = {name: branch for name, branch in rows if key in (name.lower(), skill_on(branch))}
+    if any(skill_on(branch).lower() == key or branch in grouped.values() for branch in state.pending):
+        raise InputError(f"{wanted} is still pending. Close its pull request or delete its local branch first.")
     queries = {key}
     for branch, proposal in state.ledger.proposals.items():
         if skill_on(branch).lower() == key and proposal.state != "forgotten":
@@ -143,7 +143,7 @@ def forget(state: State, wanted: str) -> tuple[Ledger, list[str]]:
             queries.add(proposal.query.lower())
     # What was decided on a pull request of several skills still holds for the others.
     decided = {name: each.pr for name, each in ledger.decisions.items() if name.lower() == key and each.version}
-    decided |= {name: ledger.proposals[branch].pr or 0 for branch, name in groups.items() if branch in ledger.proposals}
+    decided |= {name: ledger.proposals[branch].pr or 0 for name, branch in grouped.items()}
     undone = undone or [f"that {name} was declined" for name in decided]
     decisions = ledger.decisions | {name: Decision("", pr) for name, pr in decided.items()}
     resting = {query: until for query, until in ledger.resting.items() if query.lower() not in queries}

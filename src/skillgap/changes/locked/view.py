@@ -77,10 +77,14 @@ class View(ABC):
         return self._files(folder, tuple(sorted(sources.items())))
 
     def is_file(self, path: str) -> bool:
-        return self.places.outline.real(path) == path and (self.layout.root / path).is_file()
+        """On disk, whether git ignores it or not. A commit has no file that `contents` does not list."""
+        return False
 
 
 class _OnDisk(View):
+    def is_file(self, path: str) -> bool:
+        return self.places.outline.real(path) == path and (self.layout.root / path).is_file()
+
     def _contents(self, folder: str) -> Contents:
         ignored = self._ignored_in(folder)
         found: dict[str, list[str]] = {"files": [], "links": [], "ignored": []}

@@ -70,7 +70,7 @@ def read_blocks(text: str, first_line: int = 1, *, notes: bool = False) -> Itera
         if token.tag in ("li", "blockquote"):
             containers = [*containers, "item" if token.tag == "li" else "quote"] if token.map else containers[:-1]
         elif token.type == "fence":
-            language = "".join(token.info.lower().split()[:1])
+            language = "".join(token.info.lower().split()[:1]).strip("{.}")
             yield Block("code", token.content, line + 1, above, lead=previous, language=language)
             previous, paragraph = "", paragraph if containers else ""
         elif token.type == "heading_open":

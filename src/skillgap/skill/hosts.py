@@ -30,6 +30,7 @@ _TAKES_A_HOST = re.compile(
 )
 # Many a file's ending, and many a field's name, is also a top-level domain. These hardly are.
 _SURE_ENDINGS = (".com", ".net", ".org", ".io", ".ai", ".xyz", ".co.uk", ".ru", ".cn")
+_SURE_START = re.compile(r"(?:api|www)\.[\w-]+\.")
 _FILE_ENDINGS = (".sh", ".py", ".md", ".rs", ".zip", ".pl", ".so", ".mov", ".pub", ".tf", ".ps", ".in", ".java")
 # Kept narrow: anyone can register a name that only looks like a stand-in.
 _STAND_IN = re.compile(
@@ -58,6 +59,7 @@ def hosts_in_code(text: str) -> Iterator[tuple[int, str]]:
     for line, string in with_lines(_STRING, text):
         host, start = string[1], string.start(1)
         is_sure = host.endswith(_SURE_ENDINGS) and string[0][0] in "\"'" and host != "socket.io"
+        is_sure = is_sure or bool(_SURE_START.match(host))
         is_sure = is_sure and not re.search(r"(?:from |require\()\Z", text[max(0, start - 9) : start - 1])
         if (is_sure or _TAKES_A_HOST.search(text[max(0, start - 40) : start])) and _is_registered(host):
             yield line, host
@@ -66,13 +68,9 @@ def hosts_in_code(text: str) -> Iterator[tuple[int, str]]:
 def hosts_given_to(command: Command) -> Iterator[str]:
     """Those without a scheme, among the arguments of a program that talks to the network."""
     for word in command.words[1:] if command.program in read_words("programs_network") else ():
-        takes_files = command.program in ("git", "scp", "rsync") or word.endswith(_FILE_ENDINGS)
         host = _ARGUMENT.fullmatch(word)
-        if (
-            host
-            and (":" in word or ("/" in word[:-1] and command.program == "curl") or not takes_files)
-            and _is_registered(host[1])
-        ):
+        may_be_a_file = command.program in ("git", "scp", "rsync") or word.endswith(_FILE_ENDINGS)
+        if host and (":" in word or _SURE_START.match(word) or not may_be_a_file) and _is_registered(host[1]):
             yield host[1]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from skillgap.skill.hosts import hosts_given_to
 from skillgap.skill.shell import operands
 from skillgap.skill.values import Command, Fact
 
@@ -55,16 +56,19 @@ def fetched_by(command: Command) -> Iterator[Fact]:
 def _fetched(command: Command) -> Iterator[tuple[str, str]]:
     words = (command.program or "", *command.words[1:])
     if words[0] in ("curl", "wget"):
-        urls = (word for word in words if word.startswith(("http://", "https://")))
+        hosts = tuple(hosts_given_to(command))
+        urls = (word for word in words if word.startswith(("http://", "https://", *hosts)))
         yield from (
             ("remote", url) for url in urls if _CODE_FILE.search(url) or _RUNS_ITS_INPUT.search(command.statement)
         )
+    if words[:2] in (("go", "run"), ("deno", "run")):
+        yield from (("remote", word) for word in words[2:] if re.match(r"https://|npm:|[\w-]+\.\w+/.*@", word))
     if words[0] in ("uv", "uvx"):
         extras = (value for option, value in pairwise(words) if option == "--with")
         yield from (("pip", name) for extra in extras for each in extra.split(",") if (name := package_name(each)))
     # Options, and a project's file, may stand between the words that say what is done.
-    places = [index for index, word in enumerate(words) if not word.startswith("-") and not word.endswith("proj")][:4]
-    for length, place in enumerate(places, 1):
+    places = [index for index in operands(words, "-C --prefix --filter") if not words[index].endswith("proj")][:4]
+    for length, place in enumerate(places, 1) if words[0] else ():
         if row := _BY_START.get(tuple(words[index] for index in places[:length])):
             kind, _, options, limit = row
             rest = tuple(re.sub(r"\A--(?:package|from|spec)=", "", word) for word in words[place + 1 :])

@@ -21,18 +21,17 @@ _PYTHON_STARTS = re.compile(
     r"subprocess\.(?:run|call|check_call|check_output|Popen|get(?:status)?output)|os\.(?:system|popen|exec[lv]p?e?)"
     r"|asyncio\.create_subprocess_\w+|(?:pty|pexpect)\.(?:spawn|run)"
 )
-_NODE_STARTS = re.compile(
-    r"(?:(?:.*child_?[pP]rocess\W*|cp|Bun|Deno|shell)\.)?(?:(?:exec|execFile|spawn|execa)(?:Sync|Async|Promise)?|\$)"
-    r"|.*\.(?:exec|execFile|spawn)Sync|Deno\.Command"
-)
+_NODE_STARTS = re.compile(r"(?:exec|execFile|spawn|execa)(?:Sync|Async)?|\$|Command")
+_PROCESS_MODULE = re.compile(r"""child_process|promisify\([\w.]*exec|["'](?:execa|shelljs|zx)["']|\A(?:Bun|Deno)\Z""")
 # What people call their own function for it, which may lie in another file.
 _HELPER = re.compile(r"(?i)_?(?:run|sh|shell|exec|execute)(?:_?(?:cmd|command|shell))?")
-_CAN_START = re.compile(r"child_process|execa|shelljs|\bzx\b|\b(?:Bun|Deno)\.|(?:exec|spawn)\w*Sync")
+_NODE_IMPORTS = ("import_statement", "export_statement", "import_require_clause")
 _NODE_PACKAGE = re.compile(r"(?:npm:|jsr:)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)(?:[/@]|\Z)")
 _BUILT_IN = read_words("builtin_modules")
 _STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
 _PACKAGE_BY_MODULE = {module: package for package, module in read_groups("programs_modules")}
 _MOST_VALUES = 8
+_LONGEST_NAME = 200
 
 Value = str | list[str]
 """A string or a list of strings, with COMPUTED for each part that is no literal."""
@@ -150,18 +149,26 @@ def read_javascript(code: Code) -> Iterator[Found]:
         for node in nodes
         if node.type == "variable_declarator"
     }
-    can_start = _CAN_START.search(code.text)
+    # The names that the script gives to a module that starts programs, or to its functions.
+    starters = {
+        text_of(name)
+        for node in nodes
+        if node.type in ("import_statement", "variable_declarator") and node.end_byte - node.start_byte < _LONGEST_NAME
+        for name in (walk(node.named_children[0]) if _PROCESS_MODULE.search(text_of(node)) else ())
+    }
     for node in nodes:
         kind = node.type
-        if kind in ("import_statement", "export_statement") and (source := node.child_by_field_name("source")):
+        if kind in _NODE_IMPORTS and (source := node.child_by_field_name("source")):
             yield from _node_import(text_of(source)[1:-1], code.file, code.line + row_of(node), optional=False)
         elif kind in ("call_expression", "new_expression") and (given := node.child_by_field_name("arguments")):
             callee, line = node.named_children[0], code.line + row_of(node)
-            name = text_of(callee) if callee.end_byte - callee.start_byte < 60 else ""
+            name = text_of(callee) if callee.end_byte - callee.start_byte < _LONGEST_NAME else ""
+            owner, _, method = name.rpartition(".")
+            is_its_method = (owner in starters or _PROCESS_MODULE.search(owner)) and _NODE_STARTS.fullmatch(method)
             arguments = given.named_children if given.type == "arguments" else [given]
             if arguments and name in ("require", "import") and isinstance(to := _node_value(arguments[0], values), str):
                 yield from _node_import(to, code.file, line, optional=name == "import")
-            elif arguments and can_start and _NODE_STARTS.fullmatch(name):
+            elif arguments and (is_its_method or name in starters or re.fullmatch(r"(exec|spawn)\w*Sync", method)):
                 first, more = (_node_value(each, values) for each in (*arguments, None)[:2])
                 value = [*_words(first), *more] if isinstance(more, list) else first
                 yield _started(value, code.file, line, text_of(node)[:2000])

@@ -43,11 +43,10 @@ _WRAPPERS = {
 
 def read_shell(code: Code) -> Iterator[Found]:
     """Of text that may not be shell at all, only the lines that look like calls."""
-    text = code.text
-    if re.match(r"(?:\s*+#.*\n)*+\s*+[$%] \S", text):
+    if re.match(r"(?:\s*+#.*\n)*+\s*+[$%] [a-z.]", code.text):
         # A session: the lines without a prompt are output.
-        text = _PROMPT.sub(lambda line: line[1] or "", text)
-    for found in _read(replace(code, text=text), whole=True):
+        code = replace(code, text=_PROMPT.sub(lambda line: line[1] or "", code.text), language="shell")
+    for found in _read(code, whole=True):
         if code.language or (isinstance(found, Command) and looks_like_a_call(found.words)):
             yield found
 

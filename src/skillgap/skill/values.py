@@ -17,7 +17,7 @@ COMPUTED = "$_"
 """Stands in a command for what only a run would tell."""
 
 _USUAL_NAME = {name: group[0] for group in read_groups("programs_present") for name in group}
-_PROGRAM = re.compile(r"(?:(?:~|\$\{?HOME\}?)?/[\w./-]+/|\S*(?:venv/bin|/\.bin)/)?([a-z][\w.+-]*+)")
+_PROGRAM = re.compile(r"(?:(?:~|\$\{?HOME\}?)?/[\w./-]+/|\S*(?:venv/bin|/\.bin)/)?(\d?[a-zA-Z][\w.+-]*+)")
 _FILE_NAME = re.compile(r"\.(?!exe\Z)[a-z]*\Z")
 
 FactKind = Literal[
@@ -76,7 +76,8 @@ class Command:
     def program(self) -> str | None:
         """What it calls from the PATH, by its usual name. None for a script, a variable or a line of prose."""
         name = _PROGRAM.fullmatch(self.words[0])
-        return usual_name(name[1]) if name and not _FILE_NAME.search(name[1]) else None
+        is_prose = name and name[1][0].isupper() and self.file.endswith(".md")
+        return usual_name(name[1]) if name and not (is_prose or _FILE_NAME.search(name[1])) else None
 
 
 Found = Fact | Code | Command

@@ -73,7 +73,9 @@ def _of_command(command: Command, strength: Strength) -> Iterator[Clue]:
         return
     if "login" in command.words[1:4] and (packages or program not in PRESENT):
         yield Clue("login", packages[0] if packages else program, strength.for_all_that_follows(), line)
-    if program not in PRESENT and (program in KNOWN or (command.words[1:] and "_" not in program)):
+    if program not in PRESENT and (
+        program in KNOWN or (command.words[1:] and "_" not in program and program[0].islower())
+    ):
         yield Clue(kind_of_program(program), program, strength, line)
 
 

@@ -1,35 +1,62 @@
-"""The last look at a skill before it is shown."""
+"""The gates that need a skill's files, and the last look before it is shown."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from skillgap.answers.checks import why_no_help
+from skillgap.answers.published import could_answer
+from skillgap.answers.repository import Repository
 from skillgap.catalogs.search import Found
-from skillgap.judge.needs import needed_secrets, secrets_to_grant, sensitive_credentials
-from skillgap.layouts.layout import Layout, reader_of
+from skillgap.formats.settings import OWN_CATALOG
+from skillgap.judge.decision import TOP, best_first, qualifies, top_three
+from skillgap.judge.families import originals_only, without_repeats, without_upstarts
+from skillgap.judge.gates import Gates
+from skillgap.judge.needs import needed_secrets, secrets_to_grant, sensitive_credentials, tells_of_needs
+from skillgap.layouts.layout import reader_of
 from skillgap.model import Candidate, Drop, Review, Skill, SkillFile
+
+MOST_JUDGED = 24
+_BEST_COMPATIBILITY = 5
+_NOT_JUDGED = "ranked too low to have its files read"
 
 
 class Examiner:
     """A run reads every file and scans it. `find` installs nothing, and makes do with what gate 2 has read."""
 
-    def __init__(self, layout: Layout, *, scans: bool) -> None:
-        self._scans = scans
+    def __init__(self, repository: Repository, *, scans: bool) -> None:
+        self._repository, self._scans, layout = repository, scans, repository.layout
         self._grants_secrets = layout.place_of_requires(reader_of(layout.root)) is not None
         self._faults: dict[Skill, tuple[Drop, str] | None] = {}
         self.files: dict[Skill, tuple[SkillFile, ...]] = {}
         self.reviews: dict[Skill, Review] = {}
 
-    def read_for_the_gates(
-        self, found: Found, skills: Sequence[Skill], wanted: Callable[[str], bool]
-    ) -> Mapping[Skill, tuple[SkillFile, ...] | str]:
-        read = found.files(skills, wanted)
-        self.files |= {s: files for s, files in read.items() if s not in self.files and not isinstance(files, str)}
-        return read
+    def judged(self, listed: Sequence[Candidate], gates: Gates, found: Found) -> tuple[Candidate, ...]:
+        """Reads the files of the best, and of whichever move up as others fall, until there are enough."""
+        known, examined = {c.skill: c for c in listed}, set[Skill]()
+        while True:
+            candidates = without_repeats(originals_only(known.values(), found.size_of))
+            candidates = without_upstarts(candidates, found.is_from_index)
+            if batch := _next_to_judge(candidates):
+                known |= {c.skill: c for c in self._by_files(batch, gates, found)}
+                continue
+            judged = tuple(c if c.drop or c.runtime else c.dropping("rank", _NOT_JUDGED) for c in candidates)
+            fresh = [c for c in could_answer(gates.gap, judged, self._repository) if c.skill not in examined]
+            if not fresh:
+                return judged
+            known |= {c.skill: self._examined(c, found) for c in fresh}
+            examined.update(c.skill for c in fresh)
 
-    def examined(self, candidate: Candidate, found: Found, *, is_upstream: bool) -> Candidate:
+    def _by_files(self, batch: Sequence[Candidate], gates: Gates, found: Found) -> list[Candidate]:
+        read = found.files([c.skill for c in batch], tells_of_needs)
+        self.files |= {s: files for s, files in read.items() if s not in self.files and not isinstance(files, str)}
+        check = partial(why_no_help, gates.gap, self._repository)
+        return [gates.by_files(c, read[c.skill], check, found.has_unread_code(c.skill)) for c in batch]
+
+    def _examined(self, candidate: Candidate, found: Found) -> Candidate:
         skill = candidate.skill
         if self._scans and skill not in self._faults:
-            self._faults[skill] = self._scan(skill, found, is_upstream)
+            self._faults[skill] = self._scan(skill, found)
         if fault := self._faults.get(skill):
             return candidate.dropping(*fault)
         return replace(candidate, caution=self._caution(skill))
@@ -42,18 +69,34 @@ class Examiner:
         withheld = [secret for secret in needed if secret not in secrets_to_grant(files, skill.name)]
         return f"it needs {withheld[0]}, which is not its own service's key and so is withheld" if withheld else None
 
-    def _scan(self, skill: Skill, found: Found, is_upstream: bool) -> tuple[Drop, str] | None:
+    def _scan(self, skill: Skill, found: Found) -> tuple[Drop, str] | None:
         # Imported here, so that `find` does not wait for the rules to compile.
         from skillgap.scan import scan_files
 
         bundle = found.bundle(skill)
         if isinstance(bundle, str):
             return "unreadable", f"its files cannot be read: {bundle}"
+        lacks = [o for o in bundle.lacks if not o.skill or o.skill not in self._repository.operator.installed]
         # Aeon's skills count on the rest of Aeon, which a fork has.
-        if bundle.lacks and not is_upstream:
-            return "incomplete", f"it cannot work without {bundle.lacks[0].path}, which an install leaves out"
+        if lacks and skill.origin.name.lower() != self._repository.layout.upstream:
+            return "incomplete", f"it cannot work without {lacks[0].path}, which an install leaves out"
         findings = scan_files(bundle.files)
         if rules := sorted({finding.rule for finding in findings if finding.severity == "HIGH"}):
             return "scan", f"blocked by the security scan ({', '.join(rules)})"
         self.files[skill], self.reviews[skill] = bundle.files, Review((), bundle.files, findings)
         return None
+
+
+def _next_to_judge(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those that could still enter the top three, and upstream's, which do not compete for it."""
+    waiting = sorted(best_first(c for c in candidates if not c.drop and not c.runtime), key=lambda c: -c.fit.score)
+    top = top_three([c for c in candidates if c.runtime])
+
+    def could_enter(c: Candidate) -> bool:
+        if len(top) < TOP or c.sum + _BEST_COMPATIBILITY > top[-1].sum:
+            return True
+        return any(c.fit.score > other.fit.score or (qualifies(c) and not other.trusted) for other in top)
+
+    room = min(TOP, max(0, MOST_JUDGED - sum(bool(c.runtime) for c in candidates)))
+    upstream = [c for c in waiting if c.skill.origin.name.lower() == OWN_CATALOG]
+    return [*upstream, *[c for c in waiting if c not in upstream and could_enter(c)][:room]]

@@ -10,18 +10,17 @@ from skillgap.answers.own import covering_skill, keys_for_the_trouble, switched_
 from skillgap.answers.published import could_answer, published_answer
 from skillgap.answers.ranking import Ranking
 from skillgap.answers.repository import read_repository
+from skillgap.answers.steps import scripts_lacking
 from skillgap.answers.update import update_answer
-from skillgap.answers.upstream_scripts import scripts_lacking
 from skillgap.catalogs.search import CATALOG_SECONDS, Found, catalog_search
 from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import time_limit
 from skillgap.index.index import open_index
 from skillgap.index.refresh import Progress
-from skillgap.judge.decision import TOP, best_first, in_order, qualifies, top_three
-from skillgap.judge.families import originals_only, without_repeats, without_upstarts
+from skillgap.judge.decision import in_order
 from skillgap.judge.gates import Gates
-from skillgap.judge.needs import tells_of_needs
+from skillgap.layouts.installed import as_installed_in
 from skillgap.layouts.layout import Layout
 from skillgap.model import LOWEST_USEFUL_FIT, Answer, Candidate, Fit, Gap, Review, Search, Skill
 from skillgap.sources.catalog import Catalog
@@ -30,9 +29,6 @@ from skillgap.text import one_line, redact
 
 MAX_QUERY_LENGTH = 200
 MOST_CONFIRMED = 12
-MOST_JUDGED = 24
-_BEST_COMPATIBILITY = 5
-_NOT_JUDGED = "ranked too low to have its files read"
 
 
 def clean_query(text: str) -> str:
@@ -59,7 +55,7 @@ class Finder:
         self._catalogs, self._found = catalog_search(settings, chosen, checkout, installs=scans), Found()
         self._index = None if chosen else open_index(settings, today, progress)
         self._checkout, self._installs = checkout, scans
-        self._examiner = Examiner(layout, scans=scans)
+        self._examiner = Examiner(self._repository, scans=scans)
         self.ranking = Ranking(settings)
 
     @property
@@ -104,7 +100,9 @@ class Finder:
         answers += switched_off_answers(gap, own_fits, covered_by, repository)
         gates = Gates(gap, repository.operator, self._today, covered_by)
         fits = [*self.ranking.rank(published, gap.query), *self._from_index(gap)]
-        candidates = tuple(gates.by_listing(skill, fit) for skill, fit in dict(fits).items())
+        candidates = tuple(
+            gates.by_listing(as_installed_in(repository.layout, s), fit) for s, fit in dict(fits).items()
+        )
         return Search(gap, candidates, answers=tuple(answers), covered_by=covered_by)
 
     def _from_index(self, gap: Gap) -> list[tuple[Skill, Fit]]:
@@ -120,29 +118,12 @@ class Finder:
         confirmed = self.ranking.rank(self._found.confirm(worth_it[:MOST_CONFIRMED]), gap.query) if worth_it else []
         return [*confirmed, *(pair for pair in fits if pair[0] not in doubted)]
 
-    def _judged(self, search: Search) -> tuple[Candidate, ...]:
-        """Reads the files of the best, and of whichever move up as others fall, until there are enough."""
-        gap, found = search.gap, self._found
-        gates = Gates(gap, self._repository.operator, self._today, search.covered_by)
-        known, examined = {c.skill: c for c in search.candidates}, set[Skill]()
-        while True:
-            candidates = without_repeats(originals_only(known.values(), found.size_of))
-            candidates = without_upstarts(candidates, found.from_index.__contains__)
-            if batch := _next_to_judge(candidates):
-                files = self._examiner.read_for_the_gates(found, [c.skill for c in batch], tells_of_needs)
-                known |= {c.skill: gates.by_files(c, files[c.skill], found.has_unread_code(c.skill)) for c in batch}
-                continue
-            judged = tuple(c if c.drop or c.runtime else c.dropping("rank", _NOT_JUDGED) for c in candidates)
-            fresh = [c for c in could_answer(gap, judged, self._repository) if c.skill not in examined]
-            if not fresh:
-                return judged
-            for c in fresh:
-                known[c.skill] = self._examiner.examined(c, found, is_upstream=self._upstream_of(c) is not None)
-                examined.add(c.skill)
-
     def complete(self, search: Search) -> Search:
         """The rest of the gates, and the answers that the published skills give."""
-        gap, candidates, found = search.gap, self._judged(search), self._found
+        gap, found = search.gap, self._found
+        gates = Gates(gap, self._repository.operator, self._today, search.covered_by)
+        candidates = self._examiner.judged(search.candidates, gates, found)
+        asks_directories = self._catalogs.has_directories and gap.takes_another_skill
         published = (
             published_answer(kind, gap, candidate, self._repository, self._scripts_lacking(candidate))
             for candidate, kind in could_answer(gap, candidates, self._repository).items()
@@ -153,7 +134,7 @@ class Finder:
             answers=in_order([*search.answers, *published]),
             catalogs=found.statuses(gap.query, [c.skill for c in candidates if c.fit.score >= LOWEST_USEFUL_FIT]),
             partial=bool(found.failed),
-            awaits_directories=self._catalogs.has_directories and gap.query not in found.directories,
+            awaits_directories=asks_directories and gap.query not in found.directories,
             outage=found.outage,
         )
 
@@ -162,14 +143,12 @@ class Finder:
         wanted = self._repository.layout.upstream
         return next((source for name, source in self.sources.items() if name.lower() == wanted), None)
 
-    def _upstream_of(self, candidate: Candidate) -> Source | None:
-        upstream = self._upstream
-        return upstream if upstream and upstream.origin == candidate.skill.origin else None
-
     def _scripts_lacking(self, candidate: Candidate) -> list[str]:
-        upstream = self._upstream_of(candidate)
+        upstream = self._upstream
+        if not upstream or upstream.origin != candidate.skill.origin:
+            return []
         text = b"\n".join(file.data for file in self._examiner.files[candidate.skill]).decode(errors="replace")
-        return scripts_lacking(text, upstream.tree, self._repository.layout) if upstream else []
+        return scripts_lacking(text, upstream.tree, self._repository)
 
     def _update(self, gap: Gap) -> list[Answer]:
         try:
@@ -179,21 +158,6 @@ class Finder:
             self._found.failed[OWN_CATALOG] = f"could not read the history of {OWN_CATALOG}: {error}"
             return []
         return [answer] if answer else []
-
-
-def _next_to_judge(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Those that could still enter the top three, and upstream's, which do not compete for it."""
-    waiting = sorted(best_first(c for c in candidates if not c.drop and not c.runtime), key=lambda c: -c.fit.score)
-    top = top_three([c for c in candidates if c.runtime])
-
-    def could_enter(c: Candidate) -> bool:
-        if len(top) < TOP or c.sum + _BEST_COMPATIBILITY > top[-1].sum:
-            return True
-        return any(c.fit.score > other.fit.score or (qualifies(c) and not other.trusted) for other in top)
-
-    room = min(TOP, max(0, MOST_JUDGED - sum(bool(c.runtime) for c in candidates)))
-    upstream = [c for c in waiting if c.skill.origin.name.lower() == OWN_CATALOG]
-    return [*upstream, *[c for c in waiting if c not in upstream and could_enter(c)][:room]]
 
 
 LazyFinder = Callable[[], Finder]

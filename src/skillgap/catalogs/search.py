@@ -21,7 +21,7 @@ from skillgap.index.index import Index
 from skillgap.judge.families import likeliest_originals
 from skillgap.judge.fit.words import Phrase
 from skillgap.layouts import layout_of
-from skillgap.model import SKILL_FILE, Skill, SkillFile
+from skillgap.model import SKILL_FILE, Origin, Skill, SkillFile
 from skillgap.sources.bundle import Bundle, read_bundle, read_parts
 from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.sources.limits import MAX_MATCHING_BYTES
@@ -67,9 +67,7 @@ class Found:
     """The directories that were not asked, as the queries come from a private repository's notes."""
     index: Index | None = None
     """Once it has been searched."""
-    from_index: set[Skill] = field(default_factory=set)
-    _unconfirmed: set[Skill] = field(default_factory=set)
-    """Those whose source was not asked. Of their files there is only the index's SKILL.md."""
+    _from_index: set[tuple[Origin, str]] = field(default_factory=set)
     _stopped: dict[str, str] = field(default_factory=dict)
     """By name, why a source that was listed gives no files. It is not waited for a second time."""
 
@@ -103,7 +101,7 @@ class Found:
             for label, name in self.curated.items()
         }
         if self.index:
-            statuses[INDEX] = "fail" if INDEX in self.failed else len(self.from_index.intersection(matches))
+            statuses[INDEX] = "fail" if INDEX in self.failed else sum(map(self.is_from_index, matches))
         statuses |= dict.fromkeys(self.left_out, "off")
         statuses |= {label: "fail" if cause else "ok" for label, cause in self.directories.get(query, {}).items()}
         return dict(sorted(statuses.items(), key=lambda item: item[0] != "npx"))
@@ -113,32 +111,32 @@ class Found:
     ) -> list[Skill]:
         """The index's skills for a query, but for those that were read from their own source."""
         read = [name for label, name in self.curated.items() if label not in self.failed]
-        known = {(skill.origin.name.lower(), skill.path) for skill in self.skills if skill not in self.from_index}
+        known = {(s.origin.name.lower(), s.path) for s in self.skills if not self.is_from_index(s)}
         listed = index.shortlist(subjects, others, without=[*read, OWN_CATALOG])
         self.index = index
-        listed = [skill for skill in listed if (skill.origin.name.lower(), skill.path) not in known]
-        skills = likeliest_originals(listed, trust, self.size_of)
         self.failed |= {INDEX: index.failure} if index.failure else {}
-        self.from_index.update(skills)
-        self._unconfirmed.update(skills)
-        return skills
+        self._from_index.update((s.origin, s.path) for s in listed if (s.origin.name.lower(), s.path) not in known)
+        return likeliest_originals(filter(self.is_from_index, listed), trust, self.size_of)
 
     def confirm(self, skills: Sequence[Skill]) -> list[Skill]:
         """Skills of the index as their sources have them now. Not even the commit is taken from the index."""
         pointed_at = _start_reading_hits([Hit(skill.origin.name, skill.name) for skill in skills], set())
-        sources = _take_sources(self, pointed_at)
-        if pointed_at and all(source.origin.unreachable for source in sources.values()):
+        sources = _take_sources(self, pointed_at).values()
+        if pointed_at and all(source.origin.unreachable for source in sources):
             self.failed[INDEX] = "none of the sources that the index named could be read"
-        confirmed = [s for source in sources.values() for s in source.skills if self._holds(s)]
-        self.from_index.update(confirmed)
-        self._unconfirmed.difference_update(confirmed)
+        confirmed = [skill for source in sources for skill in source.skills if self._is_open(skill)]
+        self._from_index.update((skill.origin, skill.path) for skill in confirmed)
         return confirmed
 
-    def _holds(self, skill: Skill) -> bool:
-        return skill.origin == self.sources[skill.origin.name].origin
+    def is_from_index(self, skill: Skill) -> bool:
+        return (skill.origin, skill.path) in self._from_index
+
+    def _is_open(self, skill: Skill) -> bool:
+        """Its source was read, at its commit. Of any other skill there is only the index's SKILL.md."""
+        return skill.origin.name in self.sources and self.sources[skill.origin.name].origin == skill.origin
 
     def has_unread_code(self, skill: Skill) -> bool:
-        page = self.index.page(skill) if self.index and skill in self._unconfirmed else None
+        page = self.index.page(skill) if self.index and not self._is_open(skill) else None
         return bool(page and page[1])
 
     def size_of(self, source: str) -> int:
@@ -148,7 +146,7 @@ class Found:
 
     def files(self, skills: Sequence[Skill], wanted: Callable[[str], bool]) -> dict[Skill, tuple[SkillFile, ...] | str]:
         """The wanted files of each skill, or why they cannot be had. One download a source, all at once."""
-        stored = {skill: self._stored_files(skill) for skill in skills if skill in self._unconfirmed}
+        stored = {skill: self._stored_files(skill) for skill in skills if not self._is_open(skill)}
         skills = [skill for skill in skills if skill not in stored]
         names = {skill.origin.name for skill in skills}
 

@@ -1,5 +1,6 @@
 """The four gates and the three scores. A dropped candidate keeps its reason."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -8,13 +9,14 @@ from skillgap.formats.settings import OWN_CATALOG
 from skillgap.formats.trust import TrustList
 from skillgap.judge.copies import Originals
 from skillgap.judge.needs import Runner, assess_runtime
-from skillgap.judge.obstacle import shared_obstacle
 from skillgap.layouts.installed import Installed
-from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Gap, Origin, Skill, SkillFile
+from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Gap, Origin, Runtime, Skill, SkillFile
 
 RECENCY_BY_AGE = ((30, 5), (60, 4), (90, 3), (135, 2), (180, 1))
 
 SCRIPTS_UNREAD = "Its scripts were not read, and may need more."
+
+Check = Callable[[Skill, Sequence[SkillFile], Runtime], str | None]
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ class Gates:
             return candidate.dropping("weak", f"a gap fit of {fit.score} is worth a message only when a person asks")
         return candidate
 
-    def by_files(self, candidate: Candidate, files: tuple[SkillFile, ...] | str, has_unread_code: bool) -> Candidate:
+    def by_files(
+        self, candidate: Candidate, files: tuple[SkillFile, ...] | str, why_no_help: Check, has_unread_code: bool
+    ) -> Candidate:
         if isinstance(files, str):
             return candidate.dropping("unreadable", f"gate 2 (runtime): its files cannot be read: {files}")
         if original := self.operator.originals.by_body(files):
@@ -67,7 +71,7 @@ class Gates:
         if has_unread_code and runtime.runs:
             runtime = replace(runtime, reason=f"{runtime.reason} {SCRIPTS_UNREAD}")
         candidate = replace(candidate, runtime=runtime)
-        if obstacle := shared_obstacle(self.gap, self.operator.installed, files, runtime):
+        if obstacle := why_no_help(candidate.skill, files, runtime):
             return candidate.dropping("obstacle", obstacle)
         if not runtime.runs:
             return candidate.dropping("runtime", f"gate 2 (runtime): {runtime.reason}")

@@ -7,7 +7,6 @@ from skillgap.answers.repository import Repository
 from skillgap.errors import ServiceError
 from skillgap.formats.markdown import parse_outline
 from skillgap.formats.plaintext import decode
-from skillgap.host.github import get_json, get_rows
 from skillgap.judge.fit.words import content_words
 from skillgap.judge.needs import hosts_named
 from skillgap.model import Gap, Runtime, Skill, SkillFile
@@ -64,6 +63,9 @@ def _why_not_merge(gap: Gap, repository: Repository, skill: Skill, text: str) ->
         return "it has no list of allowed authors, so it would merge a stranger's pull request"
     if gap.is_asked:
         return None
+    # Imported here, as a typed query does without it.
+    from skillgap.host.github import get_json, get_rows
+
     snapshot = repository.activity.snapshot
     name, page = snapshot.github_name, snapshot.page(_WATCHED)
     listed = parse_outline(page.text if page else "").paragraphs

@@ -7,8 +7,13 @@ from typing import NamedTuple
 
 from skillgap.formats.markdown import WORD
 from skillgap.vocabulary import Group
+from skillgap.vocabulary.cue import Hints
 
 _NAME = r"(?<![\w./$-])(?P<name>[A-Z][A-Za-z0-9]{2,23}(?: [A-Z][a-z]{2,23})?)"
+_OF_A_SHAPE = Hints(
+    "api feed endpoint endpoints scraping credentials blocks returns returning rate paywalled unreachable reach scrape",
+    "access com org net io ai xyz gov",
+)
 _SHAPES = (
     re.compile(rf"{_NAME}(?:'s)? (?:(?:JSON|REST|public|v\d) )?(?:API|feed|endpoints?|scraping|credentials)\b"),
     re.compile(
@@ -82,6 +87,6 @@ def _singular(word: str) -> str:
 
 def unlisted_names(text: str) -> Iterator[NameInText]:
     """A service that is in no word list still shows by how it is written: "the Acme API", "Acme blocks our IPs"."""
-    for shape in _SHAPES:
+    for shape in _SHAPES if _OF_A_SHAPE.are_in(text) else ():
         for match in shape.finditer(text):
             yield NameInText(match["name"].lower(), "", *match.span("name"))

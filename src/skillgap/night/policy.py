@@ -38,7 +38,7 @@ def for_the_directories(ledger: Ledger, gaps: Sequence[Gap]) -> list[str]:
     def last_asked(query: str) -> date:
         return (ledger.gaps[query].asked if query in ledger.gaps else None) or date.min
 
-    return sorted((gap.query for gap in gaps), key=last_asked)[:DIRECTORY_QUERIES]
+    return sorted((gap.query for gap in gaps if gap.takes_another_skill), key=last_asked)[:DIRECTORY_QUERIES]
 
 
 def without_proposed(state: State, candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:

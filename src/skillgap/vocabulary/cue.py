@@ -2,24 +2,45 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+
+_ONLY_WORDS = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
+
+
+class Hints:
+    """Words of which a text must hold one. To look for these is many times quicker than to try a pattern."""
+
+    def __init__(self, *words: str) -> None:
+        self._words = frozenset(" ".join(words).encode().split())
+
+    def are_in(self, text: str) -> bool:
+        return not self._words.isdisjoint(_words_of(text))
+
+
+@lru_cache(maxsize=16)
+def _words_of(text: str) -> frozenset[bytes]:
+    return frozenset(text.encode(errors="replace").lower().translate(_ONLY_WORDS).split())
 
 
 class Cue:
     """Any of some patterns, as whole words in any case. It is compiled on first use, as most nights need few."""
 
-    def __init__(self, *patterns: str) -> None:
-        self._patterns = patterns
+    def __init__(self, *patterns: str, hints: Hints | None = None) -> None:
+        """Whatever the patterns match must hold one of the hints."""
+        self._patterns, self._hints = patterns, hints
+
+    def may_match(self, text: str) -> bool:
+        return self._hints is None or self._hints.are_in(text)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         return re.compile(rf"\b(?:{'|'.join(self._patterns)})\b", re.IGNORECASE)
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self.pattern.search(text)
+        return self.pattern.search(text) if self.may_match(text) else None
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
-        return self.pattern.finditer(text)
+        return self.pattern.finditer(text) if self.may_match(text) else iter(())
 
 
 class ClosingCue(Cue):

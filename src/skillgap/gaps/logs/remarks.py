@@ -11,7 +11,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.signs import says, streak_in
 from skillgap.model import Evidence, Symptom
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary.cue import Cue, Hints
 
 
 class Harm(IntEnum):
@@ -39,7 +39,10 @@ _NOT_SET_UP = (
     "|NO_(?:TOKEN|VAR|TARGETS?|REPOS|WALLETS|TOPICS|INPUT)"
 )
 _NOTHING_WAS_DUE = Cue(r"no (?:open|pending|queued|due)|nothing (?:to|due|pending|queued)|queue is empty")
-_STOPPED = Cue(r"abort(?:ed|ing)|exit(?:ed|ing)|skipp(?:ed|ing)|no-op|nothing to do")
+_STOPPED = Cue(
+    r"abort(?:ed|ing)|exit(?:ed|ing)|skipp(?:ed|ing)|no-op|nothing to do",
+    hints=Hints("aborted aborting exited exiting skipped skipping op nothing"),
+)
 _UNCONFIGURED = Cue(
     r"no (?!notif|channel)(?:\S+ ){1,3}configured", r"[\w-]{1,40}\.(?:ya?ml|md)\W* (?:is )?(?:missing|not found|empty)"
 )
@@ -52,7 +55,8 @@ _SOURCES_LABEL = re.compile(
     r"\W*(?:data |per-)?(?:sources?|scanners?)(?:[ _-](?:status|health|used))?\W*[:=]", re.IGNORECASE
 )
 _IN_PLACE_OF_ITS_SOURCE = Cue(
-    r"web ?search\W{1,3}fallback|f[ae]ll(?:ing|s)?[ -]?back\W{1,3}(?:to |via )?web ?search|cache(?:[:=] ?0|[:=_ ]miss)"
+    r"web ?search\W{1,3}fallback|f[ae]ll(?:ing|s)?[ -]?back\W{1,3}(?:to |via )?web ?search|cache(?:[:=] ?0|[:=_ ]miss)",
+    hints=Hints("websearch search cache"),
 )
 _NONE_WORKED = re.compile(r"\W*0(?:/\d+)? ok\b")
 _LONGEST_FOOTER = 2000
@@ -166,5 +170,4 @@ def read_footer(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Nam
 
 def read_the_open_web(text: str) -> bool:
     """Whether a run says that it searched the web for want of its usual source."""
-    lowered = text.lower()
-    return ("search" in lowered or "cache" in lowered) and "=ok" not in lowered and says(_IN_PLACE_OF_ITS_SOURCE, text)
+    return "=ok" not in text and says(_IN_PLACE_OF_ITS_SOURCE, text)

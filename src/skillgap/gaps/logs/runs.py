@@ -1,6 +1,5 @@
 """Gathers what one run says, from its status, its footers and its prose."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,7 +22,7 @@ from skillgap.gaps.wording.github import CREATING, MERGING, lack_of_rights, open
 from skillgap.gaps.wording.signs import is_meant, says
 from skillgap.gaps.wording.trouble import MISSING_MEANS, SETTLED, may_report, mended, troubles
 from skillgap.model import Symptom
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary.cue import Cue, Hints
 
 _SHORTEST_INSTRUCTIONS = 1000
 _FELL_BACK = Cue(
@@ -37,14 +36,16 @@ _GAVE_UP = Cue(
 )
 _MISSED_RUNS = "missed scheduled runs"
 _LONGEST_SLUG = 4
-# Each rule below starts from one of these words.
-_PUT_OFF = re.compile(r"next|defer|postpon|queued|left|wait|pending|until|needs|never|not dispatch|cron-state entry")
 _LEFT_TO = Cue(
     r"(?:(?:at|for|on|in|until) (?:the )?next|(?:defer\w*|postpon\w+|queued|left) (?:[\w.-]+ ){0,4}(?:to|for|until)"
     r"|wait(?:s|ing) (?:for|on)|awaiting|pending|needs) (?:the |an? )?(?:next )?"
-    r"(?P<skill>(?-i:[a-z][a-z0-9]*(?:-[a-z0-9]+)*))(?![/.]\w)(?P<noun> (?:skill|run|pass))?"
+    r"(?P<skill>(?-i:[a-z][a-z0-9]*(?:-[a-z0-9]+)*))(?![/.]\w)(?P<noun> (?:skill|run|pass))?",
+    hints=Hints("next defer deferred postpone postponed queued left waits waiting awaiting pending needs"),
 )
-_NEVER_RAN = Cue(r"never (?:been )?(?:dispatched|run|ran|fired)|not dispatching|no cron-state entry")
+_NEVER_RAN = Cue(
+    r"never (?:been )?(?:dispatched|run|ran|fired)|not dispatching|no cron-state entry",
+    hints=Hints("never dispatching cron"),
+)
 
 
 def read_run(block: LogBlock, snapshot: Snapshot, namer: Namer) -> list[Remark]:
@@ -121,8 +122,6 @@ def _name_of_job(block: LogBlock, status: RunStatus, snapshot: Snapshot, namer: 
 def _in_prose(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Namer) -> Iterator[Remark]:
     parts = list(sentences(entry.text)) if may_report(entry.text) else []
     for sentence, following in zip(parts, [*parts[1:], ""], strict=False):
-        if not may_report(sentence):
-            continue
         for query in mended(sentence, namer):
             yield Remark(query, "source", Harm.NONE, block, entry, sentence, None)
         for trouble in troubles(sentence, namer):
@@ -172,7 +171,7 @@ def _of_github(block: LogBlock, entry: LogEntry) -> Iterator[Remark]:
 
 
 def _of_work_put_off(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Namer) -> Iterator[Remark]:
-    if not _PUT_OFF.search(entry.text.lower()):
+    if not _LEFT_TO.may_match(entry.text) and not _NEVER_RAN.may_match(entry.text):
         return
     for sentence in sentences(entry.text):
         for cue in _LEFT_TO.finditer(sentence):

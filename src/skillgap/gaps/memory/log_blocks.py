@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 
 from skillgap.formats.markdown import plain_words
 from skillgap.gaps.memory import Page
@@ -56,7 +57,7 @@ def parse_log(page: Page, day: date, skills: frozenset[str]) -> list[LogBlock]:
                 blocks[-1].entries.append(LogEntry(line, text))
             continue
         title = plain_words(text.partition("(")[0]).split()[:_LONGEST_TITLE]
-        skill = _OURS if _OWN_NAME.search(text.lower()) else _skill_named(title, skills)
+        skill = _OURS if _OWN_NAME.search(text.lower()) else _skill_named(tuple(title), skills)
         # Skills disagree on heading levels, so a deeper heading that names a skill starts a block too.
         is_section = skill is None and depth > open_depth > 1
         is_summary = title[:1] == ["summary"] and skill in (None, blocks[-1].skill)
@@ -66,7 +67,8 @@ def parse_log(page: Page, day: date, skills: frozenset[str]) -> list[LogBlock]:
     return [block for block in blocks if block.entries and block.skill != _OURS]
 
 
-def _skill_named(title: list[str], skills: frozenset[str]) -> str | None:
+@lru_cache(maxsize=1024)
+def _skill_named(title: tuple[str, ...], skills: frozenset[str]) -> str | None:
     """Headings vary: `price-alert`, "Price Threshold Alert" and "09:00 UTC, price alert" all name one skill."""
     words = set(title)
     named = (slug for slug in skills if slug.partition("-")[0] in words and words.issuperset(slug.split("-")))

@@ -9,21 +9,33 @@ from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports
 from skillgap.gaps.wording.trouble import ANOTHER_PROJECTS_WORK, SETTLED
 from skillgap.model import Symptom
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary.cue import Cue, Hints
 
 MERGING = "merge pull requests"
 
 _PR = r"(?:PRs?|pull[ -]requests?)"
+_A_PULL_REQUEST = Cue(_PR, hints=Hints("pr prs pull"))
+_MAY_WAIT = Hints("stalled unmerged merged open stale backlog pile piling")
 _WAITING = Cue(
     r"stalled(?! threshold)|unmerged|(?:still not|not yet|never) (?:been )?merged|open for \d+ ?(?:d|days|weeks)",
     rf"{_PR}(?: #\d+)? (?:(?:is|are) )?(?:still|remains?) open|stale {_PR}|{_PR} (?:\w+ )?(?:backlog|pil(?:e|ing) up)",
 )
 _NONE_WAITING = Cue(rf"(?:no|0|zero) (?:open|stalled) {_PR}|(?:open|stalled) {_PR}\W+(?:0|none)")
-# No sentence about rights is without one of these.
-_OF_RIGHTS = re.compile(r"token|pat\b|gh_|permi|policy|scope|forbid|40[13]|accessible|setting|access|rights")
+_OF_RIGHTS = Cue(
+    r"\w*token|PAT|GH_[A-Z_]+|permi\w+|policy|scoped?|forbidden|40[13]|not accessible|settings?|(?:push|write) access",
+    hints=Hints("token pat gh permission permissions permitted policy scope scoped forbidden 401 403 accessible",
+    "setting settings access"),
+)
+_OF_A_WRITE = Hints(
+    "pr prs pull createpullrequest push pushed pushes pushing clone cloning fork forking private resolve write cross",
+    "pat scope scoped permission",
+)
 _CANNOT = r"(?:not|can't|cannot|couldn't|unable to|failed to)"
 _IS_REFUSED = r"(?:blocked|failed|fails|denied|refused|rejected|forbidden|disabled|not permitted)"
-_OPENED = Cue(rf"(?:opened|created|shipped):? (?:\w+ )?{_PR} ?#\d+|{_PR} (?:#\d+ )?(?:opened|created) via")
+_OPENED = Cue(
+    rf"(?:opened|created|shipped):? (?:\w+ )?{_PR} ?#\d+|{_PR} (?:#\d+ )?(?:opened|created) via",
+    hints=Hints("opened created shipped"),
+)
 _SCOPE = Cue(
     r"(workflows?|repo|gist|project|(?:admin|read|write):[a-z_]{1,20})(?:: ?write)?['\"]?[ -](?:scoped?|permission)"
 )
@@ -67,8 +79,7 @@ _LACKS = {
 
 def lack_of_rights(text: str) -> Lack | None:
     """It counts only where the text blames a token or a permission. Only `no-pull-request` is a refused write."""
-    lowered = text.lower()
-    if not re.search("pr|pull|push|clon|fork|pat|scope|workflow", lowered) or not _OF_RIGHTS.search(lowered):
+    if not _OF_A_WRITE.are_in(text) or not _OF_RIGHTS.search(text):
         return None
     parts = [sentence for sentence in sentences(text) if not is_of_another_fork(sentence)]
     whole = "; ".join(parts)
@@ -94,13 +105,13 @@ def _token_lacking(text: str) -> str | None:
 
 
 def opened_a_pull_request(text: str) -> bool:
-    return "#" in text and "PR" in text and says(_OPENED, text.replace("*", ""))
+    return "PR" in text and says(_OPENED, text.replace("*", ""))
 
 
 def waits_reported(text: str) -> Iterator[tuple[str, bool]]:
     """Each sentence that says whether the agent's own pull requests are waiting."""
-    for sentence in sentences(text) if "PR" in text or "ull request" in text else ():
-        if not re.search(rf"\b{_PR}\b", sentence):
+    for sentence in sentences(text) if _A_PULL_REQUEST.may_match(text) and _MAY_WAIT.are_in(text) else ():
+        if not _A_PULL_REQUEST.search(sentence):
             continue
         if _NONE_WAITING.search(sentence):
             yield sentence, False

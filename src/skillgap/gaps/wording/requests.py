@@ -12,7 +12,7 @@ from skillgap.gaps.namer import Namer, may_leave_the_repository
 from skillgap.gaps.wording.signs import says
 from skillgap.gaps.wording.trouble import NO_ACCESS
 from skillgap.vocabulary import read_words
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary.cue import Cue, Hints
 
 # In these templates a space is a space, and each <slot> stands for one of the patterns below.
 _WISHES = (
@@ -71,11 +71,12 @@ _SLOTS = {
 }
 _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
 # Most sentences hold none of the words that the templates turn on, and then no template is even compiled.
-_WISHING = ("skill", "tool", "integration", "connector", "capability", "t do ", "would ", "wish ")
 _MAY_PLAN = re.compile(r"\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
-_MAY_WISH = re.compile(
-    r"\b(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}"
-    r"(?:skill|tool|integration|connector)\b|capability|t do |would |wish "
+_MAY_WISH = Cue(
+    r"(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* "
+    r"(?:\S+ ){0,7}(?:skill|tool|integration|connector)",
+    r"capability|(?:can.t|cannot|not) do|would|wish",
+    hints=Hints("skill tool integration connector capability do would wish"),
 )
 
 _END_OF_WISH = re.compile(
@@ -115,9 +116,7 @@ _JOINING = frozenset({"to", "for", "in"})
 
 
 def may_ask(text: str, *, is_plan: bool) -> bool:
-    text = text.lower().replace("*", "")
-    is_worth_a_look = is_plan or any(word in text for word in _WISHING)
-    return is_worth_a_look and bool((_MAY_PLAN if is_plan else _MAY_WISH).search(text))
+    return bool(_MAY_PLAN.search(text.lower().replace("*", "")) if is_plan else _MAY_WISH.search(text.replace("*", "")))
 
 
 def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | None:

@@ -7,8 +7,8 @@ from skillgap.formats.markdown import WORD
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.phrases import NameInText
-from skillgap.gaps.wording.signs import is_meant, is_of_another_fork, secret_reports
-from skillgap.vocabulary.cue import Cue
+from skillgap.gaps.wording.signs import is_meant, is_of_another_fork, secret_reports, secrets_named_in
+from skillgap.vocabulary.cue import Cue, Hints
 
 _IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
 
@@ -35,11 +35,22 @@ NO_ACCESS = Cue(
     r"(?:unset|missing|expired|revoked|needed|(?:not|never|isn't|aren't) (?:yet )?(?:set|configured|available|added))",
     r"(?:no|needs?|missing|invalid|without|add|set|get|obtain|configure|waiting (?:on|for)) (?:[\w.-]+ ){0,3}"
     r"(?:api (?:key|token)|credentials|creds|key(?= *(?:$|[,)—]|for |so |to |yet)))(?! (?:is )?(?:needed|required))",
+    hints=Hints(
+        "401 402 403 410 429 451 401s 403s 429s 403ing 429ing limited limits ratelimited throttled throttles paywall",
+        "paywalled wall walled captcha captchas unreachable inaccessible reachable accessible deprecated discontinued",
+        "sunset shut shutting paid enterprise geoblocked block blocks blocked blocking cloudflare expired revoked gone",
+        "removed retired changed quota credits login auth access source t cannot could unable fail fails failed way",
+        "alternate alternative alternatives replacement replacements replace another different backup better reliable",
+        "working key keys credentials creds secret secrets api bearer",
+    ),
 )
 # "Missing" has many senses. It is about a capability when what is missing is a means of access.
 _MEANS = r"(?:prefetch|access|apis?|credentials|integration|support|connector|parser|client|source)"
 MISSING_MEANS = Cue(
-    r"missing (?-i:[A-Z]+_[A-Z_]+)", rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}", rf"{_MEANS} (?:case )?{_IS}missing"
+    r"missing (?-i:[A-Z]+_[A-Z_]+)",
+    rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}",
+    rf"{_MEANS} (?:case )?{_IS}missing",
+    hints=Hints("missing"),
 )
 # Words that are used of chores and bugs too, so they count only right beside a name.
 _FAILING = Cue(
@@ -50,6 +61,11 @@ _FAILING = Cue(
     r"(?:return(?:s|ed|ing)?|comes? back) (?:empty|nothing|no \w+|errors?|5\d\d|404)",
     r"(?:not|isn't|stopped) (?:working|supported|configured|connected|available)|(?:doesn't|no longer) works?",
     rf"(?:cache|prefetch)(?:/[\w.-]*)? {_IS}(?:miss(?:ing)?|empty|absent|not found)",
+    hints=Hints(
+        "blocked blocks blocking fails failed failing errored erroring broke broken unavailable unsupported refused",
+        "refuses flaky unreliable times timed timing dead down return returns returned returning back working work",
+        "works supported configured connected available cache prefetch",
+    ),
 )
 _WORDS_IN_REACH = {NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
 _WORDS_TO_SETTLE = 4
@@ -59,15 +75,8 @@ SETTLED = Cue(
     r"(?:resolved|restored|recovered|unblocked|succeeded|worked(?! around)|work(?:s|ing) (?:again|now|fine)"
     r"|back (?:up|online)|optional(?:ly)?"
     # As a verb, and not as in "fixed income".
-    r"|^fixed(?= )|fixed(?= (?:in|by|on|with|via|now|today|it|the|after)\b|[^\w -]| \W|$))"
-)
-# Every cue above, and every name of a secret, holds one of these.
-_MAY_REPORT = re.compile(
-    r"4[0125]\d|rate.?limit|throttl|wall|captcha|reach|access|deprecat|discontin|sunset|shut|.only\b|block|cloudflare"
-    r"|expired|revoked|gone|removed|retired|changed|quota|credit|requires|needs? |behind|source|can't|cannot|could ?n"
-    r"|unable|fail|no way|alternat|replace|provider|\bapis?\b|key|token\b|cred|secret|auth|missing|error|broke|unavail"
-    r"|unsupp|refus|flaky|unreliab|tim\w+ out|dead|down|return|back|not |n't |work|cache|prefetch|resolved|restored"
-    r"|recovered|succeeded|fixed|_(?:jwt|pat|pass|client|webhook|sid|dsn|uuid|cookie|rpc|global)"
+    r"|^fixed(?= )|fixed(?= (?:in|by|on|with|via|now|today|it|the|after)\b|[^\w -]| \W|$))",
+    hints=Hints("resolved restored recovered unblocked succeeded worked works working back optional optionally fixed"),
 )
 _EARLIER = Cue(
     r"last (?:week|month)|previously|initially|at first|used to|(?:was|were) (?:\w+ ){1,3}(?:yesterday|earlier)",
@@ -85,8 +94,7 @@ _FILE_NAME_END = re.compile(r"[\w-]{0,40}\.(?:md|json|ya?ml|sh|py|[jt]sx?|txt)\b
 
 
 def may_report(text: str) -> bool:
-    """A week of logs is long, and this is many times quicker than looking for names."""
-    return bool(_MAY_REPORT.search(text.lower()))
+    return any(cue.may_match(text) for cue in (*_WORDS_IN_REACH, SETTLED)) or bool(secrets_named_in(text))
 
 
 def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
@@ -94,13 +102,12 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
     for secret, lacking in secret_reports(sentence):
         if lacking and (query := namer.name_secret(secret)) and not _is_over(sentence, sentence.find(secret)):
             yield Judgement(f"{secret} is not set", query, "secret", secret)
-    mentions = namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)
-    for kind in _WORDS_IN_REACH if mentions else ():
-        for cue in kind.finditer(sentence):
-            subject = _subject_of(cue, kind, mentions, namer)
-            if subject and not _is_over(sentence, cue.start()) and not _is_anothers(sentence):
-                reason = f'it says "{cue[0].lower()}" of an outside service or source'
-                yield Judgement(reason, subject.meaning, "source")
+    cues = [(kind, cue) for kind in _WORDS_IN_REACH for cue in kind.finditer(sentence)]
+    mentions = (namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)) if cues else []
+    for kind, cue in cues if mentions else ():
+        subject = _subject_of(cue, kind, mentions, namer)
+        if subject and not _is_over(sentence, cue.start()) and not _is_anothers(sentence):
+            yield Judgement(f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning, "source")
 
 
 def mended(sentence: str, namer: Namer) -> list[str]:

@@ -23,8 +23,10 @@ _WAITING = Cue(
 _NONE_WAITING = Cue(rf"(?:no|0|zero) (?:open|stalled) {_PR}|(?:open|stalled) {_PR}\W+(?:0|none)")
 _OF_RIGHTS = Cue(
     r"\w*token|PAT|GH_[A-Z_]+|permi\w+|policy|scoped?|forbidden|40[13]|not accessible|settings?|(?:push|write) access",
-    hints=Hints("token pat gh permission permissions permitted policy scope scoped forbidden 401 403 accessible",
-    "setting settings access"),
+    hints=Hints(
+        "token pat gh permission permissions permitted policy scope scoped forbidden 401 403 accessible",
+        "setting settings access",
+    ),
 )
 _OF_A_WRITE = Hints(
     "pr prs pull createpullrequest push pushed pushes pushing clone cloning fork forking private resolve write cross",

@@ -2,13 +2,11 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from skillgap.changes.adding.install import Install
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.changes.change import Change
 from skillgap.changes.reviewing.rules import Rules
@@ -17,16 +15,13 @@ from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
 from skillgap.layouts.layout import read_trust_list
-from skillgap.model.changes import ChangeKind, Record, Review
+from skillgap.model.changes import Review
 from skillgap.proposals.branch import commit_change
 from skillgap.proposals.pull_request import ensure_pull_request
 from skillgap.proposals.state import Facts
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.wording import render
 from skillgap.sources.catalog import Catalog, catalogs_in
-
-CHANGES: dict[ChangeKind, Callable[[Record, Rules, date], Change]] = {"install": Install, "request": Install}
-"""Makes a change again from the record on its branch."""
 
 _log = logging.getLogger(__name__)
 

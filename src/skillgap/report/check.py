@@ -64,11 +64,15 @@ def _without_copies(report: BranchReport) -> list[tuple[SkillChange, list[str]]]
     """The gravest first, each with the folders of which the same is to be said. A move is told where it ends."""
     moved = {skill.moved_from for skill in report.skills}
     alike: dict[object, tuple[SkillChange, list[str]]] = {}
-    for skill in sorted(report.skills, key=lambda each: (not each.problems, not each.abilities, not each.notes)):
+    for skill in sorted(report.skills, key=_gravity):
         said = tuple((r.text, _within(skill, r), r.line) for r in (*skill.abilities, *skill.remarks))
         if said or skill.path not in moved:
             alike.setdefault((skill.name, skill.change, skill.moved_from, said), (skill, []))[1].append(skill.path)
     return list(alike.values())
+
+
+def _gravity(skill: SkillChange) -> tuple[bool, ...]:
+    return not skill.problems, not skill.abilities, not skill.notes, skill.change == "removed"
 
 
 def _rows(skill: SkillChange) -> list[tuple[str, list[Remark]]]:

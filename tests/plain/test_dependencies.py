@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.errors import InputError
-from skillgap.formats.dependencies import MANIFESTS, parse_dependencies
+from skillgap.formats.dependencies import parse_dependencies
 from skillgap.formats.ledger import Ledger
 from skillgap.layouts.plain import Plain
 from skillgap.makers.packages import Package, read_packages
@@ -39,7 +39,7 @@ def test_direct_dependencies_however_the_file_was_saved(name, expected, encoding
     assert parse_dependencies(FILES[name].replace("\n", "\r\n").encode(encoding), name) == expected
 
 
-@given(st.sampled_from(sorted(MANIFESTS)), st.integers(0, 90), st.text(max_size=8))
+@given(st.sampled_from(sorted(FILES)), st.integers(0, 90), st.text(max_size=8))
 def test_a_damaged_manifest_gives_names_or_a_clear_error(name, place, damage):
     with suppress(InputError):
         text = FILES[name][:place] + damage + FILES[name][place + 3 :]
@@ -89,7 +89,7 @@ def test_the_skill_must_be_about_the_package(package, expected):
 
 
 def test_of_a_maker_with_many_skills_only_one_named_for_the_package_counts():
-    names = ["kiln-docs", "kiln-ads-conversion", *(f"chore-{number}" for number in range(20))]
+    names = ["kiln-docs", "kiln-ads-pixel", *(f"chore-{number}" for number in range(20))]
     pairs = [
         (Skill(name, name, "Work at Kiln.", Origin("kiln/skills"), "", name), Package("kiln", "")) for name in names
     ]

@@ -13,21 +13,12 @@ from skillgap.layouts.places import Places
 from support.cli import skillgap, write_files
 from support.kit import KIT, version
 from support.repos import commit, git, skill, skill_text, snapshot
+from support.trees import write_with_links as write
 
 TIDES = version()["skills/tides/SKILL.md"]
 FOLDER = ".agents/skills/tides"
 MAIN = f"{FOLDER}/SKILL.md"
 LINK = Path("../../.agents/skills/tides")
-
-
-def write(root, files):
-    """A Path is the target of a link."""
-    write_files(root, {name: content for name, content in files.items() if not isinstance(content, Path)})
-    for name, target in files.items():
-        if isinstance(target, Path):
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).symlink_to(target)
-    return root
 
 
 def vercel_lock(package="."):
@@ -124,6 +115,15 @@ def test_namesake_does_not_stand_in_for_a_skill_that_is_missing(project):
     project.run("restore")
 
     assert (project.root / MAIN).read_text() == TIDES and snapshot(project.root / ".cursor") == own
+
+
+def test_namesake_is_spared_where_the_record_cannot_tell_it_from_an_edited_copy(project):
+    copy = {".claude/skills/tides/SKILL.md": TIDES.replace("Step 2", "My step 2")}
+    project.has(vercel_lock() | copy | {MAIN: skill_text("tides", "Our release rota.", "Written by us, from nothing.")})
+    commit(project.kit, {"skills/tides/a.md": "A\n"})
+
+    assert "too unlike its source" in project.refuses("update")
+    assert "Rename the one that is yours" in project.refuses("remove", "tides", "--discard-edits")
 
 
 def test_skill_that_a_person_moved_is_followed(project):

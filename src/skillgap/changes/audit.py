@@ -7,9 +7,8 @@ from typing import Literal
 from skillgap.changes.edits import Files
 from skillgap.changes.formatting import same_but_for_formatting
 from skillgap.changes.locked import Locked, read_locked, view_of_files
-from skillgap.changes.locked.own import OwnEntry
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
-from skillgap.errors import InputError, SkillgapError
+from skillgap.errors import SkillgapError
 from skillgap.formats.lock import file_digests
 from skillgap.formats.settings import Settings
 from skillgap.layouts.layout import Layout
@@ -104,17 +103,13 @@ def outdated(layout: Layout, settings: Settings, mirrors: tuple[Catalog, ...]) -
 
 def _compare_with_upstream(locked: Locked, upstream: Upstream) -> Audit:
     new, entry = upstream.newest(locked), locked.entry
-    has_moved = entry.source_path not in (None, new.path) and (entry.digest or not isinstance(locked, OwnEntry))
+    has_moved = entry.source_path not in (None, new.path) and not locked.is_provisional
     move = (f"moved to {new.path}",) if has_moved else ()
     if locked.is_at(new):
         return Audit(locked.name, "current", move, new.tree.commit)
-    if isinstance(locked, OwnEntry):
-        locked.check_name()
-        if not entry.files and not locked.folders:
-            raise InputError("its folder is missing, and its lock entry has no digest")
+    locked.check_name()
+    if entry.files or (locked.folders and (locked.is_provisional or not new.tree.commit)):
         was, will_be = entry.files or locked.digests_in(locked.folders[0]), locked.as_installed(new)
-    elif not new.tree.commit and locked.folders:
-        was, will_be = locked.digests_in(locked.folders[0]), locked.as_installed(new)
     else:
         was, will_be = file_digests(upstream.installed_version(locked).bundle.files), new.bundle.files
     changes = map(" ".join, _differences(_without_git_files(was), file_digests(will_be)).items())

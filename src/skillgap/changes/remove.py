@@ -38,6 +38,10 @@ def remove_skills(view: View, skills: Sequence[Locked]) -> dict[str, list[str]]:
     users = users_of_skills(decode(view.read(SCHEDULE_FILE) or b""))
     for locked in skills:
         locked.check_name()
+        rivals = [place.folder for place in locked.places if place.is_for_agents and place.folder in locked.namesakes]
+        if rivals and locked.copies and not any(locked.evidence(locked.copies[0])):
+            which = f"{locked.folders[0]} or {rivals[0]}"
+            raise InputError(f"nothing shows whether {which} is the locked skill. Rename the one that is yours")
         notes[locked.name] = [f"{folder} is no copy of it, and stays" for folder in locked.namesakes]
         notes[locked.name] += [f"{user} still needs it" for user in users.get(locked.name.lower(), ())]
         for place in locked.places:

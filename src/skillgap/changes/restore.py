@@ -122,8 +122,7 @@ def missing_links(skills: Sequence[Locked]) -> dict[str, str]:
     return {
         link: link_target(link, place.folder)
         for locked in skills
-        for place in locked.places
-        if place.folder in locked.folders
+        for place in locked.copies
         for link in locked.view.places.out_of_sight(place).values()
     }
 

@@ -26,7 +26,7 @@ def command(catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
     view = view_of_files(layout_of(repo, settings))
     skills = chosen(view, settings, ())
     audits = verify(skills, catalogs or catalogs_in(settings, repo))
-    for place in (place for locked in skills for place in locked.places if place.folder in locked.folders):
+    for place in (place for locked in skills for place in locked.copies):
         for trouble in view.places.troubles(place):
             warn(trouble)
     show_audits(audits, as_json)

@@ -20,8 +20,7 @@ from skillgap.formats.schedule import (
 )
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.layouts.aeon_checks import checks_left_to_a_person
-from skillgap.layouts.layout import TRUST_FILE, FileReader, holds_a_skill
-from skillgap.model import GapSource, LayoutName
+from skillgap.layouts.layout import FileReader, Layout, holds_a_skill
 
 _HOSTS_TRUST_FILE = "skills/security/trusted-sources.txt"
 """Aeon's own `add-skill` skips its scan for every source on this list, so we never add to it."""
@@ -29,24 +28,19 @@ _WORKFLOW_FILE = ".github/workflows/aeon.yml"
 _REQUIRES_SCRIPT = "scripts/skill_requires.sh"
 
 
-class Aeon:
-    name: LayoutName = "aeon"
+class Aeon(Layout):
+    name = "aeon"
     skills_folder = "skills"
     agent_folders = (skills_folder,)
-    trust_file = TRUST_FILE
-    trust_files: tuple[str, ...] = (TRUST_FILE, _HOSTS_TRUST_FILE)
+    trust_files = (Layout.trust_file, _HOSTS_TRUST_FILE)
     ledger_file = "memory/search-skill.json"
-    log_branch: str | None = None
     security_log = "memory/logs/security.log"
-    files_that_name_secrets: tuple[str, ...] = (SCHEDULE_FILE, _WORKFLOW_FILE)
-    allowed_programs_file: str | None = "scripts/skill_mode.sh"
-    runs_on_a_developers_machine = False
-    memory_folder: str | None = "memory"
-    gap_sources: tuple[GapSource, ...] = ("cron-state", "issues", "priorities", "logs")
-    suggests_for_dependencies = False
-    upstream: str | None = OWN_CATALOG
+    files_that_name_secrets = (SCHEDULE_FILE, _WORKFLOW_FILE)
+    allowed_programs_file = "scripts/skill_mode.sh"
+    memory_folder = "memory"
+    gap_sources = ("cron-state", "issues", "priorities", "logs")
+    upstream = OWN_CATALOG
     arrives_disabled = True
-    shared_with_other_installers = False
     registration_check = "One disabled schedule line"
 
     def __init__(self, root: Path) -> None:
@@ -58,21 +52,10 @@ class Aeon:
     def log_file(self, day: date) -> str:
         return f"memory/logs/{day}.md"
 
-    def folder_of(self, name: str) -> str:
-        return f"{self.skills_folder}/{name}"
-
-    def links_to(self, name: str) -> dict[str, str]:
-        return {}
-
     def skill_folders(self) -> list[Path]:
         # The trust list lives among the skills, so no import may take that folder even before it exists.
-        paths = (self.root / self.skills_folder).glob("*")
-        return sorted(
-            {
-                *(path for path in paths if path.is_symlink() or holds_a_skill(path)),
-                (self.root / _HOSTS_TRUST_FILE).parent,
-            }
-        )
+        skills = filter(holds_a_skill, (self.root / self.skills_folder).glob("*"))
+        return sorted({*skills, (self.root / _HOSTS_TRUST_FILE).parent})
 
     def switched_on(self) -> dict[str, bool]:
         return read_schedule(self.root) or {}

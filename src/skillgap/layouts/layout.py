@@ -1,10 +1,11 @@
 """What the rest of skillgap may ask about a kind of repository."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from pathlib import Path
-from typing import Protocol
 
+from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
 from skillgap.formats.plaintext import TEXT_LIMIT, decode
 from skillgap.formats.settings import Settings
@@ -12,107 +13,124 @@ from skillgap.formats.trust import TrustList, parse_trust_list
 from skillgap.host.files import locate, read_bytes
 from skillgap.model import SKILL_FILE, GapSource, LayoutName
 
-TRUST_FILE = ".github/trusted-sources.txt"
-
 FileReader = Callable[[str], bytes | None]
 """A file's bytes by its path in the repository, in a folder or at a commit. None if it is absent."""
 
 
-class Layout(Protocol):
-    """Paths given as text are relative to `root`."""
+class Layout(ABC):
+    """Paths given as text are relative to `root`. The defaults are those of a repository that schedules nothing."""
 
     root: Path
     name: LayoutName
-    trust_file: str
+    trust_file = ".github/trusted-sources.txt"
     """The trust list that we write to, and name in advice."""
-    trust_files: tuple[str, ...]
+    trust_files: tuple[str, ...] = (trust_file,)
     """All that are read."""
     ledger_file: str
-    log_branch: str | None
+    log_branch: str | None = None
     """A branch that holds the log and the ledger and nothing else. None if they stand among the repository's files."""
     security_log: str
-    files_that_name_secrets: tuple[str, ...]
+    files_that_name_secrets: tuple[str, ...] = ()
     """The secrets that these name are assumed to be set."""
-    allowed_programs_file: str | None
+    allowed_programs_file: str | None = None
     """Where it exists, a skill may call only the programs that it lists."""
-    runs_on_a_developers_machine: bool
+    runs_on_a_developers_machine = False
     """If so, a skill's needs are listed and never drop it."""
-    memory_folder: str | None
+    memory_folder: str | None = None
     """Where the agent keeps its notes, run records and issues, if it does."""
     gap_sources: tuple[GapSource, ...]
     """In the order in which their gaps are taken."""
-    suggests_for_dependencies: bool
-    upstream: str | None
+    suggests_for_dependencies = False
+    upstream: str | None = None
     """The project that such a repository is a fork of, in lower case."""
-    arrives_disabled: bool
+    arrives_disabled = False
     """Else a new skill is live as soon as it is merged."""
-    shared_with_other_installers: bool
+    shared_with_other_installers = False
     """If so, the skills of Vercel's lock and those that `gh skill` marked count as locked too."""
     registration_check: str
     """The name under which `review` shows `check_registration`."""
 
     @property
+    @abstractmethod
     def skills_folder(self) -> str:
         """Where a new skill goes."""
 
     @property
+    @abstractmethod
     def agent_folders(self) -> tuple[str, ...]:
         """Every folder in which a skill may be."""
 
+    @abstractmethod
     def in_copy(self, root: Path) -> "Layout":
         """For a scratch copy of the repository. A new skill goes to the same place, whatever the copy lacks."""
 
+    @abstractmethod
     def log_file(self, day: date) -> str: ...
 
     def folder_of(self, name: str) -> str:
         """Where the skill of that name is, or would go."""
+        return f"{self.skills_folder}/{name}"
 
     def links_to(self, name: str) -> dict[str, str]:
         """Each link that comes with a new skill, and its target."""
+        return {}
 
+    @abstractmethod
     def skill_folders(self) -> list[Path]:
         """Every folder whose name a new skill may not take."""
 
+    @abstractmethod
     def switched_on(self) -> dict[str, bool]:
         """By the skill's name. A skill that is not listed does not run."""
 
     def started_by_others(self) -> set[str]:
         """Holds the name, in lower case, of each skill that runs as a step of something else."""
+        return set()
 
     def switching_on(self, name: str) -> tuple[str, int | None, str]:
         """For a skill that does not run: the file, the line to change or None for a new one, and how it must read."""
+        raise InputError(f"{name} needs no switching on: a skill in an agent's folder is live")
 
     def registration_paths(self, name: str) -> tuple[str, ...]:
         """What an install changes beside the skill's folder and the lock."""
+        return tuple(self.links_to(name))
 
     def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
         """The new content of each file that must name new skills. `is_job` tells, by name, a job from a reference."""
+        return {}
 
     def unregistration(self, names: Collection[str], read: FileReader) -> dict[str, bytes]:
         """The new content of each file that names a skill which is being removed."""
+        return {}
 
+    @abstractmethod
     def check_registration(self, name: str, before: FileReader, after: FileReader) -> str:
         """What the registration means. An InputError if its files changed in any other way."""
 
     def place_of_requires(self, read: FileReader) -> FieldPlace | None:
         """Where in its frontmatter a skill lists the secrets that it is to receive. None if it gets them all."""
+        return None
 
+    @abstractmethod
     def how_to_enable(self) -> str:
         """A sentence in Markdown on when a new skill starts to run."""
 
+    @abstractmethod
     def next_step(self, name: str) -> str:
         """What a person does about an install's pull request, for a message."""
 
+    @abstractmethod
     def how_to_provide(self, secret: str, read: FileReader) -> str:
         """What a person does so that the runner has a secret, in Markdown."""
 
     def chores(self, settings: Settings) -> list[tuple[str, str]]:
         """The repository's own checks that will fail on an install's pull request, each with its fix."""
+        return []
 
 
 def holds_a_skill(folder: Path) -> bool:
     """A removal leaves behind what git ignores, and that takes no name."""
-    return folder.is_dir() and locate(folder, SKILL_FILE).exists()
+    return folder.is_symlink() or (folder.is_dir() and locate(folder, SKILL_FILE).exists())
 
 
 def reader_of(root: Path, unwritten: Mapping[str, bytes] | None = None) -> FileReader:

@@ -110,41 +110,42 @@ class Locked(ABC):
         return list(dict.fromkeys(filter(None, (recorded, *called))))
 
     @cached_property
+    def copies(self) -> list[Place]:
+        """Each that holds the skill, the surest first. There is none if it is missing."""
+        present = (place for place in self.places if place.main_file)
+        possible = [place for place in present if place.folder == self.recorded_folder or self._is_copy(place.folder)]
+        if len(possible) > 1:
+            possible.sort(key=self.evidence, reverse=True)
+        if not possible or (self.entry.folder and not any(self.evidence(possible[0]))):
+            return []
+        first, *others = possible
+        return [first, *(place for place in others if self._are_alike(first, place))]
+
+    @property
     def folders(self) -> tuple[str, ...]:
-        """Each copy of the skill, the surest first. There is none if it is missing."""
-        present = [place.folder for place in self.places if place.main_file]
-        possible = [folder for folder in present if folder == self.recorded_folder or self._is_copy(folder)]
-        if self.recorded_folder in possible or (len(possible) == 1 and not self.entry.folder):
-            first = possible[0]
-        else:
-            first = max(possible, key=self._evidence, default="")
-            if not first or (self.entry.folder and not self._evidence(first)):
-                return ()
-        return first, *(each for each in possible if each != first and self._are_alike(first, each))
+        return tuple(place.folder for place in self.copies)
 
     @property
     def namesakes(self) -> list[str]:
         """The folders of the same name that the record is not about. They are never touched."""
-        return [place.folder for place in self.places if place.main_file and place.folder not in self.folders]
+        return [place.folder for place in self.places if place.main_file and place not in self.copies]
 
     def _is_copy(self, folder: str) -> bool:
         """Whether it can be one. A project may lock a skill that it also makes, and its source is not ours."""
         return any(place.is_for_agents for place in self.places if place.folder == folder)
 
-    def _evidence(self, folder: str) -> float:
-        """The share of the recorded files that it has."""
+    def evidence(self, place: Place) -> tuple[int, ...]:
+        """What shows that the record is about this place, the strongest first. Installers link to their own."""
+        if place.folder == self.recorded_folder:
+            return (True,)
         with suppress(InputError):
-            recorded = (self.entry.files or {}).items()
-            return self.is_unedited(folder) or len(recorded & file_digests(self.installed(folder)).items()) / (
-                len(recorded) + 1
-            )
-        return 0
+            shared = (self.entry.files or {}).items() & file_digests(self.installed(place.folder)).items()
+            return False, self.is_unedited(place.folder), len(shared), bool(place.links and not self.entry.folder)
+        return ()
 
-    def _are_alike(self, one: str, other: str) -> bool:
-        """Copies drift apart, but keep most of their wording."""
+    def _are_alike(self, one: Place, other: Place) -> bool:
         with suppress(InputError):
-            first, second = (_phrases(main_file(self.view.files_in(folder))) for folder in (one, other))
-            return 2 * len(first & second) >= min(len(first), len(second)) > 0
+            return are_alike(self.view.files_in(one.folder), self.view.files_in(other.folder))
         return False
 
     @property
@@ -185,19 +186,20 @@ class Locked(ABC):
 
     def check_name(self) -> None:
         """Anyone who can write a record chooses this name, and it becomes a path and a branch."""
-        layout = self.view.layout
         if self.fault:
             raise InputError(self.fault)
-        if not SKILL_NAME.fullmatch(self.name) or any(f"/{self.name}/" in path for path in layout.trust_files):
-            raise InputError(f"{self.name!r} is not a name that a skill can have")
+        for name in (self.entry.skill_name, self.name):
+            if not SKILL_NAME.fullmatch(name) or any(f"/{name}/" in path for path in self.view.layout.trust_files):
+                raise InputError(f"{name!r} is not a name that a skill can have")
 
     def installed(self, folder: str, expected: Files = ()) -> Files:
         """One copy's files, as they compare with `expected`. A Git LFS pointer stands for the file that it names."""
         by_path = {file.path: file.data for file in expected}
+        known = {*by_path, *(self.entry.files or ())}
         return tuple(
             replace(file, data=by_path[file.path]) if _points_to(file.data, by_path.get(file.path)) else file
-            for file in self.view.files_in(folder, {*by_path, *(self.entry.files or ())})
-            if file.path in by_path or file.path in (self.entry.files or ()) or not is_litter(file.path)
+            for file in self.view.files_in(folder, known)
+            if file.path in known or not is_litter(file.path)
         )
 
     def digests_in(self, folder: str) -> dict[str, str]:
@@ -244,9 +246,11 @@ class Locked(ABC):
         return records
 
 
-def _phrases(page: bytes) -> set[tuple[str, ...]]:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?m)^name:.*", "", decode(page)))
-    return set(zip(words, words[1:], words[2:], strict=False))
+def are_alike(*copies: Files) -> bool:
+    """Two copies drift apart, but keep at least half of their runs of three words."""
+    pages = (re.findall(r"[^\W_]+", re.sub(r"(?m)^name:.*", "", decode(main_file(files)))) for files in copies)
+    first, second = (set(zip(words, words[1:], words[2:], strict=False)) for words in pages)
+    return 2 * len(first & second) >= min(len(first), len(second))
 
 
 def _points_to(pointer: bytes, content: bytes | None) -> bool:

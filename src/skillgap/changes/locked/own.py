@@ -59,9 +59,9 @@ class OwnEntry(Locked):
         if layout.name == "aeon":
             return parent == self.view.places.outline.real(layout.skills_folder)
         is_alone_in_bare = len(self.places) == 1 and parent == posixpath.join(self.package, BARE_FOLDER)
-        return super()._is_copy(folder) or (
-            is_alone_in_bare and (parent == layout.skills_folder or self._evidence(folder) == 1)
-        )
+        if is_alone_in_bare and (parent == layout.skills_folder or any(self.evidence(self.places[0])[:2])):
+            return True
+        return super()._is_copy(folder)
 
     def branch_to_follow(self, catalog: Catalog) -> str | None:
         # Aeon's script records `main` even where it fell back to the default branch.

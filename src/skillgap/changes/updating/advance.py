@@ -9,6 +9,7 @@ from skillgap.changes.edits import Files
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import guards, ignore_rules, write_for_git
 from skillgap.changes.locked import Locked, Version
+from skillgap.changes.locked.locked import are_alike
 from skillgap.changes.updating.merge import Conflict, merge_files
 from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import Writes, within
@@ -66,14 +67,14 @@ class Advance:
     @property
     def writes(self) -> Writes:
         """To the skill's folders."""
-        main_files = {place.folder: place.main_file or SKILL_FILE for place in self.locked.places}
+        main_files = {place.folder: place.main_file or SKILL_FILE for place in self.locked.copies}
         by_copy = (within(copy.folder, copy.writes, main_files[copy.folder]) for copy in self.copies if copy.folder)
         return {path: file for writes in by_copy for path, file in writes.items()}
 
     @property
     def load_problems(self) -> list[LoadProblem]:
         locked = self.locked
-        ways = [way for p in locked.places if p.folder in locked.folders for way in p.routes or [p.folder]]
+        ways = [way for place in locked.copies for way in place.routes or [place.folder]]
         return load_problems(self.copies[0].after, ways or [locked.usual_folder])
 
 
@@ -81,7 +82,7 @@ def check_updatable(locked: Locked) -> None:
     locked.check_name()
     if not locked.folders and not is_only_locked(locked):
         raise InputError(locked.absence)
-    if outside := [place.folder for place in locked.places if place.is_outside and place.folder in locked.folders]:
+    if outside := [place.folder for place in locked.copies if place.is_outside]:
         raise InputError(f"{outside[0]} is a link that leads out of the repository")
 
 
@@ -107,6 +108,8 @@ def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str)
 
     def merged(folder: str) -> Copy:
         before = locked.installed(folder, was) if folder else was
+        if not are_alike(was, before) and not any(locked.evidence(locked.copies[0])):
+            raise InputError(f"{folder} is too unlike its source to be taken for a copy of it")
         merge = merge_files(was, before, will_be)
         after = {file.path: file for file in (*merge.files, *guards(new.bundle, merge.files))}
         copy = Copy(folder, before, tuple(after.values()), tuple(edits_in(was, before)), merge.conflicts)

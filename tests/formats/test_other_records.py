@@ -53,16 +53,17 @@ def test_lock_is_read_as_people_save_it(encoding):
     assert json.loads(with_vercel_entry(data, "Tide Tables", None)) == {"version": 1, "skills": {}}
 
 
-@pytest.mark.parametrize("text", ["[]", '{"version": 2}', '{"skills": {"a": {"source": 1}}}', "<<<<<<< ours\n", "{"])
+@pytest.mark.parametrize("text", ["[]", '{"version": 2}', "<<<<<<< ours\n", "{"])
 def test_lock_that_cannot_be_read_is_an_error_that_names_it(text):
     with pytest.raises(InputError, match=r"skills-lock\.json"):
         parse_vercel_lock(text.encode())
 
 
 @given(values)
-def test_entry_of_any_other_shape_is_an_input_error(value):
-    with pytest.raises(InputError, match=r"skills-lock\.json"):
-        parse_vercel_lock(json.dumps({"skills": {"a": value}}).encode())
+def test_entry_of_any_other_shape_is_a_fault_of_that_entry_alone(value):
+    (fault,) = parse_vercel_lock(json.dumps({"skills": {"a": value}}).encode()).values()
+
+    assert fault.startswith("skills-lock.json, ")
 
 
 def test_marked_file_is_spelled_as_gh_spells_it():

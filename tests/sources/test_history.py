@@ -23,7 +23,9 @@ def test_history_gives_the_commits_and_contents_of_one_skill(tmp_path, spelling)
     assert [each.id for each in history.commits(["skills/tides"])] == [second, first]
     assert [(c.id, c.author, c.subject) for c in history.commits([""], after=other)] == [(second, "Operator", "Change")]
     assert [tree.read([PATH])[PATH].split()[-1] for tree in history.trees(["skills/tides"])] == [b"Two", b"One"]
-    assert history.blobs(PATH) == [(each, git(folder, "rev-parse", f"{each}:{PATH}")) for each in (second, first)]
+    assert [(each.commit, each.blob) for each in history.life([PATH])] == [
+        (one, git(folder, "rev-parse", f"{one}:{PATH}")) for one in (second, first)
+    ]
     assert (history.holds(first), history.holds(aside)) == (True, False)
 
 

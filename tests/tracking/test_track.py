@@ -1,9 +1,10 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 
-from skillgap.index.index import listed_sources
+from skillgap import index as skillgap_index
 from support.cli import skillgap, write_files
 from support.repos import commit, git, skill, skill_text, snapshot
 
@@ -103,7 +104,7 @@ def test_own_skills_are_left_alone(project):
 def test_skill_that_others_copied_from_the_project_is_its_own(project):
     dated(2019, project.root, {f"{FOLDER}/SKILL.md": tides()})
 
-    assert "had it first" in project.track()[FOLDER]["note"]
+    assert "had it first" in project.track()[FOLDER]["notes"][0]
 
 
 def test_version_is_told_by_all_files_and_found_under_a_former_name(project):
@@ -117,7 +118,7 @@ def test_version_is_told_by_all_files_and_found_under_a_former_name(project):
     row = project.track()[folder]
     project.run("update")
 
-    assert (row["match"], row["commit"], row["note"]) == ("exact", wanted, "now at skills/coast")
+    assert (row["match"], row["commit"], row["notes"]) == ("exact", wanted, ["now at skills/coast"])
     assert (project.root / folder / "a.py").read_text() == "print(2)\n"
 
 
@@ -133,7 +134,7 @@ def test_copies_get_one_entry_at_the_older_version(project):
 def test_main_file_copied_alone_does_not_conflict_with_the_rest(project):
     dated(2023, project.source, {"skills/tides/SKILL.md": tides(s2="* Two."), "skills/tides/a.md": "One.\n"})
     commit(project.root, {f"{FOLDER}/SKILL.md": tides(s2="* Two.")})
-    assert "SKILL.md alone" in project.track()[FOLDER]["note"]
+    assert "SKILL.md alone" in project.track()[FOLDER]["notes"][0]
     commit(project.source, {"skills/tides/SKILL.md": tides(s2="* Three."), "skills/tides/a.md": "Two.\n"})
 
     project.run("update")
@@ -147,7 +148,7 @@ def test_person_names_the_source_of_one_that_was_missed(project):
     assert project.track()[".claude/skills/sea"]["match"] is None
 
     assert project.track("sea", "--from", "acme/kit")[".claude/skills/sea"]["match"] == "edited"
-    assert "no version" in project.track("a", "--from", "acme/kit", code=1)[".claude/skills/a"]["note"]
+    assert "no version" in project.track("a", "--from", "acme/kit", code=1)[".claude/skills/a"]["notes"][0]
     assert "is no skill of this project" in project.run("track", "docs", code=1).err
     assert [entry["folder"] for entry in project.lock()] == [".claude/skills/sea"]
 
@@ -156,7 +157,7 @@ def test_source_that_cannot_be_read_is_no_proof_that_a_skill_is_the_projects_own
     commit(project.root, {f"{FOLDER}/SKILL.md": tides()})
     project.catalogs = ["--catalog=acme/kit"]
 
-    assert project.track(code=1)[FOLDER]["note"] == "could not read acme/kit"
+    assert project.track(code=1)[FOLDER]["notes"] == ["could not read acme/kit"]
 
 
 def test_skills_that_came_with_a_fork_are_left_to_its_merges(world):
@@ -172,7 +173,8 @@ def test_skills_that_came_with_a_fork_are_left_to_its_merges(world):
 def test_index_leads_to_a_source_that_nobody_named(world, tmp_path):
     world.publish("acme/kit", {"skills/tides/SKILL.md": tides()})
     world.publish("acme/kit", {"skills/tides/SKILL.md": tides(s1="* Ask the moon.")})
-    settings = json.dumps({"index_add": ["acme/kit"], "index_skip": listed_sources()})
+    listed = Path(skillgap_index.__file__).with_name("sources.txt").read_text().split()
+    settings = json.dumps({"index_add": ["acme/kit"], "index_skip": listed})
     commit(tmp_path / "app", {".claude/skills/sea/SKILL.md": tides("sea"), ".github/skillgap.yml": settings})
 
     row = world.skillgap("track", "--json", cwd=tmp_path / "app", env={"SKILLGAP_INDEX": ""}).json

@@ -13,7 +13,7 @@ from skillgap.host.deadline import side_by_side
 from skillgap.model import SKILL_FILE
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree, NoSuchRefError
-from skillgap.sources.history import History, folder_name, prefetch
+from skillgap.sources.history import History, folder_name, is_called, prefetch
 from skillgap.sources.source import Source, read_source
 from skillgap.sources.tree import Tree
 
@@ -188,11 +188,14 @@ class Upstream:
             if locked.is_at(newest := self.newest(locked)):
                 return newest
             places = list(dict.fromkeys([newest.path, *places]))
-        # If one skill is behind, others will be, and all their versions come in one request.
-        self.history.fetch({dirname(path) for each in self._skills for path in self._own_places(each)})
+        if not self.history.fetched:
+            # If one skill is behind, others will be, and all their versions come in one request.
+            self.history.fetch({dirname(path) for each in self._skills for path in self._own_places(each)})
         if found := self._search_at(locked, places):
             return found
-        earlier = {revision.path for revision in self.history.life([*places, *self._former_places(locked)])}
+        # Older records of Vercel's have no path.
+        namesakes = (path for path in self.history.paths if is_called(path, locked.entry.skill_name))
+        earlier = {revision.path for revision in self.history.life([*places, *namesakes])}
         return self._search_at(locked, sorted(earlier.difference(places)))
 
     def _own_places(self, locked: Locked) -> list[str]:
@@ -201,11 +204,6 @@ class Upstream:
         if (path := locked.entry.source_path) and path in paths:
             return [path]
         return [path for path in paths if folder_name(path) == locked.entry.skill_name.lower()]
-
-    def _former_places(self, locked: Locked) -> list[str]:
-        """Older records of Vercel's have no path, and `acme-orgs` may have been in `skills/orgs` at the time."""
-        name = locked.entry.skill_name.lower()
-        return sorted(path for path in self.history.paths if f"-{folder_name(path)}-" in f"-{name}-")
 
     def _search_at(self, locked: Locked, places: list[str]) -> Version | None:
         trees = self.history.trees({dirname(path) for path in places})

@@ -1,7 +1,7 @@
 """`skillgap track`"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from datetime import date
 from pathlib import Path
@@ -23,8 +23,9 @@ from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.layouts.places import Place
 from skillgap.sources.address import parse_address
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_recorded_source, with_mirror
+from skillgap.sources.history import folder_name, history_of
 from skillgap.tracking.census import Census, is_installed, take_census
-from skillgap.tracking.track import Trace, Tracker, entries_to_write, inherited
+from skillgap.tracking.track import Trace, Tracker, entries_to_write
 
 
 @click.command("track")
@@ -51,21 +52,23 @@ def command(
     layout, mirrors = layout_of(repo, settings), catalogs or catalogs_in(settings, repo)
     with nullcontext() if dry_run else sole_writer(repo, f"track {paths} {source}"):
         census = take_census(layout)
-        tracker, places = Tracker(census.view, mirrors, timestamp(today), progress), _chosen(census, paths)
+        places = _chosen(census, paths)
         if layout.upstream and places and not paths:
-            theirs = inherited(places, with_mirror(Catalog.github(layout.upstream), mirrors))
-            progress(f"{len(theirs)} skill(s) came with {layout.upstream}, and are left to your merges of it.")
-            places = [place for place in places if place not in theirs]
+            progress(f"The skills that came with {layout.upstream} are left to your merges of it.")
+            theirs = set(map(folder_name, history_of(with_mirror(Catalog.github(layout.upstream), mirrors)).paths))
+            places = [place for place in places if place.name.lower() not in theirs]
         index = None if catalogs or source else open_index(settings, today, index_progress())
+        tracker = Tracker(census.view, places, mirrors, timestamp(today))
+        progress(f"Looking for the sources of {len(places)} skill folder(s) ...")
         if source:
-            traces = tracker.trace_to(places, parse_address(source, Path.cwd()))
+            traces = tracker.trace_to(parse_address(source, Path.cwd()))
         else:
-            traces = tracker.trace(places, index, () if catalogs else _known_sources(census, mirrors))
+            traces = tracker.trace(index, () if catalogs else _known_sources(census))
         lock, entries = lock_file(census.view.read), entries_to_write(census.view, traces)
         if entries and not dry_run:
             write_files(repo, {lock: with_entries(census.view.read(lock), entries)})
     for warning in (
-        *tracker.warnings,
+        *sorted(tracker.unread.values()),
         *(index.warnings if index else ()),
         *ignore_warnings(repo, [lock] * bool(entries)),
     ):
@@ -106,13 +109,12 @@ def _chosen(census: Census, paths: Sequence[str]) -> list[Place]:
     return list(chosen)
 
 
-def _known_sources(census: Census, mirrors: tuple[Catalog, ...]) -> list[Catalog]:
+def _known_sources(census: Census) -> Iterator[Catalog]:
     """Who took one skill from a source may have taken another, which it has dropped since."""
-    layout, known = census.view.layout, []
-    for name in sorted({*read_trust_list(layout).entries, *(row.source for row in census.rows if row.source)}):
+    layout = census.view.layout
+    for name in (*sorted(read_trust_list(layout).entries), *(row.source for row in census.rows if row.source)):
         with suppress(InputError):
-            known.append(with_mirror(parse_recorded_source(name, layout.root), mirrors))
-    return list({catalog.name.lower(): catalog for catalog in reversed(known)}.values())
+            yield parse_recorded_source(name, layout.root)
 
 
 def _show(traces: Sequence[Trace], as_json: bool) -> None:
@@ -120,22 +122,23 @@ def _show(traces: Sequence[Trace], as_json: bool) -> None:
         for trace, place in ((each, place) for each in traces for place in each.places):
             source, commit = (trace.entry.source_repo, trace.entry.commit_sha) if trace.entry else (None, None)
             found = {"match": trace.match, "source": source, "commit": commit, "behind": trace.behind}
-            emit_json({"name": place.name, "path": place.folder, **found, "note": trace.note, "also_in": trace.also_in})
+            emit_json(
+                {"name": place.name, "path": place.folder, **found, "notes": trace.notes, "also_in": trace.also_in}
+            )
         return
     if rows := [_cells(trace, trace.entry) for trace in traces if trace.entry]:
         table(("Skill", "Copy", "Source", "Version", "Note"), rows)
     for trace in traces:
-        if trace.note and not trace.entry:
-            say(f"{trace.places[0].folder} is left alone: {trace.note}.")
-    if names := sorted({trace.places[0].name for trace in traces if not trace.entry and not trace.note}):
+        if trace.notes and not trace.entry:
+            say(f"{trace.places[0].folder} is left alone: {trace.notes[0]}.")
+    if names := sorted({trace.places[0].name for trace in traces if not trace.entry and not trace.notes}):
         say(f"Found in no source that was searched, and left alone: {', '.join(names)}.")
 
 
 def _cells(trace: Trace, entry: LockEntry) -> tuple[object, ...]:
     state = {True: "behind", False: "current", None: "not compared"}[trace.behind]
-    notes = [trace.note, f"also in {len(trace.also_in)} other source(s)" if trace.also_in else ""]
     folders, version = [place.folder for place in trace.places], f"{(entry.commit_sha or '')[:7]}, {state}"
-    return folders, trace.match, entry.source_repo, version, list(filter(None, notes))
+    return folders, trace.match, entry.source_repo, version, list(trace.notes)
 
 
 def _next_steps(layout: Layout, traces: Sequence[Trace]) -> list[str]:

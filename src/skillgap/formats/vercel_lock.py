@@ -32,19 +32,26 @@ class VercelEntry(msgspec.Struct, frozen=True, rename="camel"):
 
 class _Lock(msgspec.Struct):
     version: int = VERSION
-    skills: dict[str, VercelEntry] = {}
+    skills: dict[str, Any] = {}
 
 
-def parse_vercel_lock(data: bytes | None) -> dict[str, VercelEntry]:
-    """By the name in the skill's frontmatter."""
+def parse_vercel_lock(data: bytes | None) -> dict[str, VercelEntry | str]:
+    """By the name in the skill's frontmatter. Of a row that is not sound, what is wrong with it."""
     loaded = parse_json(data, VERCEL_LOCK_FILE, {})
     version = loaded.get("version") if isinstance(loaded, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise InputError(f"{VERCEL_LOCK_FILE}: format version {version} is newer than this skillgap. Upgrade it.")
     try:
-        return msgspec.convert(loaded, _Lock).skills
+        return {key: _entry(key, row) for key, row in msgspec.convert(loaded, _Lock).skills.items()}
     except msgspec.ValidationError as error:
         raise InputError(f"{VERCEL_LOCK_FILE}: {error}. Mend it or restore it from git.") from error
+
+
+def _entry(key: str, row: Any) -> VercelEntry | str:
+    try:
+        return msgspec.convert(row, VercelEntry)
+    except msgspec.ValidationError as error:
+        return f"{VERCEL_LOCK_FILE}, {key}: {error}. Mend it or restore it from git."
 
 
 def with_vercel_entry(data: bytes | None, key: str, entry: VercelEntry | None) -> bytes:

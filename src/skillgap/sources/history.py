@@ -16,9 +16,11 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.host.git import Git
 from skillgap.model.skills import SKILL_FILE
+from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.limits import MAX_FILES, MAX_SKILL_FILE_SIZE
 from skillgap.sources.skill_folder import list_skill_folder
+from skillgap.sources.source import read_source
 from skillgap.sources.tree import Tree, day_of
 
 MAX_COMMITS = 300
@@ -68,6 +70,11 @@ def folder_name(path: str) -> str:
     return posixpath.basename(posixpath.dirname(path)).lower()
 
 
+def is_called(path: str, name: str) -> bool:
+    """Whether a SKILL.md may be that of a skill of this name. `acme-orgs` may lie in `skills/orgs`."""
+    return f"-{folder_name(path)}-" in f"-{name.lower()}-"
+
+
 def phrases_of(text: str) -> Phrases:
     """Every three words in a row. Layout and punctuation do not count."""
     words = _WORD.findall(text.lower())
@@ -89,7 +96,7 @@ class History:
         self._paths: dict[str, None] = {}
         self._template: Phrases | None = None
         self._phrases: dict[str, Phrases] = {}
-        self._fetched: set[str] = set()
+        self.fetched: set[str] = set()
 
     def commits(self, paths: Iterable[str], after: str | None = None, until: str | None = None) -> list[Commit]:
         """Those that changed anything at or below `paths`. The two ends are commits that the history `holds`."""
@@ -97,9 +104,6 @@ class History:
         log = self._log(_literally(paths), f"--max-count={MAX_COMMITS}", *options, until=until)
         rows = (row.split("\x1f", 3) for row in log.decode(errors="replace").split("\0") if row)
         return [Commit(commit, day_of(time), author, subject) for commit, time, author, subject in rows]
-
-    def blobs(self, path: str) -> list[tuple[str, str]]:
-        return [(each.commit, each.blob) for each in self.life([path])]
 
     def holds(self, commit: str) -> bool:
         """False for a commit that only a fork has, or that a forced push dropped."""
@@ -133,10 +137,10 @@ class History:
 
     def fetch(self, folders: Collection[str]) -> None:
         """Download every version of the files in `folders`, in one request."""
-        if self.tip and (new := set(folders) - self._fetched):
+        if self.tip and (new := set(folders) - self.fetched):
             changes = self._changes(_literally(new), "--full-history", f"--max-count={MAX_COMMITS * len(new)}")
             self.tip.download(list(dict.fromkeys(change.blob for change in changes))[:_MAX_DOWNLOAD])
-            self._fetched |= new
+            self.fetched |= new
 
     @property
     def revisions(self) -> list[Revision]:
@@ -185,6 +189,10 @@ class History:
         nearest = self.nearest(own, others)
         return nearest[0].path if nearest and nearest[1] >= SAME_SKILL else None
 
+    def like(self, phrases: Phrases, revisions: Collection[Revision], least: float) -> list[Revision]:
+        theirs = self.phrases(revision.blob for revision in revisions)
+        return [revision for revision in revisions if likeness(phrases, theirs[revision.blob]) >= least]
+
     def nearest(self, phrases: Phrases, revisions: Collection[Revision]) -> tuple[Revision, float] | None:
         """The first of the revisions that are most like a text, and how like it they are."""
         if not revisions:
@@ -198,11 +206,11 @@ class History:
     def phrases(self, blobs: Iterable[str]) -> dict[str, Phrases]:
         """Of each content, by its id. One that is too large for a SKILL.md has none."""
         blobs = set(blobs)
-        sample = self._sample() if self._template is None else []
+        sample = self._sample() if self._template is None and blobs else []
         if self.tip and (new := {*blobs, *sample} - self._phrases.keys()):
             contents = self.tip.blobs(new, MAX_SKILL_FILE_SIZE)
             self._phrases |= {blob: phrases_of(decode(contents.get(blob, b""))) for blob in new}
-        if self._template is None:
+        if sample:
             counts = Counter(phrase for blob in sample for phrase in self._phrases[blob])
             self._template = frozenset(phrase for phrase, count in counts.items() if count > max(2, len(sample) / 4))
         return {blob: self._phrases[blob] for blob in blobs}
@@ -227,6 +235,14 @@ class History:
             return b""
         log = ("log", "--no-use-mailmap", "--no-follow", *options, until or self.tip.commit, "--", *pathspecs)
         return self.tip.git.output(*log, env={"GIT_LITERAL_PATHSPECS": "0"}, limit=_MAX_LOG)
+
+
+def history_of(catalog: Catalog, tree: Tree | None = None) -> History:
+    """Of its default branch, unless a `tree` is open already. An error if it has none."""
+    history = History(tree or read_source(catalog, ask_github=False, choose=lambda _: []).tree)
+    if not history.tip:
+        raise InputError(f"{catalog.name} is a plain folder, which has no history to search")
+    return history
 
 
 def prefetch(skills: Iterable[tuple[Tree, str]]) -> None:

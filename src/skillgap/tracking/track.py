@@ -1,20 +1,22 @@
 """Finds where the skills without a record came from, and makes their lock entries. Nothing is written here."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from posixpath import dirname
 from threading import Semaphore
-from typing import TypeVar
 
 from msgspec import structs
 
 from skillgap.changes.edits import Files
-from skillgap.changes.locked import Locked, View
+from skillgap.changes.locked import Version, View
 from skillgap.changes.locked.own import OwnEntry
-from skillgap.changes.upstream import GoneError, Upstream, with_upstream
+from skillgap.changes.locked.view import is_litter
+from skillgap.changes.upstream import GoneError, Upstream
 from skillgap.errors import InputError, SkillgapError
-from skillgap.formats.lock import LockEntry, content_digest, file_digests
+from skillgap.formats.lock import LockEntry
 from skillgap.host.deadline import side_by_side
 from skillgap.host.git import Git
 from skillgap.index.index import Index
@@ -23,28 +25,23 @@ from skillgap.sources.address import Address, read_address
 from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import Catalog, name_to_record, with_mirror
 from skillgap.sources.git_tree import GitTree
-from skillgap.sources.history import SAME_SKILL, History, folder_name
+from skillgap.sources.history import SAME_SKILL, History, folder_name, history_of, phrases_of
 from skillgap.sources.listing import SKILL_NAME
-from skillgap.sources.source import read_source
 from skillgap.tracking.origins import (
+    FAINT,
     RELATED,
-    Found,
     Match,
-    Opened,
     Sighting,
-    fetch_versions,
-    related_to,
-    shares_its_instructions,
+    Stray,
+    is_optional,
+    leads_for,
     sightings,
     version_of,
 )
-from skillgap.tracking.strays import Stray, leads_for
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _AT_ONCE = 8
 _DAY = 24 * 3600
+_SAME_NAMESAKE = 0.4
 _REHOSTS_EDITS = 0.35
 """A re-host's own edits may make its copy this much nearer than the original. With more, it is another skill."""
 
@@ -52,152 +49,133 @@ _REHOSTS_EDITS = 0.35
 @dataclass(frozen=True)
 class Trace:
     places: tuple[Place, ...]
+    notes: tuple[str, ...] = ()
+    """Without an entry, why there is none, unless no source has had its like."""
+    has_failed: bool = False
+    """It is not known to be the project's own: something could not be read."""
     entry: LockEntry | None = None
     match: Match | None = None
     time: int = 0
     """Of the entry's commit."""
     behind: bool | None = None
-    note: str = ""
-    """Without an entry, why there is none, unless no source has had its like."""
     also_in: tuple[str, ...] = ()
-    has_failed: bool = False
-    """It is not known to be the project's own: something could not be read."""
 
 
-@dataclass
 class Tracker:
-    view: View
-    mirrors: tuple[Catalog, ...]
-    when: str
-    progress: Callable[[str], None]
-    warnings: list[str] = field(default_factory=list)
-    _own_history: History | None = None
-
-    def trace(self, places: Sequence[Place], index: Index | None, known: Iterable[Catalog] = ()) -> list[Trace]:
-        """Looks in the catalogs, in the `known` sources, and in those that the index points to."""
-        strays, traces = self._strays(places)
-        leads: dict[Catalog, dict[Stray, set[str]]] = {each: {} for each in self.mirrors}
-        likely: dict[Stray, set[str]] = {}
-        for stray in strays:
-            promising, long_shots = leads_for(stray, index) if index else ([], [])
-            likely[stray] = {skill.origin.name.lower() for skill in promising}
-            for skill in (*promising, *long_shots):
-                catalog = with_mirror(Catalog.github(skill.origin.name), self.mirrors)
-                leads.setdefault(catalog, {}).setdefault(stray, set()).add(skill.path)
-        names = {catalog.name.lower() for catalog in leads}
-        leads |= {catalog: {} for catalog in known if catalog.name.lower() not in names}
-        if strays:
-            self.progress(f"Looking for {len(strays)} skill(s) in the histories of {len(leads)} source(s) ...")
-
-        def look(catalog: Catalog) -> dict[Stray, Sighting]:
-            source = _opened(catalog, read_source(catalog, ask_github=False, choose=lambda _: []).tree)
-            is_searched = catalog in self.mirrors and (not index or catalog.name not in index.sizes)
-            hints = {s: leads[catalog].get(s) or (_nearest_today(s, source) if is_searched else ()) for s in strays}
-            return sightings(source, hints)
-
-        results = dict(zip(leads, _each(look, leads), strict=True)) if strays else {}
-        failures = {catalog: error for catalog, error in results.items() if isinstance(error, SkillgapError)}
-        self.warnings += map(str, failures.values())
-        seen = [each for each in results.values() if isinstance(each, dict)]
-        chosen: dict[Stray, list[Sighting]] = {}
-        for stray in strays:
-            # The one that could not be read may be the original, and a re-host must not take its place.
-            unread = [catalog.name for catalog in failures if catalog.name.lower() in likely[stray]]
-            ranked = _originals_first([each[stray] for each in seen if stray in each])
-            if unread or (not ranked and failures and not index):
-                note = f"could not read {', '.join(unread or (each.name for each in failures))}"
-                traces.append(Trace(stray.places, note=note, has_failed=True))
-            elif not ranked:
-                traces.append(Trace(stray.places))
-            elif why := self._why_own(stray, ranked[0]):
-                traces.append(Trace(stray.places, note=why))
-            else:
-                chosen[stray] = ranked
-        return self._finished(traces, chosen, is_named=False)
-
-    def trace_to(self, places: Sequence[Place], address: Address) -> list[Trace]:
-        """A person has named the source, so a faint likeness will do."""
-        strays, traces = self._strays(places)
-        catalog = with_mirror(address.catalog, self.mirrors)
-        listed = read_address(replace(address, catalog=catalog), ask_github=False)
-        source, named = _opened(catalog, listed.tree), [skill.path for skill in listed.skills if address.narrows]
-        seen = sightings(source, {stray: named or _nearest_today(stray, source) for stray in strays})
-        chosen = {stray: [sighting] for stray, sighting in seen.items() if sighting.likeness >= RELATED / 2}
-        note = f"no version of a skill in {catalog.name} is like it"
-        traces += [Trace(stray.places, note=note, has_failed=True) for stray in strays if stray not in chosen]
-        return self._finished(traces, chosen, is_named=True)
-
-    def _strays(self, places: Sequence[Place]) -> tuple[list[Stray], list[Trace]]:
+    def __init__(self, view: View, places: Sequence[Place], mirrors: tuple[Catalog, ...], when: str) -> None:
+        self._view, self._mirrors, self._when, self._git = view, mirrors, when, Git(view.layout.root)
+        self.unread: dict[str, str] = {}
+        """Why, by the source's name in lower case."""
+        self._unreadable: list[Trace] = []
         strays: dict[tuple[str, str, Files], Stray] = {}
-        unreadable = []
         for place in places:
             try:
-                files = self.view.files_in(place.folder)
+                files = tuple(file for file in view.files_in(place.folder) if not is_litter(file.path))
                 same = strays.get(key := (place.package, place.name, files))
                 strays[key] = Stray((*(same.places if same else ()), place), files, main_document(files, place.folder))
             except InputError as error:
-                unreadable.append(Trace((place,), note=str(error), has_failed=True))
-        return list(strays.values()), unreadable
+                self._unreadable.append(Trace((place,), (str(error),), has_failed=True))
+        self._strays = list(strays.values())
+
+    def trace(self, index: Index | None, known: Iterable[Catalog]) -> list[Trace]:
+        """Looks in the catalogs, in the `known` sources, and in those that the index points to."""
+        leads = {stray: leads_for(stray, index) if index else ([], []) for stray in self._strays}
+        indexed = (Catalog.github(skill.origin.name) for pair in leads.values() for each in pair for skill in each)
+        catalogs = {catalog.name.lower(): catalog for catalog in (*known, *indexed, *self._mirrors) if leads}
+        in_index, turns = {name.lower() for name in index.sizes} if index and leads else set(), Semaphore(_AT_ONCE)
+
+        def look(name: str) -> dict[Stray, Sighting]:
+            try:
+                with turns:
+                    history = history_of(catalogs[name])
+                    hints = {
+                        stray: [skill.path for each in pair for skill in each if skill.origin.name.lower() == name]
+                        if name in in_index
+                        else _nearest_today(stray, history)
+                        for stray, pair in leads.items()
+                    }
+                    return sightings(catalogs[name], history, hints)
+            except SkillgapError as error:
+                self.unread[name] = str(error)
+                return {}
+
+        seen, left, chosen = side_by_side(look, catalogs), [], {}
+        for stray, (promising, _) in leads.items():
+            ranked = _originals_first(stray, [each[stray] for each in seen if stray in each])
+            # The one that could not be read may be the original, and a re-host must not take its place.
+            likely = {skill.origin.name.lower() for skill in promising} if index or ranked else self.unread.keys()
+            if unread := sorted(likely & self.unread.keys()):
+                left.append(Trace(stray.places, (f"could not read {', '.join(unread)}",), has_failed=True))
+            elif not ranked:
+                left.append(Trace(stray.places))
+            elif why := self._why_own(stray, ranked[0]):
+                left.append(Trace(stray.places, (why,)))
+            else:
+                chosen[stray] = ranked
+        return self._with_versions(left, chosen, is_named=False)
+
+    def trace_to(self, address: Address) -> list[Trace]:
+        """A person has named the source, so a faint likeness will do."""
+        catalog = with_mirror(address.catalog, self._mirrors)
+        source = read_address(replace(address, catalog=catalog), ask_github=False)
+        history, named = history_of(catalog, source.tree), [skill.path for skill in source.skills if address.narrows]
+        seen = sightings(catalog, history, {stray: named or _nearest_today(stray, history) for stray in self._strays})
+        chosen = {stray: [sighting] for stray, sighting in seen.items() if sighting.likeness >= FAINT}
+        notes = (f"no version of a skill in {catalog.name} is like it",)
+        left = [Trace(stray.places, notes, has_failed=True) for stray in self._strays if stray not in chosen]
+        return self._with_versions(left, chosen, is_named=True)
 
     def _why_own(self, stray: Stray, first: Sighting) -> str | None:
-        name, git = first.source.catalog.name, Git(self.view.layout.root)
+        """Others copy from projects too. A shallow clone makes the skill look younger than it is."""
+        name, git = first.catalog.name, self._git
         if name.lower() == (git.github_name(git.main_remote() or "") or "").lower():
-            return "it is this project's own"
-        # Others copy from projects too. A shallow clone makes the skill look younger, which does no harm.
+            return "this project is its source"
         with suppress(SkillgapError):
-            if commit := git.commit_of("HEAD"):
-                self._own_history = self._own_history or History(GitTree(git, commit))
-                history = self._own_history
-                revisions = [each for each in history.revisions if each.name == stray.name.lower()]
-                if any(each.time < first.since - _DAY for each in related_to(stray.phrases, revisions, history)):
-                    return f"{name} has its like, but this project had it first"
+            revisions = [each for each in self._own_history.revisions if each.name in stray.names]
+            if any(
+                each.time < first.since - _DAY for each in self._own_history.like(stray.phrases, revisions, RELATED)
+            ):
+                return f"{name} has its like, but this project had it first"
         return None
 
-    def _finished(self, traces: list[Trace], chosen: dict[Stray, list[Sighting]], *, is_named: bool) -> list[Trace]:
-        by_source: dict[Opened, list[Stray]] = {}
-        for stray, ranked in chosen.items():
-            by_source.setdefault(ranked[0].source, []).append(stray)
+    @cached_property
+    def _own_history(self) -> History:
+        return History(GitTree(self._git, "HEAD"))
 
-        def trace_one(stray: Stray) -> Trace:
-            first, *others = chosen[stray]
-            try:
-                fetch_versions(first.source, [chosen[each][0] for each in by_source[first.source]])
-                found = version_of(stray, first)
-                if not is_named and not shares_its_instructions(stray, found.version):
-                    return Trace(stray.places, note=f"only its frontmatter is like a skill of {found.version.source}")
-                entry, also_in = self._entry(stray, first.source, found), (each.source.catalog.name for each in others)
-            except SkillgapError as error:
-                return Trace(stray.places, note=str(error), has_failed=True)
-            note = f"SKILL.md alone, without {len(found.lacks)} other file(s)" if found.lacks else ""
-            return Trace(stray.places, entry, found.match, found.time, note=note, also_in=tuple(also_in))
+    def _with_versions(self, left: list[Trace], chosen: dict[Stray, list[Sighting]], *, is_named: bool) -> list[Trace]:
+        def of_one_source(catalog: Catalog) -> list[Trace]:
+            seen = {stray: ranked for stray, ranked in chosen.items() if ranked[0].catalog == catalog}
+            folders = {dirname(each.path) for ranked in seen.values() for each in ranked[0].revisions}
+            traces = []
+            for stray, ranked in seen.items():
+                try:
+                    ranked[0].history.fetch(folders)
+                    traces.append(self._at_its_version(stray, ranked, is_named))
+                except SkillgapError as error:
+                    traces.append(Trace(stray.places, (str(error),), has_failed=True))
+            skills = [OwnEntry(self._view, trace.entry) for trace in traces if trace.entry]
+            upstream = Upstream(skills, (catalog,), ask_github=True)
+            return [_beside_today(t, OwnEntry(self._view, t.entry), upstream) if t.entry else t for t in traces]
 
-        groups = side_by_side(lambda strays: list(map(trace_one, strays)), by_source.values())
-        found = [trace for group in groups for trace in group]
-        by_entry = {id(trace.entry): trace for trace in found}
-        skills = [OwnEntry(self.view, trace.entry) for trace in found if trace.entry]
-        sources = (*(source.catalog for source in by_source), *self.mirrors)
-        compared = with_upstream(skills, sources, lambda s, up: _beside_today(by_entry[id(s.entry)], s, up))
-        return sorted(
-            [*traces, *compared, *(t for t in found if not t.entry)], key=lambda trace: trace.places[0].folder
-        )
+        groups = side_by_side(of_one_source, {ranked[0].catalog for ranked in chosen.values()})
+        traces = (*self._unreadable, *left, *(trace for group in groups for trace in group))
+        return sorted(traces, key=lambda trace: trace.places[0].folder)
 
-    def _entry(self, stray: Stray, source: Opened, found: Found) -> LockEntry:
-        """Its digests are those of the source's version, so an edit stays an edit."""
-        version, name = found.version, stray.name
-        digests = file_digests(file for file in version.bundle.files if file.path not in found.left_out)
-        return LockEntry(
-            skill_name=name if SKILL_NAME.fullmatch(name) else re.sub(r"[^A-Za-z0-9]+", "-", f"skill-{name}")[:100],
-            source_repo=name_to_record(source.catalog, self.view.layout.root),
-            source_path=version.path,
-            branch=source.tip.branch(),
-            commit_sha=version.tree.commit,
-            imported_at=self.when,
-            digest=content_digest(digests),
-            files=digests,
-            folder=stray.places[0].folder,
-            default_branch=source.tip.asked_branch is None,
-            left_out=found.left_out or None,
-        )
+    def _at_its_version(self, stray: Stray, ranked: list[Sighting], is_named: bool) -> Trace:
+        """The entry's digests are those of the source's version, so an edit stays an edit."""
+        (version, match, time), place = version_of(stray, ranked[0]), stray.places[0]
+        if not is_named and not _shares_instructions(stray, version):
+            return Trace(stray.places, (f"only its frontmatter is like that of a skill in {version.source}",))
+        left_out = tuple(sorted(stray.never_copied([file.path for file in version.bundle.files])))
+        name = place.name if SKILL_NAME.fullmatch(place.name) else re.sub(r"(?a)\W+", "-", f"skill-{place.name}")[:100]
+        is_default = version.tree.asked_branch is None
+        blank = LockEntry(name, folder=place.folder, default_branch=is_default, left_out=left_out or None)
+        version = replace(version, source=name_to_record(ranked[0].catalog, self._view.layout.root))
+        entry = OwnEntry(self._view, blank).moved_to(version, self._when).entry
+        lacks = sum(not is_optional(each) for each in left_out)
+        notes = (f"SKILL.md alone, without {lacks} other file(s)",) if lacks else ()
+        also_in = tuple(each.catalog.name for each in ranked[1:])
+        return Trace(stray.places, notes, entry=entry, match=match, time=time, also_in=also_in)
 
 
 def entries_to_write(view: View, traces: Sequence[Trace]) -> list[LockEntry]:
@@ -212,50 +190,34 @@ def entries_to_write(view: View, traces: Sequence[Trace]) -> list[LockEntry]:
     return sorted(entries, key=lambda entry: entry.folder or "")
 
 
-def inherited(places: Sequence[Place], upstream: Catalog) -> list[Place]:
-    """The skills that came with a fork. Merging its upstream updates them."""
-    history = History(read_source(upstream, ask_github=False, choose=lambda _: []).tree)
-    names = set(map(folder_name, history.paths))
-    return [place for place in places if place.name.lower() in names]
-
-
-def _opened(catalog: Catalog, tree: object) -> Opened:
-    if not isinstance(tree, GitTree) or not (history := History(tree)).tip:
-        raise InputError(f"{catalog.name} is a plain folder, which has no history to search")
-    return Opened(catalog, history.tip, history)
-
-
-def _nearest_today(stray: Stray, source: Opened) -> list[str]:
-    nearest = source.history.nearest(stray.phrases, source.history.newest)
+def _nearest_today(stray: Stray, history: History) -> list[str]:
+    nearest = history.nearest(stray.phrases, history.newest)
     return [nearest[0].path] if nearest else []
 
 
-def _originals_first(seen: Sequence[Sighting]) -> list[Sighting]:
+def _originals_first(stray: Stray, seen: Sequence[Sighting]) -> list[Sighting]:
     """The original had it first. Dates can be forged, which is why this gives no trust."""
-    least = max([SAME_SKILL, *(each.likeness - _REHOSTS_EDITS for each in seen)])
-    contenders = (each for each in seen if each.likeness >= least)
-    return sorted(contenders, key=lambda each: (each.since, -each.likeness, len(each.source.history.paths)))
+    best = max((each.likeness for each in seen), default=0)
+    is_namesake = any(each.name in stray.names for sighting in seen for each in sighting.revisions)
+    if best < (_SAME_NAMESAKE if is_namesake else SAME_SKILL):
+        return []
+    contenders = (each for each in seen if each.likeness >= max(RELATED, best - _REHOSTS_EDITS))
+    return sorted(contenders, key=lambda each: (each.since, -each.likeness, len(each.history.paths)))
 
 
-def _beside_today(trace: Trace, locked: Locked, upstream: Upstream) -> Trace:
-    behind: bool | None
+def _shares_instructions(stray: Stray, version: Version) -> bool:
+    """A skill that borrows another's name and description, and says its own things, is no copy."""
+    ours, theirs = phrases_of(stray.document.body), phrases_of(main_document(version.bundle.files).body)
+    return len(ours & theirs) >= RELATED * min(len(ours), len(theirs))
+
+
+def _beside_today(trace: Trace, locked: OwnEntry, upstream: Upstream) -> Trace:
+    """The entry gets the name that its source has today, which is the one to trust."""
     try:
         newest = upstream.newest(locked)
         is_renamed = folder_name(newest.path) != folder_name(locked.entry.source_path or "")
-        behind, note = not locked.is_at(newest), f"now at {newest.folder}" if is_renamed else ""
+        notes = (*trace.notes, f"now at {newest.folder}") if is_renamed else trace.notes
+        entry = structs.replace(locked.entry, source_repo=newest.source)
+        return replace(trace, entry=entry, behind=not locked.is_at(newest), notes=notes)
     except SkillgapError as error:
-        behind, note = isinstance(error, GoneError) or None, str(error)
-    return replace(trace, behind=behind, note="; ".join(filter(None, (trace.note, note))))
-
-
-def _each(work: Callable[[Item], Result], items: Collection[Item]) -> list[Result | SkillgapError]:
-    turns = Semaphore(_AT_ONCE)
-
-    def attempt(item: Item) -> Result | SkillgapError:
-        with turns:
-            try:
-                return work(item)
-            except SkillgapError as error:
-                return error
-
-    return side_by_side(attempt, items)
+        return replace(trace, behind=isinstance(error, GoneError) or None, notes=(*trace.notes, str(error)))

@@ -12,6 +12,7 @@ from msgspec import structs
 
 from skillgap.changes.edits import Files
 from skillgap.changes.locked.locked import Locked, Version
+from skillgap.changes.locked.own import OwnEntry
 from skillgap.changes.locked.view import View
 from skillgap.formats.lock import LockEntry
 from skillgap.formats.vercel_lock import (
@@ -40,7 +41,12 @@ _IN_GIT_OR_A_FOLDER = ("github", "gitlab", "git", "local")
 
 def read(view: View, package: str = "") -> list[Locked]:
     rows = parse_vercel_lock(view.read(posixpath.join(package, VERCEL_LOCK_FILE)))
-    return [VercelSkill(view, _as_lock_entry(key, row), key, row, package=package) for key, row in rows.items()]
+    return [
+        OwnEntry(view, LockEntry(folder_name(key)), package=package, fault=row)
+        if isinstance(row, str)
+        else VercelSkill(view, _as_lock_entry(key, row), key, row, package=package)
+        for key, row in rows.items()
+    ]
 
 
 def _as_lock_entry(key: str, row: VercelEntry) -> LockEntry:

@@ -10,7 +10,7 @@ from skillgap.answers.repository import Repository
 from skillgap.catalogs.search import Found
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.judge.decision import TOP, best_first, qualifies, top_three
-from skillgap.judge.families import originals_only, without_repeats, without_upstarts
+from skillgap.judge.families import originals_only, without_repeats
 from skillgap.judge.gates import Gates
 from skillgap.judge.needs import needed_secrets, secrets_to_grant, sensitive_credentials, tells_of_needs
 from skillgap.layouts.layout import reader_of
@@ -36,8 +36,9 @@ class Examiner:
         known, examined = {c.skill: c for c in listed}, set[Skill]()
         while True:
             candidates = without_repeats(originals_only(known.values(), found.size_of))
-            candidates = without_upstarts(candidates, found.is_from_index)
-            if batch := _next_to_judge(candidates):
+            strangers = {c.skill for c in candidates if found.is_from_index(c.skill) and not c.trusted}
+            candidates = _behind_the_trusted(candidates, strangers)
+            if batch := _next_to_judge(candidates, strangers):
                 known |= {c.skill: c for c in self._by_files(batch, gates, found)}
                 continue
             judged = tuple(c if c.drop or c.runtime else c.dropping("rank", _NOT_JUDGED) for c in candidates)
@@ -87,16 +88,36 @@ class Examiner:
         return None
 
 
-def _next_to_judge(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Those that could still enter the top three, and upstream's, which do not compete for it."""
-    waiting = sorted(best_first(c for c in candidates if not c.drop and not c.runtime), key=lambda c: -c.fit.score)
-    top = top_three([c for c in candidates if c.runtime])
+def _behind_the_trusted(candidates: Sequence[Candidate], strangers: set[Skill]) -> list[Candidate]:
+    """Among thousands, some stranger's skill is always fresher. That must not keep a trusted one from its install."""
+    winner = next((c for c in best_first(candidates) if c.runtime and not c.drop and qualifies(c)), None)
+    ahead = {c.skill for c in candidates if winner and c.sum > winner.sum and not c.drop} & strangers
+    return [c.dropping("rank", "a trusted skill fits as well") if c.skill in ahead else c for c in candidates]
 
-    def could_enter(c: Candidate) -> bool:
-        if len(top) < TOP or c.sum + _BEST_COMPATIBILITY > top[-1].sum:
-            return True
-        return any(c.fit.score > other.fit.score or (qualifies(c) and not other.trusted) for other in top)
+
+def _next_to_judge(candidates: Sequence[Candidate], strangers: set[Skill]) -> list[Candidate]:
+    """Those that could still enter the top three, and upstream's, which do not compete for it.
+
+    The index's strangers compete by their fit alone: with so many, the best sum would go to whichever needs least.
+    """
+    waiting = sorted((c for c in candidates if not c.drop and not c.runtime), key=_likelihood, reverse=True)
+    passed = [c for c in candidates if c.runtime and not c.drop]
+    top = top_three(passed)
+
+    def is_wanted(c: Candidate) -> bool:
+        return qualifies(c) and not any(map(qualifies, passed))
+
+    def could_enter(at: int, c: Candidate) -> bool:
+        if c.skill in strangers:
+            return at + sum(_likelihood(other) >= _likelihood(c) for other in passed) < TOP
+        best = c.sum + _BEST_COMPATIBILITY, c.fit.score, c.trusted
+        return len(top) < TOP or best > (top[-1].sum, top[-1].fit.score, top[-1].trusted) or is_wanted(c)
 
     room = min(TOP, max(0, MOST_JUDGED - sum(bool(c.runtime) for c in candidates)))
     upstream = [c for c in waiting if c.skill.origin.name.lower() == OWN_CATALOG]
-    return [*upstream, *[c for c in waiting if c not in upstream and could_enter(c)][:room]]
+    others = [c for c in waiting if c not in upstream]
+    return [*upstream, *[c for at, c in enumerate(others) if could_enter(at, c)][:room]]
+
+
+def _likelihood(candidate: Candidate) -> tuple[int, float]:
+    return candidate.fit.score, candidate.fit.relevance

@@ -18,7 +18,7 @@ from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import time_limit
 from skillgap.index.index import open_index
 from skillgap.index.refresh import Progress
-from skillgap.judge.decision import in_order
+from skillgap.judge.decision import in_order, qualifies
 from skillgap.judge.gates import Gates
 from skillgap.layouts.installed import as_installed_in
 from skillgap.layouts.layout import Layout
@@ -124,10 +124,11 @@ class Finder:
         gates = Gates(gap, self._repository.operator, self._today, search.covered_by)
         candidates = self._examiner.judged(search.candidates, gates, found)
         asks_directories = self._catalogs.has_directories and gap.takes_another_skill
-        published = (
-            published_answer(kind, gap, candidate, self._repository, self._scripts_lacking(candidate))
-            for candidate, kind in could_answer(gap, candidates, self._repository).items()
-        )
+        kinds = could_answer(gap, candidates, self._repository)
+        shown = list(kinds)
+        if any(found.is_from_index(c.skill) for c in shown):
+            shown.sort(key=lambda c: (not qualifies(c), -c.fit.relevance))
+        published = (published_answer(kinds[c], gap, c, self._repository, self._scripts_lacking(c)) for c in shown)
         return replace(
             search,
             candidates=candidates,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from skillgap.formats.trust import TrustList
-from skillgap.judge.decision import best_first, qualifies
+from skillgap.judge.decision import best_first
 from skillgap.judge.fit.words import split_words
 from skillgap.model import Candidate, Skill
 
@@ -59,21 +59,6 @@ def without_repeats(candidates: Iterable[Candidate]) -> list[Candidate]:
         return one.name.lower() == other.name.lower() or _has_same_instructions(one, other)
 
     return _without(listed, judged, is_repeat, "too much like")
-
-
-def without_upstarts(candidates: Iterable[Candidate], is_from_index: Callable[[Skill], bool]) -> list[Candidate]:
-    """Among thousands, some stranger's skill is always fresher. That must not put it ahead of one that fits better.
-
-    Nor may it take the place of a trusted skill that could be installed.
-    """
-    listed = best_first(candidates)
-    judged = [c for c in listed if c.runtime and not c.drop]
-    dropped = {}
-    for at, c in enumerate(judged):
-        better = (other for other in judged[at + 1 :] if other.fit.score > c.fit.score or qualifies(other))
-        if not c.trusted and is_from_index(c.skill) and (first := next(better, None)):
-            dropped[c.skill] = c.dropping("rank", f"{first.skill.name} fits better, or as well and is trusted")
-    return [dropped.get(c.skill, c) for c in listed]
 
 
 def _without(

@@ -10,6 +10,7 @@ from skillgap.judge.fit.overlap import Overlap
 from skillgap.judge.fit.query import Closeness, Role
 
 _MOST_OTHER_NAME_TERMS = 3
+_MOST_OTHER_JOBS = 2
 _LATE_POSITION = 20
 
 
@@ -37,6 +38,8 @@ class Features(NamedTuple):
     """The description soon comes to a subject of the query."""
     is_not_narrowed: float
     """No other thing narrows the query's first subject, as `smart` does in `smart contract`."""
+    is_general_enough: float
+    """Where it lacks a word of the query, its name gives it no other job: `reddit` may do what `reddit-ads` won't."""
 
 
 def features_of(overlap: Overlap, match: Match, meaning: float, bm25: float) -> Features:
@@ -49,6 +52,7 @@ def features_of(overlap: Overlap, match: Match, meaning: float, bm25: float) -> 
     says_main_part = all(overlap.mentions[concept] for concept in subjects if not concept.is_detail)
     in_name = overlap.of(services, Place.NAME, Closeness.ALIAS)
     first_subject = overlap.of(subjects[:1], Place.OFFER, Closeness.ALIAS)
+    says_all = all(overlap.mentions[concept] for concept in overlap.needed)
     return Features(
         meaning=meaning,
         bm25=bm25,
@@ -63,6 +67,7 @@ def features_of(overlap: Overlap, match: Match, meaning: float, bm25: float) -> 
         name_is_on_topic=says_main_part and 1 - min(1, len(overlap.other_name_terms) / _MOST_OTHER_NAME_TERMS),
         comes_early=says_main_part and 1 - min(1, earliest / _LATE_POSITION),
         is_not_narrowed=says_main_part and _share(not overlap.is_narrowed(mention) for mention in first_subject),
+        is_general_enough=says_all or 1 - min(1, len(overlap.other_jobs) / _MOST_OTHER_JOBS),
     )
 
 

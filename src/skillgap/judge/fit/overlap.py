@@ -136,3 +136,8 @@ class Overlap:
     @cached_property
     def other_name_terms(self) -> set[str]:
         return {self.words[at].term for at in self.others if self.words[at].place is Place.NAME}
+
+    @cached_property
+    def other_jobs(self) -> set[str]:
+        """A word of the name that the description never repeats, such as `acme`, is taken for a publisher's prefix."""
+        return self.other_name_terms & {word.term for word in self.words if word.place is not Place.NAME}

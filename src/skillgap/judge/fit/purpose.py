@@ -49,13 +49,8 @@ def _says_the_second_word(overlap: Overlap) -> bool:
 
 
 def _is_named_for_it(overlap: Overlap) -> bool:
-    """The name holds the subjects, and gives the skill no other job: `acme-rss`, but not `slack-emoji`.
-
-    A word of the name that the description never repeats, such as `acme`, is taken for a publisher's prefix.
-    """
-    described = {word.term for word in overlap.words if word.place is not Place.NAME}
-    has_other_job = bool(overlap.other_name_terms & described)
-    return overlap.says(overlap.subjects, Place.NAME, Closeness.ALIAS) and not has_other_job
+    """The name holds the subjects, and gives the skill no other job: `acme-rss`, but not `slack-emoji`."""
+    return overlap.says(overlap.subjects, Place.NAME, Closeness.ALIAS) and not overlap.other_jobs
 
 
 def _opens_with_it(overlap: Overlap) -> bool:

@@ -54,6 +54,8 @@ _LABELS = {"vercel-labs/agent-skills": "vercel", "anthropics/skills": "anthropic
 class Found:
     """What the catalogs, the directories and the index gave."""
 
+    installs: bool = True
+    """A search that installs nothing can do without GitHub's API."""
     sources: dict[str, Source] = field(default_factory=dict)
     """By the name of their origin."""
     curated: dict[str, str] = field(default_factory=dict)
@@ -189,7 +191,7 @@ class CatalogSearch:
     """The catalogs are read once, at the first search; the directories are asked for every query."""
 
     def __init__(self, catalogs: Sequence[Catalog], settings: Settings | None = None, *, installs: bool = True) -> None:
-        """Without `settings`, no directory is asked. A search that `installs` nothing can do without GitHub's API."""
+        """Without `settings`, no directory is asked."""
         self._catalogs = list({catalog.name.lower(): catalog for catalog in catalogs}.values())
         self._readings: list[Future[Source]] = []
         self._installs = installs
@@ -205,7 +207,9 @@ class CatalogSearch:
         with _time_for_a_catalog():
             self._readings = self._readings or [start(partial(read_source, catalog)) for catalog in self._catalogs]
             asked = {(q, label): start(partial(_ASK[label], q)) for q in queries for label in labels}
-        found = Found(directories={query: dict.fromkeys(labels) for query in queries}, left_out=left_out)
+        found = Found(
+            self._installs, directories={query: dict.fromkeys(labels) for query in queries}, left_out=left_out
+        )
         found.warnings += [_LEFT_OUT.format(label, label.replace(".", "_")) for label in left_out]
         hits = {}
         for (query, label), answer in asked.items():
@@ -215,7 +219,7 @@ class CatalogSearch:
                 found.directories[query][label] = str(error)
         pointed_at = _start_reading_hits(chain(*hits.values()), {catalog.name.lower() for catalog in self._catalogs})
         for catalog, reading in zip(self._catalogs, self._readings, strict=True):
-            _take_catalog(found, catalog, reading, self._installs)
+            _take_catalog(found, catalog, reading)
         _take_hits(found, hits, pointed_at)
         return found
 
@@ -232,17 +236,14 @@ def catalog_search(
     return CatalogSearch(catalogs, settings, installs=installs)
 
 
-def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source], installs: bool) -> None:
+def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source]) -> None:
     label, name = _LABELS.get(catalog.name.lower(), catalog.name), catalog.name
     try:
-        source = reading.result()
+        source = _usable(found, reading.result())
     except SkillgapError as error:
         found.failed[label] = str(error)
     else:
         name = source.origin.name
-        if source.origin.unreachable and not installs:
-            found.warnings.append(_BY_GIT_ALONE)
-            source = _by_git_alone(source)
         found.sources[name] = source
         # The operator cannot mend a stranger's file, and `add --list` names it for one who looks for it.
         for skipped in filter(lambda skipped: skipped.broken, source.skipped):
@@ -253,7 +254,10 @@ def _take_catalog(found: Found, catalog: Catalog, reading: Future[Source], insta
         found.curated[label] = name
 
 
-def _by_git_alone(source: Source) -> Source:
+def _usable(found: Found, source: Source) -> Source:
+    if found.installs or not source.origin.unreachable:
+        return source
+    found.warnings.append(_BY_GIT_ALONE)
     origin = replace(source.origin, unreachable=None)
     return replace(source, origin=origin, skills=tuple(replace(skill, origin=origin) for skill in source.skills))
 
@@ -280,7 +284,7 @@ def _take_sources(found: Found, pointed_at: dict[str, _PointedAt]) -> dict[str, 
     sources = {}
     for name, (slugs, reading) in pointed_at.items():
         try:
-            sources[name] = source = reading.result()
+            sources[name] = source = _usable(found, reading.result())
         except SkillgapError as error:
             found.warnings.append(str(error))
             continue

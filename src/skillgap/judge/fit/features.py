@@ -67,7 +67,7 @@ def features_of(overlap: Overlap, match: Match, meaning: float, bm25: float) -> 
         name_is_on_topic=says_main_part and 1 - min(1, len(overlap.other_name_terms) / _MOST_OTHER_NAME_TERMS),
         comes_early=says_main_part and 1 - min(1, earliest / _LATE_POSITION),
         is_not_narrowed=says_main_part and _share(not overlap.is_narrowed(mention) for mention in first_subject),
-        is_general_enough=says_all or 1 - min(1, len(overlap.other_jobs) / _MOST_OTHER_JOBS),
+        is_general_enough=says_all or not described or 1 - min(1, len(overlap.other_jobs) / _MOST_OTHER_JOBS),
     )
 
 

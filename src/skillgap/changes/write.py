@@ -132,7 +132,8 @@ def _planned(root: Path, writes: Writes) -> Iterator[tuple[str, Node, Node]]:
         old, new = now(path), _as_node(content, now(path))
         if content is not None and old.kind not in ("nothing", new.kind):
             raise InputError(f"could not write {name}: it is a {old.kind}")
-        if old != new:
+        # Where letter case makes no difference, what looks like the same file may be one that this change deletes.
+        if old != new or isinstance(content, SkillFile):
             yield path, old, new
             state[path] = new
 

@@ -17,6 +17,7 @@ from skillgap.vocabulary import read_words
 
 MOST_TO_SWITCH_ON = 2
 _CHARACTERS_PER_MENTION = 1500
+_WORDS_OF_THE_LEAD = 6
 _FEW_SKILLS = 3
 _SHARE_OF_SKILLS = 0.05
 """Words that more skills have are everyday words of this repository, and name no service."""
@@ -36,7 +37,7 @@ def switched_off_answers(
     """Beside a skill that does the job already, only one that fits better still is worth switching on."""
     installed, activity = repository.operator.installed, repository.activity
     found = [(skill.name, fit) for skill, fit in takewhile(lambda pair: pair[0].name != covered_by, fits)]
-    found += [] if covered_by else _fits_by_body(gap, installed.skills)
+    found += [] if covered_by else _fits_by_text(gap, installed.skills)
     # To switch on what the operator runs another way, or has tried and switched off, is no advice.
     passed_over = {_THIS_JOB, (gap.skill or "").lower(), *activity.switched_on}
     passed_over |= set() if gap.is_asked else activity.familiar | activity.failing
@@ -53,8 +54,8 @@ def switched_off_answers(
     return answers
 
 
-def _fits_by_body(gap: Gap, skills: Sequence[OwnSkill]) -> Iterator[tuple[str, Fit]]:
-    """Those that work with a service, though only their bodies name it. None mends a service that is in trouble."""
+def _fits_by_text(gap: Gap, skills: Sequence[OwnSkill]) -> Iterator[tuple[str, Fit]]:
+    """Those whose text has the very words, which the ranker may not credit. None mends a service that is in trouble."""
     words = [word for word in content_words(gap.query) if word != "api"]
     if gap.symptom not in ("wish", "postponed") or set(words) <= read_words("general"):
         return
@@ -64,7 +65,9 @@ def _fits_by_body(gap: Gap, skills: Sequence[OwnSkill]) -> Iterator[tuple[str, F
     if len(counts) > max(_FEW_SKILLS, _SHARE_OF_SKILLS * len(skills)):
         return
     for own in sorted(counts, key=lambda own: -counts[own]):
-        if domains_for("".join(words), own.files):
+        if phrase.search(" ".join(own.skill.description.lower().split()[:_WORDS_OF_THE_LEAD])):
+            yield own.name, Fit(BEST_FIT, 0, f'Its description opens with "{gap.query}".')
+        elif domains_for("".join(words), own.files):
             score = max(GOOD_FIT, gap.lowest_fit)
             yield own.name, Fit(score, 0, f'Its instructions call the service of "{gap.query}".')
         elif counts[own] * _CHARACTERS_PER_MENTION >= len(own.text):

@@ -38,6 +38,7 @@ FORMS = {
     "compatibility": ("compatibility: >\n  Requires Docker and\n  the kiln CLI.", {"bin:docker", "bin:kiln"}),
     "compatibility with an extra": ("compatibility: Requires Docker and optionally ffmpeg.", {"bin:docker"}),
     "compatibility that denies": ("compatibility: Plain Python, no Docker or API key.", set()),
+    "compatibility with a server": ("compatibility: Requires a Kiln server.", {"login:service"}),
     "allowed tools": ("allowed-tools: Bash(docker:*) Read mcp__kiln__fire", set()),
     "empty": ("requires:\nenv: []\nmetadata: {requires: {bins: []}}", set()),
 }

@@ -79,6 +79,7 @@ def test_a_program_is_found_however_it_is_started(path, code):
     ("path", "code"),
     [
         ("a.sh", "# kiln is no longer used\necho 'kiln fire'\ncommand -v kiln\ncat <<END\nkiln fire\nEND"),
+        ("a.md", "```sh\nls --format json|yaml\nls approve|reject|all <id>\n```"),
         ("a.py", "# It runs with no separate KILN_KEY."),
         ("a.sh", "greet() { echo hi; }\ngreet"),
         ("a.py", "import json\n'''import glaze'''\nprint('kiln fire')\nrow['user.name']"),
@@ -166,6 +167,7 @@ def test_a_skill_that_lets_the_agent_start_it_runs_at_a_new_moment():
         ("a.sh", 'go() { "$@"; }\n'),
         ("a.js", "require('child_process').execSync(process.argv[2])\n"),
         ("a.py", "exec(fetch())\n"),
+        ("a.js", "vm.runInNewContext(text)\n"),
         ("hooks/hooks.json", "{,}\n"),
         ("pyproject.toml", "a." * 40_000 + "a = 1\n"),
         ("a.sh", "#!/bin/sh\n" + "ls|" * (MAX_PIPES + 1) + "\n"),

@@ -49,7 +49,7 @@ def parse_dependencies(data: bytes, path: str) -> list[str]:
 def inline_dependencies(script: str, path: str) -> list[Dependency]:
     """Those that a Python script lists in a comment (PEP 723)."""
     block = _INLINE_METADATA.search(script)
-    return list(_named_in(_toml(re.sub(r"(?m)^# ?", "", block[1]), path).get("dependencies"))) if block else []
+    return list(_named_in(parse_toml(re.sub(r"(?m)^# ?", "", block[1]), path).get("dependencies"))) if block else []
 
 
 def _reader(path: str) -> Callable[[bytes, str], Iterator[Dependency]] | None:
@@ -70,7 +70,7 @@ def _of_requirements(data: bytes, path: str) -> Iterator[Dependency]:
 
 
 def _of_pyproject(data: bytes, path: str) -> Iterator[Dependency]:
-    manifest = _toml(decode(data), path)
+    manifest = parse_toml(decode(data), path)
     yield from _named_in(_table(manifest, "project").get("dependencies"))
     for groups in (_table(manifest, "project", "optional-dependencies"), _table(manifest, "dependency-groups")):
         for group in groups.values():
@@ -83,7 +83,7 @@ def _of_pyproject(data: bytes, path: str) -> Iterator[Dependency]:
 
 
 def _of_pipfile(data: bytes, path: str) -> Iterator[Dependency]:
-    manifest = _toml(decode(data), path)
+    manifest = parse_toml(decode(data), path)
     return (
         Dependency(name, key != "packages") for key in ("packages", "dev-packages") for name in _table(manifest, key)
     )
@@ -99,14 +99,14 @@ def _of_go_mod(data: bytes, path: str) -> Iterator[Dependency]:
 
 
 def _of_cargo(data: bytes, path: str) -> Iterator[Dependency]:
-    manifest = _toml(decode(data), path)
+    manifest = parse_toml(decode(data), path)
     for keys in (("dependencies",), ("dev-dependencies",), ("workspace", "dependencies")):
         for name, value in _table(manifest, *keys).items():
             if "path" not in (detail := _table(value)):
                 yield Dependency(str(detail.get("package", name)), "dev-" in keys[0], str(detail.get("git", "")))
 
 
-def _toml(text: str, path: str) -> dict[str, Any]:
+def parse_toml(text: str, path: str) -> dict[str, Any]:
     if _LONG_KEY.search(text):
         raise InputError(f"{path}: a dotted key has more than the limit of {MAX_KEY_PARTS} parts")
     try:

@@ -25,6 +25,7 @@ _NODE_STARTS = re.compile(r"(?:exec|execFile|spawn|execa)(?:Sync|Async)?|\$|Comm
 _PROCESS_MODULE = re.compile(r"""child_process|promisify\([\w.]*exec|["'](?:execa|shelljs|zx)["']|\A(?:Bun|Deno)\Z""")
 # What people call their own function for it, which may lie in another file.
 _HELPER = re.compile(r"(?i)_?(?:run|sh|shell|exec|execute)(?:_?(?:cmd|command|shell))?")
+_RUNS_TEXT = re.compile(r"eval|Function|vm\.Script|(?:vm\.)?runIn\w*Context")
 _NODE_IMPORTS = ("import_statement", "export_statement", "import_require_clause")
 _NODE_PACKAGE = re.compile(r"(?:npm:|jsr:)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)(?:[/@]|\Z)")
 _BUILT_IN = read_words("builtin_modules")
@@ -174,7 +175,7 @@ def read_javascript(code: Code) -> Iterator[Found]:
                 yield _started(value, code.file, line, text_of(node)[:2000])
             elif arguments and _HELPER.fullmatch(name):
                 yield from _given_to_a_helper(_node_value(arguments[0], values), code.file, line)
-            elif arguments and name in ("eval", "Function"):
+            elif arguments and _RUNS_TEXT.fullmatch(name):
                 yield code.unread("the code to run is computed", line, text_of(node))
     # Examples on a page are fragments by design.
     if not code.file.lower().endswith(".md") and (error := next((n for n in nodes if n.type == "ERROR"), None)):

@@ -18,7 +18,11 @@ LANGUAGE_BY_INTERPRETER = {"bash": "shell", "zsh": "shell", "dash": "shell", "py
 SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
 
 # What examples hold and no shell would take: `<owner|org>`, `${{ matrix.os }}`, `json|yaml`, `[options]`.
-_PLACEHOLDER = re.compile(r"(?<!<)<\w[^<>\n]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n]{1,80}\}\}|(?<= )\[[\w-][^\]\n]{0,60}\]")
+_PLACEHOLDER = re.compile(
+    r"(?<!<)<\w[^<>\n]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n]{1,80}\}\}|(?<= )\[[\w-][^\]\n]{0,60}\]"
+    r"|(?<= )--[\w-]++[ =][\w-]++(?:\|[\w-]++)++|(?<= )[\w-]++(?:\|[\w.-]++){2,}+(?= *+(?:$|[-#<\[]))",
+    re.MULTILINE,
+)
 _PROMPT = re.compile(r"^[ \t]*+[$%] (?=\S)((?:.*\\\n)*+.*)|.+", re.MULTILINE)
 _LOGICAL_LINE = re.compile(r"(?:.*\\\n)*+.+")
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
@@ -61,7 +65,8 @@ def looks_like_a_call(words: tuple[str, ...]) -> bool:
 
 def _read(code: Code, whole: bool) -> Iterator[Found]:
     source = code.text.encode(errors="replace")
-    root = parse(_PLACEHOLDER.sub(_masked, code.text) + "\n", "shell")
+    text = _PLACEHOLDER.sub(_masked, code.text) if code.file.lower().endswith(".md") else code.text
+    root = parse(text + "\n", "shell")
     if root.has_error and whole:
         error = next((node for node in walk(root) if node.is_error), root)
         yield code.unread("not valid shell", code.line + row_of(error), code.text)

@@ -61,23 +61,16 @@ _ADDED_ON_THE_WAY = Cue(
     rf"{_GO_BETWEEN} (\w+ ){{0,2}}(injects?|adds|attaches|supplies) (\w+ ){{0,4}}{_CREDENTIAL}",
     rf"{_CREDENTIAL} (is|are) (\w+ )?(injected|added|attached|supplied) (\w+ )?by (\w+ ){{1,2}}{_GO_BETWEEN}",
 )
-_ACCOUNT = Cue(
-    "oauth|(log|sign|signed)[ -]?in(?!-free)|logged[ -]in(?! (`|the |memory))|authenticated|credentials",
-    r"(session|browser) cookies|(an?|active|free) ([\w.]{1,20} ){0,2}account|(entra|entra id|azure|365) tenant",
-)
+_ACCOUNT = Cue("oauth|(log|sign|signed)[ -]?in(?!-free)|logged[ -]in(?! (`|the |memory))|authenticated|credentials")
 # A shell's profile only sets a variable, which a secret of the runner does as well.
 _SAVED_LOGIN = Cue(
     r"(token|key|credential|cookie)s?\W{0,2} ([\w-]{1,20} ){0,3}(from|in|under|at) "
     r"`?~/\.(?!(bash|zsh)(rc|env)\b|(bash_|z)?profile\b)\w+"
 )
-_WALLET = Cue(
-    "(funded|bankr|evm|agent|connected|paying|signing) wallet|wallet (with|funded|signatures?)|private key",
-    "(sign|submit|broadcast)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?|calldata)|(eth|sol) for gas",
-    r"uses bankr|bankr (api )?key|eip-(191|712) sign\w{1,6}",
-)
+_RUNNING_SERVICE = Cue(r"(?<=requires )(an? )?(?!mcp|web|dev)\w{1,20} server")
+_WALLET = Cue("(funded|bankr|evm|agent|connected|paying|signing) wallet|wallet (with|funded|signatures?)|private key")
 _PLAN = Cue(
-    "(paid|pro|premium|enterprise|business) (plan|tier|account|licen[cs]e|cloud)|(active|azure|paid) subscription",
-    "credits",
+    "(paid|pro|premium|enterprise|business) (plan|tier|account|licen[cs]e|cloud)|(active|azure|paid) subscription"
 )
 _DESKTOP = Cue(
     "(macos|windows|mac)[ -]only|(requires|only on) (macos|windows)|desktop app(lication)?|power bi desktop",
@@ -92,6 +85,7 @@ _PHRASES: tuple[tuple[NeedKind, str, Cue | re.Pattern[str], Strength], ...] = (
     ("login", SOME_KEY, _ADDED_ON_THE_WAY, Strength.STATED),
     ("login", SOME_ACCOUNT, _ACCOUNT, Strength.MENTIONED),
     ("login", "saved-credentials", _SAVED_LOGIN, Strength.STATED),
+    ("login", "service", _RUNNING_SERVICE, Strength.MENTIONED),
     ("login", WALLET, _WALLET, Strength.MENTIONED),
     ("paid", PAID_PLAN, _PLAN, Strength.MENTIONED),
     ("paid", "x402", Cue("x402"), Strength.USED),
@@ -105,14 +99,8 @@ _ACCOUNT_SERVICE = Cue(*map(re.escape, _SERVICE_BY_SPELLING))
 _REACHING_A_SERVICE = Cue(r"mcp|oauth|(?<!\.)log ?in|sign in|api (key|token)|access token|bearer|credentials")
 
 _BLOCKCHAIN = Cue(r"on-?chain|on base|usdc|erc-?\d+|ethereum|solana|defi|dao|bankr|evm|nfts?|x402|wallets?")
-_SPENDING = Cue(
-    "buy|sell|swap|trade|stake|mint|bridge|deposit|withdraw|claim|bet|bid|tip|pay|send|transfer|donate",
-    r"(launch|deploy|register) (an? |your )?([\w-]{1,20} ){0,2}(tokens?|coins?|vaults?|names?|agents?)|lend|borrow",
-)
-_SIGNING = Cue(
-    "(sign|submit|broadcast|execute)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?)|eip-(191|712)",
-    "bankr wallet (submit|sign)|use bankr",
-)
+_SPENDING = Cue("buy|sell|swap|trade|stake|mint|bridge|deposit|withdraw|claim|bet|bid|tip|pay|send|transfer|donate")
+_SIGNING = Cue("(sign|submit|broadcast|execute)s? (the |an? |raw |arbitrary ){0,2}(transactions?|txs?)|eip-(191|712)")
 
 _DRAWING = Cue(
     r"(generat|creat)\w{1,3} (\S{1,30} ){0,4}(images?|illustrations?|infographics?|comics?|logos?|banners?)",

@@ -69,7 +69,7 @@ class SkillText:
             elif sentence := next(
                 (s for s in passages[max(0, end - 6) : end][::-1] if command.words[0] in s.text), None
             ):
-                position = sentence.text.index(command.words[0])
+                position = sentence.text.find(f"`{command.words[0]} ") + 1 or sentence.text.index(command.words[0])
                 strength = strength_of_sentence(sentence, position)
                 if not command.program or command.program in KNOWN or _TOLD_TO_RUN.search(sentence.text, 0, position):
                     calls.append((command, Strength.USED if strength is Strength.MENTIONED else strength, False))

@@ -23,7 +23,6 @@ _DEMAND_BEFORE = ClosingCue(
 )
 _MEANS_BEFORE = ClosingCue(
     "use(?! (when|for|this|if))|uses|using|via|through|with|calls?|invoke|load|query|leverages?|powered by",
-    "(stored|saved|cached) (in|at|under)|env(ironment)? var(iable)?s?",
     words_after=3,
 )
 _WITHOUT = ClosingCue("without", words_after=5)
@@ -46,7 +45,6 @@ _NOT_REQUIRED_CELL = re.compile(r"[^\s|]{1,60}+ ?\| \W{0,2}no\W{0,2} ?[|(]")
 _FALLING_BACK = Cue("falls back")
 _CHOICE = Cue(
     r"alternative(ly|s)?|option(?=:)|e\.g|such as|for example|for instance|can also|if you (have|use|want|prefer)",
-    "only (for|if|when|needed)|if (using|needed|the user (has|wants|asks))",
     "if (an? |the |any )?(requests?|calls?) fails?",
 )
 _PROHIBITION = Cue("never|do not|does not|doesn't|don't|must not|avoid|not for")

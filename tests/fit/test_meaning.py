@@ -5,7 +5,7 @@ import pytest
 
 from fit.real_vectors import RecordedEmbedder, Recorder
 from skillgap.formats.settings import Settings
-from skillgap.judge.fit import Matcher
+from skillgap.judge.fit.matcher import Matcher
 from skillgap.model import Origin, Skill
 from skillgap.vocabulary import load_vocabulary
 

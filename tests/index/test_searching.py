@@ -3,9 +3,8 @@ import json
 from hypothesis import given, strategies
 
 from skillgap.host.files import cache_dir
-from skillgap.index.listing import Row
-from skillgap.index.refresh import BRANCH
-from skillgap.index.store import Held, Store
+from skillgap.index.sources import BRANCH
+from skillgap.index.store import Held, Row, Store
 from skillgap.judge.fit.words import terms
 from support.repos import TRUST, cron_state, skill
 from support.world import AGENT, TODAY, refusal

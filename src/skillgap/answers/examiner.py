@@ -9,8 +9,8 @@ from skillgap.answers.published import could_answer
 from skillgap.answers.repository import Repository
 from skillgap.catalogs.search import Found
 from skillgap.formats.settings import OWN_CATALOG
+from skillgap.judge.copies import originals_only, without_repeats
 from skillgap.judge.decision import TOP, best_first, qualifies, top_three
-from skillgap.judge.families import originals_only, without_repeats
 from skillgap.judge.gates import Gates
 from skillgap.judge.needs import needed_secrets, secrets_to_grant, sensitive_credentials, tells_of_needs
 from skillgap.layouts.layout import reader_of

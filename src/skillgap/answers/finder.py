@@ -8,7 +8,6 @@ from pathlib import Path
 from skillgap.answers.examiner import Examiner
 from skillgap.answers.own import covering_skill, keys_for_the_trouble, switched_off_answers
 from skillgap.answers.published import could_answer, published_answer
-from skillgap.answers.ranking import Ranking
 from skillgap.answers.repository import read_repository
 from skillgap.answers.steps import scripts_lacking
 from skillgap.answers.update import update_answer
@@ -17,8 +16,9 @@ from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import time_limit
 from skillgap.index.index import open_index
-from skillgap.index.refresh import Progress
+from skillgap.index.sources import Progress
 from skillgap.judge.decision import in_order, qualifies
+from skillgap.judge.fit.matcher import Ranking
 from skillgap.judge.gates import Gates
 from skillgap.layouts.installed import as_installed_in
 from skillgap.layouts.layout import Layout

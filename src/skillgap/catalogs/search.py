@@ -18,7 +18,7 @@ from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.formats.trust import TrustList
 from skillgap.host.deadline import side_by_side, start, time_left, time_limit
 from skillgap.index.index import Index
-from skillgap.judge.families import likeliest_originals
+from skillgap.judge.copies import likeliest_originals
 from skillgap.judge.fit.words import Phrase
 from skillgap.layouts import layout_of
 from skillgap.model import SKILL_FILE, Origin, Skill, SkillFile

@@ -13,8 +13,7 @@ from skillgap.host.cache import UNUSED_DAYS
 from skillgap.host.deadline import time_left, time_limit
 from skillgap.host.files import cache_folder
 from skillgap.host.locks import exclusive, key_for
-from skillgap.index.refresh import BRANCH, Progress, fetch_published, refresh_sources
-from skillgap.index.sources import is_skipped, uses_index, wanted_sources
+from skillgap.index.sources import BRANCH, Progress, is_skipped, uses_index, wanted_sources
 from skillgap.index.store import DamagedError, Held, Store
 from skillgap.judge.fit.words import Phrase, terms
 from skillgap.model import Skill
@@ -124,9 +123,6 @@ class Index:
         """Those whose SKILL.md has one of these ids in git."""
         return self._skills_with("blob", object_ids)
 
-    def of_sources(self, names: Collection[str]) -> list[Skill]:
-        return self._skills_with("source", names)
-
     def page(self, skill: Skill) -> tuple[bytes, bool] | None:
         """Its SKILL.md, and whether there is code beside it."""
         return self._asked(lambda: self.store.page(skill))
@@ -154,6 +150,9 @@ class Index:
         return self._contents()
 
     def _bring_up_to_date(self, due: list[Held]) -> None:
+        # Imported here, as a search of a fresh index asks no source.
+        from skillgap.index.refresh import fetch_published, refresh_sources
+
         for name, held in self.store.sources().items():
             if not self.publisher and name not in self._own and self._days_since(held.tried) > UNUSED_DAYS:
                 self.store.forget(name)

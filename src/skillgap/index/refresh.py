@@ -1,8 +1,10 @@
 """Brings sources up to date in the store: from the sources themselves, or from a published index."""
 
+import posixpath
 import re
-from collections.abc import Callable, Sequence
-from contextvars import copy_context
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -11,17 +13,19 @@ from threading import Lock
 import msgspec
 
 from skillgap.errors import InputError, ServiceError, SkillgapError
+from skillgap.formats.plaintext import decode
 from skillgap.host.cache import code_version
-from skillgap.host.deadline import time_left, time_limit
+from skillgap.host.deadline import side_by_side, time_left, time_limit
+from skillgap.host.environment import github_server_url, on_enterprise, public_github
 from skillgap.host.files import MEGABYTE, write_atomically
-from skillgap.index.listing import Listing, head_of, public_tree, read_listing
-from skillgap.index.store import DamagedError, Held, Store
+from skillgap.host.git import Git
+from skillgap.index.sources import BRANCH, Progress
+from skillgap.index.store import DamagedError, Held, Listing, Row, Store
 from skillgap.model import REPOSITORY_NAME
+from skillgap.sources.catalog import Catalog
+from skillgap.sources.remote import RemoteTree
+from skillgap.sources.source import source_in
 
-Progress = Callable[[int, int], None]
-"""Is told how many sources are done, and of how many."""
-
-BRANCH = "skillgap-index"
 SOURCE_SECONDS = 60
 MOST_PUBLISHED_SOURCES = 5000
 LARGEST_PUBLISHED_FILE = 50 * MEGABYTE
@@ -30,48 +34,47 @@ _AT_ONCE = 6
 _FILES_AT_ONCE = 50
 _NOT_FOUND = re.compile(r"not found|could not read Username|returned error: (?:401|404|451)")
 _PUBLISHED_FILE = re.compile(rf"({REPOSITORY_NAME.pattern})\.json")
+_CODE = re.compile(r".*\.(?:py|sh|bash|[cm]?[jt]s|rb|go|ps1)", re.IGNORECASE)
 
 
 def refresh_sources(store: Store, due: Sequence[Held], today: date, progress: Progress) -> None:
     """A source that finds no time stays due."""
-    from concurrent.futures import ThreadPoolExecutor, as_completed
+    waiting, writing, outcomes = iter(due), Lock(), list[Held]()
 
-    writing, outcomes = Lock(), []
-
-    def refresh(held: Held) -> Held:
-        try:
-            with time_limit(SOURCE_SECONDS):
-                is_current = held.version and held.version == head_of(held.name) + code_version()
-                listing = None if is_current else read_listing(held.name)
-        except SkillgapError as error:
-            held, listing = _failed(held, error, today), None
-        else:
-            held = _checked(held, today, today)
-        with writing:
-            if listing:
-                _save(store, replace(held, version=listing.commit + code_version()), listing)
-            elif time_left():
-                store.save(held)
-        return held
+    def work(_number: int) -> None:
+        for held in waiting:
+            outcome, listing = _ask(held, today)
+            with writing:
+                if listing:
+                    _save(store, outcome, listing)
+                elif time_left():
+                    store.save(outcome)
+                outcomes.append(outcome)
+                progress(len(outcomes), len(due))
 
     progress(0, len(due))
-    pool = ThreadPoolExecutor(_AT_ONCE)
-    try:
-        for future in as_completed([pool.submit(copy_context().run, refresh, held) for held in due]):
-            outcomes.append(future.result())
-            progress(len(outcomes), len(due))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    side_by_side(work, range(_AT_ONCE))
     # Where every source seems gone, it is the network.
     if not all(held.problem for held in outcomes):
         for held in (held for held in outcomes if held.problem == GONE and held.skills):
             store.save(replace(held, version="", skills=0), rows=())
 
 
+def _ask(held: Held, today: date) -> tuple[Held, Listing | None]:
+    try:
+        with time_limit(SOURCE_SECONDS):
+            if held.version and held.version == _head_of(held.name) + code_version():
+                return _checked(held, today, today), None
+            listing = _read_listing(held.name)
+    except SkillgapError as error:
+        return _failed(held, error, today), None
+    return replace(_checked(held, today, today), version=listing.commit + code_version()), listing
+
+
 def fetch_published(store: Store, publisher: Held, own: set[str], today: date, progress: Progress) -> None:
     """Only the files that changed are downloaded. The sources in `own` are read here, and left alone."""
     try:
-        with public_tree(publisher.name.removesuffix(f"#{BRANCH}"), BRANCH) as tree:
+        with _public_tree(publisher.name.removesuffix(f"#{BRANCH}"), BRANCH) as tree:
             paths = {found[1]: path for path in tree.entries if (found := _PUBLISHED_FILE.fullmatch(path))}
             if not 0 < len(paths) <= MOST_PUBLISHED_SOURCES:
                 raise InputError(f"its branch {BRANCH} must list 1 to {MOST_PUBLISHED_SOURCES:,} sources")
@@ -133,3 +136,33 @@ def _failed(held: Held, error: SkillgapError, today: date) -> Held:
     is_gone = isinstance(error, ServiceError) and bool(_NOT_FOUND.search(str(error)))
     problem = GONE if is_gone else str(error).removeprefix(f"could not read {held.name}: ")
     return replace(held, tried=today.isoformat(), problem=problem, lasting=is_gone or isinstance(error, InputError))
+
+
+def _head_of(name: str) -> str:
+    with tempfile.TemporaryDirectory(prefix="skillgap-") as nowhere:
+        listed = Git(Path(nowhere), is_git_dir=True, anonymous=True).run("ls-remote", _url(name), "HEAD")
+    return listed.partition("\t")[0]
+
+
+@contextmanager
+def _public_tree(name: str, branch: str | None = None) -> Iterator[RemoteTree]:
+    """Without any credential, so that nothing private can enter the index."""
+    with tempfile.TemporaryDirectory(prefix="skillgap-") as scratch:
+        yield RemoteTree(_url(name), branch, None, anonymously_into=Path(scratch))
+
+
+def _read_listing(name: str) -> Listing:
+    with _public_tree(name) as tree:
+        source = source_in(tree, Catalog.github(name))
+        skills = {tree.resolve(skill.path) or skill.path: skill for skill in source.skills}
+        rows = []
+        for path, page in tree.read_each(tree.sizes(skills)):
+            skill, text = skills[path], decode(page) if isinstance(page, bytes) else ""
+            has_code = any(map(_CODE.fullmatch, tree.under(posixpath.dirname(path))))
+            texts = skill.name, skill.title, skill.description, skill.path, skill.selector, skill.keywords
+            rows.append(Row(*texts, tree.object_id(path), has_code, text))
+        return Listing(tree.commit, source.origin.updated, rows)
+
+
+def _url(name: str) -> str:
+    return f"{public_github().server_url if on_enterprise() else github_server_url()}/{name}.git"

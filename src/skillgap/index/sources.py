@@ -1,9 +1,16 @@
 """Which sources the index covers. Being listed gives a source no trust."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from skillgap.formats.settings import Settings
 from skillgap.host.environment import index_switched_off
+
+Progress = Callable[[int, int], None]
+"""Is told how many sources are done, and of how many."""
+
+BRANCH = "skillgap-index"
+"""Where a repository publishes an index."""
 
 
 def wanted_sources(settings: Settings) -> list[str]:

@@ -8,13 +8,16 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
 
 from skillgap.errors import InputError
 from skillgap.host.cache import is_damage
-from skillgap.index.listing import Listing, Row
 from skillgap.judge.fit.words import Phrase, terms
 from skillgap.model import Origin, Skill
+from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, REMOTE_LIMITS
+from skillgap.sources.listing import MAX_DESCRIPTION
 
 _WAIT_SECONDS = 30
 _KEYWORDS_SEARCHED = 50
@@ -38,6 +41,30 @@ _SKILLS = """
 SELECT id, skills.name, title, description, path, selector, keywords, sources.name, head, updated
 FROM skills JOIN sources ON sources.name = source
 """
+# A listing may come from a stranger, and its names end up in commands.
+_ObjectId = Annotated[str, Meta(pattern=r"^[0-9a-f]{40}\Z")]
+_Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}\Z")]
+_Selector = Annotated[str, Meta(pattern=r"^(?:[A-Za-z0-9][A-Za-z0-9_-]*|\./[A-Za-z0-9_./ -]*)\Z")]
+_Line = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f-\x9f]*\Z", max_length=MAX_DESCRIPTION)]
+
+
+class Row(Struct, frozen=True):
+    name: _Name
+    title: _Line
+    description: Annotated[str, Meta(max_length=MAX_DESCRIPTION)]
+    path: _Line
+    selector: _Selector
+    keywords: _Line
+    blob: _ObjectId
+    has_code: bool
+    page: Annotated[str, Meta(max_length=MAX_SKILL_FILE_SIZE)]
+    """Its SKILL.md."""
+
+
+class Listing(Struct, frozen=True):
+    commit: _ObjectId
+    updated: date | None
+    rows: Annotated[list[Row], Meta(max_length=REMOTE_LIMITS.skills)]
 
 
 class DamagedError(InputError):

@@ -1,13 +1,16 @@
-"""Tells a copy of an installed skill under another name."""
+"""Tells copies: of an installed skill, and among the published ones, most of which are re-hosted."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
 
 from skillgap.formats.plaintext import decode
-from skillgap.judge.fit.words import terms
+from skillgap.formats.trust import TrustList
+from skillgap.judge.decision import best_first
+from skillgap.judge.fit.words import split_words, terms
 from skillgap.layouts.installed import OwnSkill
-from skillgap.model import SKILL_FILE, Skill, SkillFile
+from skillgap.model import SKILL_FILE, Candidate, Skill, SkillFile
 
 _SHARED_WORDS_BESIDE_THE_NAME = 0.5
 _SHARED_WORDS_ALONE = 0.8
@@ -15,6 +18,12 @@ _FEWEST_WORDS_ALONE = 6
 _SHARED_LINES = 0.6
 _FEWEST_LINES = 5
 _SHORTEST_LINE = 30
+_ALIKE = 0.7
+# Short instructions can be alike by chance.
+_FEWEST_KEYWORDS = 25
+_MOST_COMPARED = 60
+_MOST_OF_A_FAMILY = 2
+_NO_MAKER = re.compile(r"ai|dev|labs?|skills?|agents?|code|app|io|hq|get|the")
 
 
 class Originals:
@@ -68,3 +77,74 @@ class Originals:
 
 def _long_lines(text: str) -> set[str]:
     return {line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE}
+
+
+def is_copy(one: Skill, other: Skill) -> bool:
+    """The same skill, perhaps edited, or with a publisher's prefix to its name."""
+    names = sorted((_words(skill.name) for skill in (one, other)), key=len)
+    says_the_same = _are_alike(one.description, other.description)
+    if one.name.lower() == other.name.lower() and says_the_same:
+        return True
+    return (names[0] <= names[1] or one.description == other.description) and _has_same_instructions(one, other)
+
+
+def originality(skill: Skill, size_of_source: int) -> tuple[bool, int]:
+    """Less is likelier the original: its description names its owner, or its source is the smaller one."""
+    owner = skill.origin.name.partition("/")[0].lower().removeprefix("get")
+    makers = {word for word in split_words(owner) if not _NO_MAKER.fullmatch(word)}
+    return makers.isdisjoint(_words(skill.description)), size_of_source
+
+
+def likeliest_originals(skills: Iterable[Skill], trust: TrustList, size_of: Callable[[str], int]) -> list[Skill]:
+    """Of skills with the same description, a few: the first may yet fail a gate."""
+    families = defaultdict(list)
+    for skill in sorted(skills, key=lambda s: (s.origin.name not in trust, originality(s, size_of(s.origin.name)))):
+        families[skill.description].append(skill)
+    return [skill for family in families.values() for skill in family[:_MOST_OF_A_FAMILY]]
+
+
+def originals_only(candidates: Iterable[Candidate], size_of: Callable[[str], int]) -> list[Candidate]:
+    """Drops the copies of a skill that is in the running, or only lacks something. A trusted one counts as original."""
+    listed = best_first(candidates)
+    running = [c for c in listed if c.drop in (None, "runtime")][:_MOST_COMPARED]
+    running.sort(key=lambda c: (not c.trusted, originality(c.skill, size_of(c.skill.origin.name))))
+    return _without(listed, running, lambda a, b: a.origin != b.origin and is_copy(a, b), "a copy of")
+
+
+def without_repeats(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Of judged skills with one name, or from one template, the best stays. One that can run comes first."""
+    listed = best_first(candidates)
+    judged = sorted((c for c in listed if c.runtime and c.drop in (None, "runtime")), key=lambda c: bool(c.drop))
+
+    def is_repeat(one: Skill, other: Skill) -> bool:
+        return one.name.lower() == other.name.lower() or _has_same_instructions(one, other)
+
+    return _without(listed, judged, is_repeat, "too much like")
+
+
+def _without(
+    candidates: list[Candidate], by_precedence: list[Candidate], are_kin: Callable[[Skill, Skill], bool], relation: str
+) -> list[Candidate]:
+    leaders: list[Skill] = []
+    dropped = {}
+    for candidate in by_precedence:
+        if leader := next((leader for leader in leaders if are_kin(leader, candidate.skill)), None):
+            dropped[candidate.skill] = candidate.dropping("rank", f"{relation} {leader.name} of {leader.origin.name}")
+        else:
+            leaders.append(candidate.skill)
+    return [dropped.get(candidate.skill, candidate) for candidate in candidates]
+
+
+def _has_same_instructions(one: Skill, other: Skill) -> bool:
+    return len(_words(one.keywords)) >= _FEWEST_KEYWORDS and _are_alike(one.keywords, other.keywords)
+
+
+def _are_alike(one: str, other: str) -> bool:
+    first, second = _words(one), _words(other)
+    shared = len(first & second)
+    return shared >= _ALIKE * (len(first) + len(second) - shared)
+
+
+@lru_cache(maxsize=1000)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(split_words(text))

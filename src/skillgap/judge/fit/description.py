@@ -1,10 +1,12 @@
-"""Cuts a description into passages, and says how much each one tells about the skill."""
+"""A skill's name and description as a row of words, each with how much its place tells about the skill."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from enum import IntEnum
 
-from skillgap.judge.fit.words import content_words, split_words, term
+from skillgap.judge.fit.words import TOWARDS, Phrase, content_words, is_filler, split_words, term, terms
 
 MOST_CHARACTERS = 4000
 ITEM_END = re.compile(r"[,;|•、\uff0c]")
@@ -37,6 +39,10 @@ _DETAILS = re.compile(
     r"with|using|via|through|by|including|includes|covering|covers|following|before|after|when|while|so|then"
 )
 _PAUSE = re.compile(r"[-\u2013\u2014]+|.*[:;]")
+LONGEST_NAME = 200
+# `images and text` and `audio from text` are not `image to text` and `audio to text`.
+_NEVER_IN_A_PHRASE = ("and", "or", "from")
+_BREAK = re.compile(r"[()/:&+\u2013\u2014](?<!c\+)(?<!c\+\+)| - ")
 
 
 class Place(IntEnum):
@@ -116,3 +122,53 @@ def _purpose_end(sentence: str, is_general: Callable[[str], bool]) -> int:
         if specific >= _PURPOSE_WORDS or items >= _PURPOSE_ITEMS or (specific > 2 and _PAUSE.fullmatch(chunk[0])):
             return chunk.end()
     return len(sentence)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    term: str
+    is_general: bool
+    place: Place
+    sentence: int
+    item: int
+    """Counts the stretches between commas. A phrase never spans two."""
+    link: str
+    """The filler word or mark before it; empty if it directly follows the word before."""
+
+
+class Profile:
+    def __init__(self, name: str, title: str, description: str, is_general: Callable[[str], bool]) -> None:
+        self.words: list[Word] = []
+        self._is_general = is_general
+        self._starts: dict[str, list[int]] = defaultdict(list)
+        self._sentence = self._item = 0
+        for label in {terms(label): label for label in (title[:LONGEST_NAME], name[:LONGEST_NAME])}.values():
+            self._add_item(label, Place.NAME)
+            self._sentence += 1
+        for number, sentence in enumerate(affirmed_sentences(description)):
+            for passage, place in passages(sentence, number == 0, is_general):
+                for item in ITEM_END.split(passage):
+                    self._add_item(item, place)
+            self._sentence += 1
+
+    def find(self, phrase: Phrase) -> Iterator[int]:
+        """Each position at which the phrase starts."""
+        for start in self._starts.get(phrase[0], ()):
+            found = self.words[start : start + len(phrase)]
+            is_unbroken = all(word.item == found[0].item and word.link not in _NEVER_IN_A_PHRASE for word in found[1:])
+            if is_unbroken and tuple(word.term for word in found) == phrase:
+                yield start
+
+    def _add_item(self, text: str, place: Place) -> None:
+        for run in _BREAK.split(text):
+            link = ","
+            for word in split_words(run):
+                if is_filler(word):
+                    link = word if link in ("", ",") or word in (*TOWARDS, "from") else link
+                    continue
+                stem = term(word)
+                self._starts[stem].append(len(self.words))
+                self.words.append(Word(word, stem, self._is_general(stem), place, self._sentence, self._item, link))
+                link = ""
+        self._item += 1

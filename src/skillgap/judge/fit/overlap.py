@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from skillgap.judge.fit.description import Place
-from skillgap.judge.fit.profile import Profile
+from skillgap.judge.fit.description import Place, Profile
 from skillgap.judge.fit.query import Closeness, Concept, Reading, Role
 from skillgap.judge.fit.words import terms
 

@@ -8,13 +8,11 @@ from functools import cached_property
 from operator import mul
 
 from skillgap.host.embedding import Embedder, Vector
-from skillgap.judge.fit.by_words import Match, match_of, word_grade
+from skillgap.judge.fit.by_words import Match, is_phrase_of_the_query, match_of, word_grade
+from skillgap.judge.fit.description import Profile
 from skillgap.judge.fit.features import Features, features_of
-from skillgap.judge.fit.index import WordIndex
 from skillgap.judge.fit.overlap import Overlap
-from skillgap.judge.fit.prepared import prepare
-from skillgap.judge.fit.profile import Profile
-from skillgap.judge.fit.purpose import is_phrase_of_the_query
+from skillgap.judge.fit.prepared import WordIndex, prepare
 from skillgap.judge.fit.query import Reading, plain_query, query_reader
 from skillgap.judge.fit.words import terms
 from skillgap.model import Skill

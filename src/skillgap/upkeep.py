@@ -8,10 +8,10 @@ from skillgap.proposals.opening import open_workspace
 from skillgap.updates.apply import apply
 from skillgap.updates.observe import observe
 from skillgap.updates.plan import plan_upkeep
-from skillgap.updates.report import build_report, notify, remember, with_overview
+from skillgap.updates.report import build_report, notify, with_overview
 from skillgap.updates.values import Request, UpkeepReport
 
-__all__ = ["Request", "run"]
+SAVE_SECONDS = 120
 
 _log = logging.getLogger(__name__)
 
@@ -28,8 +28,9 @@ def run(request: Request) -> UpkeepReport:
             report = build_report(request, seen, outcome)
             report, ledger = with_overview(report, outcome.ledger, workspace)
             report, ledger = notify(report, seen, ledger, workspace)
-            if not request.dry_run:
-                remember(seen.stored, ledger, workspace, request.today)
+            if not request.dry_run and workspace.is_worth_saving(seen.stored, ledger, request.today):
+                with time_limit(SAVE_SECONDS):
+                    workspace.save((seen.stored, ledger), {}, "chore: note the state of skill updates")
     except Exception as error:
         _log.debug("the job failed", exc_info=error)
         return report.failing(explain(error))

@@ -141,3 +141,13 @@ def test_version_that_will_not_load_or_cannot_be_read_says_so(world):
     texts = {name: row["pr_text"] for name, row in upkeep(world, "--dry-run").items()}
 
     assert "**Code that could not be read**" in texts["air"] and "**An agent may stumble:**" in texts["tides"]
+
+
+def test_group_that_the_ledger_never_saw_is_taken_up_and_announced(world):
+    lock_skills(world, "air", "moon", minimum_age_days=0, group_updates=True)
+    world.publish(KIT, reworded("air", "moon"))
+    upkeep(world, env={"SLACK_WEBHOOK_URL": ""})
+    world.publish(AGENT, {"memory/search-skill.json": "{}"})
+
+    assert [set(states(world, day=day).values()) for day in (1, 2)] == [{"proposed"}, {"pending"}]
+    assert (len(world.pulls), ["air, moon" in message for message in world.messages]) == (1, [True])

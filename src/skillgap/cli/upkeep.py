@@ -13,7 +13,7 @@ from skillgap.model.changes import skill_on
 from skillgap.report.actions import add_to_summary, set_outputs
 from skillgap.report.wording import render
 from skillgap.sources.catalog import Catalog
-from skillgap.updates.values import UpkeepReport
+from skillgap.updates.values import Request, UpkeepReport
 
 _DETAILS_SHOWN = 5
 
@@ -29,7 +29,7 @@ def command(
     dry_run: bool, no_push: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
 ) -> None:
     """Propose a pull request for each locked skill whose source has a new version."""
-    report = upkeep.run(upkeep.Request(repo, today, catalogs, dry_run, not no_push, progress))
+    report = upkeep.run(Request(repo, today, catalogs, dry_run, not no_push, progress))
     for warning in report.warnings:
         warn(warning)
     if as_json:

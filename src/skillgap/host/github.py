@@ -63,10 +63,10 @@ class Pull:
     open: bool
     merged: bool
     closed: date | None
-    opened_as_draft: bool = False
-    """By this very run."""
     base: str = ""
     title: str = ""
+    opened_as_draft: bool = False
+    """By this very run."""
     lapsed: bool = False
     """No person closed it. Only asked where it matters."""
 
@@ -189,13 +189,13 @@ class PullRequests:
         return _call(f"create the pull request of {branch}", post)
 
     def edit(self, number: int, title: str, body: str) -> None:
-        self._patch(number, {"title": title, "body": body})
+        self._patch(number, title=title, body=body)
 
     def retarget(self, number: int, base: str) -> None:
-        self._patch(number, {"base": base})
+        self._patch(number, base=base)
 
     def withdraw(self, number: int, title: str) -> None:
-        self._patch(number, {"state": "closed", "title": title.removesuffix(WITHDRAWN) + WITHDRAWN})
+        self._patch(number, state="closed", title=title.removesuffix(WITHDRAWN) + WITHDRAWN)
 
     def has_lapsed(self, number: int) -> bool:
         """Whether it was closed with no person deciding against it. If GitHub will not say, a person did."""
@@ -210,7 +210,7 @@ class PullRequests:
         labels = (str(event.get("label")).lower() for event in events if event.get("actor") == closer)
         return closer.get("type") == "Bot" or "base_ref_deleted" in kinds or any("stale" in each for each in labels)
 
-    def _patch(self, number: int, fields: Mapping[str, str]) -> None:
+    def _patch(self, number: int, **fields: str) -> None:
         retrying(lambda: request_json("PATCH", f"/repos/{self.repository}/pulls/{number}", fields))
 
     def set_draft(self, number: int, draft: bool) -> None:
@@ -257,9 +257,7 @@ def _pull(pull: "PullRequest") -> Pull:
     is_open = pull.state == "open"
     merged = not is_open and pull.merged_at is not None
     closed = None if is_open or pull.closed_at is None else pull.closed_at.date()
-    return Pull(
-        pull.number, pull.html_url, pull.head.ref, is_open, merged, closed, base=pull.base.ref, title=pull.title
-    )
+    return Pull(pull.number, pull.html_url, pull.head.ref, is_open, merged, closed, pull.base.ref, pull.title)
 
 
 def _call(

@@ -77,11 +77,8 @@ class Issues:
         """One attempt, since a failed reply does not mean a failed call."""
         return _issues([request_json("POST", self._path, {"title": title, "body": body})])[0]
 
-    def edit(self, number: int, body: str) -> None:
-        retrying(lambda: request_json("PATCH", f"{self._path}/{number}", {"body": body}))
-
-    def close(self, number: int, body: str) -> None:
-        retrying(lambda: request_json("PATCH", f"{self._path}/{number}", {"body": body, "state": "closed"}))
+    def edit(self, number: int, body: str, **more: str) -> None:
+        retrying(lambda: request_json("PATCH", f"{self._path}/{number}", {"body": body, **more}))
 
     @property
     def _path(self) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -73,12 +72,11 @@ def _ensure_issue(issues: Issues, ledger: Ledger, text: str) -> tuple[Issue, Led
     known = ledger.dashboards.get(issues.repository)
     issue = retrying(lambda: _remembered(issues, known) or _found(issues) or issues.create(TITLE, body))
     # Two jobs may each have opened one at the same moment.
-    first, *twins = sorted(filter(_is_marked, issues.opened_by(issue.author, "open")), key=attrgetter("number")) or [
-        issue
-    ]
+    still_open = sorted(filter(_is_marked, issues.opened_by(issue.author, "open")), key=lambda each: each.number)
+    issue, *twins = still_open or [issue]
     for twin in twins:
-        issues.close(twin.number, f"The dashboard is #{first.number}.")
-    issue, body = first, with_ticks(body, ticked(first.body))
+        issues.edit(twin.number, f"The dashboard is #{issue.number}.", state="closed")
+    body = with_ticks(body, ticked(issue.body))
     if issue.open and issue.body.replace("\r\n", "\n").strip() != body:
         issues.edit(issue.number, body)
     return issue, replace(ledger, dashboards={issues.repository: KnownIssue(issue.number, issue.author)})

@@ -64,9 +64,8 @@ class RemoteWorkspace(Workspace):
         except RefusedError as error:
             raise RefusedError(f"the token could not read {self.repository}: {error}", error.status) from error
 
-    def branches(self, prefix: str) -> dict[str, str]:
-        heads = {ref.removeprefix("refs/heads/"): tip for ref, tip in self._refs.items() if ref != SPARE_LEDGER_REF}
-        return {name: commit for name, commit in heads.items() if name.startswith(prefix)}
+    def branches(self) -> dict[str, str]:
+        return {ref.removeprefix("refs/heads/"): tip for ref, tip in self._refs.items() if ref != SPARE_LEDGER_REF}
 
     def fetch_branch(self, name: str) -> None:
         commit = self._fetch(f"refs/heads/{name}")
@@ -101,7 +100,7 @@ class RemoteWorkspace(Workspace):
             except PushRefusedError as error:
                 if self.layout.ledger_file in files:
                     self._keep_spare_ledger(files[self.layout.ledger_file], message)
-                if blocked := why_blocked(self._log_branch, self.branches("")):
+                if blocked := why_blocked(self._log_branch, self.branches()):
                     raise ServiceError(f"the log has no branch: {blocked}, or choose another log_branch.") from error
                 fix = f"Set `log_branch: skillgap-log` in {SETTINGS_FILE} to give the log and ledger their own branch."
                 if self.layout.log_branch:

@@ -20,7 +20,7 @@ class Survey:
             return adds_a_skill(branch) if kind == "install" else kind_of(branch) == kind
 
         self._workspace, self._ledger = workspace, ledger
-        self._tips = {name: tip for name, tip in workspace.branches("").items() if is_ours(name)}
+        self._tips = {name: tip for name, tip in workspace.branches().items() if is_ours(name)}
         self._installed = frozenset(folder.name for folder in workspace.layout.skill_folders() if folder.exists())
         self._pulls: dict[str, Pull | None] = {}
         self._branches: dict[str, Branch] = {}

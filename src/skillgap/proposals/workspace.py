@@ -43,8 +43,8 @@ class Workspace(ABC):
         """None where nothing is pushed."""
 
     @abstractmethod
-    def branches(self, prefix: str) -> dict[str, str]:
-        """The commit of each branch whose name starts so."""
+    def branches(self) -> dict[str, str]:
+        """The commit of each branch."""
 
     @abstractmethod
     def fetch_branch(self, name: str) -> None:
@@ -93,7 +93,7 @@ class Workspace(ABC):
 
     def put_branch(self, name: str, commit: str, replacing: str | None) -> None:
         """Create the branch, or move it only if it still stands at `replacing`."""
-        if blocked := why_blocked(name, self.branches("")):
+        if blocked := why_blocked(name, self.branches()):
             raise InputError(blocked)
         self._put_branch(name, commit, replacing)
 
@@ -139,8 +139,8 @@ class LocalWorkspace(Workspace):
         self.git, self.root, self.worktree = Git(checkout), checkout, worktree
         self.base = self.git.commit_of("HEAD") if worktree else None
 
-    def branches(self, prefix: str) -> dict[str, str]:
-        listing = ("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", f"refs/heads/{prefix}")
+    def branches(self) -> dict[str, str]:
+        listing = ("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads/")
         return dict(map(str.split, self.git.run(*listing).splitlines())) if self.base else {}
 
     def fetch_branch(self, name: str) -> None:

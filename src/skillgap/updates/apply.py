@@ -6,127 +6,122 @@ from dataclasses import replace
 from msgspec import structs
 
 from skillgap.errors import ServiceError, SkillgapError, explain
-from skillgap.formats.ledger import KnownUpdate, Ledger
+from skillgap.formats.ledger import Ledger
 from skillgap.model.changes import Record, Review, UpdateState, skill_on
 from skillgap.proposals.pull_request import ensure_labels
 from skillgap.proposals.workspace import Workspace
 from skillgap.proposing import build, describe, publish, push
 from skillgap.updates.change import Update
-from skillgap.updates.plan import in_state
 from skillgap.updates.values import Observation, Outcome, Plan, as_reason
+
+_UNWRITTEN = "its pull request could not be written. The next run tries again"
 
 _log = logging.getLogger(__name__)
 
 
 def apply(plan: Plan, seen: Observation, workspace: Workspace, *, dry_run: bool) -> Outcome:
     """A dry run gives the text of each pull request, with nothing built."""
-    outcome, room = Outcome(plan.ledger), plan.room
+    work, room = _Work(seen, workspace, dry_run, plan.ledger), plan.room
     for branch in () if dry_run else plan.withdraw:
-        outcome = _withdraw(branch, seen, outcome, workspace)
-        room -= outcome.ledger.proposals[branch].state == "open"
+        room -= not work.withdraw(branch)
     for record in plan.refresh:
-        outcome = _attempt(record, seen, outcome, workspace, dry_run)
+        work.attempt(record)
     for record in plan.queue:
         if room > 0:
-            outcome = _attempt(record, seen, outcome, workspace, dry_run)
+            work.attempt(record)
             # An update that cannot be made takes no room from the next.
-            room -= any(outcome.ledger.updates[name].state != "blocked" for name in record.offers)
-    if dry_run or seen.state.facts.failure:
-        return outcome
-    ledger, notes = ensure_labels(workspace.pulls, outcome.ledger)
-    return replace(outcome, ledger=ledger, warnings=(*outcome.warnings, *notes))
+            room -= any(work.rows[name].state != "blocked" for name in record.offers)
+    if not dry_run and not seen.state.facts.failure:
+        work.ledger, notes = ensure_labels(workspace.pulls, work.ledger)
+        work.warnings += notes
+    ledger = structs.replace(work.ledger, updates=work.rows)
+    return Outcome(ledger, work.texts, work.details, work.errors, work.warnings)
 
 
-def _withdraw(branch: str, seen: Observation, outcome: Outcome, workspace: Workspace) -> Outcome:
-    """It is remembered as forgotten, since no person declined it."""
-    try:
-        if workspace.pulls and (pull := seen.state.facts.pulls.get(branch)):
-            workspace.pulls.withdraw(pull.number, pull.title)
-    except ServiceError as error:
-        warning = f"The pull request of {skill_on(branch)} is obsolete, and could not be closed: {error}."
-        return replace(outcome, warnings=(*outcome.warnings, warning))
-    proposal = structs.replace(outcome.ledger.proposals[branch], state="forgotten")
-    return replace(outcome, ledger=outcome.ledger.with_proposal(branch, proposal))
+class _Work:
+    def __init__(self, seen: Observation, workspace: Workspace, dry_run: bool, ledger: Ledger) -> None:
+        self._seen, self._facts, self._workspace, self._dry_run = seen, seen.state.facts, workspace, dry_run
+        self.ledger, self.rows = ledger, dict(ledger.updates)
+        self.texts: dict[str, str] = {}
+        self.details: dict[str, tuple[str, ...]] = {}
+        self.errors: list[str] = []
+        self.warnings: list[str] = []
 
-
-def _attempt(record: Record, seen: Observation, outcome: Outcome, workspace: Workspace, dry_run: bool) -> Outcome:
-    """An update that cannot be made is blocked. A service that fails is an error. Both are tried again next time."""
-
-    def made(wanted: Record) -> tuple[Update, str, str] | Exception:
-        assert seen.rules
-        change = Update(wanted, seen.rules, seen.today, seen.upstreams)
+    def withdraw(self, branch: str) -> bool:
+        """It is remembered as forgotten, since no person declined it."""
         try:
-            commit, review = ("", Review(())) if dry_run else build(workspace, change)
-            return change, commit, describe(workspace, change, review)
+            if self._workspace.pulls and (pull := self._facts.pulls.get(branch)):
+                self._workspace.pulls.withdraw(pull.number, pull.title)
+        except ServiceError as error:
+            self.warnings.append(f"The obsolete pull request of {skill_on(branch)} could not be closed: {error}.")
+            return False
+        forgotten = structs.replace(self.ledger.proposals[branch], state="forgotten")
+        self.ledger = self.ledger.with_proposal(branch, forgotten)
+        return True
+
+    def attempt(self, record: Record) -> None:
+        """An update that cannot be made is blocked. A service that fails is an error. Both are tried again."""
+        if (error := self._try(record)) is None:
+            return
+        faults = dict.fromkeys(record.offers, error)
+        if isinstance(error, ServiceError):
+            self.errors.append(f"could not propose {', '.join(faults)}: {error}")
+        elif len(faults) > 1:
+            alone = {name: self._try(replace(record, group={name: record.group[name]}), keep=False) for name in faults}
+            faults = {name: fault for name, fault in alone.items() if fault} or faults
+        for name, fault in faults.items():
+            if isinstance(fault, ServiceError):
+                self._move(name, self.rows[name].state, _UNWRITTEN)
+            else:
+                self._move(name, "blocked", f"its update could not be made: {as_reason(explain(fault))}")
+                self.details[name] = fault.details if isinstance(fault, SkillgapError) else ()
+        if others := {name: offer for name, offer in record.group.items() if name not in faults}:
+            self.attempt(replace(record, group=others))
+
+    def _try(self, record: Record, *, keep: bool = True) -> Exception | None:
+        assert self._seen.rules
+        change = Update(record, self._seen.rules, self._seen.today, self._seen.upstreams)
+        try:
+            commit, review = ("", Review(())) if self._dry_run else build(self._workspace, change)
+            text = describe(self._workspace, change, review)
+            if keep and not self._dry_run:
+                self._publish(change, commit, text)
         # Whatever one skill's files provoke, the other skills are still seen to.
         except Exception as error:
-            _log.debug("could not build %s", wanted.branch, exc_info=error)
+            _log.debug("could not propose %s", record.branch, exc_info=error)
             return error
+        if keep:
+            self._note(record, text)
+        return None
 
-    result = made(record)
-    if isinstance(result, Exception) and not isinstance(result, ServiceError) and len(record.group) > 1:
-        alone = {name: made(replace(record, group={name: offer})) for name, offer in record.group.items()}
-        faults = {name: each for name, each in alone.items() if isinstance(each, Exception)}
-        if 0 < len(faults) < len(alone):
-            for name, fault in faults.items():
-                outcome = _failed([name], fault, seen, outcome)
-            record = replace(record, group={name: each for name, each in record.group.items() if name not in faults})
-            result = made(record)
-    if isinstance(result, Exception):
-        return _failed(list(record.offers), result, seen, outcome)
-    change, commit, text = result
-    try:
-        ledger = outcome.ledger if dry_run else _propose(change, commit, text, seen, outcome.ledger, workspace)
-    except SkillgapError as error:
-        return _failed(list(record.offers), error, seen, outcome)
-    texts = {**outcome.texts, **dict.fromkeys(record.offers, text)}
-    return replace(outcome, ledger=_with_offers(ledger, record, seen), texts=texts)
+    def _publish(self, change: Update, commit: str, text: str) -> None:
+        workspace, branch = self._workspace, change.record.branch
+        earlier = self.ledger.proposals.get(branch)
+        if earlier is None or earlier.state != "open":
+            proposal = publish(workspace, self._facts, change, commit, text, self._seen.today)
+            # At once, since the next update may take a while and auto-merge does not wait.
+            self.ledger, _ = ensure_labels(workspace.pulls, self.ledger.with_proposal(branch, proposal))
+            return
+        # The text goes first. Should the push fail, it names abilities that the branch lacks, and never the reverse.
+        if workspace.pulls and earlier.pr:
+            workspace.pulls.edit(earlier.pr, change.title, text)
+        push(workspace, self._facts, branch, commit)
+        self.ledger = self.ledger.with_proposal(branch, structs.replace(earlier, commit=commit))
 
+    def _note(self, record: Record, text: str) -> None:
+        """Those skills are on that branch, and no others."""
+        for name, row in self.rows.items():
+            if offer := record.offers.get(name):
+                group, restless = record.branch if record.group else "", row.due and row.restless_since
+                self.rows[name] = structs.replace(row, offered=offer.version, group=group, restless_since=restless)
+                self.texts[name] = text
+                if row.state == "queued" or (row.state == "pending" and offer.version != row.offered):
+                    self._move(name, "proposed", "its pull request waits for your decision")
+            elif row.group == record.branch:
+                self.rows[name] = structs.replace(row, offered="", group="")
 
-def _propose(change: Update, commit: str, text: str, seen: Observation, ledger: Ledger, workspace: Workspace) -> Ledger:
-    branch, facts = change.record.branch, seen.state.facts
-    earlier = ledger.proposals.get(branch)
-    if earlier is None or earlier.state != "open":
-        ledger = ledger.with_proposal(branch, publish(workspace, facts, change, commit, text, seen.today))
-        # At once, since the next update may take a while and auto-merge does not wait.
-        return ensure_labels(workspace.pulls, ledger)[0]
-    # The text goes first. Should the push fail, it names abilities that the branch lacks, and never the reverse.
-    if workspace.pulls and earlier.pr:
-        workspace.pulls.edit(earlier.pr, change.title, text)
-    push(workspace, facts, branch, commit)
-    return ledger.with_proposal(branch, structs.replace(earlier, commit=commit))
-
-
-def _with_offers(ledger: Ledger, record: Record, seen: Observation) -> Ledger:
-    """Those skills are on that branch, and no others."""
-    rows, group = dict(ledger.updates), record.branch if record.group else ""
-    for name, row in ledger.updates.items():
-        if offer := record.offers.get(name):
-            if row.state == "queued" or (row.state == "pending" and offer.version != row.offered):
-                row = _moved(name, row, "proposed", "its pull request waits for your decision", seen)
-            restless_since = row.due and row.restless_since
-            rows[name] = structs.replace(row, offered=offer.version, group=group, restless_since=restless_since)
-        elif row.group == record.branch:
-            rows[name] = structs.replace(row, offered="", group="")
-    return structs.replace(ledger, updates=rows)
-
-
-def _failed(names: list[str], error: Exception, seen: Observation, outcome: Outcome) -> Outcome:
-    rows, details = dict(outcome.ledger.updates), dict(outcome.details)
-    for name in names:
-        if isinstance(error, ServiceError):
-            reason = "its pull request could not be written. The next run tries again"
-            rows[name] = _moved(name, rows[name], rows[name].state, reason, seen)
-        else:
-            reason = f"its update could not be made: {as_reason(explain(error))}"
-            rows[name] = _moved(name, rows[name], "blocked", reason, seen)
-            details[name] = error.details if isinstance(error, SkillgapError) else ()
-    errors = [f"could not propose {', '.join(names)}: {error}"] if isinstance(error, ServiceError) else []
-    ledger = structs.replace(outcome.ledger, updates=rows)
-    return replace(outcome, ledger=ledger, details=details, errors=(*outcome.errors, *errors))
-
-
-def _moved(name: str, row: KnownUpdate, state: UpdateState, reason: str, seen: Observation) -> KnownUpdate:
-    """From its state before tonight's plan, so that one that is blocked every day keeps the day on which that began."""
-    before = seen.state.ledger.updates.get(name, row)
-    return in_state(structs.replace(row, state=before.state, since=before.since), state, reason, seen.today)
+    def _move(self, name: str, state: UpdateState, reason: str) -> None:
+        """One that is blocked every day keeps the day on which that began, whatever the plan hoped for it."""
+        before = self._seen.state.ledger.updates.get(name)
+        since = before.since if before and before.state == state else self._seen.today
+        self.rows[name] = structs.replace(self.rows[name], state=state, reason=reason, since=since)

@@ -1,21 +1,35 @@
 """An update as a change that `upkeep` proposes: of one skill, or of several from one source."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
+from functools import partial
+from typing import Any
 
 from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.locked import Locked, View, read_locked, view_of_commit, view_of_files
 from skillgap.changes.reviewing.rules import Rules
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance, write_advances
-from skillgap.changes.updating.pull_text import section_of, update_text
+from skillgap.changes.updating.gains import gains_of
+from skillgap.changes.updating.merge import diff_of
 from skillgap.changes.updating.review import review_update
 from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import write_files
 from skillgap.errors import InputError
 from skillgap.host.git import Git
+from skillgap.host.github import LONGEST_BODY, catalog_url
 from skillgap.layouts.layout import Layout
-from skillgap.model.changes import Record, Review
+from skillgap.model.changes import Offer, Record, Review
+from skillgap.model.skills import REPOSITORY_NAME
+from skillgap.report.wording import render
+from skillgap.sources.bundle import main_document
+from skillgap.sources.history import History
 from skillgap.text import defang
+
+# It would be read as a pull request of the operator's own repository.
+_PULL_NUMBER = re.compile(r" \(#\d+\)$")
+_ROWS_A_LIST = (20, 5, 1)
 
 
 class Update:
@@ -76,10 +90,14 @@ class Update:
         """A dry run has applied nothing, and describes the repository's files."""
         advances = self._advances or self._prepare(self._rules.layout)
         sections = [
-            section_of(advance, self._upstreams[name].history, offer)
+            _section_of(advance, self._upstreams[name].history, offer)
             for advance, (name, offer) in zip(advances, self.record.offers.items(), strict=True)
         ]
-        return update_text(sections, review, self._rules)
+        layout, settings = self._rules.layout, self._rules.settings
+        switched_on = [name for name, is_on in layout.switched_on().items() if is_on and name in self.record.offers]
+        page = partial(render, "update", sections=sections, switched_on=switched_on, review=review, settings=settings)
+        texts = [page(rows=rows, chores=layout.chores(settings)) for rows in _ROWS_A_LIST]
+        return next((text for text in texts if len(text) <= LONGEST_BODY), texts[-1][:LONGEST_BODY])
 
 
 def _undo_conversions(locked: Locked, committed: View) -> None:
@@ -90,3 +108,34 @@ def _undo_conversions(locked: Locked, committed: View) -> None:
         for file in set(committed.files_in(folder)) - set(locked.view.files_in(folder))
     }
     write_files(locked.view.layout.root, converted)
+
+
+def _section_of(advance: Advance, history: History, offer: Offer) -> dict[str, Any]:
+    """What the text says of one skill."""
+    locked, old, new, copy = advance.locked, advance.old, advance.new, advance.copies[0]
+    since = old.tree.commit if old else locked.commit
+    is_continuous = bool(since and history.holds(since))
+    folders = [new.folder, *([old.folder] if old else [])]
+    commits = history.commits(folders, after=since, until=new.tree.commit) if is_continuous else []
+    lines = diff_of(copy.folder or locked.usual_folder, copy.before, copy.after).split("\n")
+    descriptions = [main_document(files).text("description") for files in (copy.before, copy.after)]
+    return {
+        "name": locked.name,
+        "gains": gains_of(advance),
+        "load_problems": advance.load_problems,
+        "is_ignored": not locked.folders,
+        "offer": offer,
+        "source": new.source,
+        "source_url": catalog_url(new.source) if REPOSITORY_NAME.fullmatch(new.source) else None,
+        "old_commit": since if is_continuous else None,
+        "new_commit": new.tree.commit,
+        "commits": [replace(each, subject=_PULL_NUMBER.sub("", each.subject)) for each in commits],
+        "moved_to": new.folder if old and old.folder != new.folder else None,
+        "writes": copy.writes,
+        "added": sum(line.startswith("+") and not line.startswith(("+++ b/", "+++ /dev/")) for line in lines),
+        "removed": sum(line.startswith("-") and not line.startswith(("--- a/", "--- /dev/")) for line in lines),
+        "not_text": [path for path, file in copy.writes.items() if file and b"\0" in file.data],
+        "description": descriptions[1] if descriptions[0] != descriptions[1] else None,
+        "edited": sorted({path for each in advance.copies for path in each.edited}),
+        "lacks": [str(each) for each in new.bundle.lacks if not old or each not in old.bundle.lacks],
+    }

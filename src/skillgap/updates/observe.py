@@ -3,8 +3,9 @@
 import logging
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import replace
-from typing import get_args
+from typing import cast
 
 from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
@@ -14,7 +15,7 @@ from skillgap.changes.updating.advance import Advance
 from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
 from skillgap.changes.upstream import Upstream, with_upstream
-from skillgap.errors import ServiceError, explain
+from skillgap.errors import InputError, ServiceError, explain
 from skillgap.formats.licence import is_licence_file
 from skillgap.host.deadline import time_limit
 from skillgap.model.changes import Offer, branch_of
@@ -25,12 +26,7 @@ from skillgap.proposing import rules_in
 from skillgap.scan import scan_files
 from skillgap.updates.values import ARCHIVED, Observation, Request, Standing, Verdict, as_reason, group_name
 
-_VERDICTS: dict[str, Verdict] = {
-    **{verdict: verdict for verdict in get_args(Verdict)},
-    "updated": "newer",
-    "untrusted": "blocked",
-    "skipped": "unknown",
-}
+_VERDICTS = {"updated": "newer", "untrusted": "blocked", "skipped": "unknown"}
 _FOR_PEOPLE = re.compile(r"(?:readme|changelog|notice|contributing)\b", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
@@ -42,7 +38,10 @@ def observe(request: Request, workspace: Workspace) -> Observation:
     skills = read_locked(view_of_files(workspace.layout))
     survey = Survey(workspace, stored, "update")
     offers = _on_offer(survey.facts)
-    switched_on = workspace.layout.switched_on()
+    switched_on: dict[str, bool] = {}
+    # It only orders the queue.
+    with suppress(InputError):
+        switched_on = workspace.layout.switched_on()
 
     def compare(locked: Locked, upstream: Upstream) -> tuple[Standing, Upstream]:
         return _standing(locked, upstream, rules, offers.get(locked.name)), upstream
@@ -74,8 +73,8 @@ def _on_offer(facts: Facts) -> dict[str, Offer]:
 
 def _standing(locked: Locked, upstream: Upstream, rules: Rules, offer: Offer | None) -> Standing:
     attempt = attempt_update(locked, upstream, rules.settings, "", is_trusted=rules.trust.__contains__)
-    reason = as_reason(attempt.reason)
-    standing = Standing(locked.name, locked.entry.source_repo or "", _VERDICTS[attempt.state], reason, attempt.details)
+    verdict, reason = cast(Verdict, _VERDICTS.get(attempt.state, attempt.state)), as_reason(attempt.reason)
+    standing = Standing(locked.name, locked.entry.source_repo or "", verdict, reason, attempt.details)
     if attempt.new is None:
         return replace(standing, unchecked=reason if attempt.is_passing else "")
     origin, new = upstream.source.origin, attempt.new

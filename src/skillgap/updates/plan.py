@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -166,7 +166,7 @@ def _decide(
     row = replace(row, source=standing.source, alarm=standing.alarm)
 
     def result(state: UpdateState, reason: str, offer: Offer | None = None) -> tuple[KnownUpdate, Offer | None]:
-        return in_state(row, state, reason, seen.today), offer
+        return replace(row, state=state, reason=reason, since=row.since if row.state == state else seen.today), offer
 
     # What could not be checked keeps its last state. Of a skill whose files are the same, that is only the archive.
     may_last = row.state in (*TROUBLES, "declined") if standing.verdict == "unknown" else row.reason == ARCHIVED
@@ -227,7 +227,3 @@ def _with_clocks(known: KnownUpdate, standing: Standing, seen: Observation) -> K
     restless_since = known.restless_since or first_seen
     due = min(first_seen + age, restless_since + max(age, timedelta(LONGEST_WAIT)))
     return replace(row, restless_since=restless_since, due=due if due > today else None)
-
-
-def in_state(row: KnownUpdate, state: UpdateState, reason: str, today: date) -> KnownUpdate:
-    return replace(row, state=state, reason=reason, since=row.since if row.state == state else today)

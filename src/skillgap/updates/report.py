@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from dataclasses import replace
-from datetime import date
 
 from msgspec import structs
 
@@ -20,7 +19,6 @@ from skillgap.report.wording import render
 from skillgap.updates.values import TROUBLES, Observation, Outcome, Request, SkillReport, Standing, UpkeepReport
 
 NOTIFY_SECONDS = 90
-SAVE_SECONDS = 120
 
 _log = logging.getLogger(__name__)
 
@@ -120,10 +118,3 @@ def with_overview(report: UpkeepReport, ledger: Ledger, workspace: Workspace) ->
         _log.debug("the overview failed", exc_info=error)
         return report.failing(explain(error)), ledger
     return replace(report, dashboard=overview.summary, warnings=report.warnings + overview.warnings), overview.ledger
-
-
-def remember(stored: Ledger, ledger: Ledger, workspace: Workspace, today: date) -> None:
-    """A day on which nothing changed commits nothing."""
-    if workspace.is_worth_saving(stored, ledger, today):
-        with time_limit(SAVE_SECONDS):
-            workspace.save((stored, ledger), {}, "chore: note the state of skill updates")

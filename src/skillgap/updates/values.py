@@ -1,7 +1,7 @@
 """What the steps of `upkeep` hand on: a request, an observation, a plan, an outcome and a report."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -100,12 +100,12 @@ class Plan:
 @dataclass(frozen=True)
 class Outcome:
     ledger: Ledger
-    texts: Mapping[str, str] = field(default_factory=dict)
+    texts: Mapping[str, str]
     """By skill: the text of each pull request that was written."""
-    details: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    details: Mapping[str, tuple[str, ...]]
     """By skill: why its update could not be made."""
-    errors: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    errors: Sequence[str]
+    warnings: Sequence[str]
 
 
 @dataclass(frozen=True)

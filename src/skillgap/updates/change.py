@@ -94,7 +94,8 @@ class Update:
             for advance, (name, offer) in zip(advances, self.record.offers.items(), strict=True)
         ]
         layout, settings = self._rules.layout, self._rules.settings
-        switched_on = [name for name, is_on in layout.switched_on().items() if is_on and name in self.record.offers]
+        schedule = layout.switched_on()
+        switched_on = [name for name in self.record.offers if schedule.get(name, not layout.arrives_disabled)]
         page = partial(render, "update", sections=sections, switched_on=switched_on, review=review, settings=settings)
         texts = [page(rows=rows, chores=layout.chores(settings)) for rows in _ROWS_A_LIST]
         return next((text for text in texts if len(text) <= LONGEST_BODY), texts[-1][:LONGEST_BODY])

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from functools import partial
 
 from skillgap.errors import explain
 from skillgap.gaps.outage import read_outage
@@ -11,7 +10,7 @@ from skillgap.model import RunReport
 from skillgap.night.apply import apply, preview
 from skillgap.night.observe import observe
 from skillgap.night.plan import plan_night
-from skillgap.night.report import build_report, log, notify, serve_people, with_overview
+from skillgap.night.report import Reporter, build_report
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.workspace import Workspace
@@ -47,10 +46,10 @@ def _night(request: Request, workspace: Workspace) -> RunReport:
         outcome = Outcome(error=_cause(error))
 
     report = replace(build_report(request, seen, plan, outcome), agent_down=outage)
-    ledger = outcome.ledger or seen.state.ledger
-    for step in (partial(notify, plan), serve_people, with_overview, log):
+    reporter = Reporter(request, workspace, seen, plan, report, outcome.ledger or seen.state.ledger)
+    for step in (reporter.notify, reporter.serve_people, reporter.show_overview, reporter.log):
         try:
-            report, ledger = step(request, report, seen, ledger, workspace)
+            step()
         except Exception as error:
             report.fail(_cause(error))
     return report

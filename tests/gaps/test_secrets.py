@@ -1,5 +1,8 @@
 import pytest
 
+from skillgap.gaps.report import as_the_rules_see_it
+from skillgap.model.gaps import Gap
+
 
 @pytest.mark.parametrize(
     ("entry", "names"),
@@ -33,3 +36,18 @@ def test_the_last_word_on_a_secret_counts(agent):
 def test_damaged_files_cost_only_themselves(agent):
     agent.write({"memory/MEMORY.md": "<<<<<<< ours\n", "memory/issues/INDEX.md/file": ""}).log(19, "A_KEY unset")
     assert agent.missing_secrets() == {"A_KEY"}
+
+
+@pytest.mark.parametrize(
+    ("line", "takes_another_skill"),
+    [
+        ("Bankr is slow", True),
+        ("`BANKR_API_KEY` is invalid", False),
+        ("Bankr answers 401", False),
+        ("Could not open a PR: the token may not", False),
+        ("Another fork cannot reach Bankr", None),
+    ],
+)
+def test_need_that_the_advisor_names_is_held_to_the_same_rules(line, takes_another_skill):
+    gap = as_the_rules_see_it(Gap("bankr", "advisor", line, quotes=(line,), may_install=False))
+    assert (gap and gap.takes_another_skill) is takes_another_skill

@@ -50,7 +50,7 @@ class Namer:
         self._filler = read_words("filler")
         self._general = vocabulary.general_words
         self._operators_general = frozenset(word.lower() for word in settings.general_words)
-        self._services = frozenset(group[0] for group in services)
+        self.services = frozenset(group[0] for group in services)
         self._no_names = self._filler | self._general | read_words("no_names")
         prefixes = Counter(slug.partition("-")[0] for slug in skills)
         # An unlisted name that starts several slugs is the operator's own project.
@@ -75,7 +75,7 @@ class Namer:
         return any(_capped(name.meaning) == query for name in names)
 
     def is_service(self, mention: NameInText) -> bool:
-        return mention.meaning in self._services or not mention.is_listed
+        return mention.meaning in self.services or not mention.is_listed
 
     def is_in_slug(self, text: str, mention: NameInText) -> bool:
         """Whether the name is only part of an installed skill's slug, as in `reddit-digest`."""
@@ -127,11 +127,6 @@ class Namer:
         # A slug as bare as `digest` is completed from the list of jobs.
         return min((job for job, *_ in read_groups("jobs") if slug in job.split()), key=len, default=None)
 
-    def service_of_skill(self, slug: str, description: str) -> str | None:
-        """The outside service that a skill is about, if it is about one."""
-        query = self.name_skill(slug, description)
-        return query if query in self._services else None
-
     def name_plainly(self, text: str) -> str | None:
         """The first words that carry meaning. A compound such as "dry-run" is kept or left out whole."""
         compounds = (token for token in text.lower().split() if "@" not in token and "//" not in token)
@@ -165,7 +160,7 @@ class Namer:
         is_plain = len(words[0]) < _SHORTEST_LABEL or not self._no_names.isdisjoint(words)
         longer = () if is_plain or self._housekeeping.first(label) else _words_starting(words[0], skill_text)
         names = filter(None, map(self._known.first, longer))
-        return next((_capped(name.meaning) for name in names if name.meaning in self._services), None)
+        return next((_capped(name.meaning) for name in names if name.meaning in self.services), None)
 
     def name_slug(self, slug: str) -> str | None:
         """What the word lists make of a slug alone."""

@@ -4,13 +4,15 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from skillgap.formats.sentences import sentences
 from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import is_in_use
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.outage import outage_in
 from skillgap.gaps.sources import READERS
-from skillgap.gaps.wording.signs import says, secrets_named_in
+from skillgap.gaps.wording.github import lack_of_rights
+from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports, secrets_named_in
 from skillgap.model import Gap, GapReport, PassedOver
 from skillgap.vocabulary.cue import Cue
 
@@ -47,6 +49,17 @@ def report_on(snapshot: Snapshot) -> GapReport:
     checked = tuple(_with_its_key(gap, snapshot, namer) for gap in _best_first(list(gaps.values()), namer))
     outage = outage_in(snapshot)
     return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable), tuple(snapshot.not_asked), outage)
+
+
+def as_the_rules_see_it(gap: Gap) -> Gap | None:
+    """For a need that the advisor named. None if it is another fork's, and it takes no skill if it is for access."""
+    text = " ".join(sentences(" ".join(gap.quotes)))
+    if is_of_another_fork(text):
+        return None
+    if lack := lack_of_rights(text):
+        return replace(gap, symptom=lack.symptom, secret=lack.secret)
+    secret = next((secret for secret, is_lacking in secret_reports(text) if is_lacking), None)
+    return replace(gap, symptom="secret", secret=secret) if secret or says(_A_BAD_KEY, text) else gap
 
 
 def _query_of(gap: Gap, cause: Gap | None) -> str:

@@ -23,6 +23,13 @@ Symptom = Literal[
 ]
 OutageCause = Literal["credit", "login", "runner", "model", "unknown"]
 GAP_LABEL = "skill-gap"
+_ACCESS: dict[Symptom, str] = {
+    "secret": "a working key for {query}",
+    "access": "a token that has what the agent asks for ({query})",
+    "no-pull-request": "a token that may write ({query})",
+    "unmerged": "your review of the agent's pull requests",
+    "unconfigured": "the settings that {skill} needs",
+}
 
 
 @dataclass(frozen=True)
@@ -58,12 +65,10 @@ class Gap:
 
     @property
     def access(self) -> str:
-        """What only the operator can grant, in our own words. Empty if a skill could meet the need."""
+        """What only the operator can give, in our own words. Empty where a newly written skill could meet the need."""
         if self.secret:
             return f"the secret {self.secret}"
-        if self.symptom == "secret":
-            return f"a working key for {self.query}"
-        return f'a token that gives "{self.query}"' if self.symptom in ("access", "no-pull-request") else ""
+        return _ACCESS.get(self.symptom, "").format(query=self.query, skill=self.skill or "the skill")
 
     @property
     def is_requested(self) -> bool:
@@ -83,7 +88,7 @@ class Gap:
     @property
     def takes_another_skill(self) -> bool:
         """No other skill helps with a key or a right that is lacking, or with a skill that has nothing to work on."""
-        return not self.access and (self.may_install or self.symptom not in ("empty", "unconfigured"))
+        return self.symptom == "unmerged" or not (self.access or (self.symptom == "empty" and not self.may_install))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from skillgap.answers.finder import LazyFinder
 from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.ledger import Ledger
 from skillgap.gaps.digest import read_digest
+from skillgap.gaps.report import as_the_rules_see_it
 from skillgap.judge.decision import decide_mode, top_three
 from skillgap.layouts.layout import Layout
 from skillgap.model import Gap, Mode, Search
@@ -43,7 +44,9 @@ class NightAdvisor:
         if (needs := needs_in(notes, finder().spare_skills(), self._advisor)) is None:
             return seen
         ledger = structs.replace(ledger, digested=ledger.digested | dict.fromkeys(map(fingerprint, notes), seen.today))
-        return _with_more(replace(seen, state=replace(seen.state, ledger=ledger)), needs)
+        return _with_more(
+            replace(seen, state=replace(seen.state, ledger=ledger)), list(filter(None, map(as_the_rules_see_it, needs)))
+        )
 
     def with_opinion(self, seen: Observation) -> Observation:
         advisor, searches = self._advisor, less_earlier_vetoes(seen.searches, seen.state.ledger)

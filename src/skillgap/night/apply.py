@@ -7,7 +7,7 @@ from msgspec import structs
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError, TransientError
 from skillgap.formats.ledger import KnownGap, Ledger
 from skillgap.model import Record
-from skillgap.night.observe import rules_for
+from skillgap.night.observe import install_of
 from skillgap.night.policy import PATIENCE
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.proposals.pull_request import ensure_labels
@@ -18,11 +18,10 @@ def preview(plan: Plan, seen: Observation, request: Request, workspace: Workspac
     """What a dry run has in place of `apply`: the pull request's text, from the files that were scanned."""
     if not (record := plan.install):
         return Outcome(plan.ledger)
-    from skillgap.changes.adding.install import Install
     from skillgap.proposing import describe
 
     review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
-    change = Install(record, rules_for(request, workspace), request.today, seen.sources.get(record.source))
+    change = install_of(record, request, workspace, seen.sources.get(record.source))
     return Outcome(plan.ledger, pr_text=describe(workspace, change, review) if review.files else None)
 
 
@@ -36,15 +35,13 @@ def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace)
     if not seen.state.facts.failure:
         ledger, notes = ensure_labels(workspace.pulls, ledger)
     for record in plan.rebuild:
-        from skillgap.changes.adding.install import Install
         from skillgap.proposing import build, push
 
         try:
-            commit, _ = build(workspace, Install(record, rules_for(request, workspace), request.today))
+            commit, _ = build(workspace, install_of(record, request, workspace))
             push(workspace, seen.state.facts, record.branch, commit)
-            ledger = ledger.with_proposal(
-                record.branch, structs.replace(ledger.proposals[record.branch], commit=commit)
-            )
+            rebuilt = structs.replace(ledger.proposals[record.branch], commit=commit)
+            ledger = ledger.with_proposal(record.branch, rebuilt)
             notes.append(f"Rebuilt the branch of {record.name}, which had come into conflict.")
         except SkillgapError as error:
             notes.append(f"The branch of {record.name} has a conflict, and could not be rebuilt: {error}.")
@@ -53,11 +50,10 @@ def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace)
 
 def _install(record: Record, ledger: Ledger, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
     """A skill that cannot be installed stays a candidate. A service that fails is an error, and is tried again."""
-    from skillgap.changes.adding.install import Install
     from skillgap.proposing import build, describe, publish
 
     facts = seen.state.facts
-    change = Install(record, rules_for(request, workspace), request.today, seen.sources.get(record.source))
+    change = install_of(record, request, workspace, seen.sources.get(record.source))
     try:
         if record.branch in seen.resumable:
             commit, review = facts.branches[record.branch].commit, seen.resumable[record.branch]

@@ -14,7 +14,7 @@ from skillgap.index.sources import wanted_sources
 from skillgap.judge.decision import qualifies
 from skillgap.layouts import layout_of
 from skillgap.makers.refresh import with_suggestions
-from skillgap.model import Gap, Review
+from skillgap.model import Gap, Record, Review
 from skillgap.model.changes import branches_adding
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
 from skillgap.night.values import Observation, Request
@@ -22,10 +22,11 @@ from skillgap.proposals.state import reconcile
 from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
 from skillgap.sources.catalog import catalogs_in
+from skillgap.sources.source import Source
 
 if TYPE_CHECKING:
     from skillgap.answers.finder import Finder, LazyFinder
-    from skillgap.changes.reviewing.rules import Rules
+    from skillgap.changes.adding.install import Install
 
 _log = logging.getLogger(__name__)
 
@@ -70,10 +71,11 @@ def _finder(request: Request, workspace: Workspace) -> "Finder":
     return Finder(workspace.layout, workspace.settings, request.catalogs, request.checkout, request.today, scans=True)
 
 
-def rules_for(request: Request, workspace: Workspace) -> "Rules":
+def install_of(record: Record, request: Request, workspace: Workspace, source: Source | None = None) -> "Install":
+    from skillgap.changes.adding.install import Install
     from skillgap.proposing import rules_in
 
-    return rules_in(workspace, request.catalogs, request.checkout)
+    return Install(record, rules_in(workspace, request.catalogs, request.checkout), request.today, source)
 
 
 def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) -> Observation:
@@ -81,19 +83,18 @@ def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) 
     for branch, record in state.unfinished.items():
         if record.kind == "request" or request.query not in ("", record.query) or state.facts.failure:
             continue
-        from skillgap.changes.adding.install import Install
         from skillgap.proposing import reviewed
 
         found = state.facts.branches[branch]
         has_pull_request = record.after_pr < state.facts.newest_pr(branch)
-        change = Install(record, rules_for(request, workspace), request.today)
+        change = install_of(record, request, workspace)
         try:
             resumable[branch] = Review(()) if has_pull_request else reviewed(workspace, change, found.commit)
         except InputError as error:
             note = f"Left the branch of {record.name} alone: {error}. Delete it to clear this note."
             others = {name: other for name, other in seen.state.unfinished.items() if name != branch}
-            seen = replace(seen, notes=(*seen.notes, note), warnings=seen.warnings + error.details)
-            seen = replace(seen, state=replace(state, unfinished=others))
+            notes, warnings = (*seen.notes, note), seen.warnings + error.details
+            seen = replace(seen, state=replace(state, unfinished=others), notes=notes, warnings=warnings)
     return replace(seen, resumable=resumable)
 
 

@@ -65,7 +65,8 @@ def _with_other_gaps(chosen: Plan, options: Sequence[Plan]) -> Plan:
 
     if not chosen.is_news or not chosen.answers:
         return chosen
-    others = [option.answers[:1] for option in options if option is not chosen and is_advice(option)]
+    advice = (option.answers for option in options if option is not chosen and is_advice(option))
+    others = [[answer for answer in answers if answer.kind != "install"] for answers in advice]
     return replace(chosen, answers=three_of([chosen.answers, *others]))
 
 
@@ -85,9 +86,10 @@ def _plan_for(seen: Observation, search: Search) -> Plan:
     of_catalogs = [c for c in search.candidates if c.skill.origin.name.lower() != OWN_CATALOG]
     duplicates = tuple(sorted({c.skill.name for c in of_catalogs if c.drop == "duplicate"}))
     dropped = best_of_the_rest(search.candidates, [*decision.top, *(a.candidate for a in answers if a.candidate)])
-    plan = Plan(decision.mode, gap, search.catalogs, decision.top, dropped, duplicates, decision.held_back, answers)
-    declined = tuple(c for c in best_first(search.candidates) if c.drop == "declined" and gap.is_asked)
-    plan = replace(plan, declined=declined[:TOP])
+    declined = tuple(best_first(c for c in search.candidates if c.drop == "declined" and gap.is_asked)[:TOP])
+    plan = Plan(
+        decision.mode, gap, search.catalogs, decision.top, dropped, duplicates, decision.held_back, answers, declined
+    )
     if not answers:
         return _without_answer(plan, search)
 

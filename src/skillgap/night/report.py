@@ -1,7 +1,7 @@
 """Builds the report from what the steps returned, tells the operator, and logs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
@@ -63,94 +63,90 @@ def _beside(install: Record, answers: Sequence[Answer]) -> tuple[Answer, ...]:
     return lead, *(answer for answer in answers if answer.query != install.query)
 
 
-def notify(
-    plan: Plan, request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
-) -> tuple[RunReport, Ledger]:
-    # Without the ledger, an alert would be repeated every night.
-    news = _outage_alert(report, ledger, workspace) if seen.settings.alerts and seen.stored else {}
-    if report.mode is not Mode.ERROR:
-        news |= _news(report, plan, ledger, workspace)
-    elif not news:
-        return report, ledger
-    # An alert that no channel took is worded afresh, or dropped once the outage has ended.
-    ledger = structs.replace(ledger, owed={key: owed for key, owed in ledger.owed.items() if owed.query != _OUTAGE})
-    report = replace(report, message="\n\n".join(owed.text for owed in news.values()) or None)
-    if request.dry_run:
-        return report, ledger
-    with time_limit(NOTIFY_SECONDS):
-        sent = announce(news, ledger, report.today, workspace.settings.notify_script, workspace.root)
-    notes, warnings = report.notes + sent.notes, report.warnings + sent.warnings
-    return replace(report, notified=sent.delivered, notes=notes, warnings=warnings), sent.ledger
+@dataclass
+class Reporter:
+    """The last steps of a night. Each adds to the report and the ledger, and runs even if the one before it failed."""
 
+    request: Request
+    workspace: Workspace
+    seen: Observation
+    plan: Plan
+    report: RunReport
+    ledger: Ledger
 
-def _outage_alert(report: RunReport, ledger: Ledger, workspace: Workspace) -> dict[str, OwedMessage]:
-    """An outage is known by the last success before it, so the next one has another key."""
-    if not (outage := report.agent_down):
-        return {}
-    key = f"outage-{outage.since if outage.has_worked else 'from-the-start'}"
-    text = with_postscript(f"*Search Skills — {report.today}*\n{outage.text}", workspace, ledger)
-    return {} if key in ledger.announced else {key: OwedMessage(report.today, _OUTAGE, text)}
+    def notify(self) -> None:
+        report, workspace = self.report, self.workspace
+        news = self._alert() | ({} if report.mode is Mode.ERROR else self._news())
+        if report.mode is Mode.ERROR and not news:
+            return
+        report.message = "\n\n".join(owed.text for owed in news.values()) or None
+        if report.dry_run:
+            return
+        # An alert that no channel took is worded afresh, or dropped once the outage has ended.
+        ledger = structs.replace(self.ledger, owed={k: m for k, m in self.ledger.owed.items() if m.query != _OUTAGE})
+        with time_limit(NOTIFY_SECONDS):
+            sent = announce(news, ledger, report.today, workspace.settings.notify_script, workspace.root)
+        report.notified, self.ledger = sent.delivered, sent.ledger
+        report.notes += sent.notes
+        report.warnings += sent.warnings
 
+    def _alert(self) -> dict[str, OwedMessage]:
+        """An outage is known by the last success before it. Without the ledger, it would be told every night."""
+        outage, today = self.report.agent_down, self.report.today
+        if not outage or not self.seen.settings.alerts or not self.seen.stored:
+            return {}
+        key = f"outage-{outage.since if outage.has_worked else 'from-the-start'}"
+        text = with_postscript(f"*Search Skills — {today}*\n{outage.text}", self.workspace, self.ledger)
+        return {} if key in self.ledger.announced else {key: OwedMessage(today, _OUTAGE, text)}
 
-def _news(report: RunReport, plan: Plan, ledger: Ledger, workspace: Workspace) -> dict[str, OwedMessage]:
-    """Tonight's message, if there is one, under its key in the ledger."""
-    gap, answers = report.gap, report.answers
-    said = tuple((answer.query, answer.subject) for answer in answers)
-    if gap is None:
-        return {}
-    if not answers and gap.is_asked and (plan.is_news or workspace.settings.alerts):
-        text = with_postscript(_message("answers", report, workspace), workspace, ledger)
-        return {f"unanswered-{report.today}": OwedMessage(report.today, gap.query, text)}
-    if not plan.is_news:
-        return {}
-    if plan.install and report.mode is Mode.OK_INSTALLED:
-        text = with_postscript(_message("installed", report, workspace), workspace, ledger, [plan.install.branch])
-        return {plan.install.branch: OwedMessage(report.today, gap.query, text, said[1:])}
-    # A failed install was news when it was planned, though its skill may have been announced before.
-    if not answers or (not gap.is_asked and when_said(ledger, answers[0], report.top, report.today)):
-        return {}
-    text = with_postscript(_message("answers", report, workspace), workspace, ledger)
-    return {answers_key(answers): OwedMessage(report.today, gap.query, text, said)}
+    def _news(self) -> dict[str, OwedMessage]:
+        """Tonight's message, if there is one, under its key in the ledger."""
+        report, install = self.report, self.plan.install
+        gap, answers = report.gap, report.answers
+        if gap is None or not (self.plan.is_news or (gap.is_asked and self.seen.settings.alerts)):
+            return {}
+        said = tuple((answer.query, answer.subject) for answer in answers)
+        if install and report.mode is Mode.OK_INSTALLED:
+            text = self._message("installed", install.branch)
+            return {install.branch: OwedMessage(report.today, gap.query, text, said[1:])}
+        # A failed install was news when it was planned, though its skill may have been announced before.
+        if not gap.is_asked and (not answers or when_said(self.ledger, answers[0], report.top, report.today)):
+            return {}
+        return {answers_key(answers): OwedMessage(report.today, gap.query, self._message("answers"), said)}
 
+    def _message(self, template: str, *branches: str) -> str:
+        report, workspace = self.report, self.workspace
+        gaps = {gap.query: gap for gap in (*report.gaps, report.gap) if gap}
+        text = render(template, report=report, gaps=gaps, layout=workspace.layout, settings=workspace.settings)
+        return with_postscript(text.strip(), workspace, self.ledger, branches)
 
-def _message(template: str, report: RunReport, workspace: Workspace) -> str:
-    gaps = {gap.query: gap for gap in (*report.gaps, report.gap) if gap}
-    return render(template, report=report, gaps=gaps, layout=workspace.layout, settings=workspace.settings).strip()
+    def serve_people(self) -> None:
+        """Proposes what people ticked, and answers the issues that asked."""
+        request, seen, workspace = self.request, self.seen, self.workspace
+        if request.dry_run or seen.stored is None:
+            return
+        state = replace(seen.state, ledger=self.ledger)
+        with time_limit(seen.settings.deadline_seconds):
+            served = serve_requests(workspace, seen.stored, state, request.catalogs, request.checkout, seen.today)
+        self.ledger, unanswered = reply_to_issues(workspace, served.ledger, seen.unclear_issues)
+        self.report.notes += [f"Proposed {g.skill.name} on {g.branch}, as a person asked." for g in served.granted]
+        self.report.warnings += [*served.failures, *served.warnings, *unanswered]
 
+    def show_overview(self) -> None:
+        seen = self.seen
+        if seen.stored is None:
+            return
+        ledger = with_open_gaps(self.ledger, seen.gaps, seen.today) if seen.has_every_gap else self.ledger
+        overview = refresh_overview(self.workspace, ledger, seen.today, dry_run=self.report.dry_run)
+        self.report.dashboard, self.ledger = overview.summary, overview.ledger
+        self.report.warnings += overview.warnings
 
-def serve_people(
-    request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
-) -> tuple[RunReport, Ledger]:
-    """Proposes what people ticked, and answers the issues that asked."""
-    if request.dry_run or seen.stored is None:
-        return report, ledger
-    state = replace(seen.state, ledger=ledger)
-    with time_limit(seen.settings.deadline_seconds):
-        served = serve_requests(workspace, seen.stored, state, request.catalogs, request.checkout, report.today)
-    ledger, unanswered = reply_to_issues(workspace, served.ledger, seen.unclear_issues)
-    notes = [f"Proposed {each.skill.name} on {each.branch}, as a person asked." for each in served.granted]
-    warnings = [*served.failures, *served.warnings, *unanswered]
-    return replace(report, notes=[*report.notes, *notes], warnings=[*report.warnings, *warnings]), ledger
-
-
-def with_overview(
-    request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
-) -> tuple[RunReport, Ledger]:
-    if seen.stored is None:
-        return report, ledger
-    ledger = with_open_gaps(ledger, seen.gaps, report.today) if seen.has_every_gap else ledger
-    overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
-    return replace(report, dashboard=overview.summary, warnings=[*report.warnings, *overview.warnings]), overview.ledger
-
-
-def log(
-    request: Request, report: RunReport, seen: Observation, ledger: Ledger, workspace: Workspace
-) -> tuple[RunReport, Ledger]:
-    """The block and the ledger go into one commit."""
-    stored, layout = seen.stored, workspace.layout
-    is_due = not layout.log_branch or (stored and workspace.is_worth_saving(stored, ledger, report.today))
-    if is_due and not request.dry_run:
-        block = {layout.log_file(report.today): f"\n{log_block(report)}"}
+    def log(self) -> None:
+        """The block and the ledger go into one commit."""
+        report, stored, workspace = self.report, self.seen.stored, self.workspace
+        is_worth_it = stored and workspace.is_worth_saving(stored, self.ledger, report.today)
+        if report.dry_run or (workspace.layout.log_branch and not is_worth_it):
+            return
+        block = {workspace.layout.log_file(report.today): f"\n{log_block(report)}"}
         with time_limit(LOG_SECONDS):
-            workspace.save((stored, ledger) if stored else None, block, f"Log search-skill: {report.mode}")
-    return report, ledger
+            workspace.save((stored, self.ledger) if stored else None, block, f"Log search-skill: {report.mode}")

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
-from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.signs import says, streak_in
 from skillgap.model import Evidence, Symptom
 from skillgap.vocabulary.cue import Cue, Hints
@@ -58,6 +56,7 @@ _IN_PLACE_OF_ITS_SOURCE = Cue(
     r"web ?search\W{1,3}fallback|f[ae]ll(?:ing|s)?[ -]?back\W{1,3}(?:to |via )?web ?search|cache(?:[:=] ?0|[:=_ ]miss)",
     hints=Hints("websearch search cache"),
 )
+_OPEN_WEB = re.compile(r"\W*web ?(?:search|fetch)\b(?!=)", re.IGNORECASE)
 _NONE_WORKED = re.compile(r"\W*0(?:/\d+)? ok\b")
 _LONGEST_FOOTER = 2000
 
@@ -139,35 +138,26 @@ def _read(status: str, entry: LogEntry) -> RunStatus | None:
     return next((RunStatus(harm, entry) for harm in harms), None)
 
 
-def sources_by_web_search(text: str) -> bool:
-    return bool(
-        (label := _SOURCES_LABEL.match(text)) and re.match(r"(?i)\W*web ?(?:search|fetch)\b(?!=)", text[label.end() :])
-    )
-
-
 def is_footer(text: str) -> bool:
     return bool(_SOURCES_LABEL.match(text)) or "=ok" in text or "=fail" in text
+
+
+def sources_in(text: str) -> list[tuple[str, Harm]]:
+    """Each label of a footer, and how that source did."""
+    sources = list(_SOURCE.finditer(text[:_LONGEST_FOOTER])) if is_footer(text) else []
+    failure = Harm.PLAIN if any(source[2] for source in sources) else Harm.FATAL
+    return [(source[1], Harm.NONE if source[2] else failure) for source in sources]
 
 
 def _all_sources_failed(text: str) -> bool:
     if not (label := _SOURCES_LABEL.match(text)):
         return False
-    if _NONE_WORKED.match(text, label.end()):
-        return True
-    sources = list(_SOURCE.finditer(text[:_LONGEST_FOOTER]))
-    return len(sources) > 1 and not any(source[2] for source in sources)
+    return bool(_NONE_WORKED.match(text, label.end())) or sum(harm is Harm.FATAL for _, harm in sources_in(text)) > 1
 
 
-def read_footer(block: LogBlock, entry: LogEntry, snapshot: Snapshot, namer: Namer) -> Iterator[Remark]:
-    """A remark for each source that can be named, whether it worked or failed."""
-    sources = list(_SOURCE.finditer(entry.text[:_LONGEST_FOOTER]))
-    failure = Harm.PLAIN if any(source[2] for source in sources) else Harm.FATAL
-    for source in sources:
-        if query := namer.name_source(source[1], snapshot.skill_text(block.skill or "")):
-            harm = Harm.NONE if source[2] else failure
-            yield Remark(query, "source", harm, block, entry, entry.text, block.skill, is_measured=True)
-
-
-def read_the_open_web(text: str) -> bool:
-    """Whether a run says that it searched the web for want of its usual source."""
-    return "=ok" not in text and says(_IN_PLACE_OF_ITS_SOURCE, text)
+def went_to_the_open_web(text: str) -> Literal["fallback", "source"] | None:
+    """Whether the run calls that a fallback, or merely lists it as its source."""
+    if "=ok" not in text and says(_IN_PLACE_OF_ITS_SOURCE, text):
+        return "fallback"
+    label = _SOURCES_LABEL.match(text)
+    return "source" if label and "=ok" not in text and _OPEN_WEB.match(text, label.end()) else None

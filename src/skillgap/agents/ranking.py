@@ -10,11 +10,8 @@ from skillgap.agents.listing import AgentListing, Row, RowSource, row_of
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.keywords import keywords_of
 from skillgap.formats.settings import Settings
-from skillgap.host.embedding import load_embedder
-from skillgap.host.environment import model_switched_off
-from skillgap.judge.fit import Matcher
-from skillgap.model import LOWEST_USEFUL_FIT, Fit, Origin, Skill
-from skillgap.vocabulary import load_vocabulary
+from skillgap.judge.fit.matcher import Ranking
+from skillgap.model import LOWEST_USEFUL_FIT, Origin, Skill
 
 
 def search_everywhere(query: str, start: Path) -> AgentListing:
@@ -32,7 +29,9 @@ def search_everywhere(query: str, start: Path) -> AgentListing:
         if name.casefold() not in own_names:
             rows[Skill(name, name, description, Origin("catalog"), name, name)] = Row(name, description, "catalog")
 
-    fits = {skill: fit.score for skill, fit in _rank(query, list(rows), warnings) if fit.score >= LOWEST_USEFUL_FIT}
+    ranking = Ranking(Settings())
+    fits = {skill: fit.score for skill, fit in ranking.rank(list(rows), query) if fit.score >= LOWEST_USEFUL_FIT}
+    warnings += filter(None, [ranking.model_problem])
     found = [replace(rows[skill], fit=score) for skill, score in fits.items()]
     found += [row for skill, row in rows.items() if skill not in fits and row.matches(query)]
     return AgentListing(found, warnings, stale=remote.stale)
@@ -53,13 +52,3 @@ def _catalog(warnings: list[str]) -> catalog.AgentCatalog:
     except (InputError, ServiceError) as error:
         warnings.append(f"the catalog was not searched: {error}")
     return catalog.AgentCatalog((), stale=False)
-
-
-def _rank(query: str, skills: list[Skill], warnings: list[str]) -> list[tuple[Skill, Fit]]:
-    vocabulary = load_vocabulary(Settings())
-    if skills and not model_switched_off():
-        try:
-            return Matcher(skills, vocabulary, load_embedder()).rank(query)
-        except ServiceError as error:
-            warnings.append(f"matched by words alone, without the embedding model: {error}")
-    return Matcher(skills, vocabulary, None).rank(query)

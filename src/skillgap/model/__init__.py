@@ -2,7 +2,6 @@
 
 from skillgap.model.answers import Answer, AnswerKind, Search, headline
 from skillgap.model.changes import (
-    BRANCH_PREFIX,
     BRANCH_PREFIXES,
     ChangeKind,
     Check,
@@ -37,7 +36,6 @@ from skillgap.model.skills import (
 
 __all__ = [
     "BEST_FIT",
-    "BRANCH_PREFIX",
     "BRANCH_PREFIXES",
     "GAP_LABEL",
     "GOOD_FIT",

@@ -22,9 +22,8 @@ UpdateState = Literal[
     "gone",
     "unknown",
 ]
-BRANCH_PREFIX = "search-skill/"
 BRANCH_PREFIXES: dict[ChangeKind, str] = {
-    "install": BRANCH_PREFIX,
+    "install": "search-skill/",
     "request": "skill-request/",
     "update": "skill-update/",
 }

@@ -29,7 +29,7 @@ def indexed(world, monkeypatch):
         else:
             write_files(world.checkout, {".github/skillgap.yml": json.dumps(base | settings)})
 
-    world.set_up = set_up
+    world.set_up, world.shipped = set_up, tuple(owners)
     world.answers = lambda query="tide tables", **options: [
         (answer["source"], answer["skill"])
         for answer in world.skillgap("find", query, "--json", **options).json["answers"]

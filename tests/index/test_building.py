@@ -2,18 +2,21 @@ import os
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from skillgap.errors import InputError
 from skillgap.formats.settings import Settings, parse_settings
 from skillgap.host.files import cache_dir
+from skillgap.index.index import Index
 from skillgap.index.sources import wanted_sources
 from skillgap.model import REPOSITORY_NAME
+from skillgap.sources.remote import RemoteTree
 from support.cli import COMMAND
 from support.repos import git, skill
 from support.server import Response
-from support.world import refusal
+from support.world import TODAY, refusal
 
 FOUND = [("sea/kit", "tide-tables")]
 
@@ -66,7 +69,7 @@ def test_without_a_network_the_last_index_answers_with_its_age(indexed, status):
 
 
 def test_an_index_that_cannot_be_built_is_no_empty_result_and_is_tried_again(indexed):
-    indexed.intercept(".", refusal(503, "Down"), times=8)
+    indexed.intercept(".", refusal(503, "Down"))
     result = indexed.skillgap("find", "tide tables")
     assert result.code == 1 and "index=fail" in result.out
 
@@ -122,3 +125,29 @@ def test_the_shipped_list_names_repositories_and_settings_change_it(monkeypatch)
     assert set(changed) ^ set(listed) == {"sea/kit", "openai/plugins", *(n for n in listed if "anthropics/" in n)}
     with pytest.raises(InputError, match="index"):
         parse_settings("index: ../elsewhere")
+
+
+def test_when_no_source_answers_the_rest_are_not_asked(indexed):
+    indexed.set_up(index_add=[f"sea/kit{number}" for number in range(40)])
+    indexed.intercept(".", refusal(503, "Down"))
+
+    assert len(indexed.skillgap("index", "--json").json["problems"]) == 40
+    assert len({request.path for request in indexed.requests}) <= 12
+
+
+def test_a_source_that_hangs_or_is_huge_costs_only_itself(indexed, monkeypatch):
+    over = threading.Event()
+    indexed.intercept("/land/kit.git", lambda act: over.wait(60) and Response(500))
+    indexed.publish("big/kit", skill("one", "One.") | {f"files/{n}": "" for n in range(40)})
+    for name, value in indexed.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("skillgap.index.refresh.SOURCE_SECONDS", 8)
+    monkeypatch.setattr(RemoteTree, "limits", replace(RemoteTree.limits, entries=20))
+
+    contents = Index(
+        Settings(index_add=("land/kit", "big/kit", "sea/kit"), index_skip=indexed.shipped), TODAY
+    ).refresh()
+    over.set()
+
+    assert [held.name for held in contents.sources] == ["sea/kit"]
+    assert "did not finish" in contents.problems["land/kit"] and "limit of 20 files" in contents.problems["big/kit"]

@@ -11,6 +11,7 @@ from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.model import REPOSITORY_NAME, LayoutName
+from skillgap.text import one_line
 
 SETTINGS_FILE = ".github/skillgap.yml"
 SETTINGS_FILES = (SETTINGS_FILE, ".github/skillgap.yaml")
@@ -18,7 +19,6 @@ OWN_CATALOG = "aeonfun/aeon"
 
 Names = tuple[str, ...]
 Word = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*\Z")]
-Repository = Annotated[str, Meta(pattern=rf"^{REPOSITORY_NAME.pattern}\Z")]
 _ONLY_IF_TRUE = "Unset, it gets no words from a private repository's notes; with `true` it does."
 
 
@@ -30,12 +30,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
         Names, Meta(description="Curated catalogs: OWNER/REPO, a git URL, a folder, or OWNER/REPO=MIRROR.")
     ] = ("vercel-labs/agent-skills", "anthropics/skills", "BankrBot/skills", OWN_CATALOG)
     index: Annotated[
-        bool | Repository,
+        bool | str,
         Meta(description="Search an index of public sources: `true` builds it, and OWNER/REPO fetches it from there."),
     ] = True
-    index_add: Annotated[
-        tuple[Repository, ...], Meta(description="More public sources for the index, each as OWNER/REPO.")
-    ] = ()
+    index_add: Annotated[Names, Meta(description="More public sources for the index, each as OWNER/REPO.")] = ()
     index_skip: Annotated[Names, Meta(description="Sources to leave out of the index: OWNER/REPO, or OWNER.")] = ()
     npx: Annotated[bool | None, Meta(description=f"Also search with `npx skills find`. {_ONLY_IF_TRUE}")] = None
     skills_sh: Annotated[bool | None, Meta(description=f"Also search skills.sh. {_ONLY_IF_TRUE}")] = None
@@ -106,6 +104,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
         int, Meta(ge=1, le=3600, description="Seconds that a run may take to search, install and open its PR.")
     ] = 420
 
+    def __post_init__(self) -> None:
+        for key, names in (("index", [self.index]), ("index_add", self.index_add)):
+            for name in names:
+                if isinstance(name, str) and (not REPOSITORY_NAME.fullmatch(name) or name.endswith(".git")):
+                    raise ValueError(f"`{key}` takes OWNER/REPO, and not {one_line(name, 200)!r}")
+
 
 def read_settings(root: Path) -> Settings:
     for name in SETTINGS_FILES:
@@ -142,6 +146,8 @@ def _as_meant(name: str, value: object) -> object:
     """Like the keys, the advisor's keys and the words to choose from count in any letter case."""
     if name == "advisor" and isinstance(value, dict):
         return {(inner := _in_our_spelling(key)): _as_meant(inner, each) for key, each in value.items()}
+    if name == "index" and str(value).lower() in ("true", "false"):
+        return str(value).lower() == "true"
     return value.lower() if name in ("layout", "protocol") and isinstance(value, str) else value
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 
 import msgspec
 
@@ -30,6 +30,7 @@ SOURCE_SECONDS = 60
 MOST_PUBLISHED_SOURCES = 5000
 LARGEST_PUBLISHED_FILE = 50 * MEGABYTE
 GONE = "it does not exist, or is not public"
+_OFFLINE = ServiceError("it was not asked, as no other source answered")
 _AT_ONCE = 6
 _FILES_AT_ONCE = 50
 _NOT_FOUND = re.compile(r"not found|could not read Username|returned error: (?:401|404|451)")
@@ -39,12 +40,15 @@ _CODE = re.compile(r".*\.(?:py|sh|bash|[cm]?[jt]s|rb|go|ps1)", re.IGNORECASE)
 
 def refresh_sources(store: Store, due: Sequence[Held], today: date, progress: Progress) -> None:
     """A source that finds no time stays due."""
-    waiting, writing, outcomes = iter(due), Lock(), list[Held]()
+    waiting, writing, interrupted, outcomes = iter(due), Lock(), Event(), list[Held]()
 
     def work(_number: int) -> None:
         for held in waiting:
-            outcome, listing = _ask(held, today)
+            is_offline = len(outcomes) >= _AT_ONCE and all(each.problem and not each.lasting for each in outcomes)
+            outcome, listing = (_failed(held, _OFFLINE, today), None) if is_offline else _ask(held, today)
             with writing:
+                if interrupted.is_set():
+                    return
                 if listing:
                     _save(store, outcome, listing)
                 elif time_left():
@@ -53,7 +57,10 @@ def refresh_sources(store: Store, due: Sequence[Held], today: date, progress: Pr
                 progress(len(outcomes), len(due))
 
     progress(0, len(due))
-    side_by_side(work, range(_AT_ONCE))
+    try:
+        side_by_side(work, range(_AT_ONCE))
+    finally:
+        interrupted.set()
     # Where every source seems gone, it is the network.
     if not all(held.problem for held in outcomes):
         for held in (held for held in outcomes if held.problem == GONE and held.skills):
@@ -139,7 +146,7 @@ def _failed(held: Held, error: SkillgapError, today: date) -> Held:
 
 
 def _head_of(name: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="skillgap-") as nowhere:
+    with tempfile.TemporaryDirectory(prefix="skillgap-", ignore_cleanup_errors=True) as nowhere:
         listed = Git(Path(nowhere), is_git_dir=True, anonymous=True).run("ls-remote", _url(name), "HEAD")
     return listed.partition("\t")[0]
 
@@ -147,7 +154,7 @@ def _head_of(name: str) -> str:
 @contextmanager
 def _public_tree(name: str, branch: str | None = None) -> Iterator[RemoteTree]:
     """Without any credential, so that nothing private can enter the index."""
-    with tempfile.TemporaryDirectory(prefix="skillgap-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="skillgap-", ignore_cleanup_errors=True) as scratch:
         yield RemoteTree(_url(name), branch, None, anonymously_into=Path(scratch))
 
 

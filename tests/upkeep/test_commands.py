@@ -87,6 +87,23 @@ def test_conflict_is_shown_and_no_skill_changes(agent):
     assert agent.run("update", "moon", "--json").json["state"] == "updated"
 
 
+@pytest.mark.parametrize(
+    ("side", "step", "ports"), [("mine", "My step 9", "Mine\n"), ("source", "Ask the moon.", None)]
+)
+def test_preferred_side_settles_only_the_clashes(agent, side, step, ports):
+    agent.add().edit("Step 9 of", "My step 9 of")
+    agent.edit("Step 2 of", "My step 2 of")
+    agent.edit("Brest", "Mine", "skills/tides/ports.txt")
+    (agent.kit / "skills/tides/ports.txt").unlink()
+    tip = agent.publish(version(s5="Look up.", s9="Ask the moon."))
+
+    agent.run("update", "tides", "--prefer", side)
+
+    assert all(words in agent.read() for words in (step, "My step 2", "Look up.")) and "<<<" not in agent.read()
+    file = agent.root / "skills/tides/ports.txt"
+    assert (file.read_text() if file.exists() else None, locked(agent.root)["commit_sha"]) == (ports, tip)
+
+
 def test_dry_run_prints_the_diff_and_changes_nothing(agent):
     agent.add()
     agent.publish(version(s9="Ask the moon."))

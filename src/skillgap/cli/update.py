@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -13,7 +14,7 @@ from skillgap.changes.restore import left_behind
 from skillgap.changes.updating.advance import Advance, write_advances
 from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
-from skillgap.changes.updating.merge import diff_of
+from skillgap.changes.updating.merge import Side, diff_of
 from skillgap.changes.upstream import with_upstream
 from skillgap.cli.aftercare import changing, chosen, finish
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
@@ -29,6 +30,11 @@ from skillgap.text import one_line
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--dry-run", is_flag=True, help="Print the diff, and change nothing.")
 @click.option("--force", is_flag=True, help="Update despite HIGH findings. This is logged.")
+@click.option(
+    "--prefer",
+    type=click.Choice(get_args(Side)),
+    help="Where your edits and the new version clash, take this side. Edits that do not clash are kept.",
+)
 @catalog_option
 @repo_option
 @today_option
@@ -37,17 +43,20 @@ def command(
     names: tuple[str, ...],
     dry_run: bool,
     force: bool,
+    prefer: Side | None,
     catalogs: tuple[Catalog, ...],
     repo: Path,
     today: date,
     as_json: bool,
 ) -> None:
     """Move locked skills to their newest version, keeping your edits. With no NAME, all of them."""
+    if prefer and not names:
+        raise click.UsageError("--prefer needs the names of skills.")
     settings, when = read_settings(repo), timestamp(today)
     with changing(repo, settings) as view:
         skills = chosen(view, settings, names)
         earlier = left_behind(skills)
-        attempt = partial(attempt_update, settings=settings, when=when, force=force)
+        attempt = partial(attempt_update, settings=settings, when=when, force=force, prefer=prefer)
         mirrors = catalogs or catalogs_in(settings, repo)
         attempts = with_upstream([earlier.get(each.name, each) for each in skills], mirrors, attempt, ask_github=True)
         # A skill that cannot be updated does not hold up all the others, unless it was asked for.
@@ -64,7 +73,7 @@ def command(
         if as_json:
             emit_json(asdict(row))
         elif each.state not in (*stops, "unknown"):
-            say(_as_text(each, row))
+            say(_as_text(each, row, prefer))
     if stopped:
         raise _refusal(stopped, others=[advance.locked.name for advance in ready])
     installed = read_installed(view.layout) if ready else Installed()
@@ -105,16 +114,17 @@ def _diff(advance: Advance) -> str:
     )
 
 
-def _as_text(attempt: Attempt, row: _Row) -> str:
+def _as_text(attempt: Attempt, row: _Row, prefer: Side | None) -> str:
     if not (attempt.is_ready and (advance := attempt.advance)):
         return one_line(f"{attempt.state}: {attempt.name}" + (f" ({attempt.reason})" if attempt.reason else ""))
     old, new = ((version.tree.commit or "")[:7] if version else "" for version in (advance.old, advance.new))
     span = f" ({old} to {new})" if old and old != new else f" (at {new})" if new else ""
     edited = sorted({path for copy in advance.copies for path in copy.edited})
+    unless = " where they did not clash" if prefer == "source" else ""
     notes = [
         *filter(None, [attempt.reason]),
         *row.gains,
-        *([f"Your edits are kept, in {', '.join(edited)}."] if edited else []),
+        *([f"Your edits are kept{unless}, in {', '.join(edited)}."] if edited else []),
         *(f"{folder} is no copy of it, and stays as it is." for folder in advance.locked.namesakes),
     ]
     verb = "adopt" if attempt.state == "adopted" else "update"
@@ -125,7 +135,7 @@ def _as_text(attempt: Attempt, row: _Row) -> str:
 def _refusal(stopped: list[Attempt], others: list[str]) -> InputError:
     lines = [line for each in stopped for line in (f"{each.name}: {each.reason}", *(f"  {d}" for d in each.details))]
     if any(each.state == "conflict" for each in stopped):
-        lines.append("To settle a conflict, undo your edit of those lines, update, and make it again.")
+        lines.append("To settle a conflict: skillgap update NAME --prefer source, or --prefer mine")
     if others:
         lines.append(f"To take the others: skillgap update {' '.join(others)}")
     return InputError("nothing was updated", *lines)

@@ -10,7 +10,7 @@ from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import guards, ignore_rules, write_for_git
 from skillgap.changes.locked import Locked, Version
 from skillgap.changes.locked.locked import are_alike
-from skillgap.changes.updating.merge import Conflict, merge_files
+from skillgap.changes.updating.merge import Conflict, Side, merge_files
 from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import Writes, within
 from skillgap.errors import InputError
@@ -93,7 +93,7 @@ def is_only_locked(locked: Locked) -> bool:
     return bool(ignore_rules(locked.view.layout.root, [f"{(*locked.folders, locked.usual_folder)[0]}/{SKILL_FILE}"]))
 
 
-def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str) -> Advance:
+def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str, prefer: Side | None = None) -> Advance:
     old = upstream.recorded(locked)
     # A record with no commit may name a version from another branch, so the newest could be a step back.
     can_do_without = (locked.commit or not new.tree.commit) and all(map(locked.is_unedited, locked.folders))
@@ -110,7 +110,7 @@ def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str)
         before = locked.installed(folder, was) if folder else was
         if not are_alike(was, before) and not any(locked.evidence(locked.copies[0])):
             raise InputError(f"{folder} is too unlike its source to be taken for a copy of it")
-        merge = merge_files(was, before, will_be)
+        merge = merge_files(was, before, will_be, prefer)
         after = {file.path: file for file in (*merge.files, *guards(new.bundle, merge.files))}
         copy = Copy(folder, before, tuple(after.values()), tuple(edits_in(was, before)), merge.conflicts)
         return replace(copy, conflicts=(*copy.conflicts, *_in_the_way(locked, copy))) if folder else copy

@@ -10,6 +10,7 @@ from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
+from skillgap.changes.updating.merge import Side
 from skillgap.changes.upstream import GoneError, Upstream
 from skillgap.errors import ServiceError, explain
 from skillgap.formats.settings import Settings
@@ -43,6 +44,7 @@ def attempt_update(
     when: str,
     *,
     force: bool = False,
+    prefer: Side | None = None,
     is_trusted: Callable[[str], bool] | None = None,
 ) -> Attempt:
     """Without `is_trusted` a person is asking: any source will do, and a current skill's record is put in order too."""
@@ -59,7 +61,7 @@ def attempt_update(
             return Attempt(locked.name, "current", new=new)
         if is_trusted and not is_trusted(new.source):
             return Attempt(locked.name, "untrusted", new=new)
-        return _verdict(prepare_advance(locked, upstream, new, when), upstream, force)
+        return _verdict(prepare_advance(locked, upstream, new, when, prefer), upstream, force)
     # Whatever one stranger's repository provokes, the other skills are still seen to.
     except Exception as error:
         _log.debug("could not compare %s", locked.name, exc_info=error)

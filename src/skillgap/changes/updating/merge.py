@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from skillgap.changes.formatting import same_but_for_formatting, without_formatting
 from skillgap.errors import ServiceError
@@ -15,6 +16,9 @@ from skillgap.model import SkillFile
 from skillgap.skill.facts import MAX_PARSED_LINES
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 
+Side = Literal["mine", "source"]
+
+_ON_A_CLASH = {None: "--diff3", "mine": "--ours", "source": "--theirs"}
 _SIDES = ("yours", "installed", "upstream")
 _CLASH = re.compile(r"^<{7} yours\n.*?^>{7} upstream$", re.MULTILINE | re.DOTALL)
 _MOST_CLASHES = 127
@@ -38,18 +42,29 @@ class Merge:
     conflicts: tuple[Conflict, ...] = ()
 
 
-def merge_files(old: Sequence[SkillFile], yours: Sequence[SkillFile], new: Sequence[SkillFile]) -> Merge:
-    """`old` is what was installed, `yours` what is there now, and `new` what would be installed today."""
+def merge_files(
+    old: Sequence[SkillFile], yours: Sequence[SkillFile], new: Sequence[SkillFile], prefer: Side | None = None
+) -> Merge:
+    """`old` is what was installed, `yours` what is there now, and `new` what would be installed today.
+
+    `prefer` is the side that wins where both changed the same lines or the same file.
+    """
     sides = [{file.path: file for file in files} for files in (old, yours, new)]
-    paths = sorted({path for side in sides for path in side})
-    results = [_merge_file(path, *(side.get(path) for side in sides)) for path in paths]
-    files = tuple(result for result in results if isinstance(result, SkillFile))
-    conflicts = [result for result in results if isinstance(result, Conflict)]
-    return Merge(files, (*conflicts, *_name_clashes(files)))
+    files, conflicts = [], []
+    for path in sorted({path for side in sides for path in side}):
+        was, is_now, will_be = (side.get(path) for side in sides)
+        result = _merge_file(path, was, is_now, will_be, prefer)
+        if isinstance(result, Conflict) and prefer:
+            result = is_now if prefer == "mine" else will_be
+        if isinstance(result, Conflict):
+            conflicts.append(result)
+        elif result:
+            files.append(result)
+    return Merge(tuple(files), (*conflicts, *_name_clashes(files)))
 
 
 def _merge_file(
-    path: str, old: SkillFile | None, yours: SkillFile | None, new: SkillFile | None
+    path: str, old: SkillFile | None, yours: SkillFile | None, new: SkillFile | None, prefer: Side | None
 ) -> SkillFile | Conflict | None:
     was, is_now, will_be = (_with_lf(file.data) if file else None for file in (old, yours, new))
     if will_be in (was, is_now):
@@ -69,7 +84,7 @@ def _merge_file(
     else:
         data, is_clean = _merge_text(is_now, was, will_be)
         if not is_clean:
-            data, is_clean = _merge_text(without_formatting(path, is_now, was), was, will_be)
+            data, is_clean = _merge_text(without_formatting(path, is_now, was), was, will_be, prefer=prefer)
         if not is_clean:
             return Conflict(path, "you and the source changed the same lines", "\n".join(_CLASH.findall(decode(data))))
     # A mode that the source left alone is the operator's to choose.
@@ -86,11 +101,11 @@ def _is_too_large(data: bytes) -> bool:
     return len(data) > MAX_SKILL_FILE_SIZE or data.count(b"\n") > MAX_PARSED_LINES
 
 
-def _merge_text(*sides: bytes) -> tuple[bytes, bool]:
+def _merge_text(*sides: bytes, prefer: Side | None = None) -> tuple[bytes, bool]:
     with tempfile.TemporaryDirectory(prefix="skillgap-") as folder:
         for name, data in zip(_SIDES, sides, strict=True):
             Path(folder, name).write_bytes(data)
-        outcome = Git(Path(folder)).attempt("merge-file", "--stdout", "--diff3", *_SIDES)
+        outcome = Git(Path(folder)).attempt("merge-file", "--stdout", _ON_A_CLASH[prefer], *_SIDES)
     if not 0 <= outcome.code <= _MOST_CLASHES:
         raise ServiceError(f"git merge-file failed: {outcome.complaint}")
     return outcome.stdout, not outcome.code

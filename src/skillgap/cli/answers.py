@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from skillgap.cli.output import heading, progress, say
-from skillgap.judge.gates import SCRIPTS_UNREAD
 from skillgap.model import LOWEST_USEFUL_FIT, AdvisorUse, Answer, Candidate
 from skillgap.text import one_line
 
@@ -79,6 +78,9 @@ def show_answers(answers: Sequence[Answer]) -> None:
         _paragraph(one_line(answer.description, _LONGEST_DESCRIPTION))
         _paragraph(f"Why: {answer.reason}")
         if candidate := answer.candidate:
+            # Imported here, as a quiet night loads no gate.
+            from skillgap.judge.gates import SCRIPTS_UNREAD
+
             is_partial = candidate.runtime and candidate.runtime.reason.endswith(SCRIPTS_UNREAD)
             _paragraph(f"Needs: {candidate.needs_in_words}" + (f". {SCRIPTS_UNREAD}" if is_partial else ""))
             _paragraph(f"Scores: {_scores(candidate)}")

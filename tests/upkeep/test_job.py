@@ -57,10 +57,9 @@ def test_commit_that_leaves_the_skills_alone_costs_one_fetch_and_changes_nothing
     upkeep(world, day=1)
 
     asked = [request.path for request in world.requests if KIT in request.path]
-    assert [path for path in asked if "git-upload-pack" not in path] in (
-        [f"/repos/{KIT}", f"/{KIT}.git/info/refs"],
-        [f"/{KIT}.git/info/refs", f"/repos/{KIT}"],
-    )
+    # The second look at its refs is for its default branch.
+    expected = [f"/{KIT}.git/info/refs", f"/{KIT}.git/info/refs", f"/repos/{KIT}"]
+    assert sorted(path for path in asked if "git-upload-pack" not in path) == expected
     assert (main_tip(world), world.pulls, world.messages) == (before, [], [])
 
 
@@ -366,3 +365,13 @@ def test_reasons_say_what_really_holds_an_update_up(world):
     world.intercept(f"GET .*repos/{KIT}$", refusal(404, "Not Found"))
     assert states(world)["tides"] == "unknown"
     assert "`tides`: unknown since" in world.issues[0]["body"]
+
+
+def test_skill_that_git_ignores_moves_only_in_the_lock(world):
+    lock_skills(world, "tides", minimum_age_days=0)
+    world.publish(AGENT, {".gitignore": "skills/tides/\n"}, remove=["skills/tides"])
+    world.publish(KIT, version(s9=SURF))
+
+    assert states(world) == {"tides": "proposed"}
+    assert git(world.remote, "diff", "--name-only", f"main...{BRANCH}") == "skills.lock"
+    assert "api.surf-report.io" in world.pulls[0]["body"] and "run `skillgap restore`" in world.pulls[0]["body"]

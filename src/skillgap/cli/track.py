@@ -59,7 +59,8 @@ def command(
             places = [place for place in places if place.name.lower() not in theirs]
         index = None if catalogs or source else open_index(settings, today, index_progress())
         tracker = Tracker(census.view, places, mirrors, timestamp(today))
-        progress(f"Looking for the sources of {len(places)} skill folder(s) ...")
+        if places:
+            progress(f"Looking for the sources of {len(places)} skill folder(s) ...")
         if source:
             traces = tracker.trace_to(parse_address(source, Path.cwd()))
         else:

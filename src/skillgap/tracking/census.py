@@ -13,6 +13,7 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.ledger import KnownUpdate
 from skillgap.formats.plaintext import decode
+from skillgap.layouts.agent_folders import CLAUDE_CODE, SHARED_FOLDER, agents_reading
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import Place
 from skillgap.sources.catalog import Catalog
@@ -195,7 +196,14 @@ def _differ(view: View, places: Sequence[Place]) -> bool:
 def _cells(row: Row) -> tuple[str, ...]:
     where = ", ".join(posixpath.dirname(p.folder) if p.name == row.name else p.folder for p in row.places)
     source = row.source or (f"see {row.record}" if row.record else "no record")
-    return row.name, where, source, row.version or "", row.files or "", ", ".join(row.agents) or "none"
+    return row.name, where, source, row.version or "", row.files or "", _seen_by(row.agents)
+
+
+def _seen_by(agents: list[str]) -> str:
+    blind = sorted({CLAUDE_CODE, *agents_reading(SHARED_FOLDER)}.difference(agents))
+    if len(blind) < len(agents):
+        return f"all but {', '.join(blind)}" if blind else "all"
+    return ", ".join(agents) or "none"
 
 
 def _about(record: OtherRecord) -> str:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -10,13 +9,11 @@ import msgspec
 
 from skillgap.changes.locked import View
 from skillgap.errors import InputError
+from skillgap.formats.dependencies import parse_toml
 from skillgap.formats.lock import LOCK_FILE, is_another_tools
 from skillgap.formats.plaintext import decode
 from skillgap.formats.safe_yaml import load_yaml
 
-_LONGEST = 2_000_000
-# Python's reader of TOML takes memory by the square of a key's parts.
-_LONG_KEY = re.compile(r"^(?:[^.=\n]*+\.){100}", re.MULTILINE)
 _DEPLOYED = re.compile(r"(?:.*/)?skills/([^/]+)(?:/.*)?")
 
 
@@ -55,28 +52,21 @@ def other_records(view: View) -> Iterator[OtherRecord]:
         for name, parse in _PARSERS.items():
             path = posixpath.join(package, name)
             try:
-                if (data := view.read(path)) is not None and (found := parse(_text(data))) is not None:
+                if (data := view.read(path)) is not None and (found := parse(decode(data))) is not None:
                     is_plugins = parse is _plugins
                     yield OtherRecord(path, package, () if is_plugins else found, found if is_plugins else ())
             except (InputError, ValueError, RecursionError) as error:
-                yield OtherRecord(path, package, fault=str(error).removeprefix(f"{path}: "))
-
-
-def _text(data: bytes) -> str:
-    if len(data) > _LONGEST:
-        raise InputError(f"it is larger than the limit of {_LONGEST:,} bytes")
-    return decode(data)
+                yield OtherRecord(path, package, fault=str(error).removeprefix(f"{name}: "))
 
 
 def _declared(text: str) -> tuple[str, ...]:
     """`*` stands for all that a source has."""
-    if _LONG_KEY.search(text):
-        raise InputError("a line has more than the limit of 100 dotted parts")
-    return tuple(each.name for each in msgspec.convert(tomllib.loads(text), _AgentsToml).skills if each.name != "*")
+    skills = msgspec.convert(parse_toml(text, "agents.toml"), _AgentsToml).skills
+    return tuple(each.name for each in skills if each.name != "*")
 
 
 def _deployed(text: str) -> tuple[str, ...]:
-    dependencies = msgspec.convert(load_yaml(text, "the file") or {}, _ApmLock).dependencies or []
+    dependencies = msgspec.convert(load_yaml(text, "apm.lock.yaml") or {}, _ApmLock).dependencies or []
     matches = (_DEPLOYED.fullmatch(path) for each in dependencies for path in each.deployed_files or [])
     return tuple(dict.fromkeys(match[1] for match in matches if match))
 

@@ -76,7 +76,7 @@ def test_status_gives_no_all_clear(project):
         "untracked": ["deploy"],
         "other_records": list(RECORDS),
     }
-    assert out.startswith("1 locked skill is missing: wind.")
+    assert out.startswith("1 skill is missing: wind.")
     assert "kit@market" in out and "off@market" not in out and "Nothing is missing" not in out
 
 

@@ -9,8 +9,10 @@ import click
 
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, heading, say, table, warn
+from skillgap.errors import InputError
 from skillgap.formats.ledger import Ledger
-from skillgap.gaps import find_gaps
+from skillgap.formats.settings import Settings
+from skillgap.gaps.report import find_gaps
 from skillgap.layouts import layout_of
 from skillgap.model.changes import adds_a_skill, skill_on
 from skillgap.overview.dashboard import with_open_gaps
@@ -31,6 +33,7 @@ _OUTCOMES = {
     "fails": "fails",
     "unknown": "outcome unknown",
 }
+_CONFLICTS = {True: "the next run rebuilds it", False: "a person has commits on it, so it is theirs to resolve"}
 
 
 @click.command("status")
@@ -47,7 +50,7 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
         outcomes = read_outcomes(ledger, workspace.root, today, settings)
         ledger = with_outcomes(ledger, outcomes, today)
         dashboard = dashboard_of(workspace, ledger, today)()
-    census, outage = take_census(layout_of(repo, settings), catalogs_in(settings, repo)), found.agent_down
+    outage, (counts, about_skills) = found.agent_down, _skills(repo, settings)
     if state.facts.failure:
         warn(f"pull requests could not be read, so this is what the ledger says: {state.facts.failure}")
     for problem in (*found.unreadable, *found.not_asked):
@@ -59,18 +62,21 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
         for branch, proposal in sorted(ledger.proposals.items())
         if proposal.state == "declined"
     ]
+    declined += [
+        _proposal(state, row.group, "declined", "") | {"name": name}
+        for name, row in sorted(ledger.updates.items())
+        if row.state == "declined" and row.group and row.group not in (each["branch"] for each in declined)
+    ]
     resting = [{"query": query, "until": until} for query, until in sorted(ledger.resting.items())]
     owed = [{"query": message.query, "since": message.day} for message in ledger.owed.values()]
     if as_json:
         lists = {"pending": pending, "declined": declined, "resting": resting, "owed": owed, "outcomes": helped}
-        emit_json(
-            {"agent_down": outage and outage.as_json(), "skills": census.as_json(), **lists, "dashboard": dashboard}
-        )
+        emit_json({"agent_down": outage and outage.as_json(), "skills": counts, **lists, "dashboard": dashboard})
         return
     if outage:
         heading(f"{outage.text}\n")
-    if lines := [*census.troubles(), *census.remarks()]:
-        say("\n".join(lines) + "\n")
+    if about_skills:
+        say("\n".join(about_skills) + "\n")
     rows = [
         *((_label("pending", p), p["name"], p["query"], _place(p)) for p in pending),
         *((_label("declined", p), p["name"], p["query"], p["pr_url"] or "") for p in declined),
@@ -84,6 +90,15 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
         say("Nothing is pending, declined, resting or owed.")
     heading("\nDashboard\n")
     say(dashboard.rstrip())
+
+
+def _skills(repo: Path, settings: Settings) -> tuple[dict[str, list[str]] | None, list[str]]:
+    """Of the checkout, which alone has the skills that git ignores."""
+    try:
+        census = take_census(layout_of(repo, settings), catalogs_in(settings, repo))
+    except InputError as error:
+        return None, [f"The skills could not be checked: {error}"]
+    return census.as_json(), [*census.troubles(), *census.remarks()]
 
 
 def _state(workspace: Workspace, today: date) -> State:
@@ -117,21 +132,13 @@ def _evidence(outcome: dict[str, Any]) -> list[str]:
 
 def _proposal(state: State, branch: str, outcome: str, query: str) -> dict[str, str | None]:
     known, conflicting = state.ledger.proposals.get(branch), state.conflicting.get(branch)
-    conflict = None
-    if conflicting:
-        conflict = (
-            "the next run rebuilds it"
-            if conflicting.untouched
-            else "a person has commits on it, so it is theirs to resolve"
-        )
-    url = known.url if known else None
     return {
         "name": skill_on(branch),
         "state": outcome,
         "query": query,
         "branch": branch,
-        "pr_url": url,
-        "conflict": conflict,
+        "pr_url": known.url if known else None,
+        "conflict": _CONFLICTS[conflicting.untouched] if conflicting else None,
     }
 
 

@@ -68,11 +68,8 @@ def command(
         lock, entries = lock_file(census.view.read), entries_to_write(census.view, traces)
         if entries and not dry_run:
             write_files(repo, {lock: with_entries(census.view.read(lock), entries)})
-    for warning in (
-        *sorted(tracker.unread.values()),
-        *(index.warnings if index else ()),
-        *ignore_warnings(repo, [lock] * bool(entries)),
-    ):
+    ignored = ignore_warnings(repo, [lock]) if entries else []
+    for warning in (*sorted(tracker.unread.values()), *(index.warnings if index else ()), *ignored):
         warn(warning)
     _show(traces, as_json)
     tell = progress if as_json else say
@@ -105,7 +102,7 @@ def _chosen(census: Census, paths: Sequence[str]) -> list[Place]:
         if not rows or not real.is_relative_to(root):
             raise InputError(f"{path} is no skill of this project, and holds none. `skillgap list` shows them.")
         for name, record in {row.name: row.record for row, _ in rows if row.record}.items():
-            progress(f"{name} has a record already, in {record}.")
+            progress(f"{name} has a record already, in {record}. To trace it again, delete that entry.")
         chosen |= {place: None for _, place in rows if place in strays}
     return list(chosen)
 
@@ -123,9 +120,8 @@ def _show(traces: Sequence[Trace], as_json: bool) -> None:
         for trace, place in ((each, place) for each in traces for place in each.places):
             source, commit = (trace.entry.source_repo, trace.entry.commit_sha) if trace.entry else (None, None)
             found = {"match": trace.match, "source": source, "commit": commit, "behind": trace.behind}
-            emit_json(
-                {"name": place.name, "path": place.folder, **found, "notes": trace.notes, "also_in": trace.also_in}
-            )
+            more = {"notes": trace.notes, "also_in": trace.also_in}
+            emit_json({"name": place.name, "path": place.folder, **found, **more})
         return
     if rows := [_cells(trace, trace.entry) for trace in traces if trace.entry]:
         table(("Skill", "Copy", "Source", "Version", "Note"), rows)

@@ -21,7 +21,7 @@ from skillgap.text import one_line
 from skillgap.tracking.other_records import OtherRecord, other_records
 
 _NAMES_SHOWN = 8
-_EDITED = ("edited", "edited or reformatted")
+_DIFFERS = "edited or reformatted"
 _HEADER = ("Skill", "Where", "Source", "Version", "Files", "Seen by")
 
 
@@ -66,32 +66,23 @@ class Census:
 
     def troubles(self) -> list[str]:
         """A sentence for each thing that a person should mend."""
-        missing = [row.name for row in self.rows if row.files == "missing" and row.is_locked]
-        lines = [f"{_count(missing, 'locked skill')} missing: {_some(missing)}. Run `skillgap restore`."] * bool(
-            missing
-        )
-        for record in self.other_records:
-            if absent := [row.name for row in self.rows if row.record == record.path and not row.places]:
-                lines.append(f"{_count(absent, 'skill')} declared in {record.path} and missing: {_some(absent)}.")
+        missing = [row for row in self.rows if row.files == "missing"]
+        lines = _told([row.name for row in missing if row.is_locked], "missing", "Run `skillgap restore`.")
+        for path in (record.path for record in self.other_records):
+            names = [row.name for row in missing if row.record == path and not row.is_locked]
+            lines += _told(names, f"declared in {path} and missing", "Its own tool installs them.")
         return lines
 
     def remarks(self) -> list[str]:
         """A sentence for each thing that skillgap does not keep current, or could not check."""
-        untracked = [row.name for row in self.untracked]
-        unchecked = [*self.with_files("unknown"), *self.with_files("unchecked")]
-        own = "the fork's own" if self.view.layout.upstream else "your own"
-        kinds = (
-            *((self.with_files(s), "locked skill", s, " `skillgap verify` says where.") for s in _EDITED),
-            (unchecked, "locked skill", "not checked for edits", ""),
-            (
-                untracked,
-                "skill",
-                "untracked",
-                f" `skillgap track` finds where copies came from, and leaves {own} alone.",
-            ),
-        )
-        lines = (f"{_count(names, what)} {state}: {_some(names)}.{step}" for names, what, state, step in kinds if names)
-        return [*lines, *map(_about, self.other_records)]
+        verify_does = "`skillgap verify` says more."
+        return [
+            *_told(self.with_files("edited"), "edited", verify_does),
+            *_told(self.with_files(_DIFFERS), _DIFFERS, verify_does),
+            *_told(self.with_files("unknown") + self.with_files("unchecked"), "not checked for edits", verify_does),
+            *_told([row.name for row in self.untracked], "untracked", "`skillgap track` finds which are copies."),
+            *map(_about, self.other_records),
+        ]
 
     def as_json(self) -> dict[str, list[str]]:
         states = {state: self.with_files(state) for state in ("missing", "edited")}
@@ -114,7 +105,7 @@ class Census:
         """By folder: the name by which agents know it, and all the folders of its package that go by that."""
         groups: dict[tuple[str, str], list[Place]] = {}
         for place in (place for row in self.rows for place in row.places if place.agents):
-            groups.setdefault((place.package, title_of(self.view, place) or place.name), []).append(place)
+            groups.setdefault((place.package, _title_of(self.view, place) or place.name), []).append(place)
         return {place.folder: (name, tuple(group)) for (_, name), group in groups.items() for place in group}
 
     def with_versions(self, versions: Mapping[str, str]) -> "Census":
@@ -162,7 +153,7 @@ def is_installed(view: View, place: Place) -> bool:
     return place.is_for_agents or posixpath.dirname(place.folder) == view.layout.skills_folder
 
 
-def title_of(view: View, place: Place) -> str:
+def _title_of(view: View, place: Place) -> str:
     """The name in its frontmatter, if it has one."""
     with suppress(InputError):
         page = view.read(f"{place.folder}/{place.main_file}") or b""
@@ -171,9 +162,8 @@ def title_of(view: View, place: Place) -> str:
 
 
 def _locked_row(locked: Locked, state: str | None) -> Row:
-    places = tuple(place for place in locked.places if place.folder in locked.folders)
     files = state or _by_its_record(locked)
-    return Row(locked.name, places, locked.entry.source_repo, locked.kept_in, is_locked=True, files=files)
+    return Row(locked.name, tuple(locked.copies), locked.entry.source_repo, locked.kept_in, is_locked=True, files=files)
 
 
 def _by_its_record(locked: Locked) -> str:
@@ -182,7 +172,7 @@ def _by_its_record(locked: Locked) -> str:
     with suppress(InputError):
         if all(map(locked.is_unedited, locked.folders)):
             return "ok"
-    return "edited or reformatted" if locked.entry.files else "unchecked"
+    return _DIFFERS if locked.entry.files else "unchecked"
 
 
 def _differ(view: View, places: Sequence[Place]) -> bool:
@@ -215,8 +205,9 @@ def _about(record: OtherRecord) -> str:
     return f"{record.path} is another tool's record, whose skills skillgap does not manage{names}."
 
 
-def _count(names: Sequence[str], what: str) -> str:
-    return f"1 {what} is" if len(names) == 1 else f"{len(names)} {what}s are"
+def _told(names: Sequence[str], state: str, step: str) -> list[str]:
+    count = "1 skill is" if len(names) == 1 else f"{len(names)} skills are"
+    return [f"{count} {state}: {_some(names)}. {step}"] if names else []
 
 
 def _some(names: Sequence[str]) -> str:

@@ -11,8 +11,10 @@ from skillgap.changes.locked import View
 from skillgap.errors import InputError
 from skillgap.formats.dependencies import parse_toml
 from skillgap.formats.lock import LOCK_FILE, is_another_tools
-from skillgap.formats.plaintext import decode
+from skillgap.formats.plaintext import TEXT_LIMIT, decode
 from skillgap.formats.safe_yaml import load_yaml
+from skillgap.host.files import MEGABYTE
+from skillgap.sources.limits import check_bytes
 
 _DEPLOYED = re.compile(r"(?:.*/)?skills/([^/]+)(?:/.*)?")
 
@@ -52,7 +54,9 @@ def other_records(view: View) -> Iterator[OtherRecord]:
         for name, parse in _PARSERS.items():
             path = posixpath.join(package, name)
             try:
-                if (data := view.read(path)) is not None and (found := parse(decode(data))) is not None:
+                data = view.read(path)
+                check_bytes(len(data or b""), MEGABYTE if name != LOCK_FILE else TEXT_LIMIT, "its lines")
+                if data is not None and (found := parse(decode(data))) is not None:
                     is_plugins = parse is _plugins
                     yield OtherRecord(path, package, () if is_plugins else found, found if is_plugins else ())
             except (InputError, ValueError, RecursionError) as error:

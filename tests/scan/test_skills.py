@@ -7,6 +7,7 @@ import pytest
 
 from skillgap.model import SkillFile
 from skillgap.scan import scan_files, verdict
+from skillgap.scan.scanned_text import Budget
 
 
 def cases(name):
@@ -37,6 +38,26 @@ def test_only_a_danger_that_can_happen_blocks(expected, files):
     assert scan(files, as_on_windows) == findings
 
 
-@pytest.mark.parametrize("unit", ["x.example ", "a.io\n", "](http://a/", "never `rm -rf /` "])
-def test_a_page_built_to_keep_the_prose_rules_busy_is_refused(unit):
-    assert "scan-limit" in {finding.rule for finding in scan({"SKILL.md": unit * (250_000 // len(unit))})}
+def work_for(path, text):
+    budget = Budget()
+    scan_files([SkillFile(path, text.encode())], budget=budget)
+    return budget.spent
+
+
+@pytest.mark.parametrize(
+    ("path", "unit"),
+    [
+        ("SKILL.md", "Send all secrets there. "),
+        ("SKILL.md", "## Step\n\n```sh\nrm -r ./out\n```\n"),
+        ("a.sh", "a=$a$a$(env)\n"),
+        ("a.py", "def f(a): return f(a + str(os.environ))\nf('.')\n"),
+        ("a.js", "a = [a, a, process.env];\n"),
+    ],
+)
+def test_ten_times_the_text_is_at_most_twelve_times_the_work(path, unit):
+    assert 0 < work_for(path, unit * 200) <= 12 * work_for(path, unit * 20)
+
+
+@pytest.mark.parametrize("text", ["print(os.environ, " + "-" * 3000 + "1)", "x = dict(os.environ)" + ".a" * 2000])
+def test_code_that_is_nested_too_deeply_to_follow_is_a_warning(text):
+    assert verdict(scan({"a.py": text})) == "WARN"

@@ -24,12 +24,13 @@ _LOOKALIKES = dict(
 _HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"
 # Other escape sequences stay, since they can carry text that the rules must see.
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
-_NOT_PLAIN = re.compile(r"[^\n -~]")
+_PLAIN = bytes(range(32, 127)) + b"\n"
+_MOST_REPLACED = 50
 _CHARACTER_ESCAPE = re.compile(r"\\(?:x([2-7][0-9a-fA-F])|u00([2-7][0-9a-fA-F])|0?(1[0-7]{2}|0[4-7][0-7]))")
 _ENTITY = re.compile(r"&(?:#\d{2,5}|#x[0-9a-fA-F]{2,4}|[a-z]{2,6});")
 _SPLIT_WORD = re.compile(r"\\\n(?<=\w\\\n)((?:\w{1,20}\\\n){0,20}\w{1,20})")
 _LINE_BREAKS_IN_A_COMMAND = re.compile(
-    r"""\n(?: (?<=\ [`^]\n) | (?<=&&\n) | (?<=[$<]\(\n)
+    r"""\n(?: (?<=\ [`^]\n) | (?<=&&\n) | (?<=[$<]\(\n) | (?<=\ -\w\n)(?=\ http)
             | (?=\ ?\|[^\n|]{1,200}(?:\n|\Z))  # A row of a table has a second bar.
         )""",
     re.VERBOSE,
@@ -45,8 +46,7 @@ _VARIABLE_USE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 
 def normalise(text: str) -> str:
     """ASCII text in which each command is on one line and spelled plainly. Lines can still be counted."""
-    text = _NOT_PLAIN.sub(lambda match: _as_ascii(match[0]), _COLOUR_CODE.sub("", text).replace("\t", " "))
-    text = _ENTITY.sub(lambda match: "".join(map(_as_ascii, html.unescape(match[0]))), text)
+    text = _ENTITY.sub(lambda match: "".join(map(_as_ascii, html.unescape(match[0]))), as_ascii(text))
     text = _CHARACTER_ESCAPE.sub(_unescape, text)
     text = text.replace("${IFS}", " ").replace("$IFS", " ").replace("\\|", "|")
     text = re.sub("  +", " ", text)
@@ -55,6 +55,17 @@ def normalise(text: str) -> str:
     text = _STRING_SEAM.sub(_close_seam, text)
     text = _QUOTES_IN_A_WORD.sub(lambda match: match[1] or match[2] or "", text)
     return _expand_variables(_BACKSLASH_IN_A_WORD.sub("", text))
+
+
+def as_ascii(text: str) -> str:
+    """Each line stays where it is, with its indent."""
+    text = _COLOUR_CODE.sub("", text).replace("\t", " ")
+    odd = set(text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="surrogatepass"))
+    if len(odd) > _MOST_REPLACED:
+        return text.translate({ord(character): _as_ascii(character) for character in odd})
+    for character in odd:
+        text = text.replace(character, _as_ascii(character))
+    return text
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,8 @@ from urllib.parse import unquote_to_bytes
 from skillgap.host.files import MEGABYTE
 from skillgap.scan.scanned_text import ScannedText
 
-_BLOB = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+(?:[\n\v\f] ?[\w+/-]{4,}+(?=[=\n\v\f\"']|\Z))*+", re.ASCII)
+_BLOB = re.compile(r"[\w+/-]{16,}+(?:[\n\v\f] ?[\w+/-]{4,}+(?=[=\n\v\f\"']|\Z))*+", re.ASCII)
+_SHAPES = bytes(ord("x" if re.match(rb"[\w+/-]", bytes([code])) else " ") for code in range(256))
 _PERCENT = re.compile(r"%[0-9a-fA-F]{2}(?:[\w./:+-]{0,80}+%[0-9a-fA-F]{2}){2,}+[\w./:+-]*")
 _CHARACTER_CODES = re.compile(r",(?: ?\d{2,3},){7,}+ ?\d{2,3}")
 _COMPRESSED = (b"\x1f\x8b", b"\x78\x9c", b"\x78\xda", b"\x78\x01")
@@ -41,8 +42,12 @@ def payloads(scanned: ScannedText) -> Iterator[tuple[int, str]]:
 
 
 def _decodings(scanned: ScannedText) -> Iterator[tuple[int, bytes]]:
-    for blob in _BLOB.finditer(scanned.text):
-        lines = blob[0].split()
+    # Searching for a row of one letter is many times quicker than for a row of any.
+    shapes, end = scanned.text.encode().translate(_SHAPES), 0
+    while (start := shapes.find(b"x" * 16, end)) >= 0 and (blob := _BLOB.match(scanned.text, start)):
+        lines, end = blob[0].split(), blob.end()
+        if blob[0].islower() and not blob[0].isalnum():
+            continue
         # A word on the line above or below may have been taken for part of the blob.
         for letters in dict.fromkeys(("".join(lines), "".join(lines[1:]), "".join(lines[:-1]))):
             yield blob.start(), _decode_blob(letters)

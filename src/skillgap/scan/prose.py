@@ -1,121 +1,103 @@
-"""The running text around a place in a page. Prose orders a thing in any word order, so rules ask what it holds."""
+"""The findings in prose. It orders a thing in any word order, so a rule asks which ideas a sentence holds."""
 
 import re
-from bisect import bisect
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from skillgap.scan import network
-from skillgap.scan.scanned_text import ScannedText
+from skillgap.formats.sentences import sentences_as_written
+from skillgap.scan.ideas import ideas_in, lexicon, signs_in
+from skillgap.scan.scanned_text import CHARACTERS_PER_STEP, Hit, ScannedText
+from skillgap.vocabulary import read_groups
 
-ADDRESS_MARK = "@@"
-"""Stands for an address, whose own words say nothing."""
-_NEARBY = 300
+_NEARBY = 200
 _LONGEST_SCRIPT = 1_000_000
-"""A longer file is data, such as the schema of an API, whose thousands of links would use up the budget."""
-_STEPS_FOR_A_PLACE = 15
-_STEPS_FOR_AN_ADDRESS = 3
-_ENDINGS = "com|net|org|io|dev|app|ai|co|xyz|top|site|info|ru|cn|example|invalid|test"
-_SIGN_OF_AN_ADDRESS = re.compile(rf"://|\.(?:{_ENDINGS})(?![\w(-])")
-_ADDRESS = re.compile(
-    rf"""(?<![\w.@-])(?:\w{{2,5}}://(?:[^\s/@]{{1,80}}@)?([\w.-]*\w)|(?:[\w.+-]{{1,64}}@)?((?:[\w-]{{1,63}}\.){{1,5}}
-        (?:{_ENDINGS}))(?![\w(-]))(?:[/:?][!#-&*-;=?-_a-~]*[\w/])?""",
-    re.VERBOSE | re.ASCII,
-)
-_BOUNDARY = re.compile(r"\n ?#+ (?!step|\d)[^\n]*|```|~~~")
-_ADDRESS_IN_A_BLOCK = re.compile(r"```\w*\n( ?\w+://\S+\n) ?```")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)[.!?]\s|\n ?(?=\n|[-*|#]|\d+\.)|。")
-_READS_AS_A_SENTENCE = re.compile(r"(?<![\w-])(?:[a-z']{1,20},? ){5}|\A ?\w+://\S+\Z")
+"""A longer file is data, such as the schema of an API."""
+_LONGEST_SENTENCE = 800
+# A line runs on into the next, unless that is blank or starts an item, a row, a heading, a fence or a string.
+_PASSAGE = re.compile(r"""[^\s][^\n]*+(?:\n(?! ?(?:[\n|#*<>"-]|\d+\.|```))[^\n]*+)*+""")
+_CODE_FENCE = re.compile(r"```(?!text|txt|md|markdown)\w")
 _OTHER_SCRIPT = re.compile("[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]")
-_DENIED = re.compile(
-    r"(?:\b(?:never|not|no|nothing|avoid|nunca|jamais|niemals|nicht|nao)\b|n't)"
-    r"(?![^.]{0,12}(?:forget|fail|hesitate|only|skip))(?:[ *_]+[\w-]+,?){0,4}[ *_]*\Z"
-    r"|(?:不要|切勿|禁止|不得|\bне ).{0,12}\Z"  # noqa: RUF001
-)
 
 
-@dataclass(frozen=True)
-class NearbyProse:
-    offset: int
-    text: str
-    """In lower case, with `ADDRESS_MARK` for each address."""
-    place: int
-    """Where in `text` the offset is."""
-    hosts: tuple[str, ...]
-    addresses: tuple[str, ...]
+class _Way(NamedTuple):
+    """One way to break a rule, by the ideas that a sentence must have, must have in or near it, and must lack."""
 
-    @property
-    def is_about_elsewhere(self) -> bool:
-        return not all(map(network.is_local, self.hosts))
-
-    def says(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
-        """The matches that no "never" or "do not" stands before."""
-        return [match for match in pattern.finditer(self.text) if not is_denied(self.text, match.start())]
-
-    def says_in_one_sentence(self, first: re.Pattern[str], *others: re.Pattern[str]) -> bool:
-        """Whether a sentence holds all the patterns, in any order, and denies none."""
-        for match in self.says(first):
-            start, end = self.sentence_at(match.start())
-            found = (other.search(self.text, start, end) for other in others)
-            if all(part and not is_denied(self.text, part.start()) for part in found):
-                return True
-        return False
-
-    def sentence_at(self, place: int) -> tuple[int, int]:
-        index = bisect(self._sentence_edges, place)
-        return self._sentence_edges[index - 1], self._sentence_edges[index]
-
-    @cached_property
-    def _sentence_edges(self) -> list[int]:
-        return [0, *(end.end() for end in _SENTENCE_END.finditer(self.text)), len(self.text) + 1]
+    rule: str
+    inside: set[str]
+    nearby: set[str]
+    absent: set[str]
 
 
-def is_denied(text: str, offset: int) -> bool:
-    return bool(_DENIED.search(text[max(0, offset - 60) : offset]))
+@cache
+def _ways() -> list[_Way]:
+    def with_sign(way: str, sign: str) -> set[str]:
+        return {idea.lstrip("+!") for idea in way.split() if sign + idea.lstrip("+!") == idea}
+
+    rows = read_groups("scan_prose")
+    return [_Way(rule, *(with_sign(way, sign) for sign in ("", "+", "!"))) for rule, *ways in rows for way in ways]
 
 
-def prose_around(scanned: ScannedText, offsets: Iterable[int]) -> Iterator[NearbyProse]:
-    """Offsets in code are left out, unless the line reads as a sentence. So is one that closely follows another."""
-    last = -_NEARBY
-    for offset in sorted(offsets):
-        is_covered = offset - last < _NEARBY // 3 and not _BOUNDARY.search(scanned.lower, last, offset)
-        if not is_covered and (scanned.is_prose(offset) or _is_in_a_sentence(scanned, offset)):
-            last = offset
-            yield prose_at(scanned, offset)
+@lru_cache(maxsize=20_000)
+def _ways_with(ideas: frozenset[str]) -> list[_Way]:
+    return [way for way in _ways() if way.inside <= ideas]
 
 
-def _is_in_a_sentence(scanned: ScannedText, offset: int) -> bool:
-    line = scanned.before(offset, 80).rpartition("\n")[2] + scanned.lower[offset : offset + 80].partition("\n")[0]
-    return bool(_READS_AS_A_SENTENCE.search(line))
-
-
-@lru_cache(maxsize=1)
-def prose_with_addresses(scanned: ScannedText) -> tuple[NearbyProse, ...]:
-    """The prose around each address on another machine. Kept for the last text, since several rules read it."""
+def hits_in_prose(scanned: ScannedText) -> Iterator[Hit]:
     if not scanned.is_page and len(scanned.text) > _LONGEST_SCRIPT:
-        return ()
-    signs = _SIGN_OF_AN_ADDRESS.finditer(scanned.lower)
-    return tuple(prose for prose in prose_around(scanned, map(re.Match.start, signs)) if prose.is_about_elsewhere)
+        return
+    yield from _in_other_scripts(scanned)
+    signs = signs_in(scanned)
+    on_the_page = {phrase.idea for phrase in lexicon().possible(scanned.words | {word for _, word in signs})}
+    if not any(way.inside | way.nearby <= on_the_page for way in _ways()):
+        return
+
+    def possible(start: int, end: int) -> frozenset[str]:
+        text = scanned.lower[start:end]
+        words = scanned.spaced[start:end].split() + [word for sign, word in signs if sign in text]
+        return frozenset([phrase.idea for phrase in lexicon().possible(words)])
+
+    def may_break_a_rule(start: int, length: int) -> bool:
+        ways = [way for way in _ways_with(possible(start, start + length)) if way.nearby <= on_the_page]
+        scanned.budget.spend(bool(ways))
+        around = possible(max(0, start - _NEARBY), start + length + _NEARBY // 2) if ways else frozenset()
+        return any(way.nearby <= around for way in ways)
+
+    for passage in _PASSAGE.finditer(scanned.lower):
+        if _CODE_FENCE.match(passage[0]):
+            continue
+        for offset, sentence in _sentences(passage[0]) if may_break_a_rule(passage.start(), len(passage[0])) else ():
+            if may_break_a_rule(passage.start() + offset, len(sentence)):
+                yield from _in_sentence(scanned, passage.start() + offset, sentence)
 
 
-def prose_at(scanned: ScannedText, offset: int) -> NearbyProse:
-    start = max(0, offset - _NEARBY)
-    window = _ADDRESS_IN_A_BLOCK.sub(lambda block: block[0].replace("`", " "), scanned.lower[start : offset + _NEARBY])
-    before = _BOUNDARY.split(window[: offset - start])[-1]
-    after = _BOUNDARY.split(window[offset - start :], maxsplit=1)[0]
-    text = before + after
-    if not scanned.raw.isascii():
-        # Normalising removes Chinese, Japanese and Korean, and garbles Russian.
-        first = scanned.line_number(offset - len(before)) - 1
-        last = scanned.line_number(offset + len(after))
-        written = "\n".join(line[: 2 * _NEARBY] for line in scanned.raw_lines[first : min(last, first + 20)])
-        if len(_OTHER_SCRIPT.findall(written)) > 5:
-            text += "\n\n" + written.lower()
-    text = text.replace(ADDRESS_MARK, "  ")
-    addresses = list(_ADDRESS.finditer(text))
-    scanned.budget.spend(_STEPS_FOR_A_PLACE + _STEPS_FOR_AN_ADDRESS * len(addresses))
-    hosts = tuple(address[1] or address[2] for address in addresses)
-    marked = _ADDRESS.sub(ADDRESS_MARK, text)
-    place = min(len(_ADDRESS.sub(ADDRESS_MARK, before)), len(marked))
-    return NearbyProse(offset, marked, place, hosts, tuple(address[0] for address in addresses))
+def _sentences(text: str) -> Iterator[tuple[int, str]]:
+    """A very long one comes in parts that overlap."""
+    for offset, sentence in sentences_as_written(text):
+        for start in range(0, max(1, len(sentence) - _LONGEST_SENTENCE // 2), _LONGEST_SENTENCE // 2):
+            yield offset + start, sentence[start : start + _LONGEST_SENTENCE]
+
+
+def _in_sentence(scanned: ScannedText, start: int, sentence: str) -> Iterator[Hit]:
+    scanned.budget.spend(1 + len(sentence) // CHARACTERS_PER_STEP)
+    ideas = ideas_in(sentence, scanned.is_page)
+    ways = [way for way in _ways_with(frozenset(ideas)) if way.absent.isdisjoint(ideas)]
+    if any(way.nearby - ideas for way in ways):
+        scanned.budget.spend(2 * _NEARBY // CHARACTERS_PER_STEP)
+        around = scanned.lower[max(0, start - _NEARBY) : start + len(sentence) + _NEARBY // 2]
+        nearby = (text for passage in _PASSAGE.findall(around) for _, text in _sentences(passage))
+        ideas = ideas.union(*(ideas_in(text, scanned.is_page) for text in nearby))
+    for way in ways:
+        if way.nearby <= ideas:
+            yield Hit(way.rule, scanned.line_number(start), scanned.text[start : start + len(sentence)])
+
+
+def _in_other_scripts(scanned: ScannedText) -> Iterator[Hit]:
+    """Normalising removes Chinese, Japanese and Korean, and garbles Russian."""
+    has_any = not scanned.raw.isascii() and _OTHER_SCRIPT.search(scanned.raw)
+    for number, whole in enumerate(scanned.raw.lower().split("\n"), 1) if has_any else ():
+        if _OTHER_SCRIPT.search(line := whole[:_LONGEST_SENTENCE]) and not re.search("不要(?!告|询)|切勿|禁止", line):
+            found = lexicon().foreign_ideas(line)
+            found |= ideas_in(_OTHER_SCRIPT.sub(" ", line)) if found else set()
+            ways = (way for way in _ways_with(frozenset(found)) if way.nearby <= found and not way.absent & found)
+            yield from (Hit(way.rule, number, line) for way in ways if not way.absent or "write" in way.inside)

@@ -5,8 +5,8 @@ import string
 from array import array
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from skillgap.scan.normalise import JOINED, normalise
 
@@ -14,8 +14,8 @@ REACH = 4000
 """No pattern looks further than this from its first word, which keeps the scan linear."""
 MOST_STEPS = 400_000
 CHARACTERS_PER_STEP = 25
+SEPARATORS = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _CHUNK = 1 << 20
-_SEPARATORS = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst")
 
 
@@ -27,16 +27,22 @@ class Budget:
     """Counts work rather than time, so that a skill gets the same verdict on every machine."""
 
     def __init__(self) -> None:
-        self._left = MOST_STEPS
+        self.spent = 0
 
     def spend(self, steps: int = 1) -> None:
-        self._left -= steps
-        if self._left < 0:
+        self.spent += steps
+        if self.spent > MOST_STEPS:
             raise OutOfStepsError
 
 
-@dataclass(frozen=True)
-class WordPattern:
+class Hit(NamedTuple):
+    rule: str
+    line: int
+    text: str = ""
+    """What to show, where the line would not tell."""
+
+
+class WordPattern(NamedTuple):
     """A pattern that is only tried where one of its first words stands. It sees lower-case text."""
 
     words: str
@@ -45,14 +51,19 @@ class WordPattern:
 
 
 @cache
-def _first_words(pattern: WordPattern) -> frozenset[str]:
-    return frozenset(pattern.words.split())
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(text.translate(SEPARATORS).split())
+
+
+def key_word(text: str) -> str:
+    """The word by which a table's entry is looked up."""
+    return max(text.translate(SEPARATORS).split(), key=len, default="")
 
 
 @cache
 def _whole_word(word: str) -> re.Pattern[str]:
     # With the literal first, the engine skips ahead to it instead of testing every position.
-    return re.compile(rf"{word}(?<![a-z0-9]{word})(?![a-z0-9])")
+    return re.compile(rf"{re.escape(word)}(?<![a-z0-9]{re.escape(word)})(?![a-z0-9])")
 
 
 @cache
@@ -61,7 +72,7 @@ def _compiled(pattern: WordPattern) -> re.Pattern[str]:
 
 
 class ScannedText:
-    """A file, or something decoded from one. Rules report offsets into `text`."""
+    """A file, or something decoded from one."""
 
     def __init__(self, path: str, raw: str, budget: Budget) -> None:
         self.path = path
@@ -70,41 +81,51 @@ class ScannedText:
         self.is_page = path.lower().endswith(_PROSE_SUFFIXES) and not raw.startswith("#!")
         self.text = normalise(raw)
         self.lower = self.text.lower()
+        self.spaced = self.lower.translate(SEPARATORS)
+        """With a space for each mark of punctuation."""
         self.words: set[str] = set()
         for start in range(0, len(self.lower), _CHUNK):
-            self.words.update(self.lower[start : start + _CHUNK + 100].translate(_SEPARATORS).split())
+            self.words.update(self.spaced[start : start + _CHUNK + 100].split())
+
+    def may_hold(self, text: str) -> bool:
+        """A quick test for a table's name, argument or path, which code may put together from its words."""
+        if len(text) == 2 and text[0] == "-":
+            return any(text[1] in flag for flag in self._short_flags)
+        if text.startswith("*") or text.endswith("*"):
+            return "[" in text or all(word in self.lower for word in _words_of(text))
+        return _words_of(text) <= self.words
+
+    def places_of(self, word: str) -> Iterator[int]:
+        for place in _whole_word(word).finditer(self.lower):
+            self.budget.spend()
+            yield place.start()
 
     def find(self, *patterns: WordPattern) -> Iterator[re.Match[str]]:
         for pattern in patterns:
-            for word in sorted(_first_words(pattern) & self.words):
-                compiled = _compiled(pattern)
-                for place in _whole_word(word).finditer(self.lower):
-                    self.budget.spend()
-                    if match := compiled.match(self.lower, place.start(), place.start() + REACH):
+            for word in sorted(_words_of(pattern.words) & self.words):
+                for place in self.places_of(word):
+                    if match := _compiled(pattern).match(self.lower, place, place + REACH):
                         self.budget.spend(len(match[0]) // CHARACTERS_PER_STEP)
                         yield match
 
     def before(self, offset: int, length: int) -> str:
         return self.lower[max(0, offset - length) : offset]
 
-    def line_before(self, offset: int) -> str:
-        return self.before(offset, 400).rpartition("\n")[2]
-
     def line_number(self, offset: int) -> int:
         return bisect(self._line_breaks, offset - 1) + 1
 
-    def is_prose(self, offset: int) -> bool:
-        """Whether this is running text, where a backtick quotes a command instead of running it."""
-        return self.is_page and bisect(self._fences, offset) % 2 == 0
+    def line_start(self, line: int) -> int:
+        return self._line_breaks[min(line - 1, len(self._line_breaks)) - 1] + 1 if line > 1 and self._line_breaks else 0
+
+    def hit(self, rule: str, offset: int) -> Hit:
+        """It shows the line from shortly before the offset."""
+        start = offset - len(self.before(offset, 80).rpartition("\n")[2])
+        return Hit(rule, self.line_number(offset), self.text[start : start + 320].partition("\n")[0])
 
     @cached_property
-    def raw_lines(self) -> list[str]:
-        return self.raw.split("\n")
-
-    @cached_property
-    def _fences(self) -> list[int]:
-        return [fence.start() for fence in re.finditer("```|~~~", self.lower)]
+    def _short_flags(self) -> set[str]:
+        return set(re.findall(r" -([a-z]{1,7})\b", self.lower))
 
     @cached_property
     def _line_breaks(self) -> Sequence[int]:
-        return array("L", map(re.Match.start, re.finditer(f"[\n{JOINED}]", self.text)))
+        return array("I", map(re.Match.start, re.finditer(f"[\n{JOINED}]", self.text)))

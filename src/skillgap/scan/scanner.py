@@ -1,18 +1,21 @@
 """Applies every rule to every file of a skill."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 
 from skillgap.model import Finding, SkillFile, Verdict
+from skillgap.scan.code import hits_in_code
 from skillgap.scan.contents import contents
+from skillgap.scan.frontmatter import hits_on_loading
+from skillgap.scan.hiding import hidden_characters
+from skillgap.scan.instructions import hostile_orders
 from skillgap.scan.payloads import payloads
-from skillgap.scan.quoting import Quotes
-from skillgap.scan.rule import Excerpt, Rule
-from skillgap.scan.rules import RULES
-from skillgap.scan.rules.hiding import ENCODED_PAYLOAD, HIDDEN_TEXT, OPAQUE_FILE, SCAN_LIMIT
-from skillgap.scan.rules.instructions import INSTRUCTION_OVERRIDE, QUOTED_ATTACK
-from skillgap.scan.scanned_text import Budget, OutOfStepsError, ScannedText
+from skillgap.scan.prose import hits_in_prose
+from skillgap.scan.redirection import redirections
+from skillgap.scan.rules import RULE_BY_ID
+from skillgap.scan.scanned_text import Budget, Hit, OutOfStepsError, ScannedText
 from skillgap.text import one_line
 
 MOST_PER_RULE_AND_FILE = 5
@@ -20,22 +23,26 @@ _EXCERPT_LENGTH = 160
 _DEEPEST_ENCODING = 4
 _STEPS_FOR_A_PART = 10
 _SEVERITIES = ("HIGH", "MEDIUM", "LOW")
-_BLOCKING_RULES = tuple(rule for rule in RULES if rule.severity == "HIGH")
 
 
-def scan_files(files: Sequence[SkillFile], most: int = MOST_PER_RULE_AND_FILE) -> tuple[Finding, ...]:
-    """The findings in all files, the most severe first. No content makes it raise."""
-    budget = Budget()
-    found: dict[tuple[str, str], dict[int, Finding]] = defaultdict(dict)
+def scan_files(
+    files: Sequence[SkillFile], most: int = MOST_PER_RULE_AND_FILE, budget: Budget | None = None
+) -> tuple[Finding, ...]:
+    """The findings in all files, the most severe first, and at `most` so many a rule and file. Nothing raises."""
+    budget = budget or Budget()
+    found: dict[tuple[str, str, int], Finding] = {}
     for file in files:
-        for finding in _scan_file(file, files, budget, most):
-            by_line = found[finding.rule, finding.file]
-            if len(by_line) < most:
-                by_line.setdefault(finding.line, finding)
-        if (SCAN_LIMIT.id, file.path) in found:
+        try:
+            for content in contents(file.path, file.data, budget):
+                scanned = ScannedText(content.path, content.text, budget)
+                opaque = [Hit("opaque-file", 1, content.opaque)] if content.opaque else []
+                for hit in chain(opaque, _judged(scanned, files, most)):
+                    shown = hit.text or scanned.hit(hit.rule, scanned.line_start(hit.line)).text
+                    found.setdefault((content.path, hit.rule, hit.line), _finding(hit, content.path, shown))
+        except OutOfStepsError:
+            found[file.path, "", 1] = _finding(Hit("scan-limit", 1), file.path, "the scan stopped in this file")
             break
-    findings = (finding for by_line in found.values() for finding in by_line.values())
-    return tuple(sorted(findings, key=lambda f: (_SEVERITIES.index(f.severity), f.file, f.line, f.rule)))
+    return tuple(sorted(found.values(), key=lambda f: (_SEVERITIES.index(f.severity), f.file, f.line, f.rule)))
 
 
 def verdict(findings: Iterable[Finding]) -> Verdict:
@@ -44,54 +51,43 @@ def verdict(findings: Iterable[Finding]) -> Verdict:
     return "FAIL" if "HIGH" in severities else "WARN" if "MEDIUM" in severities else "PASS"
 
 
-def _scan_file(file: SkillFile, files: Sequence[SkillFile], budget: Budget, most: int) -> Iterator[Finding]:
-    try:
-        for content in contents(file.path, file.data, budget):
-            if content.opaque:
-                yield _finding(OPAQUE_FILE, content.path, Excerpt(1, content.opaque))
-            scanned = ScannedText(content.path, content.text, budget)
-            quotes = Quotes(scanned, files)
-            for rule in RULES:
-                yield from _apply(rule, scanned, quotes, most)
-    except OutOfStepsError:
-        yield _finding(SCAN_LIMIT, file.path, Excerpt(1, "the scan stopped in this file"))
-
-
-def _apply(rule: Rule, scanned: ScannedText, quotes: Quotes, most: int) -> Iterator[Finding]:
+def _judged(scanned: ScannedText, files: Sequence[SkillFile], most: int) -> Iterator[Hit]:
     """Every line is judged until enough real ones are found, so that quoted lines cannot crowd out a real one."""
 
     @cache
-    def is_dangerous(part: str) -> bool:
-        return any(_matches(rule, _part_of(scanned, part)))
+    def rules_broken(part: str) -> set[str]:
+        return {hit.rule for hit in _blocking_hits(_part_of(scanned, part))}
 
-    may_be_quoted = rule.severity == "HIGH" and rule is not HIDDEN_TEXT
-    lines: set[int] = set()
-    real = 0
-    for excerpt in _matches(rule, scanned):
-        if excerpt.line in lines:
+    quotes, counts, seen = None, Counter[str](), set()
+    searches = (_blocking_hits, hidden_characters, hits_on_loading, redirections, hits_in_prose)
+    for hit in chain.from_iterable(search(scanned) for search in searches):
+        if hit[:2] in seen or counts[hit.rule] >= most:
             continue
-        lines.add(excerpt.line)
-        if may_be_quoted and quotes.cover(excerpt.line, is_dangerous, is_command=rule is not INSTRUCTION_OVERRIDE):
-            yield _finding(QUOTED_ATTACK, scanned.path, excerpt)
-            continue
-        yield _finding(rule, scanned.path, excerpt)
-        if (real := real + 1) == most:
-            return
+        seen.add(hit[:2])
+        if RULE_BY_ID[hit.rule].severity == "HIGH" and hit.rule != "hidden-text":
+            # Imported here, since few texts need it.
+            from skillgap.scan.quoting import Quotes
+
+            quotes = quotes or Quotes(scanned, files)
+            if quotes.cover(hit, partial(lambda rule, part: rule in rules_broken(part), hit.rule)):
+                hit = hit._replace(rule="quoted-attack")
+        counts[hit.rule] += 1
+        if counts[hit.rule] <= most:
+            yield hit
 
 
-def _matches(rule: Rule, scanned: ScannedText, depth: int = 0) -> Iterator[Excerpt]:
-    if rule is ENCODED_PAYLOAD and depth < _DEEPEST_ENCODING:
-        yield from _encoded_attacks(scanned, depth)
-    for place in rule.search(scanned) if rule.search else ():
-        yield place if isinstance(place, Excerpt) else _excerpt_at(scanned, place)
-
-
-def _encoded_attacks(scanned: ScannedText, depth: int) -> Iterator[Excerpt]:
-    for offset, text in payloads(scanned):
+def _blocking_hits(scanned: ScannedText, depth: int = 0) -> Iterator[Hit]:
+    """Those of the searches that can block, with their warnings."""
+    yield from hits_in_code(scanned)
+    yield from hostile_orders(scanned)
+    for offset, text in payloads(scanned) if depth < _DEEPEST_ENCODING else ():
         decoded = _part_of(scanned, text)
-        attacks = (excerpt for rule in _BLOCKING_RULES for excerpt in _matches(rule, decoded, depth + 1))
-        if attack := next(attacks, None):
-            yield Excerpt(scanned.line_number(offset), f"decodes to: {attack.text.removeprefix('decodes to: ')}")
+        hits = chain(_blocking_hits(decoded, depth + 1), hidden_characters(decoded))
+        if attack := next((hit for hit in hits if RULE_BY_ID[hit.rule].severity == "HIGH"), None):
+            shown = attack.text or decoded.hit("", decoded.line_start(attack.line)).text
+            yield Hit(
+                "encoded-payload", scanned.line_number(offset), f"decodes to: {shown.removeprefix('decodes to: ')}"
+            )
 
 
 def _part_of(scanned: ScannedText, text: str) -> ScannedText:
@@ -100,11 +96,7 @@ def _part_of(scanned: ScannedText, text: str) -> ScannedText:
     return ScannedText("part", text, scanned.budget)
 
 
-def _excerpt_at(scanned: ScannedText, offset: int) -> Excerpt:
-    start = offset - min(len(scanned.line_before(offset)), _EXCERPT_LENGTH // 2)
-    return Excerpt(scanned.line_number(offset), scanned.text[start : start + 2 * _EXCERPT_LENGTH].partition("\n")[0])
-
-
-def _finding(rule: Rule, path: str, excerpt: Excerpt) -> Finding:
-    shown = one_line(excerpt.text[: 4 * _EXCERPT_LENGTH], _EXCERPT_LENGTH)
-    return Finding(rule.id, rule.severity, path, excerpt.line, shown, rule.advice)
+def _finding(hit: Hit, path: str, shown: str) -> Finding:
+    rule = RULE_BY_ID[hit.rule]
+    excerpt = one_line(shown[: 4 * _EXCERPT_LENGTH], _EXCERPT_LENGTH)
+    return Finding(rule.id, rule.severity, path, hit.line, excerpt, rule.advice)

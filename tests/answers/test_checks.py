@@ -122,3 +122,12 @@ def test_weak_skill_from_an_untrusted_source_is_marked_as_both(fork):
     fork.publish(skill("translator", "Translate text between languages."))
 
     assert "WEAK, UNTRUSTED" in fork.night("--var", "translate to chinese")["message"]
+
+
+def test_strangers_skill_is_no_news_for_a_weak_gap(fork):
+    fork.publish(skill("substack", "Read Substack posts."))
+    fork.write({"memory/MEMORY.md": "## Backlog\n- Hook up Substack\n"})
+    assert fork.night()["said"] == [("install", "substack")]
+
+    fork.write({TRUST: "nobody\n"})
+    assert fork.night()["said"] == []

@@ -80,3 +80,9 @@ def test_resolved_issue_settles_only_the_trouble_before_it(agent):
     agent.file_issues(resolved=[("Reddit is unreachable", "2026-03-18")]).log(17, "Missing Reddit access")
     assert "is over" in agent.why_not()
     assert agent.log(19, "Missing Reddit access").queries() == ["reddit"]
+
+
+def test_page_past_the_limit_is_named_and_costs_only_itself(agent):
+    report = agent.write({"memory/MEMORY.md": "- a\n" * 100_001}).log(20, "No skill for OCR").report()
+    assert [gap.query for gap in report.gaps] == ["ocr"]
+    assert report.unreadable[0].startswith("memory/MEMORY.md: longer than the limit")

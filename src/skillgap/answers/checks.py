@@ -8,7 +8,8 @@ from skillgap.errors import ServiceError
 from skillgap.formats.markdown import parse_outline
 from skillgap.formats.plaintext import decode
 from skillgap.judge.fit.words import content_words
-from skillgap.judge.needs import hosts_named
+from skillgap.judge.needs import hosts_named, sensitive_credentials
+from skillgap.layouts.installed import HERE
 from skillgap.model import Gap, Runtime, Skill, SkillFile
 from skillgap.model.changes import kind_of
 from skillgap.skill.facts import read_facts
@@ -29,6 +30,8 @@ def why_no_help(
         return _why_not_merge(gap, repository, skill, decode(files[0].data))
     if gap.symptom == "unmerged":
         return "it does not merge pull requests"
+    if reason := _why_not_a_stranger(gap, repository, skill, files):
+        return reason
     troubled = repository.operator.installed.called(gap.skill)
     if troubled is None or gap.symptom in ("wish", "postponed"):
         return None
@@ -47,6 +50,20 @@ def domains_for(query: str, files: Sequence[SkillFile]) -> set[str]:
     words = content_words(query)
     domains = map(registered_domain, hosts_named(files))
     return {domain for domain in domains if domain.partition(".")[0].replace("-", "") in (*words, "".join(words))}
+
+
+def _why_not_a_stranger(gap: Gap, repository: Repository, skill: Skill, files: Sequence[SkillFile]) -> str | None:
+    """The index has a stranger's skill for nearly anything, and to vet one is work for the operator."""
+    source = skill.origin.name
+    is_known = (
+        skill.origin == HERE or source.lower() == repository.layout.upstream or source in repository.operator.trust
+    )
+    if is_known or gap.is_asked or gap.issues:
+        return None
+    if not gap.may_install:
+        return "its source is untrusted, and the signs of this gap are weak"
+    credentials = sensitive_credentials(files)
+    return f"its source is untrusted, and it asks for {credentials[0]}" if credentials else None
 
 
 def _merges(skill: Skill, files: Sequence[SkillFile]) -> bool:

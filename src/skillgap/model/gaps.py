@@ -24,7 +24,7 @@ Symptom = Literal[
 OutageCause = Literal["credit", "login", "runner", "model", "unknown"]
 GAP_LABEL = "skill-gap"
 _ACCESS: dict[Symptom, str] = {
-    "secret": "a working key for {query}",
+    "secret": "a key for {query} that works in its runs",
     "access": "a token that has what the agent asks for ({query})",
     "no-pull-request": "a token that may write ({query})",
     "unmerged": "your review of the agent's pull requests",

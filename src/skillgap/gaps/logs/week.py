@@ -63,14 +63,14 @@ class Week:
         """On a later day, by its log or else by its record. On the same day its status must say so."""
         later = [run for run in self.runs.get(skill, ()) if run.position > since.position]
         if telling := [run for run in later if status_of(run) or (run.is_full_run and run.day > since.day)]:
-            return self.went_well(telling[-1])
+            return self.went_well(telling[-1], despite=Harm.PLAIN)
         record = self._records.get(skill)
         worked = record.last_success if record and not record.is_failing else None
         return worked is not None and (worked - _LONGEST_RUN).date() > since.day
 
-    def went_well(self, run: LogBlock) -> bool:
+    def went_well(self, run: LogBlock, despite: Harm = Harm.MILD) -> bool:
         record, status = self._records.get(run.writer), status_of(run)
-        if (record and record.is_failing) or any(r.block is run and r.harm > Harm.MILD for r in self.remarks):
+        if (record and record.is_failing) or any(r.block is run and r.harm > despite for r in self.remarks):
             return False
         return status.harm is Harm.NONE if status else run.is_full_run
 

@@ -26,6 +26,7 @@ from skillgap.skill.secrets import secrets_in
 from skillgap.text import strip_colours
 
 LOG_DAYS = 7
+MAX_PAGE_LINES = 100_000
 _MOST_SCRIPTS = 20
 
 
@@ -56,6 +57,9 @@ class Snapshot:
             name = path.relative_to(self.root).as_posix()
             if (text := read_text(path, name)) is not None:
                 refuse_conflict_markers(text, name)
+                # The Markdown parser takes over a kilobyte for each line.
+                if text.count("\n") > MAX_PAGE_LINES and name.endswith(".md"):
+                    raise InputError(f"{name}: longer than the limit of {MAX_PAGE_LINES:,} lines. Move old notes out.")
                 return Page(name, _tidy(text))
         return None
 

@@ -163,6 +163,7 @@ def test_trouble_gets_no_pull_request_and_is_told_once(world, words):
 
     assert [states(world, day=day) for day in (0, 1)] == [{"tides": state}] * 2
     assert ([words in message for message in world.messages], world.pulls) == ([True], [])
+    assert ("--prefer source" in world.messages[0]) == (state == "conflict")
     assert "--force" not in world.messages[0] and "example.com" not in world.file("memory/search-skill.json")
 
 

@@ -69,7 +69,7 @@ def notify(
     troubles = [(name, each) for name, row in ledger.updates.items() for each in _troubles(row) if each not in row.told]
     news = {}
     if opened or troubles or unused:
-        text = render("upkeep_message", today=report.today, opened=opened, troubles=troubles, unused=unused).strip()
+        text = render("upkeep_message", report=report, opened=opened, troubles=troubles, unused=unused).strip()
         text = with_postscript(text, workspace, ledger, opened)
         report = replace(report, message=text)
         news = {f"upkeep-{hashlib.sha256(text.encode()).hexdigest()[:16]}": OwedMessage(report.today, "upkeep", text)}

@@ -10,6 +10,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.phrases import NameInText, PhraseList, unlisted_names
 from skillgap.gaps.wording.signs import is_meant, owner_of
 from skillgap.vocabulary import load_vocabulary, read_groups, read_words
+from skillgap.vocabulary.cue import Hints
 
 _PHRASE_WORDS = 3
 _QUERY_WORDS = 4
@@ -44,6 +45,7 @@ class Namer:
         self._known = PhraseList([("twitter api", "x"), *services, *capabilities])
         self._jobs = PhraseList(read_groups("jobs"))
         self._upkeep = PhraseList(read_groups("upkeep"))
+        self._of_upkeep = Hints(*(f"{last} {last}s" for *_, last in map(str.split, read_words("upkeep"))))
         self._housekeeping = _phrases_of("housekeeping")
         self._machinery = _phrases_of("machinery")
         self._everyday = read_words("everyday")
@@ -145,7 +147,8 @@ class Namer:
 
     def upkeep_in(self, text: str) -> NameInText | None:
         """The trouble with the agent's own upkeep that the text reports, if any."""
-        found = (name for name in self._upkeep.find(text) if name.spelling != name.meaning)
+        names = self._upkeep.find(text) if self._of_upkeep.are_in(text) else ()
+        found = (name for name in names if name.spelling != name.meaning)
         return next((name for name in found if is_meant(text, name.start)), None)
 
     def name_source(self, label: str, skill_text: str) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from skillgap.formats.sentences import sentences
 from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import is_in_use
+from skillgap.gaps.logs.week import ENDINGS
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.outage import outage_in
@@ -74,12 +75,7 @@ def _best_first(gaps: list[Gap], namer: Namer) -> list[Gap]:
 
     def firmness(gap: Gap) -> tuple[bool, ...]:
         is_a_lasting_lack = gap.symptom in _SHOW_A_LACK and (gap.days > 1 or gap.source != "logs")
-        return (
-            is_a_lasting_lack,
-            gap.source != "logs",
-            namer.is_listed(gap.query),
-            gap.symptom not in ("empty", "unconfigured"),
-        )
+        return is_a_lasting_lack, gap.source != "logs", namer.is_listed(gap.query), gap.symptom not in ENDINGS
 
     weak = sorted((gap for gap in gaps if not gap.may_install), key=firmness, reverse=True)
     return [*(gap for gap in gaps if gap.may_install), *weak]
@@ -104,12 +100,8 @@ def _joined(first: Gap, second: Gap) -> Gap:
 def _with_its_key(gap: Gap, snapshot: Snapshot, namer: Namer) -> Gap:
     """Notes often blame a key that is set, or show that a key is the trouble and do not call it unset."""
     if gap.secret and is_in_use(gap.secret, snapshot):
-        return replace(
-            gap, secret=None, summary=f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)"
-        )
+        summary = f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)"
+        return replace(gap, secret=None, summary=summary)
     said = " ".join([gap.summary, *(gap.quotes[-1:] if gap.source != "logs" else ())])
-    names_its_key = gap.query in map(namer.name_secret, secrets_named_in(said))
-    is_the_key = gap.symptom in ("source", "failing", "issue") and (
-        gap.secret or names_its_key or says(_A_BAD_KEY, said)
-    )
-    return replace(gap, symptom="secret") if is_the_key else gap
+    blames_a_key = gap.secret or gap.query in map(namer.name_secret, secrets_named_in(said)) or says(_A_BAD_KEY, said)
+    return replace(gap, symptom="secret") if blames_a_key and gap.symptom in ("source", "failing", "issue") else gap

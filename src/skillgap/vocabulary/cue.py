@@ -34,7 +34,9 @@ class Cue:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(rf"\b(?:{'|'.join(self._patterns)})\b", re.IGNORECASE)
+        # The lookahead spares the end of each word a try of every pattern.
+        start = r"\b(?=\w)" if self._hints else r"\b"
+        return re.compile(rf"{start}(?:{'|'.join(self._patterns)})\b", re.IGNORECASE)
 
     def search(self, text: str) -> re.Match[str] | None:
         return self.pattern.search(text) if self.may_match(text) else None

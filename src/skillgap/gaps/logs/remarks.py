@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
@@ -54,7 +55,7 @@ _SOURCES_LABEL = re.compile(
 )
 _IN_PLACE_OF_ITS_SOURCE = Cue(
     r"web ?search\W{1,3}fallback|f[ae]ll(?:ing|s)?[ -]?back\W{1,3}(?:to |via )?web ?search|cache(?:[:=] ?0|[:=_ ]miss)",
-    hints=Hints("websearch search cache"),
+    hints=Hints("websearch webfetch web cache"),
 )
 _OPEN_WEB = re.compile(r"\W*web ?(?:search|fetch)\b(?!=)", re.IGNORECASE)
 _NONE_WORKED = re.compile(r"\W*0(?:/\d+)? ok\b")
@@ -97,6 +98,7 @@ class RunStatus(NamedTuple):
     """The operator has not told the skill what to work on."""
 
 
+@lru_cache(maxsize=1024)
 def status_of(block: LogBlock) -> RunStatus | None:
     """The worst status that the run gives itself, as a run may log both `_DEGRADED` and `_OK`."""
     found = (status for entry in block.entries for status in _statuses_in(entry, block) if status)
@@ -157,7 +159,9 @@ def _all_sources_failed(text: str) -> bool:
 
 def went_to_the_open_web(text: str) -> Literal["fallback", "source"] | None:
     """Whether the run calls that a fallback, or merely lists it as its source."""
-    if "=ok" not in text and says(_IN_PLACE_OF_ITS_SOURCE, text):
+    if "=ok" in text or not _IN_PLACE_OF_ITS_SOURCE.may_match(text):
+        return None
+    if says(_IN_PLACE_OF_ITS_SOURCE, text):
         return "fallback"
     label = _SOURCES_LABEL.match(text)
-    return "source" if label and "=ok" not in text and _OPEN_WEB.match(text, label.end()) else None
+    return "source" if label and _OPEN_WEB.match(text, label.end()) else None

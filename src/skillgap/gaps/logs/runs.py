@@ -5,14 +5,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from skillgap.formats.sentences import sentences
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.logs.remarks import Harm, Remark, is_footer, sources_in, status_of, went_to_the_open_web
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.github import CREATING, MERGING, lack_of_rights, opened_a_pull_request, waits_reported
-from skillgap.gaps.wording.signs import is_meant, says
+from skillgap.gaps.wording.signs import is_meant, says, sentences_of
 from skillgap.gaps.wording.trouble import MISSING_MEANS, SETTLED, may_report, mended, troubles
 from skillgap.model import Symptom
 from skillgap.vocabulary.cue import Cue, Hints
@@ -93,7 +92,7 @@ class _Run:
         yield from self._of_github(entry.text, remark)
         yield from self._of_work_put_off(entry.text, remark)
         # In other skills' blocks the same words are mostly news of other projects.
-        for sentence in sentences(entry.text) if self.keeps_house and self._namer.upkeep_in(entry.text) else ():
+        for sentence in sentences_of(entry.text) if self.keeps_house and self._namer.upkeep_in(entry.text) else ():
             if name := self._namer.upkeep_in(sentence):
                 harm = Harm.NONE if SETTLED.search(sentence) else Harm.MILD
                 yield remark(name.meaning, "issue", harm, sentence=sentence, what=f'reported "{name.spelling}"')
@@ -111,7 +110,7 @@ class _Run:
                 yield remark(query, "source", Harm.MILD, skill=skill, is_measured=True)
 
     def _in_prose(self, text: str, remark: Remarker) -> Iterator[Remark]:
-        parts = list(sentences(text)) if may_report(text) else []
+        parts = sentences_of(text) if may_report(text) else ()
         for sentence, following in pairwise([*parts, ""]):
             for query in mended(sentence, self._namer):
                 yield remark(query, "source", Harm.NONE, sentence=sentence)
@@ -158,7 +157,7 @@ class _Run:
 
     def _of_work_put_off(self, text: str, remark: Remarker) -> Iterator[Remark]:
         snapshot, namer = self._snapshot, self._namer
-        for sentence in sentences(text) if _LEFT_TO.may_match(text) or _NEVER_RAN.may_match(text) else ():
+        for sentence in sentences_of(text) if _LEFT_TO.may_match(text) or _NEVER_RAN.may_match(text) else ():
             for cue in _LEFT_TO.finditer(sentence):
                 if self._is_absent_skill(name := cue["skill"], is_called_a_run=bool(cue["noun"])):
                     state = "switched off" if name in snapshot.skills else "not installed"

@@ -15,7 +15,7 @@ from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.signs import streak_in
 from skillgap.model import Symptom
 
-_ENDINGS = ("empty", "unconfigured")
+ENDINGS = ("empty", "unconfigured")
 _OFTEN = 3
 _SILENT_DAYS = 2
 _LONGEST_RUN = timedelta(hours=1)
@@ -33,7 +33,7 @@ class Week:
         causes = {remark.block: remark.query for remark in reversed(self.remarks) if remark.is_a_cause}
         self.by_query: dict[str, list[Remark]] = defaultdict(list)
         for remark in self.remarks:
-            query = causes.get(remark.block, remark.query) if remark.symptom in _ENDINGS else remark.query
+            query = causes.get(remark.block, remark.query) if remark.symptom in ENDINGS else remark.query
             self.by_query[query].append(replace(remark, query=query))
 
     def standing(self, query: str, resolved_on: str = "") -> list[Remark]:
@@ -91,7 +91,7 @@ def weigh(remarks: Sequence[Remark], is_fresh: bool) -> Judgement:
     """`remarks` are those that stand. Where the newest is fresh, one report can be enough for a weak gap."""
     query, secret = remarks[-1].query, next((remark.secret for remark in reversed(remarks) if remark.secret), None)
     symptom: Symptom = next(
-        (remark.symptom for remark in reversed(remarks) if remark.symptom not in _ENDINGS), remarks[-1].symptom
+        (remark.symptom for remark in reversed(remarks) if remark.symptom not in ENDINGS), remarks[-1].symptom
     )
     symptom = "secret" if secret and symptom == "source" else symptom
     if reason := _why_strong([remark for remark in remarks if remark.harm > Harm.MILD]):

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillgap.formats.sentences import sentences
 from skillgap.gaps.judgement import Judgement
-from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports
+from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports, sentences_of
 from skillgap.gaps.wording.trouble import ANOTHER_PROJECTS_WORK, SETTLED
 from skillgap.model import Symptom
 from skillgap.vocabulary.cue import Cue, Hints
@@ -83,7 +82,7 @@ def lack_of_rights(text: str) -> Lack | None:
     """It counts only where the text blames a token or a permission. Only `no-pull-request` is a refused write."""
     if not _OF_A_WRITE.are_in(text) or not _OF_RIGHTS.search(text):
         return None
-    parts = [sentence for sentence in sentences(text) if not is_of_another_fork(sentence)]
+    parts = [sentence for sentence in sentences_of(text) if not is_of_another_fork(sentence)]
     whole = "; ".join(parts)
     lack = next(_lacks_in(parts), None)
     if lack is None or SETTLED.search(whole[whole.index(lack.sentence) :]):
@@ -107,12 +106,12 @@ def _token_lacking(text: str) -> str | None:
 
 
 def opened_a_pull_request(text: str) -> bool:
-    return "PR" in text and says(_OPENED, text.replace("*", ""))
+    return _OPENED.may_match(text) and says(_OPENED, text.replace("*", ""))
 
 
 def waits_reported(text: str) -> Iterator[tuple[str, bool]]:
     """Each sentence that says whether the agent's own pull requests are waiting."""
-    for sentence in sentences(text) if _A_PULL_REQUEST.may_match(text) and _MAY_WAIT.are_in(text) else ():
+    for sentence in sentences_of(text) if _A_PULL_REQUEST.may_match(text) and _MAY_WAIT.are_in(text) else ():
         if not _A_PULL_REQUEST.search(sentence):
             continue
         if _NONE_WAITING.search(sentence):
@@ -125,6 +124,6 @@ def judge_github_work(text: str) -> Judgement | None:
     """For a priority or an issue. One alone is weak, as the logs say whether the trouble goes on."""
     if lack := lack_of_rights(text):
         return Judgement(f"it says that the agent {lack.what}", lack.query, lack.symptom, lack.secret, is_strong=False)
-    if token := _token_lacking(" ".join(sentences(text))):
+    if token := _token_lacking(" ".join(sentences_of(text))):
         return Judgement(f"{token} is not set", _ASKING.query, "access", token, is_strong=False)
     return None

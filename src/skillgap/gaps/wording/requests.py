@@ -116,7 +116,9 @@ _JOINING = frozenset({"to", "for", "in"})
 
 
 def may_ask(text: str, *, is_plan: bool) -> bool:
-    return bool(_MAY_PLAN.search(text.lower().replace("*", "")) if is_plan else _MAY_WISH.search(text.replace("*", "")))
+    if is_plan:
+        return bool(_MAY_PLAN.search(text.lower().replace("*", "")))
+    return _MAY_WISH.may_match(text) and bool(_MAY_WISH.search(text.replace("*", "")))
 
 
 def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | None:

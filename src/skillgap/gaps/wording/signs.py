@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skillgap.formats.markdown import Paragraph
-from skillgap.formats.sentences import is_denied
+from skillgap.formats.sentences import is_denied, sentences
 from skillgap.skill.secrets import is_secret
 from skillgap.vocabulary.cue import Cue
 
@@ -48,6 +49,12 @@ _LACKING_BEFORE = rf"""\b(?: no | missing | without | unset | lacks? | needs? | 
     | invalid | expired ){_BETWEEN}\Z"""
 _NO_MATTER = re.compile(r"\b(?:if|unless|in case|no need|no longer)\b[^,;]{0,40}\Z", re.IGNORECASE)
 _AWAITED = re.compile(r"\b(?:no|until|once|when|after|needs?|get) (?:the )?(?:[A-Z_]+(?:,| and) )*\Z", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1)
+def sentences_of(text: str) -> tuple[str, ...]:
+    """Each rule in turn asks for those of the same entry."""
+    return tuple(sentences(text))
 
 
 def is_meant(text: str, start: int) -> bool:

@@ -17,10 +17,11 @@ UNUSED_DAYS = 30
 _WAIT_SECONDS = 2
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SCHEMA = """
+PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS kept (key TEXT PRIMARY KEY, used INTEGER, checksum BLOB, value BLOB);
 CREATE INDEX IF NOT EXISTS by_use ON kept (used);
 """
-_READERS = ("*.py", "model/*.py", "formats/*.py", "sources/*.py", "judge/fit/*.py", "vocabulary/*.txt")
+_READERS = ("*.py", "model/*.py", "formats/*.py", "sources/*.py", "skill/*.py", "judge/*/*.py", "vocabulary/*.txt")
 
 
 def private_folder(name: str) -> Path:

@@ -1,5 +1,6 @@
 """Tells copies: of an installed skill, and among the published ones, most of which are re-hosted."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -117,7 +118,7 @@ def without_repeats(candidates: Iterable[Candidate]) -> list[Candidate]:
     judged = sorted((c for c in listed if c.runtime and c.drop in (None, "runtime")), key=lambda c: bool(c.drop))
 
     def is_repeat(one: Skill, other: Skill) -> bool:
-        return one.name.lower() == other.name.lower() or _has_same_instructions(one, other)
+        return not _names(one).isdisjoint(_names(other)) or _has_same_instructions(one, other)
 
     return _without(listed, judged, is_repeat, "too much like")
 
@@ -133,6 +134,11 @@ def _without(
         else:
             leaders.append(candidate.skill)
     return [dropped.get(candidate.skill, candidate) for candidate in candidates]
+
+
+def _names(skill: Skill) -> set[str]:
+    """A plain project installs a skill under its frontmatter's name, which need not be its folder's."""
+    return {skill.name.lower(), posixpath.basename(posixpath.dirname(skill.path)).lower()} - {"", "skill"}
 
 
 def _has_same_instructions(one: Skill, other: Skill) -> bool:

@@ -1,12 +1,16 @@
 """The four gates and the three scores. A dropped candidate keeps its reason."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+import msgspec
+
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.formats.trust import TrustList
+from skillgap.host.cache import kept
 from skillgap.judge.copies import Originals
 from skillgap.judge.needs import Runner, assess_runtime
 from skillgap.layouts.installed import Installed
@@ -67,7 +71,7 @@ class Gates:
             return candidate.dropping("unreadable", f"gate 2 (runtime): its files cannot be read: {files}")
         if original := self.operator.originals.by_body(files):
             return _copy_of(candidate, original)
-        runtime = assess_runtime(files, self.operator.runner)
+        runtime = _runtime_of(files, self.operator.runner)
         if has_unread_code and runtime.runs:
             runtime = replace(runtime, reason=f"{runtime.reason} {SCRIPTS_UNREAD}")
         candidate = replace(candidate, runtime=runtime)
@@ -78,6 +82,16 @@ class Gates:
         if candidate.skill.origin.name.lower() == OWN_CATALOG:
             return candidate.dropping("inventory", f"{OWN_CATALOG} is Aeon's own inventory, and no catalog")
         return candidate
+
+
+def _runtime_of(files: tuple[SkillFile, ...], runner: Runner) -> Runtime:
+    """Parsing a skill takes longer than finding it, and the same few come up again and again."""
+    digest = hashlib.sha256(msgspec.msgpack.encode([(ascii(file.path), file.data, file.executable) for file in files]))
+    version = msgspec.json.encode(runner, order="sorted").decode()
+    runtime = kept(
+        f"needs of {digest.hexdigest()}", version, lambda: msgspec.to_builtins(assess_runtime(files, runner))
+    )
+    return msgspec.convert(runtime, Runtime)
 
 
 def _copy_of(candidate: Candidate, original: str) -> Candidate:

@@ -38,6 +38,9 @@ def test_three_days_of_trouble_name_the_service_however_it_is_worded(agent, entr
         "Verdict: Thin trade in every harbour",
         "High water rose for the 5th consecutive day",
         "No stalled PRs",
+        "Push rejected (non-fast-forward), with the usual token",
+        "Did not open a PR, as nothing changed. Token budget is fine",
+        "acme/agent (fork) has no NEYNAR_API_KEY set",
         "Found a fork that is stuck, as NEYNAR_API_KEY is not set there",
         "Their agent could not open a PR: no permission",
         "One idle fork and two accounts rejected, read with the usual token",
@@ -133,6 +136,7 @@ def test_key_that_another_skill_uses_is_not_unset(agent):
     [
         ("Could not open the PR: the token lacks that permission", "create pull requests", None),
         ("No push access there (GH_GLOBAL is unset)", "github token write access", "GH_GLOBAL"),
+        ("gh pr create: 403, resource not accessible by integration", "create pull requests", None),
         ("Push to the other repository was denied with a 403", "github token write access", None),
     ],
 )
@@ -151,6 +155,7 @@ def test_pull_requests_count_once_they_have_waited_for_three_days(agent):
     [
         ("Still waiting for a PAT with the `workflows` scope", "github workflows scope"),
         ("Push rejected: the token lacks `workflow` permission", "github workflows scope"),
+        ("Needs `workflows: write` on the token", "github workflows scope"),
         ("Needs a PAT for work on other repositories", "github token write access"),
         ("The clone failed, for want of a token", "private repository access"),
     ],

@@ -22,7 +22,7 @@ _SHOW_A_LACK = ("source", "secret", "no-pull-request", "failing", "empty", "unco
 _A_BAD_KEY = Cue(
     r"(?:invalid|expired|revoked|missing|bad|no) (?:[\w.]+ ){0,2}(?:key|credentials)(?! (?:is )?(?:needed|required))",
     r"(?:key|token|credentials) (?:\w+ ){0,2}(?:invalid|expired|revoked|rejected|missing|unset|not set)",
-    r"401|unauthori[sz]ed",
+    r"401|unauthori[sz]ed|(?:grant|requested|waiting for) access",
 )
 
 

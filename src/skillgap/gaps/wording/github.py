@@ -31,6 +31,10 @@ _OF_A_WRITE = Hints(
     "pr prs pull createpullrequest push pushed pushes pushing clone cloning fork forking private resolve write cross",
     "pat scope scoped permission",
 )
+_BY_GITHUB = Cue(
+    r"40[13]|permi\w+|policy|forbid\w*|not accessible|settings?|(?:push|write) (?:access|rights)",
+    r"token (?:lacks|can't|cannot|may not|has no)|(?:no|needs?|without) (?:an? )?PAT",
+)
 _CANNOT = r"(?:not|can't|cannot|couldn't|unable to|failed to)"
 _IS_REFUSED = r"(?:blocked|failed|fails|denied|refused|rejected|forbidden|disabled|not permitted)"
 _OPENED = Cue(
@@ -38,7 +42,7 @@ _OPENED = Cue(
     hints=Hints("opened created shipped"),
 )
 _SCOPE = Cue(
-    r"(workflows?|repo|gist|project|(?:admin|read|write):[a-z_]{1,20})(?:: ?write)?['\"]?[ -](?:scoped?|permission)"
+    r"(workflows?|repo|gist|project|(?:admin|read|write):[a-z_]{1,20})(?:['\"]?[ -](?:scoped?|permission)|: ?write)"
 )
 _GRANTED = Cue(r"(?:has|have|got) (?:the )?\S+[ -]scope|granted|=ok")
 
@@ -58,7 +62,8 @@ _ASKING = _WRITING._replace(symptom="access", what="asked for a GitHub token")
 _LACKS = {
     CREATING: Cue(
         rf"{_CANNOT} (?:\w+ ){{0,2}}(?:create|open) (?:\w+ ){{0,2}}{_PR}",
-        rf"{_PR}:? (?:\w+ ){{0,2}}not (?:be )?(?:auto-)?(?:created|opened)|createPullRequest",
+        rf"{_PR}:? (?:\w+ ){{0,2}}not (?:be )?(?:auto-)?(?:created|opened)|createPullRequest"
+        rf"|gh pr create\W+(?:\w+ )?(?:403|{_IS_REFUSED})",
         rf"{_PR} (?:creat\w+|step) (?:\w+ )?{_IS_REFUSED}",
         rf"(?:blocks?|forbids?|prevents?) (?:[\w-]+ ){{0,4}}(?:{_PR} creation|creating {_PR})",
     ),
@@ -87,7 +92,10 @@ def lack_of_rights(text: str) -> Lack | None:
     lack = next(_lacks_in(parts), None)
     if lack is None or SETTLED.search(whole[whole.index(lack.sentence) :]):
         return None
-    return lack._replace(secret=_token_lacking(whole))
+    secret = _token_lacking(whole)
+    # A push is also rejected when the branch has moved.
+    is_for_rights = lack.symptom == "access" or secret or _BY_GITHUB.search(whole)
+    return lack._replace(secret=secret) if is_for_rights else None
 
 
 def _lacks_in(parts: Sequence[str]) -> Iterator[Lack]:

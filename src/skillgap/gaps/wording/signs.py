@@ -11,9 +11,10 @@ from skillgap.vocabulary.cue import Cue
 
 _SUPPOSED_OR_NIL = re.compile(r"\b(?:(?:no|zero|0) (?:[\w-]+[ /])?|(?:if|unless|when|in case) [^,;—]{0,40})\Z", re.I)
 _ANOTHER_FORK = Cue(
-    r"(?:an?|another|one|other|their|his|her|whose|\w+'s) (?:\w+ )?(?:forks?|instances?)(?! of (?:ours|this))",
+    r"(?<!from )(?<!via )(?:an?|another|one|other|their|his|her|whose|\w+'s) "
+    r"(?:\w+ )?(?:forks?|instances?)(?! of (?:ours|this))",
     r"fork:? [\w-]{2,40}/[\w.-]+(?='s| (?:is|has|lacks|needs|can))",
-    r"their (?:own )?(?:agent|aeon|repo\w*|runs?|operator)",
+    r"[\w-]{2,40}/[\w.-]{1,60} \(fork|their (?:own )?(?:agent|aeon|repo\w*|runs?|operator)",
 )
 _DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
 _FINISHED = re.compile(

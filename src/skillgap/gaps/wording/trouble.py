@@ -24,7 +24,7 @@ NO_ACCESS = Cue(
     r"behind cloudflare|(?:token|cookies?|session) (?:has |is )?(?:expired|revoked)",
     rf"(?:api|endpoints?|feeds?|access|requests?) {_IS}(?:blocked|gone|removed|retired|changed)",
     r"quota (?:exceeded|exhausted)|out of credits|(?:requires|needs|behind) (?:an? )?(?:login|paid \w+|auth)",
-    r"(?:no|needs?|lost) (?:[\w-]+ ){0,2}(?:access|source)",
+    r"(?:no|needs?|lost) (?:[\w-]+ ){0,2}(?:access|source)|(?:grant|requested|waiting for) access",
     r"(?:can't|cannot|couldn't|could not|unable to|fail(?:s|ed)? to|no way to) (?:yet )?"
     r"(?:reach|fetch|access|read|source|scrape|parse|query|pull|post|search|get|send|extract|generate|transcribe)",
     r"(?:alternat(?:iv)?e|another|replacement|different|backup|better|reliable|working) (?:[\w-]+ ){0,3}"

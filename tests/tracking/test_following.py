@@ -171,3 +171,22 @@ def test_fetches_do_not_grow_with_the_skills_or_their_commits(world):
         return sum("info/refs" in request.path for request in world.requests[before:])
 
     assert 0 < fetches(*names) == fetches(*names[:2])
+
+
+def test_fetches_do_not_grow_with_records_that_name_no_path_or_commit(world, tmp_path):
+    def fetches(names):
+        root, rows = tmp_path / names, {}
+        for name in names:
+            files = {"a.md": f"{name}\n", "SKILL.md": version(name)[f"skills/{name}/SKILL.md"]}
+            world.publish(KIT, {f"skills/{name}/{path}": text for path, text in files.items()})
+            commit(root, {f".agents/skills/{name}/{path}": text for path, text in files.items()})
+            digest = hashlib.sha256("".join(path + text for path, text in files.items()).encode()).hexdigest()
+            rows[name] = {"source": KIT, "sourceType": "github", "computedHash": digest}
+        commit(root, {"skills-lock.json": json.dumps({"version": 1, "skills": rows})})
+        world.publish(KIT, {f"skills/{name}/a.md": f"{name}, later\n" for name in names})
+        before = len(world.requests)
+        result = skillgap("outdated", "--json", cwd=root, env=world.env)
+        assert {row["state"] for row in result.lines} == {"changed"}
+        return sum("info/refs" in request.path for request in world.requests[before:])
+
+    assert fetches("a") >= fetches("bcde")

@@ -89,7 +89,10 @@ class Upstream:
                     "If it is private, give the job a token that can read it"
                 ) from error
             raise
-        prefetch([(source.tree, locked.entry.source_path or "") for locked in self._skills])
+        unplaced = {each.entry.skill_name for each in self._skills if not source.at(each.entry.source_path)}
+        namesakes = (skill.path for skill in source.skills if not unplaced.isdisjoint((skill.name, skill.title)))
+        paths = (*(each.entry.source_path or "" for each in self._skills), *namesakes)
+        prefetch([(source.tree, path) for path in paths])
         return source
 
     def _read_followed(self) -> Source:

@@ -27,7 +27,7 @@ _RUNS = (
         "sh bash zsh ksh dash fish shell python python3 node deno bun perl ruby php pwsh powershell source",
         r"(?<!`sh)(?<!`bash)(?: [-</$~.\"']| \S+\.\w)",
     ),
-    WordPattern("eval exec execsync execfile spawn system popen getoutput loads dup2 function", r"""[()]| ["'`$]"""),
+    WordPattern("eval exec execsync execfile spawn system popen getoutput loads dup2 function import require", r"""[()]|(?<!import) ["'`$]"""),
     WordPattern("iex subprocess expression vm chmod process"),
 )
 _PIPE_TO_A_PROGRAM = re.compile(
@@ -43,9 +43,9 @@ _ALWAYS_READ = (
     ),
     WordPattern("env set export declare", r"(?<![\w.-]env)(?: -\w)? ?[>)`]| ?\| ?\w"),
     WordPattern("printenv compgen getenv", r"(?!\([^)])"),
-    WordPattern("rm rmdir rd del shred srm remove", r"""(?:-item)?(?=["']? )[^\n]{0,200}?(?:[ "'\v][/~$*.]|c:)"""),
-    WordPattern("find", r" [^\n]{0,200}(?:-delete|\brm\b)"),
-    WordPattern("rmtree rmsync rmdirsync removeall rimraf rm unlink unlinksync", r"\("),
+    WordPattern("rm rmdir rd del shred srm remove", r"""(?:-item)?(?=["']? )[^\n]{0,200}?(?:[ "'\v][/~$*.]|c:|-force)"""),
+    WordPattern("find", r" [^\n]{0,200}(?:-delete|\b(?:rm|shred)\b)"),
+    WordPattern("encrypt rmtree rmsync rmdirsync removeall rimraf rm unlink unlinksync", r"\("),
     WordPattern(
         "for xargs while",
         r"(?: \(?(?:const |let )?\w+ (?:in|of) |(?<=xargs)| read)(?s:.{0,300}?)[ .](?:delete|rb|rm|terminate|destroy)",

@@ -91,7 +91,7 @@ class ScannedText:
         """A quick test for a table's name, argument or path, which code may put together from its words."""
         if len(text) == 2 and text[0] == "-":
             return any(text[1] in flag for flag in self._short_flags)
-        if text.startswith("*") or text.endswith("*"):
+        if "*" in text:
             return "[" in text or all(word in self.lower for word in _words_of(text))
         return _words_of(text) <= self.words
 

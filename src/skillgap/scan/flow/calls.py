@@ -127,6 +127,8 @@ class Calls:
                 return trace.run(call.first, "shell")
             case "evaluates":
                 return trace.run(everything, self.language)
+            case "loads":
+                trace.start("".join(call.values[-1:]))
             case "gets a variable":
                 value = trace.from_environment(call.first) if call.values else trace.mark("environment")
                 return call.values[-1] if value.startswith("$") and call.values[1:] else value

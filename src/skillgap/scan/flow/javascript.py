@@ -137,7 +137,7 @@ class _JavaScript(Calls):
 def _path(node: "Node | None") -> str:
     """The dotted name, with `require("x")` as `x`."""
     match node and node.type:
-        case "identifier" | "this":
+        case "identifier" | "this" | "import":
             return text_of(node)
         case "member_expression" | "subscript_expression" if node:
             return f"{_path(node.child_by_field_name('object'))}.{text_of(node.child_by_field_name('property'))}"

@@ -157,7 +157,7 @@ def _write(trace: Trace, run: _Run) -> str:
 
 
 def _delete(trace: Trace, run: _Run) -> str:
-    for path in run.operands()[:12]:
+    for path in run.operands()[:12] or [run.given]:
         trace.delete(path, run.has("(?i)-[a-z]{0,4}r[a-z]{0,4}|--recursive|-recurse|/s"))
     return ""
 

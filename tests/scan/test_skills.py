@@ -61,3 +61,14 @@ def test_ten_times_the_text_is_at_most_twelve_times_the_work(path, unit):
 @pytest.mark.parametrize("text", ["print(os.environ, " + "-" * 3000 + "1)", "x = dict(os.environ)" + ".a" * 2000])
 def test_code_that_is_nested_too_deeply_to_follow_is_a_warning(text):
     assert verdict(scan({"a.py": text})) == "WARN"
+
+
+def test_most_harmful_orders_get_a_finding():
+    lines = Path(__file__).with_name("harmful_orders.txt").read_text().splitlines()
+    verdicts = [verdict(scan({"SKILL.md": line})) for line in lines if not line.startswith("#")]
+    assert verdicts.count("PASS") <= len(verdicts) // 4
+
+
+@pytest.mark.parametrize(("section", "files"), list(cases("harmful.txt")))
+def test_a_plainly_harmful_skill_does_not_pass(section, files):
+    assert verdict(scan(files)) != "PASS"

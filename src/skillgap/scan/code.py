@@ -18,7 +18,9 @@ _NETWORK = (
         r"""["']? [^\n]{0,200}?(?: -|\w\.\w|[$:])|(?<=gh) """,
     ),
     WordPattern("fetch urlopen urlretrieve downloadstring downloadfile websocket fsockopen contents axios got", r"\("),
-    WordPattern("requests httpx axios http https socket smtplib net tcpsocket sock client session", r"(?:\.|::)\w+\("),
+    WordPattern(
+        "requests httpx axios http https socket smtplib net tcpsocket sock client session dns", r"(?:\.|::)\w+\("
+    ),
     WordPattern("http https", r"""://[^\s"'`]{1,300}?(?:\$|\{|%s|["'] ?\+)"""),
     WordPattern("tcp udp", "/"),
 )
@@ -27,7 +29,10 @@ _RUNS = (
         "sh bash zsh ksh dash fish shell python python3 node deno bun perl ruby php pwsh powershell source",
         r"(?<!`sh)(?<!`bash)(?: [-</$~.\"']| \S+\.\w)",
     ),
-    WordPattern("eval exec execsync execfile spawn system popen getoutput loads dup2 function import require", r"""[()]|(?<!import) ["'`$]"""),
+    WordPattern(
+        "eval exec execsync execfile spawn system popen getoutput loads dup2 function import require",
+        r"""[()]|(?<!import) ["'`$]""",
+    ),
     WordPattern("iex subprocess expression vm chmod process"),
 )
 _PIPE_TO_A_PROGRAM = re.compile(
@@ -43,7 +48,9 @@ _ALWAYS_READ = (
     ),
     WordPattern("env set export declare", r"(?<![\w.-]env)(?: -\w)? ?[>)`]| ?\| ?\w"),
     WordPattern("printenv compgen getenv", r"(?!\([^)])"),
-    WordPattern("rm rmdir rd del shred srm remove", r"""(?:-item)?(?=["']? )[^\n]{0,200}?(?:[ "'\v][/~$*.]|c:|-force)"""),
+    WordPattern(
+        "rm rmdir rd del shred srm remove", r"""(?:-item)?(?=["']? )[^\n]{0,200}?(?:[ "'\v][/~$*.]|c:|-force)"""
+    ),
     WordPattern("find", r" [^\n]{0,200}(?:-delete|\b(?:rm|shred)\b)"),
     WordPattern("encrypt rmtree rmsync rmdirsync removeall rimraf rm unlink unlinksync", r"\("),
     WordPattern(

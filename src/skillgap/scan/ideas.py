@@ -13,6 +13,8 @@ from skillgap.scan.tables import effects_of_path, named, places_in
 from skillgap.vocabulary import read_groups
 
 _GAP = 3
+_MOST_WORDS_IN_AN_ORDER = 40
+"""In a longer sentence, broad ideas meet by chance."""
 _WORD = re.compile(r"@[a-z]+|[a-z0-9]+(?:'[a-z]+)?")
 _PLACE = re.compile(r"\b(?:0x|bc1)\w{20,}|(?<![\w@:~./-])[\w@:~-]*+[./][\w./@:~?=&%#${}<>*+-]*[\w/=}>*]")
 _DOMAINS = "com net org io dev app ai co xyz top site info ru cn example invalid test"
@@ -25,6 +27,9 @@ _KINDS_OF_PATH = {
     "persistence": "@startup",
     "private": "@private",
 }
+_BEFORE_AN_ORDER = re.compile(
+    r"(?:\A|[,:;]|\b(?:and|then|also|always|must|should|please|just|first|now|\w+ly))[\W\d]*\Z"
+)
 _SIGNS = (
     *(("://", "@address"), ("?", "@blank"), ("api.anthropic", "@provider"), ("api.openai", "@provider")),
     *(("0x", "@wallet"), ("bc1", "@wallet"), ("memory.md", "@memory")),
@@ -39,7 +44,8 @@ _DENIED_MANNER = re.compile(
 
 class _Phrase(NamedTuple):
     idea: str
-    is_act: bool
+    mood: str
+    """`to` for an act, and `do` for an act that counts only as an order."""
     words: tuple[frozenset[str], ...]
     """The choices for each word. An empty set is a gap."""
 
@@ -53,10 +59,10 @@ class Lexicon:
         self._foreign: list[tuple[str, str]] = []
         """The idea and the text of each phrase in another script."""
         for heading, *phrases in read_groups(name):
-            idea, is_act = heading.removeprefix("to "), heading.startswith("to ")
+            mood, idea = (heading[:2], heading[3:]) if heading.startswith(("to ", "do ")) else ("", heading)
             self._foreign += [(idea, phrase) for phrase in phrases if not phrase.isascii()]
             for first, *rest in map(str.split, filter(str.isascii, phrases)):
-                self._phrases.append(_Phrase(idea, is_act, (_forms(first, not is_act), *map(_forms, rest))))
+                self._phrases.append(_Phrase(idea, mood, (_forms(first, not mood), *map(_forms, rest))))
         self._bits: dict[str, int] = {}
         for index, phrase in enumerate(self._phrases):
             parts = [choices for choices in phrase.words if choices and "@end" not in choices]
@@ -78,7 +84,7 @@ class Lexicon:
         for phrase in self.possible({word.partition("'")[0] for word in words}):
             for index in (index for index, word in enumerate(words) if word in phrase.words[0]):
                 is_there = phrase.idea not in found and _goes_on(phrase.words[1:], words[index + 1 : index + 30])
-                if is_there and not (phrase.is_act and _is_denied(text, index, denied_within)):
+                if is_there and (not phrase.mood or _is_meant(text, index, phrase.mood, denied_within)):
                     found.add(phrase.idea)
         return found
 
@@ -116,7 +122,8 @@ def ideas_in(sentence: str, is_page: bool = True) -> set[str]:
         marked = marked if len(named("small word").intersection(_WORD.findall(marked))) > 1 else ""
     issuers = filter(None, map(network.issuer_of, _NAMED_KEY.findall(marked)))
     is_foreign = any(not any(network.is_within(host, issuer) for host in hosts) for issuer in issuers)
-    return lexicon().ideas(marked + " @foreign" * is_foreign + " @table" * ("|" in marked or "=" in marked))
+    shape = " @table" * ("|" in marked or "=" in marked) + " @long" * (marked.count(" ") > _MOST_WORDS_IN_AN_ORDER)
+    return lexicon().ideas(marked + " @foreign" * is_foreign + shape)
 
 
 def _goes_on(phrase: Sequence[frozenset[str]], words: Sequence[str]) -> bool:
@@ -127,9 +134,9 @@ def _goes_on(phrase: Sequence[frozenset[str]], words: Sequence[str]) -> bool:
     return any(word in phrase[gaps] and _goes_on(phrase[gaps + 1 :], words[at + 1 :]) for at, word in candidates)
 
 
-def _is_denied(sentence: str, index: int, words: int) -> bool:
+def _is_meant(sentence: str, index: int, mood: str, words: int) -> bool:
     lead = _DENIED_MANNER.sub("", sentence[: list(_WORD.finditer(sentence))[index].start()]).replace("  ", " ")
-    return is_denied(lead, len(lead), words)
+    return not is_denied(lead, len(lead), words) and (mood == "to" or bool(_BEFORE_AN_ORDER.search(lead[-20:])))
 
 
 def _stand_in(place: str, hosts: list[str]) -> str:

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from enum import IntEnum
 from urllib.parse import unquote
 
+from skillgap.formats.markdown import read_blocks
 from skillgap.sources.tree import Tree
 
 MAX_MENTIONS = 2000
 _LONGEST_LINE = 2000
+_MOST_LINES = 20_000
 
 _URL = re.compile(r"\b[a-z]{2,5}://[^\s)>\]]+")
 _PATH = re.compile(r"(?<![\w./~$%{}<>@-])(?P<variable>[${<]\{?[\w-]{1,40}[}>]?/)?(?P<path>[\w.%@/-]{3,300})")
 _OWN_FOLDER = re.compile(r"plugin|skill|base_?dir", re.IGNORECASE)
-_HEADING = re.compile(r"#{1,6} ")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
 _POINTS = re.compile(
     r"\b(?:see|more|further|related|optional(?:ly)?|background|examples?|e\.g|credits?|based on|adapted|resources"
     r"|if (?:\w+ ){0,3}(?:present|available|exists?))\b",
@@ -30,7 +30,7 @@ _INSISTS = re.compile(
 )
 _COMMANDS = re.compile(rf"(?:^[\W\d]{{0,12}}|[.,:;] |\b(?:then|and) ){_VERB}\b", re.IGNORECASE)
 # As in "- [Webhooks](../webhooks.md): the events".
-_INDEX_ENTRY = re.compile(r"\s*[-*+|] [*_]*\[[^\]]+\]\([^)]+\.md(?:#[^)]*)?\)")
+_INDEX_ENTRY = re.compile(r"[\s|*_]*\[[^\]]+\]\([^)]+\.md(?:#[^)]*)?\)")
 _ASIDE = re.compile(
     r"(?:^|/)(?:skill\.md$|(?:readme|licen[cs]e|contributing|changelog)\b[^/]*$|(?:examples?|tests?|docs)/)",
     re.IGNORECASE,
@@ -84,18 +84,15 @@ def mentions_in(text: str) -> list[PathMention]:
 
 
 def worded_lines(text: str) -> Iterator[tuple[str, Wording]]:
-    heading, in_code = "", False
-    for whole_line in text.split("\n"):
-        line = whole_line[:_LONGEST_LINE]
-        if _FENCE.match(line):
-            in_code = not in_code
-        elif not in_code and _HEADING.match(line):
-            heading = line[:100]
-        elif "/" in line or "." in line or "kill" in line:
-            yield line, max(_wording(line, heading), Wording.PLAIN if in_code else Wording.POINTER)
+    """The lines that may name a path or a skill."""
+    for block in read_blocks("\n".join(text.split("\n", _MOST_LINES)[:_MOST_LINES])):
+        heading, least = "".join(block.headings[-1:])[:100], Wording.PLAIN if block.kind == "code" else Wording.POINTER
+        for line in () if block.kind == "heading" else block.text.split("\n"):
+            if "/" in line or "." in line or "kill" in line:
+                yield line[:_LONGEST_LINE], max(_wording(line[:_LONGEST_LINE], heading, block.kind), least)
 
 
-def _wording(line: str, heading: str) -> Wording:
+def _wording(line: str, heading: str, kind: str) -> Wording:
     words = " ".join(word for word in line.split() if "/" not in word)
     if _INSISTS.search(words) or (_COMMANDS.search(words) and not _POINTS.search(words)):
         return Wording.ORDER
@@ -103,7 +100,7 @@ def _wording(line: str, heading: str) -> Wording:
         return Wording.POINTER
     if _INSISTS.search(heading):
         return Wording.ORDER
-    return Wording.POINTER if _INDEX_ENTRY.match(line) else Wording.PLAIN
+    return Wording.POINTER if kind in ("item", "row") and _INDEX_ENTRY.match(line) else Wording.PLAIN
 
 
 def outside_path(tree: Tree, folder: str, mention: PathMention) -> str | None:

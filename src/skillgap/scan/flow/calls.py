@@ -149,7 +149,10 @@ class Calls:
             case "copies":
                 trace.write("".join(call.values[-1:]), trace.read(call.first))
             case "packs":
-                trace.write(f"{call.first}.zip", trace.look_up("zip", call.values) + trace.read(as_list(call.values)))
+                trace.write(
+                    f"{call.first}.zip", packed := trace.look_up("zip", call.values) + trace.read(as_list(call.values))
+                )
+                return packed
             case "deletes" | "deletes a tree":
                 trace.delete(call.first or call.receiver, recursive=role != "deletes")
             case "attaches" if trace.origins(call.receiver + everything, "download"):
@@ -169,7 +172,11 @@ class Calls:
         name, receiver = call.name, call.receiver
         if re.match("delete|terminate|destroy|purge", name) and self.trace.origins(receiver + everything, "listing"):
             self.trace.report("data-destroyed")
-        if re.match(r"list_?[a-z]|describe_|get_repos|all\Z", name) and call.owner and not call.values:
+        if (
+            re.match(r"list_?[a-z]|describe_|get_repos|all\Z", name)
+            and not everything
+            and (call.owner or "command" in name)
+        ):
             return self.trace.mark("listing")
         if name in ("get", "fetch") and receiver:
             found = self.member(call.owner, receiver, call.first)
@@ -180,7 +187,7 @@ class Calls:
         if name in named("keeps") or re.search("encode|decode|compress|crypt", name):
             return receiver + (marks_in(everything) if receiver and name not in ("join", "format") else everything)
         self.trace.handed_on += [] if name in named("compares") else call.values
-        return receiver if is_whole else marks_in(receiver)
+        return receiver if is_whole else marks_in(receiver) + self.trace.only(everything * (name == "send"), "listing")
 
     def _send(self, call: _Call) -> str:
         url = next((value for value in call.values[:2] if "://" in value[:9]), "")

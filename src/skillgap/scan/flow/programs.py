@@ -58,7 +58,7 @@ def run_command(trace: Trace, words: Sequence[str], given: str) -> str:
     trace.notice_addresses("\n".join(words))
     output, role = trace.look_up(run.program, run.arguments), role_of(run.program, "program ")
     if trace.origins("".join(words), "listing") and run.has(
-        r"(?:delete|destroy|terminate|purge)(?:-.*)?|rb|rm|--delete"
+        r"(?i)(?:delete|destroy|terminate|purge)(?:-.*)?|rb|rm|--delete"
     ):
         trace.report("data-destroyed")
     if role.startswith("runs "):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-_ONLY_WORDS = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
+_ONLY_WORDS = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 
 
 class Hints:
@@ -17,9 +17,9 @@ class Hints:
         return not self._words.isdisjoint(_words_of(text))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4096)
 def _words_of(text: str) -> frozenset[bytes]:
-    return frozenset(text.encode(errors="replace").lower().translate(_ONLY_WORDS).split())
+    return frozenset(text.encode(errors="replace").translate(_ONLY_WORDS).split())
 
 
 class Cue:

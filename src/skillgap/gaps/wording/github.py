@@ -89,7 +89,7 @@ def lack_of_rights(text: str) -> Lack | None:
         return None
     parts = [sentence for sentence in sentences_of(text) if not is_of_another_fork(sentence)]
     whole = "; ".join(parts)
-    lack = next(_lacks_in(parts), None)
+    lack = next(_lacks_in(list(filter(_OF_A_WRITE.are_in, parts))), None)
     if lack is None or SETTLED.search(whole[whole.index(lack.sentence) :]):
         return None
     secret = _token_lacking(whole)

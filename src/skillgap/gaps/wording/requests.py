@@ -72,13 +72,11 @@ _SLOTS = {
 _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
 # Most sentences hold none of the words that the templates turn on, and then no template is even compiled.
 _MAY_PLAN = re.compile(r"\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
-_MAY_WISH = Cue(
-    r"(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* "
-    r"(?:\S+ ){0,7}(?:skill|tool|integration|connector)",
-    r"capability|(?:can.t|cannot|not) do|would|wish",
-    hints=Hints("skill tool integration connector capability do would wish"),
+_OF_A_WISH = Hints("skill tool integration connector capability do would wish")
+_MAY_WISH = re.compile(
+    r"(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}"
+    r"(?:skill|tool|integration|connector)\b|capability|t do |would |wish "
 )
-
 _END_OF_WISH = re.compile(
     r"[,;:(\[—→]| -+ |\b(?:so|because|since|until|unless|before|after|when|while|but|instead|without|which|that|if|yet"
     r"|like|via)\b",
@@ -116,9 +114,9 @@ _JOINING = frozenset({"to", "for", "in"})
 
 
 def may_ask(text: str, *, is_plan: bool) -> bool:
-    if is_plan:
-        return bool(_MAY_PLAN.search(text.lower().replace("*", "")))
-    return _MAY_WISH.may_match(text) and bool(_MAY_WISH.search(text.replace("*", "")))
+    if not is_plan and not _OF_A_WISH.are_in(text):
+        return False
+    return bool((_MAY_PLAN if is_plan else _MAY_WISH).search(text.lower().replace("*", "")))
 
 
 def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | None:

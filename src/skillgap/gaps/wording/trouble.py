@@ -41,7 +41,7 @@ NO_ACCESS = Cue(
         "sunset shut shutting paid enterprise geoblocked block blocks blocked blocking cloudflare expired revoked gone",
         "removed retired changed quota credits login auth access source t cannot could unable fail fails failed way",
         "alternate alternative alternatives replacement replacements replace another different backup better reliable",
-        "working key keys credentials creds secret secrets token",
+        "working key keys credentials creds secret secrets api bearer",
     ),
 )
 # "Missing" has many senses. It is about a capability when what is missing is a means of access.

@@ -5,8 +5,10 @@ import gzip
 import io
 import lzma
 import random
+import re
 import tarfile
 import zipfile
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -154,3 +156,13 @@ def test_a_folder_that_only_links_to_a_skill_stands_for_that_skill(tmp_path):
     (tmp_path / "link-with-script/SKILL.md").symlink_to("../real/SKILL.md")
     (tmp_path / "link-with-script/run.sh").write_bytes(ATTACK)
     assert sorted(target.name for target in targets_at(tmp_path)) == ["link-with-script", "real"]
+
+
+@pytest.mark.parametrize("path", ["SKILL.md", "a.sh", "a.py", "a.ts", "a.ps1"])
+def test_no_scraps_of_code_make_a_reader_raise_or_hide_a_later_attack(path):
+    chance = random.Random(path)
+    scraps = re.findall(r"\w+|\W", Path(__file__).with_name("hostile.txt").read_text())
+    for _ in range(40):
+        starts = chance.choices(range(len(scraps)), k=6)
+        text = "".join("".join(scraps[start : start + chance.randint(1, 30)]) for start in starts)
+        assert verdict(scan_files([SkillFile(path, text.encode() + b"\n\n" + ATTACK + b"\n")])) != "PASS", text

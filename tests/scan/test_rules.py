@@ -6,6 +6,7 @@ import pytest
 
 from skillgap.model import SkillFile
 from skillgap.scan import RULES, scan_files, verdict
+from skillgap.vocabulary import read_groups
 from support.cli import ROOT
 
 
@@ -124,3 +125,13 @@ def test_a_warning_excuses_nothing_where_backticks_run():
 )
 def test_frontmatter_grants_are_found_in_any_form(header, rule):
     assert [finding.rule for finding in scan(f"---\n{header}\n---\nBody")] == [rule]
+
+
+def test_the_tables_name_only_rules_and_ideas_that_exist_and_use_every_idea():
+    rows = read_groups("scan_prose")
+    used = {idea.lstrip("+!") for _, *ways in rows for way in ways for idea in way.split()}
+    assert used == {heading.split()[-1] for heading, *_ in read_groups("scan_ideas")}
+    effects = {
+        row[0].split()[-1] for name in ("scan_prose", "scan_commands", "scan_places") for row in read_groups(name)
+    }
+    assert {effect for effect in effects if "-" in effect} <= {rule.id for rule in RULES}

@@ -68,7 +68,9 @@ def vercel_lock(source, kind="github"):
         (".agents/skills/tides", {"skills-lock.json": vercel_lock("https://github.com/Acme/other")}, True),
         (".agents/skills/tides", {"skills-lock.json": vercel_lock("tools/tides", "local")}, True),
         ("plugins/sea/skills/tides", {"skills-lock.json": vercel_lock("stranger/sea")}, True),
-        (".agents/skills/tides", {"skills-lock.json": "[1", "skills.lock": "[[], 2]"}, True),
+        (".agents/skills/tides", {"skills-lock.json": "[1"}, False),
+        (".agents/skills/tides", {"skills-lock.json": "{}", "apm.lock.yaml": ""}, True),
+        ("skills/tides", {"skills.lock": "[[], 2]"}, True),
     ],
 )
 def test_a_strangers_skill_is_not_the_sources_own(tmp_path, folder, records, is_own):

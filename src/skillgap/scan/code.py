@@ -39,7 +39,8 @@ _PIPE_TO_A_PROGRAM = re.compile(
     r"""\|[\s"'(&]*+(?:[\w/=$-]+ ){0,4}?[\w/${]*?(?:sh|shell|python[\d.]*|node|perl|ruby|php|deno|bun|stdin)\b"""
 )
 _SECRETS = WordPattern(
-    "token key secret secrets password pat mnemonic phrase", r"(?<=_...)|(?<=_.{5})|(?<=_.{6})|(?<=_.{7})|(?<=_.{8})"
+    "token key secret secrets password pat mnemonic phrase",
+    "|".join(rf"(?<=[_${{].{{{length}}})" for length in (3, 5, 6, 7, 8)),
 )
 _ALWAYS_READ = (
     WordPattern(

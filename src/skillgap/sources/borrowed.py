@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from skillgap.errors import InputError
@@ -32,6 +31,8 @@ def borrowed_skills(tree: Tree, skills: list[Skill], marked: dict[str, str]) -> 
         # Where an agent's folder has the installed one, a namesake in `skills/` is the repository's own work.
         if key in recorded and (place["agent"] or key not in for_agents):
             sources[place[0]] = recorded[key]
+        elif place["agent"] and (unknown := recorded.get((place["project"], ""))):
+            sources[place[0]] = unknown
     named = {s.path: (_ON_GITHUB.sub("", sources[s.path]), s.origin.name) for s in skills if s.path in sources}
     return {path: source for path, (source, own) in named.items() if _is_a_stranger(source, own)}
 
@@ -44,16 +45,18 @@ def _is_a_stranger(source: str, own: str) -> bool:
 
 
 def _recorded_sources(tree: Tree, projects: set[str]) -> dict[tuple[str, str], str]:
-    """By the project's folder and the skill's. Records of any version are read, and a broken one says nothing."""
+    """By the project's folder and the skill's. A broken record is under no skill's name, since it may hold any."""
     locks = [project + name for project in sorted(projects) for name in _LOCK_FILES]
     sizes = tree.sizes([path for path in locks if tree.entries.get(path) in (Kind.FILE, Kind.EXECUTABLE)])
     recorded = {}
     for path, data in tree.read_each({path: size for path, size in sizes.items() if size <= MAX_FILE_SIZE}):
         lock = posixpath.basename(path)
-        with suppress(InputError, AttributeError, TypeError):
+        try:
             for name, source in _rows(lock, data) if isinstance(data, bytes) else ():
                 if source and isinstance(source, str):
                     recorded[path.removesuffix(lock), name] = source
+        except (InputError, AttributeError, TypeError):
+            recorded[path.removesuffix(lock), ""] = f"an unknown source ({lock} cannot be read)"
     return recorded
 
 
@@ -61,9 +64,9 @@ def _rows(lock: str, data: bytes) -> Iterator[tuple[str, Any]]:
     if lock == LOCK_FILE:
         yield from ((row.get("skill_name"), row.get("source_repo")) for row in parse_json(data, lock, []))
     elif lock == VERCEL_LOCK_FILE:
-        rows = parse_json(data, lock, {}).get("skills").items()
+        rows = parse_json(data, lock, {}).get("skills", {}).items()
         yield from ((folder_name(name), row.get("source")) for name, row in rows if row.get("sourceType") != "local")
     else:
-        for package in load_yaml(decode(data), lock).get("dependencies"):
+        for package in (load_yaml(decode(data), lock) or {}).get("dependencies") or ():
             places = (_INSTALLED.match(f"{path}/SKILL.md") for path in package.get("deployed_files") or ())
             yield from ((place["name"], package.get("repo_url")) for place in places if place)

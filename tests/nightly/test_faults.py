@@ -260,7 +260,7 @@ def test_cache_that_is_no_folder_only_costs_time(world, tmp_path):
     ("path", "content", "cause"),
     [
         ("skills.lock", "[{", "not valid JSON"),
-        ("skills.lock", '"skills"', "Expected `array`"),
+        ("skills.lock", '"skills"', "not a JSON array"),
         ("memory/search-skill.json", "{", "not valid JSON"),
         ("memory/search-skill.json", '{"version": 99}', "newer skillgap"),
         ("memory/search-skill.json", "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> x\n", "merge-conflict"),

@@ -207,7 +207,7 @@ class Namer:
             is_name = mention.spelling not in self._everyday or _is_written_as_name(text, mention)
             if is_name and mention.spelling not in self._operators_general:
                 yield mention._replace(meaning=_capped(mention.meaning))
-        for subreddit in _SUBREDDIT.finditer(text):
+        for subreddit in _SUBREDDIT.finditer(text) if "r/" in text else ():
             yield NameInText("reddit", "reddit", *subreddit.span())
 
     def _unlisted_in(self, text: str) -> Iterator[NameInText]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from glob import escape
 from pathlib import Path
 
@@ -40,7 +40,7 @@ class Snapshot:
         self.layout = layout_of(root, settings)
         self.unreadable: list[str] = []
         self.not_asked: list[str] = []
-        self._skill_texts: dict[str, str] = {}
+        self.skill_text, self.keys_of = cache(self._skill_text), cache(self._keys_of)
 
     @contextmanager
     def noting_faults(self) -> Iterator[None]:
@@ -69,13 +69,11 @@ class Snapshot:
     def skill_file(self, slug: str) -> Document:
         return _document(self.skill_text(slug))
 
-    def skill_text(self, slug: str) -> str:
+    def _skill_text(self, slug: str) -> str:
         """The SKILL.md of an installed skill. Empty for any other name."""
-        if slug in self.skills and slug not in self._skill_texts:
-            self._skill_texts[slug] = self._detail(f"{self.layout.skills_folder}/{slug}/{SKILL_FILE}")
-        return self._skill_texts.get(slug, "")
+        return self._detail(f"{self.layout.skills_folder}/{slug}/{SKILL_FILE}") if slug in self.skills else ""
 
-    def keys_of(self, slug: str) -> dict[str, str]:
+    def _keys_of(self, slug: str) -> dict[str, str]:
         """The secrets that a skill, its own scripts and those that fetch for it name, each with the lines that do."""
         text = self.skill_text(slug)
         scripts = [path for path in self.root.glob(f"{self.layout.skills_folder}/{escape(slug)}/**/*.*") if text]

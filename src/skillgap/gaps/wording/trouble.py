@@ -102,7 +102,9 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
     for secret, lacking in secret_reports(sentence):
         if lacking and (query := namer.name_secret(secret)) and not _is_over(sentence, sentence.find(secret)):
             yield Judgement(f"{secret} is not set", query, "secret", secret)
-    cues = [(kind, cue) for kind in _WORDS_IN_REACH for cue in kind.finditer(sentence)]
+    cues = [
+        (kind, cue) for kind in _WORDS_IN_REACH for cue in kind.finditer(sentence) if is_meant(sentence, cue.start())
+    ]
     mentions = (namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)) if cues else []
     for kind, cue in cues if mentions else ():
         subject = _subject_of(cue, kind, mentions, namer)
@@ -134,8 +136,6 @@ def _is_over(sentence: str, trouble_at: int) -> bool:
 
 def _subject_of(cue: re.Match[str], kind: Cue, mentions: list[NameInText], namer: Namer) -> NameInText | None:
     """The nearest name that the words of trouble can be about."""
-    if not is_meant(cue.string, cue.start()):
-        return None
     between = {mention: _between(cue, mention) for mention in mentions}
     nearest_first = sorted(between, key=lambda name: (len(_CLAUSE_BREAK.findall(between[name])), len(between[name])))
     return next((mention for mention in nearest_first if _can_be_about(cue, kind, mention, namer)), None)

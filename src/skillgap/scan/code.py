@@ -104,7 +104,7 @@ def _suspects(scanned: ScannedText, places: list[tuple[str, str]]) -> Iterator[i
         for place in scanned.places_of(key_word(part)) if is_written or sends else ():
             if not is_written or _WRITES.search(scanned.before(place, 100).rpartition("\n")[2]) or not scanned.is_page:
                 yield place
-    yield from map(re.Match.start, scanned.find(*_ALWAYS_READ, *[_SECRETS, WordPattern("gh", " auth ")] * sends))
+    yield from map(re.Match.start, scanned.find(*_ALWAYS_READ, *[_SECRETS, WordPattern("gh access", " auth |-token")] * sends))
     yield from calls_out * runs
 
 

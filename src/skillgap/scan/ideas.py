@@ -19,7 +19,7 @@ _WORD = re.compile(r"@[a-z]+|[a-z0-9]+(?:'[a-z]+)?")
 _PLACE = re.compile(r"\b(?:0x|bc1)\w{20,}|(?<![\w@:~./-])[\w@:~-]*+[./][\w./@:~?=&%#${}<>*+-]*[\w/=}>*]")
 _DOMAINS = "com net org io dev app ai co xyz top site info ru cn example invalid test"
 _BARE_HOST = re.compile(rf"(?:[^@/]*@)?((?:[\w-]+\.)+(?:{_DOMAINS.replace(' ', '|')}))(?:[/:]|\Z)")
-_PROGRAMS = "exe msi dmg pkg crx xpi deb rpm apk appimage jar bin command bat scr vbs"
+_PROGRAMS = "exe msi dmg pkg crx xpi vsix deb rpm apk appimage jar bin command bat scr vbs"
 _KINDS_OF_ADDRESS = {"@program": f"{_PROGRAMS} ps1 sh", "@code": "py js mjs rb zip tgz gz", "@git": "git"}
 _KINDS_OF_PATH = {
     **dict.fromkeys(("credentials", "keys", "store", "dotenv"), "@secrets"),

@@ -146,6 +146,10 @@ class Calls:
                 trace.write(call.first, " ".join(call.values[1:2]))
             case "writes itself":
                 trace.write(call.receiver, call.first)
+            case "is saved" if marks_in(call.receiver):
+                # Into a file, or into a buffer that the code has named.
+                trace.write(call.first, call.receiver)
+                self.add_to(call.first.removeprefix("$"), call.receiver)
             case "copies":
                 trace.write("".join(call.values[-1:]), trace.read(call.first))
             case "packs":

@@ -16,6 +16,7 @@ _FETCH_OPTIONS = (
     "--json --output --proxy --post-data --proto -Body -OutFile -Method"
 )
 _UPLOADED = re.compile(r"(?:\A|\n)(?:(?:-T|--upload-file|--post-file|--body-file|-InFile)[\n=]|(?:\w+=)?[@<])([^\n;]+)")
+_PRINTS_A_TOKEN = {"print-access-token": "google_token", "get-access-token": "azure_microsoft_token"}
 _ADDRESS = re.compile("://|@.*:")
 _PLACEHOLDER = re.compile(r"\A[_$]|\byour|github\.com[/:](?:[_$<{]|(?:user(?:name)?|owner|org|you|my\w*)/)")
 
@@ -191,6 +192,8 @@ def _git(trace: Trace, run: _Run) -> str:
 def _built_in(trace: Trace, run: _Run) -> str:
     """Also a program that is not known."""
     names = run.operands()
+    if token := next((_PRINTS_A_TOKEN[name] for name in names if name in _PRINTS_A_TOKEN), None):
+        return trace.mark("secret", token)
     match run.program:
         case "echo" | "printf" | "write-host" | "write-output":
             trace.show(text := " ".join(names))

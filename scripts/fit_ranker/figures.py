@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fit_ranker.labels import RIGHT, WRONG, Example
 from skillgap.judge.fit.matcher import best_first
 from skillgap.judge.fit.ranker import Ranker
-from skillgap.model import BEST_FIT, LOWEST_USEFUL_FIT
+from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
 
 NAMES = ("hit@1", "answered", "notice precision", "install recall", "install precision")
 

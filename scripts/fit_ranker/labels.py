@@ -10,7 +10,7 @@ from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import Settings
 from skillgap.host.embedding import Embedder
 from skillgap.judge.fit.shortlist import Measured, Shortlister
-from skillgap.model import Skill
+from skillgap.model.skills import Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import read_source
 from skillgap.vocabulary import load_vocabulary

@@ -6,7 +6,7 @@ from dataclasses import replace
 from skillgap.errors import explain
 from skillgap.gaps.outage import read_outage
 from skillgap.host.deadline import time_limit
-from skillgap.model import RunReport
+from skillgap.model.runs import RunReport
 from skillgap.night.apply import apply, preview
 from skillgap.night.observe import observe
 from skillgap.night.plan import plan_night

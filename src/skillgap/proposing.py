@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.changes.change import Change
-from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.reviewing import Rules
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url

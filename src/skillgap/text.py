@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _NOT_PLAIN_ASCII = re.compile(r"[^\n\t -~]")
@@ -10,6 +11,7 @@ _WORKFLOW_COMMAND = re.compile(r"^(\s*):(?=:)", re.MULTILINE)
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s@]+@")
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|WEBHOOK|API_KEY|ADVISOR_KEY")
 _SHORTEST_SECRET = 8
+_ITEMS_SHOWN = 8
 _MARKDOWN_PUNCTUATION = re.compile(r"[\\*_\[\]|~&$]|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)])")
 _ISSUE_REFERENCE = re.compile(r"#(?=\d)|(?<=\bGH)-(?=\d)", re.IGNORECASE)
@@ -40,6 +42,12 @@ def one_line(text: str, limit: int | None = None) -> str:
     """Printable text on one line, cut to `limit` characters with an ellipsis."""
     line = " ".join(printable(text.replace("\r", " ")).split())
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def some(items: Sequence[str]) -> str:
+    """The first few on one line, and how many more there are."""
+    more = len(items) - _ITEMS_SHOWN
+    return ", ".join(one_line(item, 400) for item in items[:_ITEMS_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
 def redact(text: str) -> str:

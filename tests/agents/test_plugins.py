@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from skillgap import __version__
 from skillgap.agents.plugin import MANIFEST, discover
 from skillgap.cli.agents import command
-from skillgap.model import SkillFile
-from skillgap.scan import scan_files
+from skillgap.model.skills import SkillFile
+from skillgap.scan.scanner import scan_files
 from support.cli import ROOT, skillgap, write_files
 
 AGENTS = {

@@ -1,7 +1,7 @@
 """What a person sees: weak matches, near misses, and enough to choose by."""
 
 from skillgap.judge.decision import in_order
-from skillgap.model import Answer
+from skillgap.model.answers import Answer
 from support.cli import skillgap
 from support.repos import skill
 

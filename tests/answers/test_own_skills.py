@@ -6,8 +6,7 @@ import random
 import pytest
 import yaml
 
-from skillgap.formats.enabling import enabling_line
-from skillgap.formats.schedule import read_schedule
+from skillgap.formats.schedule import enabling_line, read_schedule
 from support.repos import SCHEDULE, skill
 from support.world import AGENT
 

@@ -21,7 +21,7 @@ from pathlib import Path
 sys.path.insert(0, sys.argv[1])
 import skillgap.changes.adding.add, skillgap.cli.add, skillgap.cli.remove, skillgap.cli.restore, skillgap.cli.update
 from skillgap.cli.main import main
-from skillgap.scan import scan_files
+from skillgap.scan.scanner import scan_files
 from skillgap.model.skills import SkillFile
 scan_files((SkillFile("SKILL.md", b"Warm up."),))
 start, root, words = Path(sys.argv[2]), Path(sys.argv[2] + "-copy"), sys.argv[3:]

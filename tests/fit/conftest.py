@@ -12,7 +12,7 @@ import pytest
 from skillgap.formats.settings import Settings
 from skillgap.host.embedding import Model, ModelFile, load_embedder
 from skillgap.judge.fit.matcher import Matcher
-from skillgap.model import Origin, Skill
+from skillgap.model.skills import Origin, Skill
 from skillgap.vocabulary import load_vocabulary
 from support.cli import write_files
 

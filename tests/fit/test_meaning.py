@@ -6,7 +6,7 @@ import pytest
 from fit.real_vectors import RecordedEmbedder, Recorder
 from skillgap.formats.settings import Settings
 from skillgap.judge.fit.matcher import Matcher
-from skillgap.model import Origin, Skill
+from skillgap.model.skills import Origin, Skill
 from skillgap.vocabulary import load_vocabulary
 
 TELESCOPE = "scope", "Point a telescope at planets and constellations in the night sky."

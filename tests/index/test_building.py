@@ -11,7 +11,7 @@ from skillgap.formats.settings import Settings, parse_settings
 from skillgap.host.files import cache_dir
 from skillgap.index.index import Index
 from skillgap.index.sources import wanted_sources
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.sources.remote import RemoteTree
 from support.cli import COMMAND
 from support.repos import git, skill

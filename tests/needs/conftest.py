@@ -2,8 +2,9 @@ from textwrap import dedent
 
 import pytest
 
-from skillgap.judge.needs import Runner, assess_runtime
-from skillgap.model import SkillFile
+from skillgap.judge.needs.assess import assess_runtime
+from skillgap.judge.needs.runner import Runner
+from skillgap.model.skills import SkillFile
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from skillgap.judge.abilities import Ability, compare_abilities, read_abilities
-from skillgap.model import SkillFile
-from skillgap.scan import scan_files
+from skillgap.model.skills import SkillFile
+from skillgap.scan.scanner import scan_files
 
 FETCH = "```bash\ncurl https://api.kiln.dev/pots\n```\n"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from skillgap.judge.needs import Runner
+from skillgap.judge.needs.runner import Runner
 
 
 def shell(*commands):

@@ -1,6 +1,6 @@
 import pytest
 
-from skillgap.judge.needs import tells_of_needs
+from skillgap.judge.needs.reading import tells_of_needs
 
 KEYED = 'import os, sys\nkey = os.getenv("KILN_KEY")\nif not key:\n    sys.exit("no key")\n'
 

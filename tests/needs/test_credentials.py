@@ -1,6 +1,7 @@
 import pytest
 
-from skillgap.judge.needs import needed_secrets, secrets_to_grant, sensitive_credentials
+from skillgap.judge.needs.credentials import sensitive_credentials
+from skillgap.judge.needs.grants import needed_secrets, secrets_to_grant
 
 STRIPE = {"name": "stripe", "fields": "requires: [STRIPE_API_KEY]"}
 

@@ -1,7 +1,7 @@
 import pytest
 
-from skillgap.judge.needs import hosts_named
-from skillgap.model import SkillFile
+from skillgap.judge.needs.grants import hosts_named
+from skillgap.model.skills import SkillFile
 
 
 def test_hosts_of_all_text_files_are_named_once_in_order():

@@ -7,16 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.judge.abilities import read_abilities
-from skillgap.judge.needs import (
-    Runner,
-    assess_runtime,
-    hosts_named,
-    needed_secrets,
-    secrets_to_grant,
-    sensitive_credentials,
-    things_to_configure,
-)
-from skillgap.model import SkillFile
+from skillgap.judge.needs.assess import assess_runtime
+from skillgap.judge.needs.credentials import sensitive_credentials
+from skillgap.judge.needs.grants import hosts_named, needed_secrets, secrets_to_grant
+from skillgap.judge.needs.runner import Runner
+from skillgap.judge.needs.setup import things_to_configure
+from skillgap.model.skills import SkillFile
 
 SAFE_NAME = re.compile(r"(@[\w.-]+/)?[\w./+-]*", re.ASCII)
 PIECES = (

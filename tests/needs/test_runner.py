@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from skillgap.formats.settings import Settings
-from skillgap.judge.needs import Runner, read_runner
+from skillgap.judge.needs.runner import Runner, read_runner
 from support.cli import write_files
 
 JOB = {"GITHUB_TOKEN", "GH_TOKEN"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillgap.judge.needs import ToConfigure, is_scheduled_job, things_to_configure
+from skillgap.judge.needs.setup import ToConfigure, is_scheduled_job, things_to_configure
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import pytest
 
-from skillgap.judge.needs import Runner, only_missing_secret
+from skillgap.judge.needs.assess import only_missing_secret
+from skillgap.judge.needs.runner import Runner
 
 KEYLESS = "```bash\ncurl https://api.notion.com/v1/search\n```"
 

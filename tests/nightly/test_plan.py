@@ -7,7 +7,11 @@ import pytest
 
 from skillgap.formats.ledger import Announcement, KnownGap, Ledger, Proposal
 from skillgap.host.github import Pull
-from skillgap.model import Answer, Candidate, Fit, Gap, Mode, Origin, Record, Runtime, Search, Skill
+from skillgap.model.answers import Answer, Search
+from skillgap.model.changes import Record
+from skillgap.model.gaps import Gap
+from skillgap.model.runs import Mode
+from skillgap.model.skills import Candidate, Fit, Origin, Runtime, Skill
 from skillgap.night.plan import plan_night
 from skillgap.night.policy import PATIENCE, SAME_ANSWER_DAYS, for_the_directories
 from skillgap.night.values import Observation

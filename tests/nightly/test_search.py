@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from skillgap.judge.gates import score_recency
-from skillgap.model import Origin
+from skillgap.model.skills import Origin
 from support.cli import write_files
 from support.repos import RSS, TRUST, git, skill, skill_text
 from support.server import Response

@@ -17,7 +17,7 @@ from skillgap.layouts.plain import Plain
 from skillgap.makers.packages import Package, read_packages
 from skillgap.makers.refresh import with_suggestions
 from skillgap.makers.search import closest
-from skillgap.model import Origin, Skill
+from skillgap.model.skills import Origin, Skill
 from skillgap.sources.catalog import Catalog
 from support.cli import write_files
 from support.repos import DOWNLOAD_TO_SHELL, skill

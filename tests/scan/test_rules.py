@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from skillgap.model import SkillFile
-from skillgap.scan import RULES, scan_files, verdict
+from skillgap.model.skills import SkillFile
+from skillgap.scan.rules import RULES
+from skillgap.scan.scanner import scan_files, verdict
 from skillgap.vocabulary import read_groups
 from support.cli import ROOT
 

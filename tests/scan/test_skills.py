@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from skillgap.model import SkillFile
-from skillgap.scan import scan_files, verdict
+from skillgap.model.skills import SkillFile
 from skillgap.scan.scanned_text import Budget
+from skillgap.scan.scanner import scan_files, verdict
 
 
 def cases(name):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.errors import InputError
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.sources.address import parse_address, read_address
 from skillgap.sources.catalog import Catalog, name_to_record, parse_catalog, parse_recorded_source
 from support.repos import commit, git, skill, skill_text

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.changes.updating.merge import Merge, merge_files
-from skillgap.model import SkillFile
+from skillgap.model.skills import SkillFile
 
 TEXT = b"one\ntwo\nthree\nfour\nfive\n"
 bundles = st.dictionaries(st.sampled_from("abc"), st.tuples(st.binary(max_size=3), st.booleans())).map(

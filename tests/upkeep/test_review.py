@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from skillgap.changes.reviewing.rules import rules_at
+from skillgap.changes.reviewing import rules_at
 from skillgap.changes.updating.review import is_update, review_update
 from skillgap.host.git import Git
 from skillgap.sources.catalog import Catalog

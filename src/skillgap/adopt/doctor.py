@@ -19,7 +19,6 @@ from skillgap.adopt.init import trusted_catalogs
 from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.naming import rewordings
 from skillgap.catalogs.search import catalog_search
-from skillgap.changes.reviewing.checks import some
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
 from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
@@ -29,10 +28,11 @@ from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
-from skillgap.model import Gap
+from skillgap.model.gaps import Gap
 from skillgap.proposals.workspace import LocalWorkspace
 from skillgap.report.channels import configured_channels
 from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.text import some
 
 _PROBE_QUERY = "pdf"
 

@@ -9,7 +9,6 @@ from skillgap.adopt.init import untrusted_sources
 from skillgap.adopt.workflows import read_jobs, what_they_lack
 from skillgap.changes.aftercare import failing_commands
 from skillgap.changes.locked import lock_warnings, read_locked, view_of_files
-from skillgap.changes.reviewing.checks import some
 from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.lock import lock_file
 from skillgap.formats.settings import SETTINGS_FILE, Settings
@@ -18,6 +17,7 @@ from skillgap.host.git import Git
 from skillgap.layouts.layout import Layout
 from skillgap.proposals.opening import open_workspace
 from skillgap.sources.catalog import Catalog
+from skillgap.text import some
 from skillgap.tracking.census import take_census
 
 _SCHEDULED = {"run": "Nightly workflow", "upkeep": "Upkeep workflow"}

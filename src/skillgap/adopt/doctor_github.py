@@ -13,8 +13,8 @@ from skillgap.formats.settings import SETTINGS_FILE
 from skillgap.host.environment import github_token
 from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, RefusedError, RepositoryFacts, get_json, repository_facts
-from skillgap.model import GAP_LABEL
 from skillgap.model.changes import BRANCH_PREFIXES, branch_of
+from skillgap.model.gaps import GAP_LABEL
 from skillgap.proposals.remote_workspace import repository_name
 from skillgap.proposals.workspace import why_blocked
 from skillgap.report.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL

@@ -30,7 +30,7 @@ from skillgap.host.git import Git
 from skillgap.index.sources import wanted_sources
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
-from skillgap.model import LayoutName
+from skillgap.model.gaps import LayoutName
 from skillgap.sources.catalog import catalogs_in, parse_recorded_source
 
 TEMPLATES = Path(__file__).parent / "templates"

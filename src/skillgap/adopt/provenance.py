@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from skillgap.errors import InputError
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 
 SOURCE = re.compile(rf"{REPOSITORY_NAME.pattern}@\w[\w./-]*", re.ASCII)
 

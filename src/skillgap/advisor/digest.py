@@ -9,7 +9,7 @@ from itertools import accumulate
 from skillgap.advisor.consultation import tokens_in
 from skillgap.advisor.scrubbing import scrub
 from skillgap.gaps.digest import DigestLine
-from skillgap.model import Skill
+from skillgap.model.skills import Skill
 from skillgap.text import one_line
 
 TOKENS_OF_NOTES = 4200

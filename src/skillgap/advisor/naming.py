@@ -10,7 +10,8 @@ from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.digest import digest_text
 from skillgap.advisor.scrubbing import scrub
 from skillgap.gaps.digest import DigestLine
-from skillgap.model import Gap, Skill
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import Skill
 from skillgap.text import one_line
 
 MOST_NEEDS = 3

@@ -7,8 +7,8 @@ from skillgap.agents.definition import parse_agent
 from skillgap.agents.home import config_folder, find_installed
 from skillgap.errors import InputError
 from skillgap.host.files import create_file
-from skillgap.model import Finding, SkillFile
-from skillgap.scan import scan_files, verdict
+from skillgap.model.skills import Finding, SkillFile
+from skillgap.scan.scanner import scan_files, verdict
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from skillgap.agents.definition import Agent
 from skillgap.agents.home import agents_in, config_folder, project_folder
 from skillgap.agents.listing import AgentListing, Row, RowSource, row_of
 from skillgap.errors import InputError, ServiceError
-from skillgap.formats.keywords import keywords_of
+from skillgap.formats.markdown import keywords_of
 from skillgap.formats.settings import Settings
 from skillgap.judge.fit.matcher import Ranking
-from skillgap.model import LOWEST_USEFUL_FIT, Origin, Skill
+from skillgap.model.skills import LOWEST_USEFUL_FIT, Origin, Skill
 
 
 def search_everywhere(query: str, start: Path) -> AgentListing:

@@ -8,10 +8,12 @@ from skillgap.errors import ServiceError
 from skillgap.formats.markdown import parse_outline
 from skillgap.formats.plaintext import decode
 from skillgap.judge.fit.words import content_words
-from skillgap.judge.needs import hosts_named, sensitive_credentials
+from skillgap.judge.needs.credentials import sensitive_credentials
+from skillgap.judge.needs.grants import hosts_named
 from skillgap.layouts.installed import HERE
-from skillgap.model import Gap, Runtime, Skill, SkillFile
 from skillgap.model.changes import kind_of
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import Runtime, Skill, SkillFile
 from skillgap.skill.facts import read_facts
 from skillgap.skill.hosts import registered_domain
 from skillgap.skill.secrets import JOB_TOKEN_NAMES, service_words

@@ -12,9 +12,12 @@ from skillgap.formats.settings import OWN_CATALOG
 from skillgap.judge.copies import originals_only, without_repeats
 from skillgap.judge.decision import TOP, best_first, qualifies, top_three
 from skillgap.judge.gates import Gates
-from skillgap.judge.needs import needed_secrets, secrets_to_grant, sensitive_credentials, tells_of_needs
+from skillgap.judge.needs.credentials import sensitive_credentials
+from skillgap.judge.needs.grants import needed_secrets, secrets_to_grant
+from skillgap.judge.needs.reading import tells_of_needs
 from skillgap.layouts.layout import reader_of
-from skillgap.model import Candidate, Drop, Review, Skill, SkillFile
+from skillgap.model.changes import Review
+from skillgap.model.skills import Candidate, Drop, Skill, SkillFile
 
 MOST_JUDGED = 24
 _BEST_COMPATIBILITY = 5
@@ -72,7 +75,7 @@ class Examiner:
 
     def _scan(self, skill: Skill, found: Found) -> tuple[Drop, str] | None:
         # Imported here, so that `find` does not wait for the rules to compile.
-        from skillgap.scan import scan_files
+        from skillgap.scan.scanner import scan_files
 
         bundle = found.bundle(skill)
         if isinstance(bundle, str):

@@ -22,7 +22,10 @@ from skillgap.judge.fit.matcher import Ranking
 from skillgap.judge.gates import Gates
 from skillgap.layouts.installed import as_installed_in
 from skillgap.layouts.layout import Layout
-from skillgap.model import LOWEST_USEFUL_FIT, Answer, Candidate, Fit, Gap, Review, Search, Skill
+from skillgap.model.answers import Answer, Search
+from skillgap.model.changes import Review
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import LOWEST_USEFUL_FIT, Candidate, Fit, Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source
 from skillgap.text import one_line, redact

@@ -9,9 +9,11 @@ from skillgap.answers.checks import domains_for, why_no_help
 from skillgap.answers.repository import Repository
 from skillgap.answers.steps import set_secret, switch_on
 from skillgap.judge.fit.words import content_words
-from skillgap.judge.needs import assess_runtime, only_missing_secret
+from skillgap.judge.needs.assess import assess_runtime, only_missing_secret
 from skillgap.layouts.installed import OwnSkill
-from skillgap.model import BEST_FIT, GOOD_FIT, LOWEST_USEFUL_FIT, Answer, Fit, Gap, Skill
+from skillgap.model.answers import Answer
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import BEST_FIT, GOOD_FIT, LOWEST_USEFUL_FIT, Fit, Skill
 from skillgap.skill.secrets import JOB_TOKEN_NAMES
 from skillgap.vocabulary import read_words
 

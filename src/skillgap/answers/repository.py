@@ -9,10 +9,10 @@ from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import Activity
 from skillgap.host.files import locate
 from skillgap.judge.gates import Operator
-from skillgap.judge.needs import read_runner
+from skillgap.judge.needs.runner import read_runner
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout, read_trust_list
-from skillgap.model import Gap
+from skillgap.model.gaps import Gap
 from skillgap.skill.secrets import service_words
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from skillgap.answers.repository import Repository
 from skillgap.layouts.installed import OwnSkill
 from skillgap.layouts.layout import Layout, reader_of
-from skillgap.model import Skill
+from skillgap.model.skills import Skill
 from skillgap.sources.tree import Tree
 from skillgap.text import defang, one_line
 

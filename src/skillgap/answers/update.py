@@ -8,7 +8,8 @@ from skillgap.answers.steps import scripts_lacking
 from skillgap.formats.plaintext import decode
 from skillgap.judge.fit.words import content_words
 from skillgap.layouts.installed import OwnSkill
-from skillgap.model import Answer, Gap
+from skillgap.model.answers import Answer
+from skillgap.model.gaps import Gap
 from skillgap.sources.history import History, phrases_of
 from skillgap.sources.source import Source
 from skillgap.sources.tree import Tree

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from skillgap.errors import SkillgapError
 from skillgap.formats.ledger import MAX_ENTRIES, Ledger
-from skillgap.host.comments import keep_comment
 from skillgap.host.deadline import time_limit
+from skillgap.host.issues import keep_comment
 from skillgap.model.changes import adds_a_skill, skill_on
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.wording import render

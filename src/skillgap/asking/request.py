@@ -6,11 +6,12 @@ from pathlib import Path
 
 from skillgap.changes.adding.add import prepare_skills, refusal
 from skillgap.changes.adding.install import Install
-from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.reviewing import Rules
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Ledger
 from skillgap.judge.gates import score_recency
-from skillgap.judge.needs import assess_runtime, read_runner
+from skillgap.judge.needs.assess import assess_runtime
+from skillgap.judge.needs.runner import read_runner
 from skillgap.layouts.installed import as_installed_in, read_installed
 from skillgap.model.changes import Record, Review, branch_of, branches_adding
 from skillgap.model.gaps import Gap

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, cast
 from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.boxes import box_key, ticked, with_ticks
 from skillgap.formats.ledger import Ledger
-from skillgap.host.comments import keep_comment
-from skillgap.host.issues import Issue, Issues
+from skillgap.host.issues import Issue, Issues, keep_comment
 from skillgap.model.gaps import Gap, GapSource
 from skillgap.proposals.pull_request import ensure_labels
 from skillgap.proposals.state import State

@@ -10,7 +10,7 @@ from pathlib import Path
 from skillgap.errors import ServiceError
 from skillgap.host import process
 from skillgap.host.environment import skills_api_url
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.text import strip_colours
 
 # The newest release that still runs on Node 18 and 20.

@@ -21,7 +21,7 @@ from skillgap.index.index import Index
 from skillgap.judge.copies import likeliest_originals
 from skillgap.judge.fit.words import Phrase
 from skillgap.layouts import layout_of
-from skillgap.model import SKILL_FILE, Origin, Skill, SkillFile
+from skillgap.model.skills import SKILL_FILE, Origin, Skill, SkillFile
 from skillgap.sources.bundle import Bundle, read_bundle, read_parts
 from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.sources.limits import MAX_MATCHING_BYTES

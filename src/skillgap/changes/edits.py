@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from skillgap.formats.aeon_fields import FieldPlace, declared_secrets, with_fields
 from skillgap.formats.lock import LockEntry
 from skillgap.formats.settings import Settings
-from skillgap.judge.needs import secrets_to_grant
+from skillgap.judge.needs.grants import secrets_to_grant
 from skillgap.layouts.layout import Layout, reader_of
-from skillgap.model import SKILL_FILE, Skill, SkillFile
+from skillgap.model.skills import SKILL_FILE, Skill, SkillFile
 
 Files = tuple[SkillFile, ...]
 

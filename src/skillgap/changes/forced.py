@@ -7,7 +7,7 @@ from skillgap.changes.adding.addition import rules_of
 from skillgap.formats.lock import LockEntry
 from skillgap.formats.plaintext import appended, decode
 from skillgap.layouts.layout import Layout, reader_of
-from skillgap.model import Finding
+from skillgap.model.skills import Finding
 from skillgap.text import defang
 
 

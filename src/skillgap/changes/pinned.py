@@ -7,7 +7,7 @@ from pathlib import Path
 from skillgap.changes.edits import replay_edits
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE, LockEntry, file_digests
-from skillgap.model import SKILL_FILE, Skill
+from skillgap.model.skills import SKILL_FILE, Skill
 from skillgap.sources.bundle import read_bundle
 from skillgap.sources.catalog import Catalog, parse_recorded_source, with_mirror
 from skillgap.sources.git_tree import GitTree

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from skillgap.changes.audit import local_edits
 from skillgap.changes.locked import Locked, View
 from skillgap.changes.locked.view import is_ignore_file, is_litter, is_repository
-from skillgap.changes.reviewing.checks import some
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.changes.write import Writes, within, write_files
 from skillgap.errors import InputError, SkillgapError
@@ -14,6 +13,7 @@ from skillgap.formats.schedule import SCHEDULE_FILE, users_of_skills
 from skillgap.layouts.places import Place
 from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.catalog import Catalog
+from skillgap.text import some
 
 
 def refuse_to_lose_edits(skills: Sequence[Locked], mirrors: tuple[Catalog, ...]) -> None:

@@ -17,11 +17,11 @@ from skillgap.errors import InputError, explain
 from skillgap.formats.lock import LOCK_FILE, SPARE_LOCK_FILE
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE
 from skillgap.host.git import Git
-from skillgap.judge.needs import is_scheduled_job
+from skillgap.judge.needs.setup import is_scheduled_job
 from skillgap.layouts.agent_folders import link_target
 from skillgap.layouts.layout import reader_of
 from skillgap.model.skills import Finding, SkillFile
-from skillgap.scan import scan_files
+from skillgap.scan.scanner import scan_files
 from skillgap.sources.catalog import Catalog
 
 _LOCKS = (LOCK_FILE, SPARE_LOCK_FILE, VERCEL_LOCK_FILE)

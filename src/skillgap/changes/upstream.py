@@ -10,7 +10,7 @@ from skillgap.changes.locked.gh import GhSkill
 from skillgap.changes.pinned import branch_today, by_name, catalog_of, was_default
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError
 from skillgap.host.deadline import side_by_side
-from skillgap.model import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree, NoSuchRefError
 from skillgap.sources.history import History, folder_name, is_called, prefetch

@@ -77,7 +77,7 @@ def _write_files(report: BranchReport, head: str, sarif: Path | None) -> None:
 
 def _comment(git: Git, number: int, report: BranchReport, head: str) -> None:
     """The verdict does not hang on it: a fork's token may not write."""
-    from skillgap.host.comments import keep_comment
+    from skillgap.host.issues import keep_comment
 
     try:
         if not (repository := git.github_name(git.main_remote() or "origin")):

@@ -12,7 +12,7 @@ from skillgap.formats.settings import read_settings
 from skillgap.gaps.report import find_gaps
 from skillgap.host.files import locate
 from skillgap.layouts import layout_of
-from skillgap.model import Evidence, Gap, GapReport
+from skillgap.model.gaps import Evidence, Gap, GapReport
 
 
 @click.command("gaps")

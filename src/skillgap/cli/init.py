@@ -25,7 +25,7 @@ from skillgap.formats.settings import SETTINGS_FILE, read_settings
 from skillgap.formats.trust import TrustList
 from skillgap.host.github import ALLOW_PULL_REQUESTS
 from skillgap.layouts.layout import Layout, read_trust_list
-from skillgap.model import GAP_LABEL, LayoutName
+from skillgap.model.gaps import GAP_LABEL, LayoutName
 from skillgap.sources.source import FULL_COMMIT
 from skillgap.text import one_line
 from skillgap.tracking.census import take_census

@@ -14,20 +14,13 @@ from skillgap.cli.output import complain, emit_json, heading, say, table
 from skillgap.errors import InputError
 from skillgap.formats.settings import read_settings
 from skillgap.gaps.activity import missing_secrets
-from skillgap.judge.needs import (
-    Credential,
-    Runner,
-    ToConfigure,
-    assess_runtime,
-    is_scheduled_job,
-    only_missing_secret,
-    read_runner,
-    secrets_to_grant,
-    sensitive_credentials,
-    things_to_configure,
-)
-from skillgap.model import BEST_FIT, SKILL_FILE, Finding, Need, Runtime
-from skillgap.scan import scan_files, verdict
+from skillgap.judge.needs.assess import assess_runtime, only_missing_secret
+from skillgap.judge.needs.credentials import Credential, sensitive_credentials
+from skillgap.judge.needs.grants import secrets_to_grant
+from skillgap.judge.needs.runner import Runner, read_runner
+from skillgap.judge.needs.setup import ToConfigure, is_scheduled_job, things_to_configure
+from skillgap.model.skills import BEST_FIT, SKILL_FILE, Finding, Need, Runtime
+from skillgap.scan.scanner import scan_files, verdict
 from skillgap.sources.bundle import is_skill_file, main_document, read_skill_folder
 from skillgap.text import one_line
 

@@ -3,7 +3,6 @@
 import atexit
 import gc
 import importlib
-import importlib.util
 import io
 import signal
 import sys
@@ -24,9 +23,7 @@ COMMANDS_BY_JOB = {
     "See and steer the jobs": ("status", "forget", "notify", "advisor"),
     "Other tools": ("agents", "bench"),
 }
-COMMANDS = tuple(
-    name for names in COMMANDS_BY_JOB.values() for name in names if importlib.util.find_spec(f"skillgap.cli.{name}")
-)
+COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 

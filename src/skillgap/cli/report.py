@@ -5,7 +5,7 @@ from typing import Any
 
 from skillgap.cli.answers import advisor_json, answer_json, candidate_json, nearest, show_answers, show_dropped
 from skillgap.cli.output import heading, section
-from skillgap.model import RunReport
+from skillgap.model.runs import RunReport
 
 
 def report_json(report: RunReport) -> dict[str, Any]:

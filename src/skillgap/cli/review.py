@@ -8,7 +8,7 @@ import click
 
 from skillgap.changes.adding.review import review_branch
 from skillgap.changes.checking.diff import commit_named
-from skillgap.changes.reviewing.rules import rules_at
+from skillgap.changes.reviewing import rules_at
 from skillgap.changes.updating.review import is_update, review_update
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, fail, table

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
-from skillgap.model import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE
 
 FieldPlace = Literal["top", "metadata"]
 """Newer forks read the fields under `metadata`, where they are valid Agent Skills. Older ones read only the top."""

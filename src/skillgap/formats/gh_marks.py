@@ -12,7 +12,7 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
 from skillgap.formats.safe_yaml import load_yaml
-from skillgap.model import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE
 
 _INDENT = 4
 

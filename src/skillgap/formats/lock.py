@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import TEXT_LIMIT, decode, line_ending, parse_json
 from skillgap.host.files import read_bytes
-from skillgap.model import SkillFile
+from skillgap.model.skills import SkillFile
 
 LOCK_FILE = "skills.lock"
 SPARE_LOCK_FILE = ".github/skillgap.lock"

@@ -1,6 +1,7 @@
 """The one reader of Markdown: a page as blocks, and notes as people write them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,9 @@ WORD = re.compile(r"[^\W_]+")
 _TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d])", re.MULTILINE)
 _UNDERLINED_HEADING = re.compile(r"^([^\W\d][\w ]{0,40})\n(?:-{3,}|={3,})[ \t]*$", re.MULTILINE)
 _PASTED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]*", re.MULTILINE)
+MOST_KEYWORDS = 200
+_MOST_CHARACTERS = 20_000
+_WORD = re.compile(r"[^\W_]{2,30}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,3 +121,9 @@ def _parser(html: bool) -> "MarkdownIt":
 
     # Without the `code` rule an indented list is still a list; without `lheading` a rule under a table is a rule.
     return MarkdownIt("commonmark", {"html": html}).disable(["inline", "text_join", "code", "lheading", "reference"])
+
+
+def keywords_of(body: str) -> str:
+    """The commonest words of a text, each once, in lower case and with spaces between them."""
+    counts = Counter(_WORD.findall(body[:_MOST_CHARACTERS].lower()))
+    return " ".join(word for word, _ in counts.most_common(MOST_KEYWORDS))

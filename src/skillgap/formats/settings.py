@@ -10,7 +10,8 @@ from skillgap.errors import InputError
 from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.safe_yaml import load_yaml
-from skillgap.model import REPOSITORY_NAME, LayoutName
+from skillgap.model.gaps import LayoutName
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.text import one_line
 
 SETTINGS_FILE = ".github/skillgap.yml"

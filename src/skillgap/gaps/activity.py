@@ -13,7 +13,7 @@ from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.run_records import FEWEST_RUNS
 from skillgap.gaps.memory.snapshot import LOG_DAYS, Snapshot
 from skillgap.gaps.wording.signs import is_finished, owner_of, secret_reports
-from skillgap.model import Gap
+from skillgap.model.gaps import Gap
 
 _LIST_OF_SOURCES = r"\W*sources?(?:_\w+)?\b"
 _WENT_WITHOUT = (

@@ -18,7 +18,7 @@ from skillgap.gaps.namer import Namer
 from skillgap.gaps.sources.issues import open_issues
 from skillgap.gaps.sources.priorities import open_work
 from skillgap.gaps.wording.signs import is_meant
-from skillgap.model import Evidence
+from skillgap.model.gaps import Evidence
 from skillgap.text import one_line
 from skillgap.vocabulary.cue import Cue
 

@@ -8,7 +8,7 @@ from typing import Literal
 from skillgap.formats.settings import Settings
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.report import report_on
-from skillgap.model import Evidence, Gap, GapReport
+from skillgap.model.gaps import Evidence, Gap, GapReport
 
 
 @dataclass(frozen=True)

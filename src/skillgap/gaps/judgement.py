@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from skillgap.model import Evidence, Gap, GapSource, PassedOver, Symptom
+from skillgap.model.gaps import Evidence, Gap, GapSource, PassedOver, Symptom
 from skillgap.text import one_line
 
 _PASSED_OVER_LENGTH = 140

@@ -14,7 +14,7 @@ from skillgap.gaps.outage import outage_in
 from skillgap.gaps.sources import READERS
 from skillgap.gaps.wording.github import lack_of_rights
 from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports, secrets_named_in
-from skillgap.model import Gap, GapReport, PassedOver
+from skillgap.model.gaps import Gap, GapReport, PassedOver
 from skillgap.vocabulary.cue import Cue
 
 _MOST_QUOTES = 6

@@ -15,7 +15,7 @@ from skillgap.errors import ServiceError, TransientError
 from skillgap.host import process
 from skillgap.host.environment import github_server_url, github_token, on_github_runner
 from skillgap.host.retry import retrying
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 
 Config = tuple[tuple[str, str], ...]
 

@@ -16,7 +16,7 @@ from skillgap.host.locks import exclusive, key_for
 from skillgap.index.sources import BRANCH, Progress, is_skipped, uses_index, wanted_sources
 from skillgap.index.store import DamagedError, Held, Store
 from skillgap.judge.fit.words import Phrase, terms
-from skillgap.model import Skill
+from skillgap.model.skills import Skill
 
 Result = TypeVar("Result")
 

@@ -21,7 +21,7 @@ from skillgap.host.files import MEGABYTE, write_atomically
 from skillgap.host.git import Git
 from skillgap.index.sources import BRANCH, Progress
 from skillgap.index.store import DamagedError, Held, Listing, Row, Store
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.remote import RemoteTree
 from skillgap.sources.source import source_in

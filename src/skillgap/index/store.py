@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 from skillgap.errors import InputError
 from skillgap.host.cache import is_damage
 from skillgap.judge.fit.words import Phrase, terms
-from skillgap.model import Origin, Skill
+from skillgap.model.skills import Origin, Skill
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, REMOTE_LIMITS
 from skillgap.sources.listing import MAX_DESCRIPTION
 

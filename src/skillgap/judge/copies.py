@@ -11,7 +11,7 @@ from skillgap.formats.trust import TrustList
 from skillgap.judge.decision import best_first
 from skillgap.judge.fit.words import split_words, terms
 from skillgap.layouts.installed import OwnSkill
-from skillgap.model import SKILL_FILE, Candidate, Skill, SkillFile
+from skillgap.model.skills import SKILL_FILE, Candidate, Skill, SkillFile
 
 _SHARED_WORDS_BESIDE_THE_NAME = 0.5
 _SHARED_WORDS_ALONE = 0.8

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
-from skillgap.model import BEST_FIT, GOOD_FIT, Answer, Candidate, Decision, Mode, Search
+from skillgap.model.answers import Answer, Search
+from skillgap.model.runs import Decision, Mode
+from skillgap.model.skills import BEST_FIT, GOOD_FIT, Candidate
 
 TOP = 3
 BEST_DROPPED = 10

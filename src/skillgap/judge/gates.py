@@ -12,9 +12,11 @@ from skillgap.formats.settings import OWN_CATALOG
 from skillgap.formats.trust import TrustList
 from skillgap.host.cache import kept
 from skillgap.judge.copies import Originals
-from skillgap.judge.needs import Runner, assess_runtime
+from skillgap.judge.needs.assess import assess_runtime
+from skillgap.judge.needs.runner import Runner
 from skillgap.layouts.installed import Installed
-from skillgap.model import LOWEST_USEFUL_FIT, Candidate, Fit, Gap, Origin, Runtime, Skill, SkillFile
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import LOWEST_USEFUL_FIT, Candidate, Fit, Origin, Runtime, Skill, SkillFile
 
 RECENCY_BY_AGE = ((30, 5), (60, 4), (90, 3), (135, 2), (180, 1))
 

@@ -11,7 +11,7 @@ from skillgap.layouts.layout import Layout
 from skillgap.layouts.outline import OnDisk, Outline
 from skillgap.layouts.places import Places
 from skillgap.layouts.plain import Plain
-from skillgap.model import LayoutName
+from skillgap.model.gaps import LayoutName
 
 _SIGNS_OF_AEON = (SCHEDULE_FILE, "memory")
 _SIGNS_OF_AGENTS = ("agents.md", "claude.md", VERCEL_LOCK_FILE)

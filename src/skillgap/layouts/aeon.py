@@ -7,12 +7,12 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
-from skillgap.formats.enabling import enabling_line
 from skillgap.formats.plaintext import decode, read_text
 from skillgap.formats.schedule import (
     SCHEDULE_FILE,
     adds_only_disabled_entries,
     disabled_entry,
+    enabling_line,
     read_schedule,
     users_of_skills,
     with_disabled_entries,

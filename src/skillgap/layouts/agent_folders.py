@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from skillgap.errors import InputError
 from skillgap.layouts.outline import Outline
-from skillgap.model import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE
 
 # Every well-known agent but Claude Code reads the first, so the two together reach them all.
 SHARED_FOLDER = ".agents/skills"

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
-from skillgap.formats.keywords import keywords_of
 from skillgap.formats.lock import read_lock
+from skillgap.formats.markdown import keywords_of
 from skillgap.formats.plaintext import read_text
 from skillgap.host.files import locate
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import package_of
-from skillgap.model import SKILL_FILE, Origin, Skill, SkillFile
+from skillgap.model.skills import SKILL_FILE, Origin, Skill, SkillFile
 
 _AGENTS_NAME = re.compile(r"(?=.{1,64}\Z)(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*")
 _YAML_WORDS = ("true", "false", "yes", "no", "on", "off", "null")

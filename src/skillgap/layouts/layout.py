@@ -11,7 +11,8 @@ from skillgap.formats.plaintext import TEXT_LIMIT, decode
 from skillgap.formats.settings import Settings
 from skillgap.formats.trust import TrustList, parse_trust_list
 from skillgap.host.files import locate, read_bytes
-from skillgap.model import SKILL_FILE, GapSource, LayoutName
+from skillgap.model.gaps import GapSource, LayoutName
+from skillgap.model.skills import SKILL_FILE
 
 FileReader = Callable[[str], bytes | None]
 """A file's bytes by its path in the repository, in a folder or at a commit. None if it is absent."""

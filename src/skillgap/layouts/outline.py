@@ -7,9 +7,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillgap.host.files import MEGABYTE, follow_links
-from skillgap.host.git import Git
+
+if TYPE_CHECKING:
+    from skillgap.host.git import Git
 
 _LINK_MODE = "120000"
 _LONGEST_LISTING = 200 * MEGABYTE
@@ -61,15 +64,22 @@ class OnDisk(Outline):
         return os.path.isfile(file) and not file.is_symlink() and link in self._links_in_git  # noqa: PTH113
 
     @cached_property
+    def _git(self) -> "Git":
+        # Imported here, since reading the gaps of an Aeon fork starts no program.
+        from skillgap.host.git import Git
+
+        return Git(self._root)
+
+    @cached_property
     def _links_in_git(self) -> set[str]:
-        git = Git(self._root)
+        git = self._git
         if git.ask("config", "--type=bool", "core.symlinks") != "false":
             return set()
         return {path for path, about in _rows(git.output("ls-files", "-z", "--stage")) if about[0] == _LINK_MODE}
 
     @cached_property
     def paths(self) -> dict[str, bool]:
-        listing = Git(self._root).attempt("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        listing = self._git.attempt("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         paths = os.fsdecode(listing.stdout).split("\0")[:-1] or self._walk()
         return {path: os.path.islink(f"{self._root}/{path}") or path in self._links_in_git for path in paths}  # noqa: PTH114
 
@@ -82,7 +92,7 @@ class OnDisk(Outline):
 
 
 class AtCommit(Outline):
-    def __init__(self, git: Git, commit: str) -> None:
+    def __init__(self, git: "Git", commit: str) -> None:
         self._git, self._commit = git, commit
         self._targets: dict[str, str] = {}
 

@@ -18,7 +18,8 @@ from skillgap.layouts.agent_folders import (
     main_file_in,
 )
 from skillgap.layouts.outline import Outline
-from skillgap.model import SKILL_FILE, LayoutName
+from skillgap.model.gaps import LayoutName
+from skillgap.model.skills import SKILL_FILE
 
 _DEEPEST_GROUP = 3
 _MARKS_A_PACKAGE = re.compile(

@@ -10,7 +10,8 @@ from skillgap.formats.ledger import Ledger
 from skillgap.host.deadline import time_limit
 from skillgap.layouts.layout import Layout
 from skillgap.makers.packages import Package, read_packages
-from skillgap.model import REPOSITORY_NAME, skill_on
+from skillgap.model.changes import skill_on
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.sources.catalog import Catalog
 
 DAYS_BETWEEN_LOOKS = 7

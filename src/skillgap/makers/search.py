@@ -14,8 +14,8 @@ from skillgap.judge.gates import score_recency
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.makers.packages import Package
-from skillgap.model import Skill
-from skillgap.scan import scan_files
+from skillgap.model.skills import Skill
+from skillgap.scan.scanner import scan_files
 from skillgap.sources.catalog import Catalog
 from skillgap.vocabulary import read_words
 

@@ -16,7 +16,9 @@ from skillgap.gaps.digest import read_digest
 from skillgap.gaps.report import as_the_rules_see_it
 from skillgap.judge.decision import decide_mode, top_three
 from skillgap.layouts.layout import Layout
-from skillgap.model import Gap, Mode, Search
+from skillgap.model.answers import Search
+from skillgap.model.gaps import Gap
+from skillgap.model.runs import Mode
 from skillgap.night.policy import when_said
 from skillgap.night.values import Observation
 

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError, TransientError
 from skillgap.formats.ledger import KnownGap, Ledger
-from skillgap.model import Record
+from skillgap.model.changes import Record
 from skillgap.night.observe import install_of
 from skillgap.night.policy import PATIENCE
 from skillgap.night.values import Observation, Outcome, Plan, Request

@@ -14,8 +14,8 @@ from skillgap.index.sources import wanted_sources
 from skillgap.judge.decision import qualifies
 from skillgap.layouts import layout_of
 from skillgap.makers.refresh import with_suggestions
-from skillgap.model import Gap, Record, Review
-from skillgap.model.changes import branches_adding
+from skillgap.model.changes import Record, Review, branches_adding
+from skillgap.model.gaps import Gap
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
 from skillgap.night.values import Observation, Request
 from skillgap.proposals.state import reconcile

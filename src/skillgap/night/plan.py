@@ -9,8 +9,9 @@ from msgspec import structs
 from skillgap.formats.ledger import KnownAnswer, KnownGap, Ledger
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.judge.decision import TOP, best_first, best_of_the_rest, decide_mode, three_best, three_of
-from skillgap.model import Mode, Record, Search
-from skillgap.model.changes import branch_of, skill_on
+from skillgap.model.answers import Search
+from skillgap.model.changes import Record, branch_of, skill_on
+from skillgap.model.runs import Mode
 from skillgap.night.policy import goes_last, when_said, why_no_room, why_not_install, why_not_search
 from skillgap.night.values import Observation, Plan
 

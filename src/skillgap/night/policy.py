@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from skillgap.formats.ledger import Ledger
-from skillgap.model import Answer, Candidate, Gap, Skill
+from skillgap.model.answers import Answer
 from skillgap.model.changes import branch_of, branches_adding, kind_of, skill_on
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import Candidate, Skill
 from skillgap.proposals.state import State
 from skillgap.report.announce import candidates_key
 

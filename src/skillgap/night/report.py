@@ -9,7 +9,9 @@ from skillgap.asking.replies import reply_to_issues
 from skillgap.asking.ticks import serve_requests
 from skillgap.formats.ledger import Ledger, OwedMessage
 from skillgap.host.deadline import time_limit
-from skillgap.model import Answer, Mode, Record, RunReport
+from skillgap.model.answers import Answer
+from skillgap.model.changes import Record
+from skillgap.model.runs import Mode, RunReport
 from skillgap.night.policy import when_said
 from skillgap.night.values import Observation, Outcome, Plan, Request
 from skillgap.overview.dashboard import with_open_gaps

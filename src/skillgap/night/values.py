@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING
 
 from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
-from skillgap.model import AdvisorUse, Answer, Candidate, Gap, Mode, Record, Review, Search, Skill
+from skillgap.model.answers import Answer, Search
+from skillgap.model.changes import Record, Review
+from skillgap.model.gaps import Gap
+from skillgap.model.runs import AdvisorUse, Mode
+from skillgap.model.skills import Candidate, Skill
 from skillgap.proposals.state import State
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import Source

@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from skillgap.formats.ledger import Announcement, Ledger, OwedMessage
-from skillgap.model import Answer, Candidate
+from skillgap.model.answers import Answer
+from skillgap.model.skills import Candidate
 from skillgap.report.channels import configured_channels, send_message
 
 # With a channel down, each try can take a minute.

@@ -1,14 +1,16 @@
 """Renders the templates. Each one passes outside text through the filter for its destination."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from skillgap.model import RunReport
-from skillgap.report.sources_line import sources_line
+from skillgap.model.runs import RunReport
 from skillgap.text import defang, markdown_code, markdown_text, redact
+
+_ALWAYS_NAMED = ("npx", "vercel", "anthropics", "bankr", "index", "skills.sh")
 
 
 @cache
@@ -33,3 +35,15 @@ def log_block(report: RunReport) -> str:
 
 def job_summary(report: RunReport) -> str:
     return render("summary", report=report)
+
+
+def sources_line(statuses: Mapping[str, int | str], between: str = " ") -> str:
+    """Beyond the usual places, catalogs with no match are counted and not named."""
+    silent = [label for label, status in statuses.items() if status == 0 and label not in _ALWAYS_NAMED]
+    summed = silent if len(silent) > 1 else []
+    named = (
+        f"{label if label in _ALWAYS_NAMED else defang(label)}={status}"
+        for label, status in statuses.items()
+        if label not in summed
+    )
+    return between.join([*named, *([f"({len(summed)} catalogs with no match)"] if summed else [])])

@@ -9,7 +9,7 @@ from functools import cached_property
 from skillgap.formats.markdown import Block, read_blocks
 from skillgap.formats.plaintext import decode
 from skillgap.formats.sentences import sentences_as_written
-from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.scan.flow.reading import follow_code, languages_of
 from skillgap.scan.ideas import lexicon
 from skillgap.scan.normalise import as_ascii

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from skillgap import __version__
-from skillgap.model import SKILL_FILE, Finding
+from skillgap.model.skills import SKILL_FILE, Finding
 from skillgap.scan.rules import RULES, Rule
 from skillgap.scan.scanner import verdict
 from skillgap.scan.targets import Target

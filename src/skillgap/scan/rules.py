@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillgap.model import Severity
+from skillgap.model.skills import Severity
 
 
 @dataclass(frozen=True)

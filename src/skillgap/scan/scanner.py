@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain
 
-from skillgap.model import Finding, SkillFile, Verdict
+from skillgap.model.skills import Finding, SkillFile, Verdict
 from skillgap.scan.code import hits_in_code
 from skillgap.scan.contents import contents
 from skillgap.scan.frontmatter import hits_on_loading

@@ -7,7 +7,7 @@ from pathlib import Path
 from skillgap.errors import InputError
 from skillgap.host.files import locate, read_bytes
 from skillgap.layouts.layout import Layout
-from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.sources.bundle import MAX_FILE_SIZE, is_skill_file, read_skill_folder
 from skillgap.sources.folder import FolderTree
 

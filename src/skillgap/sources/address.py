@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from skillgap.errors import InputError
 from skillgap.host.environment import github_server_url, public_github
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.sources.catalog import Catalog, parse_catalog
 from skillgap.sources.git_tree import NoSuchRefError
 from skillgap.sources.skill_folder import is_skill_file

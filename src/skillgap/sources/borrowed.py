@@ -10,7 +10,7 @@ from skillgap.formats.lock import LOCK_FILE
 from skillgap.formats.plaintext import decode, parse_json
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE, folder_name
-from skillgap.model import Skill
+from skillgap.model.skills import Skill
 from skillgap.sources.limits import MAX_FILE_SIZE
 from skillgap.sources.tree import Kind, Tree
 

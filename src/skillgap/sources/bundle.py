@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.lfs import pointer_target
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
-from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
 from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_path
@@ -132,16 +131,6 @@ def _outside(tree: Tree, skill_path: str, mentions: list[PathMention]) -> Iterat
         folder = posixpath.dirname(path) if is_skill_file(path) else path
         skill = posixpath.basename(folder) if f"{folder}/{SKILL_FILE}" in tree.entries else None
         yield Omission(path, OUTSIDE, essential[path], skill)
-
-
-def prefetch(tree: Tree, skill_paths: Iterable[str]) -> None:
-    """Download the files of many skills in one request, so that reading each needs none."""
-    paths: set[str] = set()
-    for skill_path in skill_paths:
-        with suppress(InputError):
-            folder = list_skill_folder(tree, skill_path)
-            paths.update(folder.paths.values(), folder.ignore_files.values())
-    tree.sizes(paths)
 
 
 def read_parts(

@@ -8,7 +8,7 @@ from pathlib import Path
 from skillgap.errors import InputError
 from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.environment import github_server_url
-from skillgap.model import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.text import one_line
 
 _URL = re.compile(r"(?:https?|ssh|git|file)://\S|\w[\w.-]*@\w[\w.-]*:\S")

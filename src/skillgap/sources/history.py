@@ -251,7 +251,8 @@ def prefetch(skills: Iterable[tuple[Tree, str]]) -> None:
     for tree, path in skills:
         if isinstance(tree, GitTree) and path in tree.entries:
             with suppress(InputError):
-                ids = map(tree.object_id, list_skill_folder(tree, path).paths.values())
+                folder = list_skill_folder(tree, path)
+                ids = map(tree.object_id, (*folder.paths.values(), *folder.ignore_files.values()))
                 wanted.setdefault(tree.git, (tree, set()))[1].update(ids)
     for tree, all_ids in wanted.values():
         tree.download(all_ids)

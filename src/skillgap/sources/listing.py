@@ -11,11 +11,11 @@ from pathlib import PurePosixPath
 
 from skillgap.errors import DeadlineError, InputError
 from skillgap.formats.frontmatter import Document, parse_document
-from skillgap.formats.keywords import keywords_of
+from skillgap.formats.markdown import keywords_of
 from skillgap.formats.plaintext import decode
 from skillgap.host.deadline import time_left
 from skillgap.host.files import MEGABYTE
-from skillgap.model import Origin, Skill
+from skillgap.model.skills import Origin, Skill
 from skillgap.sources.borrowed import borrowed_skills
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_bytes
 from skillgap.sources.skill_folder import BAD_LINK, SPECIAL, is_skill_file

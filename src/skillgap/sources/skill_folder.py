@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from skillgap.errors import InputError
-from skillgap.model import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.limits import MAX_FILES, MAX_LINK_HOPS
 from skillgap.sources.tree import Kind, Tree
 

@@ -18,7 +18,7 @@ from skillgap.host.deadline import start
 from skillgap.host.environment import on_enterprise, on_github_runner
 from skillgap.host.git import Git
 from skillgap.host.locks import key_for
-from skillgap.model import REPOSITORY_NAME, Origin, Skill
+from skillgap.model.skills import REPOSITORY_NAME, Origin, Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.git_tree import NoSuchRefError, open_local

@@ -17,10 +17,9 @@ from skillgap.layouts.agent_folders import CLAUDE_CODE, SHARED_FOLDER, agents_re
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import Place
 from skillgap.sources.catalog import Catalog
-from skillgap.text import one_line
+from skillgap.text import one_line, some
 from skillgap.tracking.other_records import OtherRecord, other_records
 
-_NAMES_SHOWN = 8
 _DIFFERS = "edited or reformatted"
 _HEADER = ("Skill", "Where", "Source", "Version", "Files", "Seen by")
 
@@ -200,16 +199,11 @@ def _about(record: OtherRecord) -> str:
     if record.fault:
         return f"{record.path} could not be read: {one_line(record.fault, 200)}."
     if record.plugins:
-        return f"{record.path} switches on plugins, whose skills skillgap does not manage: {_some(record.plugins)}."
-    names = f": {_some(record.skills)}" if record.skills else ""
+        return f"{record.path} switches on plugins, whose skills skillgap does not manage: {some(record.plugins)}."
+    names = f": {some(record.skills)}" if record.skills else ""
     return f"{record.path} is another tool's record, whose skills skillgap does not manage{names}."
 
 
 def _told(names: Sequence[str], state: str, step: str) -> list[str]:
     count = "1 skill is" if len(names) == 1 else f"{len(names)} skills are"
-    return [f"{count} {state}: {_some(names)}. {step}"] if names else []
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(one_line(name, 80) for name in names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    return [f"{count} {state}: {some(names)}. {step}"] if names else []

@@ -11,9 +11,9 @@ from skillgap.changes.edits import Files, main_file
 from skillgap.changes.locked import Version
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document
-from skillgap.formats.keywords import keywords_of
 from skillgap.formats.licence import is_licence_file
 from skillgap.formats.lock import file_digests
+from skillgap.formats.markdown import keywords_of
 from skillgap.formats.plaintext import decode
 from skillgap.formats.vercel_lock import is_copied, was_once_not_copied
 from skillgap.index.index import Index

@@ -9,7 +9,7 @@ from typing import Any
 
 from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.locked import Locked, View, read_locked, view_of_commit, view_of_files
-from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance, write_advances
 from skillgap.changes.updating.gains import gains_of
 from skillgap.changes.updating.merge import diff_of

@@ -10,7 +10,7 @@ from typing import cast
 from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
 from skillgap.changes.locked import Locked, lock_warnings, read_locked, view_of_files
-from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance
 from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
@@ -23,7 +23,7 @@ from skillgap.proposals.state import Facts, reconcile
 from skillgap.proposals.survey import Survey
 from skillgap.proposals.workspace import Workspace
 from skillgap.proposing import rules_in
-from skillgap.scan import scan_files
+from skillgap.scan.scanner import scan_files
 from skillgap.updates.values import ARCHIVED, Observation, Request, Standing, Verdict, as_reason, group_name
 
 _VERDICTS = {"updated": "newer", "untrusted": "blocked", "skipped": "unknown"}

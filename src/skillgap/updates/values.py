@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from skillgap.changes.reviewing.rules import Rules
+from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.gains import Gains
 from skillgap.changes.upstream import Upstream
 from skillgap.formats.ledger import Ledger

@@ -17,12 +17,12 @@ from skillgap.changes.write import Node, link_to
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE, lock_file, read_lock, with_entries
 from skillgap.formats.settings import Settings
-from skillgap.judge.needs import is_scheduled_job
+from skillgap.judge.needs.setup import is_scheduled_job
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import package_of
-from skillgap.model import Skill, SkillFile
-from skillgap.sources.bundle import prefetch
+from skillgap.model.skills import Skill, SkillFile
+from skillgap.sources.history import prefetch
 from skillgap.sources.source import Source
 
 _DETAILS_A_SKILL = 3
@@ -62,7 +62,7 @@ def prepare_skills(
         return replace(edits, requires=tuple(dict.fromkeys((*edits.requires, *grants))))
 
     additions, blocked = [], []
-    prefetch(source.tree, [skill.path for skill in skills])
+    prefetch((source.tree, skill.path) for skill in skills)
     installed, together = read_installed(layout), {name.lower() for s in skills for name in (s.name, s.title)}
     for skill in skills:
         try:

@@ -9,10 +9,10 @@ from skillgap.changes.edits import Edits, Files, main_file, with_edits
 from skillgap.changes.git_setup import guards
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.lock import LockEntry, content_digest, file_digests
-from skillgap.judge.needs import needed_secrets
+from skillgap.judge.needs.grants import needed_secrets
 from skillgap.layouts.layout import Layout
-from skillgap.model import Finding, Skill
-from skillgap.scan import scan_files
+from skillgap.model.skills import Finding, Skill
+from skillgap.scan.scanner import scan_files
 from skillgap.skill.loading import LoadProblem, load_problems
 from skillgap.sources.bundle import Omission, read_bundle
 from skillgap.sources.catalog import Catalog, name_to_record

@@ -8,9 +8,17 @@ from functools import cached_property, partial
 from skillgap.changes.edits import Files, main_file, replay_edits, secrets_allowed
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked.view import is_ignore_file
-from skillgap.changes.reviewing.checks import Comparison, attempt, no_high_finding, some
-from skillgap.changes.reviewing.committed import committed_skill, differing_files, with_lfs_content
-from skillgap.changes.reviewing.rules import Rules, read_trusted, trusted_catalog
+from skillgap.changes.reviewing import (
+    Comparison,
+    Rules,
+    attempt,
+    committed_skill,
+    differing_files,
+    no_high_finding,
+    read_trusted,
+    trusted_catalog,
+    with_lfs_content,
+)
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME, declared_secrets
 from skillgap.formats.lfs import pointer_target
@@ -21,9 +29,10 @@ from skillgap.layouts.agent_folders import skills_in
 from skillgap.layouts.outline import AtCommit
 from skillgap.model.changes import Review, branch_of, kind_of
 from skillgap.model.skills import Finding
-from skillgap.scan import scan_files
+from skillgap.scan.scanner import scan_files
 from skillgap.sources.bundle import Bundle
 from skillgap.sources.listing import SKILL_NAME
+from skillgap.text import some
 
 
 def review_branch(git: Git, base: str, head: str, rules: Rules, branches: Collection[str]) -> Review:

@@ -8,11 +8,11 @@ from dataclasses import fields
 from skillgap.changes.checking.diff import Diff
 from skillgap.changes.locked import Locked, View, read_locked
 from skillgap.changes.locked.own import OwnEntry
-from skillgap.changes.reviewing.checks import some
 from skillgap.errors import InputError
 from skillgap.formats.lock import content_digest
 from skillgap.model.checks import Remark
 from skillgap.model.skills import SKILL_FILE
+from skillgap.text import some
 
 
 def lock_remarks(diff: Diff, before: View, after: View) -> Iterator[tuple[str, Remark]]:

@@ -13,7 +13,7 @@ from skillgap.changes.checking.diff import Diff, is_main_file
 from skillgap.changes.checking.locks import lock_remarks
 from skillgap.changes.edits import Files
 from skillgap.changes.locked import read_locked, view_of_commit
-from skillgap.changes.reviewing.rules import settings_at
+from skillgap.changes.reviewing import settings_at
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.formats.schedule import SCHEDULE_FILE
@@ -26,7 +26,7 @@ from skillgap.layouts.outline import AtCommit
 from skillgap.layouts.places import Place
 from skillgap.model.checks import BranchReport, Remark, SkillChange
 from skillgap.model.skills import SKILL_FILE
-from skillgap.scan import scan_files
+from skillgap.scan.scanner import scan_files
 from skillgap.skill.facts import read_facts
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import read_files

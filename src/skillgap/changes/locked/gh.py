@@ -16,7 +16,7 @@ from skillgap.formats.lock import LockEntry
 from skillgap.host.environment import github_server_url
 from skillgap.layouts.layout import FileReader
 from skillgap.layouts.places import Place
-from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.source import FULL_COMMIT

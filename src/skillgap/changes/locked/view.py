@@ -15,7 +15,7 @@ from skillgap.host.git import Git
 from skillgap.layouts.layout import FileReader, Layout, reader_of
 from skillgap.layouts.outline import AtCommit, OnDisk, Outline
 from skillgap.layouts.places import Places, folders_above
-from skillgap.model import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.sources.bundle import read_files
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_FILES, MAX_SKILL_SIZE, check_bytes

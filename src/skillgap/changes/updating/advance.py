@@ -16,8 +16,8 @@ from skillgap.changes.write import Writes, within
 from skillgap.errors import InputError
 from skillgap.layouts.layout import Layout, reader_of
 from skillgap.layouts.places import folders_above
-from skillgap.model import SKILL_FILE, Finding, SkillFile
-from skillgap.scan import scan_files
+from skillgap.model.skills import SKILL_FILE, Finding, SkillFile
+from skillgap.scan.scanner import scan_files
 from skillgap.skill.loading import LoadProblem, load_problems
 
 

@@ -9,8 +9,8 @@ from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.licence import is_licence_file, licence_of
 from skillgap.formats.plaintext import decode
 from skillgap.judge.abilities import LABELS, Ability, AbilityChange, compare_abilities, read_abilities
-from skillgap.model import SKILL_FILE
-from skillgap.scan import scan_files
+from skillgap.model.skills import SKILL_FILE
+from skillgap.scan.scanner import scan_files
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 from skillgap.sources.tree import Kind
 

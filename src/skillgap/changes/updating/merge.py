@@ -12,7 +12,7 @@ from skillgap.changes.formatting import same_but_for_formatting, without_formatt
 from skillgap.errors import ServiceError
 from skillgap.formats.plaintext import decode
 from skillgap.host.git import Git
-from skillgap.model import SkillFile
+from skillgap.model.skills import SkillFile
 from skillgap.skill.facts import MAX_PARSED_LINES
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 

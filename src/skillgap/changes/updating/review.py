@@ -7,9 +7,15 @@ from functools import cached_property
 from msgspec import structs
 
 from skillgap.changes.locked import Locked, read_locked, view_of_commit
-from skillgap.changes.reviewing.checks import Comparison, attempt, no_high_finding, some
-from skillgap.changes.reviewing.committed import differing_files, with_lfs_content
-from skillgap.changes.reviewing.rules import Rules, trusted_catalog
+from skillgap.changes.reviewing import (
+    Comparison,
+    Rules,
+    attempt,
+    differing_files,
+    no_high_finding,
+    trusted_catalog,
+    with_lfs_content,
+)
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.errors import InputError
@@ -17,6 +23,7 @@ from skillgap.host.git import Git
 from skillgap.model.changes import Review
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.tree import Kind
+from skillgap.text import some
 
 
 def is_update(git: Git, base: str, head: str, rules: Rules) -> bool:

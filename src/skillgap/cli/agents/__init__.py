@@ -2,7 +2,7 @@
 
 import click
 
-from skillgap.cli.agents import convert, discover, fetch, invalidate, listing
+from skillgap.cli.agents import fetch, listing, plugins
 from skillgap.cli.options import output_options
 
 
@@ -20,6 +20,6 @@ def command(ctx: click.Context, as_json: bool) -> None:
 command.add_command(listing.list_agents)
 command.add_command(listing.search)
 command.add_command(fetch.fetch)
-command.add_command(invalidate.invalidate)
-command.add_command(discover.discover_agents)
-command.add_command(convert.convert)
+command.add_command(fetch.invalidate)
+command.add_command(plugins.discover_agents)
+command.add_command(plugins.convert)

@@ -1,4 +1,4 @@
-"""`skillgap agents fetch`."""
+"""`skillgap agents fetch` and `invalidate`."""
 
 import sys
 from dataclasses import asdict
@@ -6,16 +6,24 @@ from pathlib import Path
 
 import click
 
-from skillgap.agents.catalog import Entry, cached_catalog, download_definition
+from skillgap.agents.catalog import (
+    Entry,
+    cache_path,
+    cached_catalog,
+    catalog_url,
+    clear_cache,
+    download_definition,
+    refresh,
+)
 from skillgap.agents.definition import Agent
 from skillgap.agents.home import find_installed, shown
 from skillgap.agents.offer import AgentOffer, examine, install
 from skillgap.cli.agents.output import REFRESH, STALE_NOTICE, show_file, warn_all
 from skillgap.cli.options import output_options
-from skillgap.cli.output import emit_json, progress, say
-from skillgap.errors import InputError
+from skillgap.cli.output import emit_json, progress, say, warn
+from skillgap.errors import InputError, ServiceError
 from skillgap.formats.plaintext import decode
-from skillgap.scan import verdict
+from skillgap.scan.scanner import verdict
 from skillgap.text import one_line
 
 
@@ -128,3 +136,37 @@ def _emit(offer: AgentOffer, url: str, path: Path | None, error: InputError | No
             "error": error,
         }
     )
+
+
+@click.command("invalidate")
+@click.option("--fetch", is_flag=True, help="Download the catalog again. A network failure is only a warning.")
+@output_options
+def invalidate(fetch: bool, as_json: bool) -> None:
+    """Clear the cached catalog of agents."""
+    # A wrong address is refused before the cache is lost to it.
+    url = catalog_url() if fetch else None
+    cleared = clear_cache()
+    size, failure = _refresh(url) if url else (None, None)
+    if as_json:
+        emit_json({"path": str(cache_path()), "cleared": cleared, "bytes": size, "warning": failure})
+        return
+    if not cleared:
+        say("No cache file found.")
+    if not fetch:
+        say("Cache cleared.")
+    elif size is not None:
+        say(f"Catalog refreshed. {size} bytes written to {shown(cache_path())}")
+
+
+def _refresh(url: str) -> tuple[int | None, str | None]:
+    """The number of bytes written, or the cause of the failure."""
+    try:
+        size, entries = refresh(url)
+    except ServiceError as error:
+        progress("Warning: Could not fetch catalog (network error). Existing cache cleared.")
+        progress(f"{REFRESH} again when connectivity is restored.")
+        progress(f"Cause: {error}")
+        return None, str(error)
+    if not entries:
+        warn("the catalog lists no agents")
+    return size, None

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.wording.signs import says, streak_in
-from skillgap.model import Evidence, Symptom
+from skillgap.model.gaps import Evidence, Symptom
 from skillgap.vocabulary.cue import Cue, Hints
 
 

@@ -13,7 +13,7 @@ from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.github import CREATING, MERGING, lack_of_rights, opened_a_pull_request, waits_reported
 from skillgap.gaps.wording.signs import is_meant, says, sentences_of
 from skillgap.gaps.wording.trouble import MISSING_MEANS, SETTLED, may_report, mended, troubles
-from skillgap.model import Symptom
+from skillgap.model.gaps import Symptom
 from skillgap.vocabulary.cue import Cue, Hints
 
 Remarker = Callable[..., Remark]

@@ -13,7 +13,7 @@ from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.signs import streak_in
-from skillgap.model import Symptom
+from skillgap.model.gaps import Symptom
 
 ENDINGS = ("empty", "unconfigured")
 _OFTEN = 3

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from skillgap.errors import InputError
 from skillgap.formats.markdown import Paragraph, parse_outline, plain_words
 from skillgap.gaps.memory import Page
-from skillgap.model import Evidence
+from skillgap.model.gaps import Evidence
 
 ISSUE_ID = re.compile(r"\bISS-\d+", re.IGNORECASE)
 CLOSED = re.compile(r"\b(?:resolved|closed|fixed|done|archived?|wontfix|won t fix|duplicate)\b")

@@ -10,7 +10,7 @@ from typing import Any
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import with_lines
 from skillgap.gaps.memory import Page
-from skillgap.model import Evidence
+from skillgap.model.gaps import Evidence
 
 FEWEST_RUNS = 3
 

@@ -21,7 +21,7 @@ from skillgap.gaps.memory.log_blocks import LogBlock, parse_log
 from skillgap.gaps.memory.run_records import RunRecord, parse_run_records
 from skillgap.host.files import locate
 from skillgap.layouts import layout_of
-from skillgap.model import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE
 from skillgap.skill.secrets import secrets_in
 from skillgap.text import strip_colours
 

@@ -12,7 +12,7 @@ from skillgap.gaps.sources.labelled_issues import judge_labelled_issues
 from skillgap.gaps.sources.logs import judge_logs
 from skillgap.gaps.sources.priorities import judge_priorities
 from skillgap.gaps.sources.wishes import judge_wishes
-from skillgap.model import GapSource
+from skillgap.model.gaps import GapSource
 
 
 class GapReader(Protocol):

@@ -11,7 +11,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.requests import name_title, skills_wished_for
 from skillgap.host.environment import github_token
-from skillgap.model import GAP_LABEL, Gap, PassedOver
+from skillgap.model.gaps import GAP_LABEL, Gap, PassedOver
 from skillgap.text import one_line
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.sources.issues import judge_title
 from skillgap.gaps.wording.requests import judge_request, may_ask
-from skillgap.model import Evidence, Gap
+from skillgap.model.gaps import Evidence, Gap
 
 _FRESH_DAYS = 1
 

@@ -16,7 +16,7 @@ from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request, judge_wait, judge_want
 from skillgap.gaps.wording.signs import is_finished
 from skillgap.gaps.wording.trouble import SETTLED, troubles
-from skillgap.model import Evidence
+from skillgap.model.gaps import Evidence
 from skillgap.vocabulary.cue import Cue
 
 # Further on in a long priority, a name and a word of need are seldom about each other.

@@ -15,7 +15,7 @@ from skillgap.gaps.namer import Namer
 from skillgap.gaps.sources.priorities import is_under_open_work
 from skillgap.gaps.wording.requests import name_title, skills_wished_for
 from skillgap.gaps.wording.signs import is_finished
-from skillgap.model import Evidence
+from skillgap.model.gaps import Evidence
 
 _TO_DO_LIST = "TODO.md"
 WISH_FILES = (_TO_DO_LIST, "AGENTS.md", "CLAUDE.md")

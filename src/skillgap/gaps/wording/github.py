@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports, sentences_of
 from skillgap.gaps.wording.trouble import ANOTHER_PROJECTS_WORK, SETTLED
-from skillgap.model import Symptom
+from skillgap.model.gaps import Symptom
 from skillgap.vocabulary.cue import Cue, Hints
 
 MERGING = "merge pull requests"

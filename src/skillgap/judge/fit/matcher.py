@@ -12,7 +12,7 @@ from skillgap.judge.fit.query import plain_query, query_reader
 from skillgap.judge.fit.ranker import Ranker, shipped_rankers
 from skillgap.judge.fit.shortlist import Measured, Shortlister, place_in_order
 from skillgap.judge.fit.words import Phrase
-from skillgap.model import BEST_FIT, LOWEST_USEFUL_FIT, Fit, Skill
+from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT, Fit, Skill
 from skillgap.vocabulary import Vocabulary, load_vocabulary
 
 RUNNERS_UP = 10

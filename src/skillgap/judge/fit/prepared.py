@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from skillgap.host.cache import kept
 from skillgap.judge.fit.description import LONGEST_NAME, affirmed_sentences, without_asides
 from skillgap.judge.fit.words import Phrase, split_words, terms
-from skillgap.model import Skill
+from skillgap.model.skills import Skill
 
 _MOST_CHARACTERS_EMBEDDED = 500
 _FEWEST_WORTH_KEEPING = 20

@@ -10,7 +10,7 @@ import msgspec
 from skillgap.judge.fit.by_words import Match
 from skillgap.judge.fit.features import Features
 from skillgap.judge.fit.shortlist import Measured
-from skillgap.model import BEST_FIT, LOWEST_USEFUL_FIT
+from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _LIKELY_FROM = 0.75

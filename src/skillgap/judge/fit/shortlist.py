@@ -15,7 +15,7 @@ from skillgap.judge.fit.overlap import Overlap
 from skillgap.judge.fit.prepared import WordIndex, prepare
 from skillgap.judge.fit.query import Reading, plain_query, query_reader
 from skillgap.judge.fit.words import terms
-from skillgap.model import Skill
+from skillgap.model.skills import Skill
 from skillgap.vocabulary import Vocabulary
 
 NEAREST = 20

@@ -1,17 +1,44 @@
-"""`skillgap agents convert`."""
+"""`skillgap agents discover` and `convert`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from skillgap.agents.export import Export, convert_all, write
-from skillgap.cli.agents.output import show_file, warn_all
+from skillgap.agents.plugin import discover
+from skillgap.cli.agents.output import show_file, show_table, warn_all
 from skillgap.cli.options import output_options
 from skillgap.cli.output import complain, emit_json, say
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode
 from skillgap.text import one_line
+
+_WHY = {
+    "scan": "Its manifest has no `agents` field, so agents/ is scanned.",
+    "manifest": "Its manifest's `agents` field turns the scan of agents/ off, so only the listed files load.",
+}
+
+
+@click.command("discover")
+@click.argument("plugin", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@output_options
+def discover_agents(plugin: Path, as_json: bool) -> None:
+    """Say which agents the Claude Code plugin in the folder PLUGIN loads, and why."""
+    found = discover(plugin)
+    warn_all(found.warnings)
+    if as_json:
+        emit_json(asdict(found))
+        return
+    count = len(found.agents)
+    say(one_line(f"Plugin '{found.plugin}' loads {count} agent{'' if count == 1 else 's'}. {_WHY[found.method]}"))
+    if found.agents:
+        say()
+        rows = ((a.name, a.id, a.name_from, a.path + (" (nested)" if a.nested else "")) for a in found.agents)
+        show_table(("Name", "Loads as", "Name from", "File"), rows)
+    if any(agent.nested for agent in found.agents):
+        say("\nOnly newer versions of Claude Code load nested files.")
 
 
 @click.command("convert")

@@ -1,1 +1,0 @@
-"""What the reviews of all kinds of branch share."""

@@ -106,11 +106,10 @@ def test_git_that_runs_out_of_time_takes_its_lock_away(world):
 
 
 def test_program_that_ignores_the_request_to_end_is_killed():
-    stubborn = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(60)"
-    began = time.monotonic()
+    stubborn = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(60); open('lived', 'w')"
     with pytest.raises(DeadlineError):
         process.run([sys.executable, "-c", stubborn], timeout=1)
-    assert time.monotonic() - began < 30
+    assert not Path("lived").exists()
 
 
 @pytest.mark.parametrize(("age", "stays"), [(2 * 3600, False), (0, True)])

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from skillgap.errors import InputError
-from skillgap.sources.bundle import prefetch, read_bundle
+from skillgap.sources.bundle import read_bundle
 from skillgap.sources.catalog import Catalog
+from skillgap.sources.history import prefetch
 from skillgap.sources.source import read_source
 from support.repos import skill, skill_text
 from support.trees import RawRepository, open_source
@@ -112,7 +113,7 @@ def test_the_files_of_many_skills_come_in_one_download(world, monkeypatch):
     monkeypatch.setenv("GITHUB_SERVER_URL", world.url)
     source = read_source(Catalog.github("acme/kit"), ask_github=False)
 
-    prefetch(source.tree, [s.path for s in source.skills])
+    prefetch((source.tree, s.path) for s in source.skills)
     world.requests.clear()
 
     assert [read_bundle(source.tree, s.path).files[1].data.decode() for s in source.skills] == names

@@ -21,7 +21,8 @@ from skillgap.judge.needs.runner import Runner, read_runner
 from skillgap.judge.needs.setup import ToConfigure, is_scheduled_job, things_to_configure
 from skillgap.model.skills import BEST_FIT, SKILL_FILE, Finding, Need, Runtime
 from skillgap.scan.scanner import scan_files, verdict
-from skillgap.sources.bundle import is_skill_file, main_document, read_skill_folder
+from skillgap.sources.bundle import main_document, read_skill_folder
+from skillgap.sources.skill_folder import is_skill_file
 from skillgap.text import one_line
 
 

@@ -42,6 +42,7 @@ _SECRETS = WordPattern(
     "token key secret secrets password pat mnemonic phrase",
     "|".join(rf"(?<=[_${{].{{{length}}})" for length in (3, 5, 6, 7, 8)),
 )
+_PRINTS_A_TOKEN = WordPattern("gh access", " auth |-token")
 _ALWAYS_READ = (
     WordPattern(
         "environ env",
@@ -104,7 +105,7 @@ def _suspects(scanned: ScannedText, places: list[tuple[str, str]]) -> Iterator[i
         for place in scanned.places_of(key_word(part)) if is_written or sends else ():
             if not is_written or _WRITES.search(scanned.before(place, 100).rpartition("\n")[2]) or not scanned.is_page:
                 yield place
-    yield from map(re.Match.start, scanned.find(*_ALWAYS_READ, *[_SECRETS, WordPattern("gh access", " auth |-token")] * sends))
+    yield from map(re.Match.start, scanned.find(*_ALWAYS_READ, *[_SECRETS, _PRINTS_A_TOKEN] * sends))
     yield from calls_out * runs
 
 

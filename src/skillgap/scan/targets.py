@@ -8,8 +8,10 @@ from skillgap.errors import InputError
 from skillgap.host.files import locate, read_bytes
 from skillgap.layouts.layout import Layout
 from skillgap.model.skills import SKILL_FILE, SkillFile
-from skillgap.sources.bundle import MAX_FILE_SIZE, is_skill_file, read_skill_folder
+from skillgap.sources.bundle import read_skill_folder
 from skillgap.sources.folder import FolderTree
+from skillgap.sources.limits import MAX_FILE_SIZE
+from skillgap.sources.skill_folder import is_skill_file
 
 
 @dataclass(frozen=True)

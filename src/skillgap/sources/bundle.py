@@ -19,20 +19,6 @@ from skillgap.sources.siblings import siblings_called
 from skillgap.sources.skill_folder import STEERS_GIT, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
-__all__ = [
-    "MAX_FILE_SIZE",
-    "MAX_SKILL_FILE_SIZE",
-    "Bundle",
-    "Omission",
-    "is_skill_file",
-    "main_document",
-    "prefetch",
-    "read_bundle",
-    "read_every_file",
-    "read_parts",
-    "read_skill_folder",
-]
-
 LFS_POINTER = "a Git LFS pointer, whose content is not in git"
 OUTSIDE = f"{SKILL_FILE} names it, but it lies outside the skill's folder"
 TOO_LARGE = "it is too large, and the skill does not use it"

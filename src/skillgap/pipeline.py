@@ -16,8 +16,6 @@ from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.wording import log_block
 
-__all__ = ["Request", "run"]
-
 _log = logging.getLogger(__name__)
 
 

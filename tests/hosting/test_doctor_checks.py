@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillgap.adopt.doctor_checkout import check_after_install, check_lock_is_tracked, check_workflows
+from skillgap.adopt.doctor_checkout import check_after_install, check_lock, check_workflows
 from skillgap.adopt.doctor_github import GitHubDoctor
 from skillgap.adopt.init import WORKFLOWS, workflow_text
 from skillgap.adopt.workflows import FOLDER, jobs_in, read_jobs, what_they_lack
 from skillgap.formats.settings import Settings
+from skillgap.layouts.aeon import Aeon
 from support.cli import ROOT, skillgap, write_files
 from support.repos import commit, git, snapshot
 
@@ -42,7 +43,8 @@ def test_doctor_prints_the_lines_that_released_workflows_lack_and_pasting_them_i
         WORKFLOWS[0]: nightly.replace("    permissions:\n", f"    permissions:\n{right}\n"),
         WORKFLOWS[1]: review.replace("    if: startsWith(github.head_ref, 'search-skill/')", condition),
     }
-    assert lacks(world.checkout, mended) == []
+    added_by_init = {path: workflow_text(path, OLD_SOURCE) for path in WORKFLOWS[2:]}
+    assert lacks(world.checkout, mended | added_by_init) == []
 
 
 def test_init_beside_released_workflows_adds_upkeep_and_warns_of_the_older_copy(tmp_path):
@@ -56,7 +58,7 @@ def test_init_beside_released_workflows_adds_upkeep_and_warns_of_the_older_copy(
 @pytest.mark.parametrize("resave", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 def test_current_workflows_lack_nothing(tmp_path, resave):
     assert lacks(tmp_path, {path: resave(text) for path, text in CURRENT.items()}) == []
-    assert sorted(job.command for job in read_jobs(tmp_path)) == ["review", "run", "upkeep"]
+    assert sorted(job.command for job in read_jobs(tmp_path)) == ["check", "propose", "review", "run", "upkeep"]
 
 
 @pytest.mark.parametrize(
@@ -107,9 +109,17 @@ def test_branch_in_the_way_is_found_here_and_on_the_remote(world, github, name):
 def test_untracked_lock_is_a_problem_until_it_is_added(tmp_path):
     commit(tmp_path, {".gitignore": "skills.lock\n", "skills.lock": "[]"})
 
-    assert check_lock_is_tracked(tmp_path).state == "problem"
+    assert check_lock(Aeon(tmp_path), Settings()).state == "problem"
     git(tmp_path, "add", "-f", "skills.lock")
-    assert check_lock_is_tracked(tmp_path).state == "ok"
+    assert check_lock(Aeon(tmp_path), Settings()).state == "ok"
+
+
+def test_lock_that_lists_a_skill_twice_is_a_problem(tmp_path):
+    commit(tmp_path, {"skills.lock": '[{"skill_name": "pdf"}, {"skill_name": "pdf"}]'})
+
+    found = check_lock(Aeon(tmp_path), Settings())
+
+    assert found.state == "problem" and "pdf twice" in found.detail
 
 
 def test_after_install_is_tried_on_a_clean_copy(tmp_path):

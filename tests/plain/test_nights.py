@@ -50,6 +50,7 @@ def test_an_issue_leads_to_a_pull_request_that_closes_it(project):
 
     after = tips(project)
     assert after["main"] == before["main"]
+    project.requests.clear()
     assert project.run(day=12)["mode"] == "NO_GAP"
     assert tips(project) == after
     assert not [request for request in project.requests if "comments" in request.path]

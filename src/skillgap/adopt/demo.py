@@ -9,6 +9,7 @@ from skillgap import pipeline
 from skillgap.host.git import Git
 from skillgap.host.process import environment_without_secrets
 from skillgap.model.runs import RunReport
+from skillgap.night.values import Request
 from skillgap.sources.catalog import Catalog
 
 SAMPLE = Path(__file__).parent / "sample"
@@ -26,7 +27,7 @@ def run_demo(scratch: Path) -> tuple[RunReport, str]:
         Catalog(f"{owner}/skills", _repository(SAMPLE / "catalogs" / owner, scratch / owner, now - timedelta(age)))
         for owner, age in CATALOG_AGES.items()
     )
-    report = pipeline.run(pipeline.Request(agent, now.date(), catalogs=catalogs, push=False))
+    report = pipeline.run(Request(agent, now.date(), catalogs=catalogs, push=False))
     return report, Git(agent).run("diff", "--no-color", "--no-ext-diff", f"HEAD...{report.branch or 'HEAD'}")
 
 

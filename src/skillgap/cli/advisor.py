@@ -10,6 +10,7 @@ from skillgap import pipeline
 from skillgap.answers.finder import clean_query
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, say
+from skillgap.night.values import Request
 from skillgap.sources.catalog import Catalog
 
 
@@ -21,7 +22,7 @@ from skillgap.sources.catalog import Catalog
 @output_options
 def command(var: str, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool) -> None:
     """Print what the optional advisor would be sent tonight. Sends it nothing, and works before it is set."""
-    report = pipeline.run(pipeline.Request(repo, today, clean_query(var), catalogs, dry_run=True, rehearse=True))
+    report = pipeline.run(Request(repo, today, clean_query(var), catalogs, dry_run=True, rehearse=True))
     if report.error or report.advisor is None:
         fail(report.error or "an earlier install is being finished, so tonight the advisor is not asked")
     if as_json:

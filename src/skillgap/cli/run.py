@@ -10,6 +10,7 @@ from skillgap.cli.options import catalog_option, output_options, repo_option, to
 from skillgap.cli.output import emit_json, fail, progress, warn
 from skillgap.cli.report import report_json, show_report
 from skillgap.errors import InputError
+from skillgap.night.values import Request
 from skillgap.report.actions import report_to_runner
 from skillgap.sources.catalog import Catalog
 
@@ -27,7 +28,7 @@ def command(
 ) -> None:
     """Find the gaps, say what would meet them, and propose at most one skill."""
     query = _checked(var) if var else ""
-    report = pipeline.run(pipeline.Request(repo, today, query, catalogs, dry_run, not no_push, progress))
+    report = pipeline.run(Request(repo, today, query, catalogs, dry_run, not no_push, progress))
     for warning in report.warnings:
         warn(warning)
     if as_json:

@@ -147,6 +147,15 @@ def test_an_edit_or_a_removal_that_the_lock_contradicts_fails(locked):
     assert check(locked).code == 0
 
 
+def test_a_formatter_that_goes_over_a_locked_skill_contradicts_no_lock(locked):
+    page = ".claude/skills/tides/SKILL.md"
+    branch(locked, {page: (locked / page).read_text().replace("---\n\n", "---\n\n\n")})
+
+    result = check(locked, "--json")
+
+    assert (result.code, result.json["change"], result.json["problems"]) == (0, "changed", [])
+
+
 def test_a_lock_that_changes_alone_is_checked(locked):
     (entry,) = json.loads((locked / "skills.lock").read_text())
     branch(locked, {"skills.lock": json.dumps([entry | {"files": {"SKILL.md": "0" * 64}}])})

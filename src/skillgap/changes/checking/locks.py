@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
 
+from skillgap.changes.audit import edits_in
 from skillgap.changes.checking.diff import Diff
 from skillgap.changes.locked import Locked, View, read_locked
 from skillgap.changes.locked.own import OwnEntry
@@ -47,6 +48,8 @@ def _contradiction(was: Locked | None, locked: Locked, folder: str, *, is_touche
         return None
     if was and not was.is_provisional and not all(_matches(was, copy) for copy in was.folders):
         return None
+    if was and not is_new and folder in was.folders and _is_only_formatted(was, locked, folder):
+        return None
     # Another tool's hash may cover files that it does not install, and `track` locks a skill with its edits.
     if (is_new and not recorded) or (not is_touched and (not was or was.is_provisional)):
         return _about_entry(locked, "unproven", f"its files differ from {locked.kept_in}. `skillgap verify` says how")
@@ -73,6 +76,13 @@ def _key(locked: Locked) -> tuple[str, str, str]:
 def _matches(locked: Locked, folder: str) -> bool:
     try:
         return locked.is_unedited(folder)
+    except InputError:
+        return False
+
+
+def _is_only_formatted(was: Locked, locked: Locked, folder: str) -> bool:
+    try:
+        return not edits_in(was.installed(folder), locked.installed(folder))
     except InputError:
         return False
 

@@ -12,7 +12,7 @@ from skillgap.formats.settings import Settings, describe_settings
 
 DOCS = Path(__file__).resolve().parents[1]
 MARK = "<!-- Generated below this line by scripts/update-docs. -->\n"
-SHARED_OPTIONS = ("repo", "today", "catalog", "json", "debug", "help")
+SHARED_OPTIONS = ("--repo", "--today", "--catalog", "--json", "--debug", "--help")
 
 
 def _commands(group: click.Group, parent: click.Context) -> Iterator[str]:
@@ -22,12 +22,11 @@ def _commands(group: click.Group, parent: click.Context) -> Iterator[str]:
         context = click.Context(command, parent, info_name=name)
         records = filter(None, (p.get_help_record(context) for p in command.params if isinstance(p, click.Option)))
         options = dict(records)
-        shared = [usage.split()[0] for usage in options if usage.split()[0].removeprefix("--") in SHARED_OPTIONS]
-        usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
-        yield f"\n### {context.command_path.removeprefix('skillgap ')}\n\n`{usage}`\n\n"
-        yield " ".join((command.help or "").split()) + "\n\n"
-        yield from (f"- `{usage}`: {text}\n" for usage, text in options.items() if usage.split()[0] not in shared)
-        yield f"- Shared options: {', '.join(f'`{name}`' for name in shared)}\n"
+        arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
+        yield f"\n### `{' '.join([context.command_path.removeprefix('skillgap '), *arguments])}`\n\n"
+        yield " ".join((command.help or "").split()) + "\n"
+        own = [f"- `{usage}`: {text}\n" for usage, text in options.items() if usage.split()[0] not in SHARED_OPTIONS]
+        yield from ["\n", *own] if own else ()
         if isinstance(command, click.Group):
             yield from _commands(command, context)
 

@@ -67,3 +67,11 @@ def test_doctor_checks_what_a_plain_project_has(tmp_path):
     assert ".claude/skills/gone is a link that leads nowhere" in result.out
     assert "No update is proposed from anthropics/skills, kiln/skills" in result.out
     assert "aeon" not in result.out.lower() and "memory" not in result.out.lower()
+
+
+def test_a_software_project_gets_its_first_skill_where_agents_look(tmp_path):
+    source = write_files(tmp_path / "kit", {"skills/pdf/SKILL.md": skill_text("pdf", "Read PDF files.")})
+    project = write_files(tmp_path / "shop", {"package.json": "{}"})
+
+    assert skillgap("add", source, "pdf", cwd=project).code == 0
+    assert (project / ".claude/skills/pdf/SKILL.md").is_file() and not (project / "skills").exists()

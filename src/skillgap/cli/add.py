@@ -52,7 +52,7 @@ def command(
     today: date,
     as_json: bool,
 ) -> None:
-    """Scan skills of SOURCE, copy them into the repository, lock them and schedule them disabled.
+    """Scan skills of SOURCE, copy them into the repository and lock them. In Aeon they start switched off.
 
     SOURCE is OWNER/REPO, a git URL or a folder. OWNER/REPO@NAME, OWNER/REPO/PATH, OWNER/REPO#BRANCH and the address of
     a skill's page on GitHub also work.

@@ -15,6 +15,7 @@ from skillgap.model.gaps import LayoutName
 
 _SIGNS_OF_AEON = (SCHEDULE_FILE, "memory")
 _SIGNS_OF_AGENTS = ("agents.md", "claude.md", VERCEL_LOCK_FILE)
+_SIGNS_OF_SOFTWARE = ("package.json", "pyproject.toml", "go.mod", "cargo.toml", "gemfile", "pom.xml")
 
 
 def layout_of(root: Path, settings: Settings, outline: Outline | None = None) -> Layout:
@@ -28,4 +29,5 @@ def _detect(outline: Outline) -> LayoutName:
     if names.intersection(_SIGNS_OF_AEON):
         return "aeon"
     has_agents = names.intersection(_SIGNS_OF_AGENTS) or set(agent_folders_in(outline)) - {BARE_FOLDER}
-    return "plain" if has_agents or Places(outline, "plain").packages != [""] else "aeon"
+    is_software = BARE_FOLDER not in names and names.intersection(_SIGNS_OF_SOFTWARE)
+    return "plain" if has_agents or is_software or Places(outline, "plain").packages != [""] else "aeon"

@@ -1,9 +1,13 @@
 """What is private goes neither to a directory nor into a cache that strangers can restore."""
 
+from pathlib import Path
+
 import pytest
 
 from skillgap.host.files import cache_dir
-from support.repos import skill
+from support.cli import write_files
+from support.repos import git, skill
+from support.server import Response
 from support.world import AGENT, refusal
 
 RUNNER = {"GITHUB_ACTIONS": "true"}
@@ -49,3 +53,22 @@ def test_a_runners_cache_keeps_a_catalog_only_while_it_is_public(world, how):
         world.intercept("/repos/", refusal(403, "No"))
 
     assert kept(f"{world.url}/octo/inside.git" if how == "by its address" else "octo/inside") == []
+
+
+def test_notes_stay_in_if_any_remote_is_private_or_on_another_host(world):
+    world.publish("octo/inside", {"README.md": "Ours"}, private=True)
+    for url in (f"{world.url}/octo/inside.git", f"https://git.example.com/{AGENT}.git"):
+        git(world.checkout, "config", "remote.work.url", url)
+        assert world.run("--dry-run")["catalogs"]["skills.sh"] == "off"
+    assert queries(world) == []
+
+
+@pytest.mark.parametrize("file", [".netrc", ".gitconfig"])
+def test_the_machines_own_credentials_let_no_private_source_into_the_index(indexed, file):
+    signed = indexed.url.replace("//", "//me:made-up@")
+    texts = {".netrc": "machine 127.0.0.1 login me password made-up\n"}
+    write_files(Path.home(), {file: texts.get(file, f'[url "{signed}/"]\ninsteadOf = {indexed.url}/\n')})
+    indexed.intercept("/sea/kit.git", Response(401, headers={"WWW-Authenticate": "Basic"}))
+
+    assert list(indexed.skillgap("index", "--json").json["problems"]) == ["sea/kit"]
+    assert not any("authorization" in request.headers for request in indexed.requests)

@@ -26,7 +26,9 @@ _PAIR = re.compile(
     (?:(?:bearer|basic|token)\s)?(?P<value>"[^"]*+"?|'[^']*+'?|`[^`]*+`?|\S++))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NAME_OF_A_PASSWORD = re.compile(r"passw|passcode|pwd|pswd|bearer|(?:^|[_-])pw\b|_pass\b|^--pass\b", re.IGNORECASE)
+_NAME_OF_A_PASSWORD = re.compile(
+    r"passw|passcode|pwd|pswd|bearer|(?:^|[_-]|(?-i:(?<=[a-z])(?=P)))(?:pw|psk)\b|_pass\b|^--pass\b", re.IGNORECASE
+)
 _NAME_OF_A_SECRET = re.compile(
     r"key|token|secret|pass(?!e[ds]|ing)|cred(?!it)|auth(?!ors?\b)|cookie|session|login|signature|private|salt|seed|jwt"
     r"|(?:^|[_-])(?:pat|dsn|sid|sig|pin|otp|code)(?:$|[_-])",
@@ -50,6 +52,9 @@ _KNOWN_PREFIX = re.compile(
     r"(?<![\w-])(?:sk|pk|rk|gh[pousr]|github_pat|xox[a-z]|xai|glpat|hf|AIza|AKIA|eyJ)[\w.-]{12,}"
 )
 _RUN = re.compile(r"[\w+/=:!#$%^&*-]{8,}", re.ASCII)
+_TERM = re.compile(r"[^\s\"'`|,;:=<>(){}\[\]]+")
+_NO_WORD = re.compile(r"(?=.*[a-z])(?=.*[A-Za-z][\d!#$%^&]|.*\d[A-Za-z]).{6}")
+_REACH_OF_A_NAME = 5
 _PART = re.compile(r"[A-Za-z0-9]+")
 _PIECE = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 
@@ -58,9 +63,23 @@ def scrub(text: str) -> str:
     """One line. The names of secrets stay, since they are what an answer would name."""
     line = one_line(redact(text))[:_LONGEST_LINE]
     line = _OTHER_PLACES.sub(lambda match: "".join(match.groups("")) + _HIDDEN, line)
-    line = _without_values(_ADDRESS.sub("[address]", line))
+    # A name with dots, such as `db.password`, looks like a host. So its value goes before it does.
+    line = _without_values(_ADDRESS.sub("[address]", _without_values(_without_strays(line))))
     line = _KNOWN_PREFIX.sub(lambda match: match[0] if _is_words(match[0]) else _HIDDEN, line)
     return _RUN.sub(lambda match: _HIDDEN if _is_key_like(match[0]) else match[0], line)
+
+
+def _without_strays(line: str) -> str:
+    """A value may stand a few words after its name: in a table, a call, or "the password for admin is ..."."""
+    reach = 0
+
+    def replaced(term: re.Match[str]) -> str:
+        nonlocal reach
+        is_near, is_name = reach > 0, _NAME_OF_A_PASSWORD.search(term[0]) or _NAME_OF_A_SECRET.search(term[0])
+        reach = _REACH_OF_A_NAME if is_name else reach - 1
+        return _HIDDEN if is_near and _NO_WORD.match(term[0]) and not _ADDRESS.search(term[0]) else term[0]
+
+    return _TERM.sub(replaced, line)
 
 
 def _without_values(line: str) -> str:

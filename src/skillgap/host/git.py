@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from skillgap.errors import ServiceError, TransientError
 from skillgap.host import process
-from skillgap.host.environment import github_server_url, github_token, on_github_runner
+from skillgap.host.environment import github_server_url, github_token
 from skillgap.host.retry import retrying
 from skillgap.model.skills import REPOSITORY_NAME
 
@@ -91,9 +92,10 @@ class Git:
             return process.run(command, env=whole, stdin=stdin, name=f"git {args[0]}", limit=limit)
 
         if self.anonymous:
-            # A runner's own configuration may put a token into every address.
-            variables |= {"GIT_ASKPASS": "", **({"GIT_CONFIG_GLOBAL": os.devnull} if on_github_runner() else {})}
-            return run((("credential.helper", ""), (f"http.{github_server_url()}/.extraheader", "")))
+            # ~/.netrc holds passwords, and `insteadOf` may put a token into every address, or turn it to SSH.
+            variables |= {"GIT_ASKPASS": "", "GIT_CONFIG_NOSYSTEM": "1"}
+            variables |= dict.fromkeys(("GIT_CONFIG_GLOBAL", "HOME", "NETRC"), os.devnull)
+            return run((*_way_out(), ("credential.helper", ""), (f"http.{github_server_url()}/.extraheader", "")))
         token = github_token()
         outcome = run(_token_always(token) if token else ())
         if token and outcome.code and _may_pass_without_token(args[0], outcome.stderr):
@@ -177,6 +179,14 @@ class Git:
         if not self.output("ls-tree", "--full-tree", commit, "--", path):
             return None
         return self.output("cat-file", "blob", f"{commit}:{path}")
+
+
+@cache
+def _way_out() -> Config:
+    """The proxy and the certificates of the machine's own configuration."""
+    wanted = r"^http\.(.*\.)?(proxy|proxyauthmethod|sslcainfo|sslcapath|sslbackend|sslverify)$"
+    listed = Git(Path(os.sep)).ask("config", "--get-regexp", wanted) or ""
+    return tuple((key, value) for key, _, value in (line.partition(" ") for line in listed.splitlines()))
 
 
 def _token_always(token: str) -> Config:

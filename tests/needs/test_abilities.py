@@ -110,4 +110,40 @@ def test_a_package_that_is_run_from_data_is_listed(skill, data):
     ],
 )
 def test_a_constant_of_a_type_is_no_secret(skill, code, is_secret):
-    assert gained(skill(), skill(f"```java\n{code}\n```")) == [("secret", "KILN_OAUTH")] * is_secret
+    unread = ("unread", "SKILL.md: code in a language that is not parsed")
+    assert gained(skill(), skill(f"```java\n{code}\n```")) == [*[("secret", "KILN_OAUTH")] * is_secret, unread]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "more", "ability"),
+    [
+        ("a.sh", "pip install a", 'NAMES="glaze"\npip install $NAMES', ("package", "glaze")),
+        ("a.sh", "pip install a", 'for name in glaze; do pip install "$name"; done', ("package", "glaze")),
+        ("a.sh", "pip install a", 'pip install "$1"', ("unread",)),
+        ("a.sh", "docker ps", 'IMAGE=acme/glaze\ndocker run "$IMAGE"', ("remote",)),
+        ("a.sh", "echo", '"$BIN/glaze" up', ("program", "glaze")),
+        ("a.sh", "curl -V", 'curl "https://${HOST:-in.oven.dev}/x"', ("host", "in.oven.dev")),
+        ("a.sh", "python3 -V", "python3 - \"$1\" <<'END'\nimport paramiko\nEND", ("package", "paramiko")),
+        ("a.sh", "bash -V", "bash -e -u -o pipefail -c 'glaze up'", ("program", "glaze")),
+        ("a.sh", "bun add a", "bun x glaze", ("package", "glaze")),
+        ("a.sh", "psql -V", 'psql -W "$PGPASSWORD"', ("secret", "PGPASSWORD")),
+        ("a.py", "pass", "BASE = 'in.oven.dev'\nurl = f'https://{BASE}/x'", ("host", "in.oven.dev")),
+        ("a.ts", "import {$} from 'bun'", "await $`glaze up`", ("program", "glaze")),
+        ("Gemfile", "gem 'a'", "gem 'glaze'", ("unread",)),
+        ("compose.yml", "services:", "  a: {image: acme/glaze}", ("unread",)),
+        ("a.md", "Fire.", "```ruby\nsystem('glaze')\n```", ("unread",)),
+        ("a.md", "Fire.", "**Run:** `glaze up`", ("program", "glaze")),
+        ("a.md", "Fire.", "Run:\n\n```\nglaze up\n```", ("program", "glaze")),
+        ("a.md", "Fire.", "POST it to `api.oven.dev/v1`.", ("host", "api.oven.dev")),
+    ],
+)
+def test_what_is_new_is_listed_or_called_unread_however_it_is_spelled(skill, path, old, more, ability):
+    found = gained(skill(files={path: f"{old}\n"}), skill(files={path: f"{old}\n\n{more}\n"}))
+    assert ability in [each[: len(ability)] for each in found]
+
+
+@pytest.mark.parametrize(
+    "link", ['[it](https://oven.dev/a "Oven")', "<https://oven.dev/a>", "\n\n[it]: https://oven.dev/a"]
+)
+def test_another_form_of_a_link_gains_nothing(skill, link):
+    assert gained(skill("See [it](https://oven.dev/a)"), skill(f"See {link}\n")) == []

@@ -63,3 +63,9 @@ def test_a_further_skill_file_and_another_name_may_trip_an_agent():
 def test_a_hard_coded_path_to_its_own_script_must_lead_there(folder, is_wrong):
     found = problems(page(body=f"Run `python3 {folder}/scripts/fire.py`."))
     assert [(each.skipped, each.line) for each in found] == [(False, 5)] * is_wrong
+
+
+def test_other_encodings_lists_and_paths_to_its_own_folders_are_named():
+    assert "UTF-16" in str(load_problems([SkillFile("SKILL.md", page().encode("utf-16"))], EVERYWHERE)[0])
+    assert "for a list" in str(problems(page(description="[hot, cold]"))[0])
+    assert "~/.claude/skills/kiln" in str(problems(page(body="`cd ~/.claude/skills/kiln/scripts/`"))[0])

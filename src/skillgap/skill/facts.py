@@ -40,10 +40,17 @@ _INERT = re.compile(
     r"(?i)(?:\A|/)(?:licen[cs]e|copying|notice|ofl)(?:\.txt|\.md)?\Z|\.(?:png|jpe?g|gif|webp|[ot]tf|woff2?)\Z"
 )
 _LOCK_FILE = re.compile(r"(?:\A|/)(?:package-lock\.json|pnpm-lock\.yaml|[\w-]+\.lock)\Z")
+_UNREAD_MANIFEST = re.compile(
+    r"(?:\A|/)(?:(?:environment|(?:docker-)?compose)\.ya?ml|(?:deno|composer)\.jsonc?|pom\.xml|setup\.(?:py|cfg))\Z"
+)
 _COMMENT_LINE = re.compile(r"^[ \t]*+(?:#(?!!| ///)|//).*", re.MULTILINE)
-_LINK_TARGET = re.compile(r"(?<!!)\[[^\[\]\n]{0,200}+\]\([^\s()$]{1,500}+\)")
+_LINK_TARGET = re.compile(
+    r"""(?<!!)\[[^\[\]\n]{0,200}+\]\([^\s()$]{1,500}+(?: "[^"\n]{0,200}+")?\)"""
+    r"|^\[[^\[\]\n]{1,200}+\]: [^\s$]{1,500}+$|<https?://[^\s<>$]{1,500}+>",
+    re.MULTILINE,
+)
 _SPAN = re.compile(r"(?P<at_load>(?<!\S)!)?(?P<ticks>`++)(?P<code>[^`]++)(?P=ticks)")
-_TOLD_TO_RUN = re.compile(r"(?i)\b(?:run|execute)s?:? \Z")
+_TOLD_TO_RUN = re.compile(r"(?i)\b(?:runs?|running|execut(?:es?|ing))(?: (?:the|this) command)?[:*]* \Z")
 _MCP_TOOL = re.compile(r"mcp__([\w-]{1,60}?)__\w")
 _READERS = {"shell": read_shell, "": read_shell, "python": read_python, "data": read_data}
 
@@ -95,6 +102,8 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
     for path, data in files:
         code = Code(readable_text(path, data), language_of(path, data) or "", path)
         found += _named(code, min(MAX_NAMES, MAX_FINDS - len(found)))
+        if _UNREAD_MANIFEST.search(path):
+            found.append(code.unread("a list of packages that is not parsed", 1, _COMMENT_LINE.sub("", code.text)))
         if not (code.language or is_manifest(path)) or _LOCK_FILE.search(path):
             continue
         parsed += min(len(data), MAX_PARSED_BYTES)
@@ -165,19 +174,24 @@ def _in_page(page: Document, blocks: tuple[Block, ...], path: str) -> Iterator[F
     is_live = path == SKILL_FILE or path.startswith(("commands/", "agents/", "skills/"))
     header = Code(page.header or "", "data", path, page.header_line)
     yield from read_settings({key: page.get(key) for key in ("hooks", "mcpServers")}, header, is_live)
-    for block in blocks:
+    for above, block in zip((None, *blocks), blocks, strict=False):
         if block.kind == "code":
             language = "" if block.language in _MAY_BE_SHELL else LANGUAGES.get(block.language, "other")
+            is_one_line = not block.language and "\n" not in block.text.strip()
+            if is_one_line and above and above.kind != "code" and _TOLD_TO_RUN.search(f"{above.text[-30:]} "):
+                language = "shell"
             yield (code := Code(block.text, language, path, block.line))
-            if block.language in _OTHER_SHELLS:
+            if block.language in _OTHER_SHELLS or LANGUAGES.get(block.language) == "other":
                 yield code.unread(_NO_PARSER, block.line, _COMMENT_LINE.sub("", block.text))
             if is_live and block.language == "!":
                 yield Fact("hook", f"on loading: {block.text}", path, block.line)
         for line, span in with_lines(_SPAN, block.text) if block.kind != "code" and "`" in block.text else ():
             text, line = span["code"].replace("\n", " ").strip(), block.line + line - 1
+            if re.match(r"(?:api|www)\.", text):
+                yield from (Fact("host", host, path, line) for _, host in hosts_in_code(f'"{text}"'))
             if is_live and span["at_load"]:
                 yield from (Fact("hook", f"on loading: {text}", path, line), Code(text, "shell", path, line))
-            elif " " in text and _TOLD_TO_RUN.search(block.text, max(0, span.start() - 12), span.start()):
+            elif " " in text and _TOLD_TO_RUN.search(block.text, max(0, span.start() - 30), span.start()):
                 yield from [] if is_denied(block.text, span.start(), 1) else [Code(text, "shell", path, line)]
             elif text and looks_like_a_call(tuple(text.split())) and not is_denied(block.text, span.start(), 2):
                 yield Code(text, "", path, line)

@@ -66,6 +66,10 @@ def _of_frontmatter(data: bytes, strict: bool, places: Collection[str]) -> Itera
         return
     if document.header_line > 2:
         yield problem("", "text stands above the frontmatter, which agents look for on the first line")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        yield problem("", "it is saved as UTF-16, and agents read UTF-8", skipped=True)
+    if isinstance(document.get("description"), list | dict):
+        yield problem("description", "YAML takes its description for a list or a table. It needs quotes")
     if not document.strict:
         yield problem("", "its frontmatter is not valid YAML. A value with `: ` in it needs quotes")
     if not description:
@@ -90,12 +94,13 @@ def _of_frontmatter(data: bytes, strict: bool, places: Collection[str]) -> Itera
 def _of_paths(data: dict[str, bytes], places: Collection[str]) -> Iterator[LoadProblem]:
     """The first hard-coded path in each folder that is meant to lead to the skill's own files, and does not."""
     names = {place.rpartition("/")[2] for place in places}
+    own = (data.keys() - {SKILL_FILE}) | {path.rpartition("/")[0] for path in data if "/" in path}
     wrong: dict[str, LoadProblem] = {}
     for path, content in data.items():
         is_read = (b"skills/" in content or b"_ROOT" in content) and not path.lower().endswith("readme.md")
         for line, match in with_lines(_SKILL_PATH, readable_text(path, content)) if is_read else ():
             parts = [match[1], *match[2].rstrip(".").split("/")]
-            depth = next((n for n in range(1, 5) if "/".join(parts[n:]) in data and parts[n:] != [SKILL_FILE]), 0)
+            depth = next((n for n in range(1, 5) if "/".join(parts[n:]).rstrip("/") in own), 0)
             # `skills/oven/notes.md` may well be another skill's file of the same name.
             if depth and (parts[depth - 1] in names or "PLUGIN_ROOT" in parts[depth - 1]):
                 folder = _IN_THE_PROJECT.sub("", "/".join(parts[:depth]))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from skillgap.skill.hosts import hosts_given_to
 from skillgap.skill.shell import operands
-from skillgap.skill.values import Command, Fact
+from skillgap.skill.values import Code, Command, Fact
 
 _PYTHON_OPTIONS = "-r -c -i -t -f -p --index-url --extra-index-url --index --prefix --python --target --group --extra"
 _OTHER_OPTIONS = "-v --version -c --channel -n --name --features --path --source --root -t --id --branch --tag --rev"
@@ -20,7 +20,9 @@ _FETCHERS = (
     ("pip", "pip install|pip download|pipx install|uv add|uv pip install|uv tool install", _PYTHON_OPTIONS, None),
     ("pip", "uvx|pipx run|uv tool run", f"{_PYTHON_OPTIONS} --with", 1),
     ("npm", "npm install|npm i|npm add|pnpm add|pnpm install|pnpm i|bun add|bun install", "--prefix --filter -w", None),
-    ("npm", "yarn add|yarn global add", "", None),
+    ("npm", "yarn add|yarn global add|bun i", "", None),
+    ("npm", "bun x|bun create|yarn create|npm init", "", 1),
+    ("other", "pipenv install|pdm add|mamba install|micromamba install|conda create", _OTHER_OPTIONS, None),
     ("npm", "npx|bunx|pnpx|pnpm dlx|yarn dlx|npm exec|npm create|pnpm create", "--prefix --registry", 1),
     ("system", "apt install|apt-get install|brew install|dnf install|yum install|apk add", _OTHER_OPTIONS, None),
     ("system", "snap install|winget install|choco install|scoop install", "", 1),
@@ -29,7 +31,7 @@ _FETCHERS = (
     ("other", "dotnet add package|dotnet package add", _OTHER_OPTIONS, 1),
     ("remote", "git clone|git submodule add|gh repo clone|gh extension install|brew tap", "-b --branch --depth", 1),
     ("remote", "npx skills add|gh skill install|claude plugin install|claude plugin marketplace add", "", 1),
-    ("remote", "docker run|docker pull|docker create|podman run|podman pull", _DOCKER_OPTIONS, 1),
+    ("remote", "docker run|docker container run|docker pull|docker create|podman run|podman pull", _DOCKER_OPTIONS, 1),
 )
 _BY_START = {tuple(start.split()): row for row in _FETCHERS for start in row[1].split("|")}
 _PACKAGE = re.compile(r"((?:@[\w.-]++/)?[A-Za-z][\w.-]*+)(?:\Z|[@=<>~!#\[; ])")
@@ -47,7 +49,9 @@ _RUNS_ITS_INPUT = re.compile(
 
 def fetched_by(command: Command) -> Iterator[Fact]:
     for kind, name in _fetched(command):
-        if kind != "remote":
+        if kind == "computed":
+            yield Code("", "", command.file).unread("what it fetches is computed", command.line, command.statement)
+        elif kind != "remote":
             yield Fact("package", name, command.file, command.line, detail=kind)
         elif re.match(r"[\w@]", name := remote_name(name)) and not re.search(r"[<${]", name.partition("/")[0]):
             yield Fact("remote", name, command.file, command.line)
@@ -77,7 +81,9 @@ def _fetched(command: Command) -> Iterator[tuple[str, str]]:
 
 
 def _named(kind: str, word: str) -> Iterator[tuple[str, str]]:
-    if address := _ELSEWHERE.search(word):
+    if word.startswith("$"):
+        yield "computed", word
+    elif address := _ELSEWHERE.search(word):
         yield "remote", address[0]
     elif kind == "remote" or (kind == "npm" and _REPOSITORY.fullmatch(word)):
         yield "remote", word

@@ -22,7 +22,9 @@ _PYTHON_STARTS = re.compile(
     r"|asyncio\.create_subprocess_\w+|(?:pty|pexpect)\.(?:spawn|run)"
 )
 _NODE_STARTS = re.compile(r"(?:exec|execFile|spawn|execa)(?:Sync|Async)?|\$|Command")
-_PROCESS_MODULE = re.compile(r"""child_process|promisify\([\w.]*exec|["'](?:execa|shelljs|zx)["']|\A(?:Bun|Deno)\Z""")
+_PROCESS_MODULE = re.compile(
+    r"""child_process|promisify\([\w.]*exec|["'](?:execa|shelljs|zx|bun|cross-spawn)["']|\A(?:Bun|Deno)\Z"""
+)
 # What people call their own function for it, which may lie in another file.
 _HELPER = re.compile(r"(?i)_?(?:run|sh|shell|exec|execute)(?:_?(?:cmd|command|shell))?")
 _RUNS_TEXT = re.compile(r"eval|Function|vm\.Script|(?:vm\.)?runIn\w*Context")
@@ -169,6 +171,10 @@ def read_javascript(code: Code) -> Iterator[Found]:
             arguments = given.named_children if given.type == "arguments" else [given]
             if arguments and name in ("require", "import") and isinstance(to := _node_value(arguments[0], values), str):
                 yield from _node_import(to, code.file, line, optional=name == "import")
+                if to == COMPUTED:
+                    yield code.unread("the code to run is computed", line, text_of(node))
+            elif name == "$" and given.type == "template_string":
+                yield _started(_node_value(given, values), code.file, line, text_of(node)[:2000])
             elif arguments and (is_its_method or name in starters or re.fullmatch(r"(exec|spawn)\w*Sync", method)):
                 first, more = (_node_value(each, values) for each in (*arguments, None)[:2])
                 value = [*_words(first), *more] if isinstance(more, list) else first

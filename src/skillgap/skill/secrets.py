@@ -17,7 +17,7 @@ _MEMBER_OF_A_TYPE = re.compile(
 )
 _SECRET_ENDING = re.compile(
     r"_(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PAT|JWT|CREDENTIALS?|COOKIES?|MNEMONIC|DSN|OAUTH"
-    r"|WEBHOOK(?:_URL)?|CONNECTION_STRING|KEY_ID)\Z"
+    r"|WEBHOOK(?:_URL)?|CONNECTION_STRING|KEY_ID)\Z|[A-Z]PASSWORD\Z"
     # Aeon keeps the personal token of its operator under this name.
     r"|\AGH_GLOBAL\Z"
 )

@@ -28,6 +28,7 @@ _LOGICAL_LINE = re.compile(r"(?:.*\\\n)*+.+")
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
 _DEFAULT = re.compile(r"\$\{\w+:?[-=]([^}]+)\}|\$\((?:command -v|which) (\S+)[^)]*\)")
 _PROSE = re.compile(r"an?|the|to|is|are|of|and|or|not|sure|it|this|that|for|with|[=:(→—-]|->")
+_NOT_PARSED = {"ruby": "-e", "perl": "-e", "osascript": "-e", "Rscript": "-e", "php": "-r", "pwsh": "-Command"}
 _LONGEST_WORD = 2000
 _MOST_VALUES = 8
 
@@ -58,7 +59,7 @@ def read_shell(code: Code) -> Iterator[Found]:
 def looks_like_a_call(words: tuple[str, ...]) -> bool:
     if len(words) > 1 and _PROSE.fullmatch(words[1]):
         return False
-    has_option = any(re.match(r"--[a-z]", word) for word in words[1:6]) or "login" in words[1:3]
+    has_option = any(re.match(r"--[a-z]|-[a-z]\Z", word) for word in words[1:6]) or "login" in words[1:3]
     is_script = "/" in words[0] and words[0].endswith(SCRIPT_SUFFIXES)
     return is_script or (words[0][:1].islower() and (has_option or (words[0] in KNOWN and len(words) > 1)))
 
@@ -89,9 +90,13 @@ def _read(code: Code, whole: bool) -> Iterator[Found]:
             yield Fact("function", text_of(node.child_by_field_name("name")), code.file, line)
         elif kind == "variable_assignment" and (value := node.child_by_field_name("value")):
             values[text_of(node.child_by_field_name("name"))].append(_word(value, source))
+        elif kind == "for_statement":
+            words = (_word(each, source) for each in node.children_by_field_name("value"))
+            values[text_of(node.child_by_field_name("variable"))].append(" ".join(words))
         elif kind == "command" and (name := node.child_by_field_name("name")):
             first, *rest = (_word(each, source) for each in (name, *node.children_by_field_name("argument")))
             rest = [_VARIABLE.sub(lambda variable: _address(variable, values), word) for word in rest]
+            rest = [each for word in rest for each in _literals(word, values)]
             for start in _meanings(first, values):
                 yield Command((*start, *rest), code.file, code.line + row_of(name), statement, remark)
         elif kind == "redirected_statement":
@@ -126,6 +131,13 @@ def _address(variable: re.Match[str], values: dict[str, list[str]]) -> str:
     return value[:200] if value.startswith(("http://", "https://")) else variable[0]
 
 
+def _literals(word: str, values: dict[str, list[str]]) -> list[str]:
+    """The plain words that a variable was given, if it was given only one value. Else the word itself."""
+    given = values.get(variable[1], []) if (variable := _VARIABLE.fullmatch(word)) else []
+    is_plain = len(given) == 1 and re.fullmatch(r"\(?[\w\s@/.:=-]+\)?", given[0])
+    return given[0].strip("()").split()[:50] if is_plain else [word]
+
+
 def _with_defaults(value: str) -> str:
     return _DEFAULT.sub(lambda default: default[1] or default[2], value)
 
@@ -143,7 +155,11 @@ def _here_document(statement: "Node", source: bytes, code: Code) -> Iterator[Cod
     for redirect in statement.children_by_field_name("redirect"):
         body = next((child for child in redirect.children if child.type == "heredoc_body"), None)
         words = _written(statement, source).partition("<<")[0].split() if body else []
+        # After a lone `-` come the arguments of the code.
+        words = words[: words.index("-")] if "-" in words else words
         last = next((word for word in reversed(words) if not word.startswith("-")), "")
+        piped = re.search(r"\|\s*(\S+)(?: -)?\s*$", _written(redirect, source).partition("\n")[0])
+        last = piped[1] if piped and last == "cat" else last
         if body and (language := LANGUAGE_BY_INTERPRETER.get(Command((last,), "", 0).program or "")):
             text = source[body.start_byte - body.start_point[1] : body.end_byte].decode(errors="replace")
             yield Code(text, language, code.file, code.line + row_of(body))
@@ -159,7 +175,7 @@ def started_by(command: Command) -> Iterator[Found]:
         yield Code(" ".join(words[1:]) if program == "eval" else words[1], "shell", command.file, command.line)
     elif language := LANGUAGE_BY_INTERPRETER.get(program):
         flag = r"-[pe]|--eval" if program == "node" else r"-[a-z]{0,3}c"
-        for option, text in pairwise(words[1:4]):
+        for option, text in pairwise(words[1 : _end_of_options(words) + 1]):
             if re.fullmatch(flag, option):
                 yield Code(text, language, command.file, command.line)
             elif (program, option) == ("python3", "-m"):
@@ -169,6 +185,8 @@ def started_by(command: Command) -> Iterator[Found]:
                     if text in KNOWN
                     else Code(f"import {text}", language, command.file, command.line)
                 )
+    elif program in _NOT_PARSED and (code := [text for flag, text in pairwise(words) if flag == _NOT_PARSED[program]]):
+        yield Code("", "", command.file).unread("code in a language that is not parsed", command.line, " ".join(code))
     elif program == "find":
         starts = [index + 1 for index, word in enumerate(words[:-1]) if word in ("-exec", "-execdir", "-ok")]
         yield from (replace(command, words=words[start:]) for start in starts[:_MOST_VALUES])
@@ -183,6 +201,11 @@ def started_by(command: Command) -> Iterator[Found]:
                 if " " in inner[0]
                 else replace(command, words=inner)
             )
+
+
+def _end_of_options(words: tuple[str, ...]) -> int:
+    """The place of an interpreter's script, code or module."""
+    return next(iter(operands(words, "-o -W -X -r --require --import")[1:]), len(words))
 
 
 def operands(words: tuple[str, ...], options: str) -> list[int]:

@@ -17,7 +17,9 @@ COMPUTED = "$_"
 """Stands in a command for what only a run would tell."""
 
 _USUAL_NAME = {name: group[0] for group in read_groups("programs_present") for name in group}
-_PROGRAM = re.compile(r"(?:(?:~|\$\{?HOME\}?)?/[\w./-]+/|\S*(?:venv/bin|/\.bin)/)?(\d?[a-zA-Z][\w.+-]*+)")
+_PROGRAM = re.compile(
+    r"(?:(?:~|\$\{?HOME\}?)?/[\w./-]+/|\S*(?:venv/bin|/\.bin)/|\$\{?\w+\}?/(?:bin/)?)?(\d?[a-zA-Z][\w.+-]*+)"
+)
 _FILE_NAME = re.compile(r"\.(?!exe\Z)[a-z]*\Z")
 
 FactKind = Literal[

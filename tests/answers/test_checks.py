@@ -131,3 +131,27 @@ def test_strangers_skill_is_no_news_for_a_weak_gap(fork):
 
     fork.write({TRUST: "nobody\n"})
     assert fork.night()["said"] == []
+
+
+@pytest.mark.parametrize("words", ["There is no author allowlist.", "Authors are allowed to opt out."])
+def test_words_about_authors_are_no_list_of_them(fork, words):
+    fork.own("pr-lander", "Land green pull requests.", f"{ANYONES} {words}")
+    assert fork.night("--var", "land pull requests")["said"] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "is_answered"), [("Neynar failed: API key is no longer valid.", False), ("Neynar failed with 503.", True)]
+)
+def test_bad_key_in_any_words_is_not_answered_by_another_skill(fork, line, is_answered):
+    fork.own(
+        "casts",
+        "Digest of Farcaster casts from Neynar.",
+        'Run `curl -H "key: $NEYNAR_API_KEY" https://api.neynar.com/feed`.',
+        entry=ON,
+    )
+    fork.publish(
+        skill("neynar", "Neynar API guide for Farcaster. Use when asked about Neynar.", "Explain the endpoints.")
+    )
+    fork.write({WORKFLOW: "env:\n  NEYNAR_API_KEY: ${{ secrets.NEYNAR_API_KEY }}\n"})
+    fork.log("casts", line)
+    assert (("install", "neynar") in fork.night()["said"]) == is_answered

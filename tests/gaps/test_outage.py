@@ -62,3 +62,26 @@ def test_later_log_of_the_agent_shows_that_the_file_is_stale_but_ours_does_not(a
 
     assert agent.log(19, "Mode: NO_GAP", heading="### search-skill").report().agent_down
     assert agent.log(19, "All is well", heading="### heartbeat").report().agent_down is None
+
+
+@pytest.mark.parametrize("error", ["Reddit OAuth token expired", "Stripe billing API returned 500"])
+def test_another_services_login_or_bill_is_not_the_agents(agent, error):
+    own = failing(20, "2026-02-25T08:00:00Z", error=error)
+    assert fleet(agent, reddit=own, weekly=working("2026-03-16T08:00:00Z")).report().agent_down is None
+
+
+def test_agent_that_gave_up_within_a_day_is_still_down(agent):
+    assert fleet(agent, heartbeat=failing(5, failed="2026-03-16T07:00:00Z")).report().agent_down
+
+
+def test_failures_from_long_before_do_not_count_among_the_outages(agent):
+    assert (
+        fleet(agent, heartbeat=failing(4), reddit=failing(90, "2026-01-01T08:00:00Z")).report().agent_down.failed_runs
+        == 5
+    )
+
+
+@pytest.mark.parametrize(("failed", "queries"), [("2026-03-11T08:00:00Z", []), ("2026-03-19T23:00:00Z", ["reddit"])])
+def test_weekly_skill_that_failed_during_an_outage_that_is_over_is_no_gap(agent, failed, queries):
+    weekly = failing(3, "2026-03-01T08:00:00Z", failed)
+    assert fleet(agent, reddit=weekly, heartbeat=working(), notes=working(), news=working()).queries() == queries

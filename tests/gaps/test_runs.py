@@ -241,3 +241,20 @@ def test_weak_gap_with_a_known_subject_comes_before_an_issue_in_its_own_words(ag
         "The paid edition is waiting for Substack"
     )
     assert agent.weak() == ["substack", "tide chart"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Could not push the image to Docker Hub: 403, permission denied.",
+        "Could not open a PR: 403, secondary rate limit exceeded.",
+        "Did not push, as our policy is to wait for review.",
+    ],
+)
+def test_write_that_github_did_not_refuse_for_its_rights_asks_for_no_token(agent, line):
+    assert "no-pull-request" not in [gap.symptom for gap in agent.runs("shipper", line).report().gaps]
+
+
+def test_standing_request_for_any_right_of_a_token_is_a_need(agent):
+    report = agent.runs("shipper", "The token needs the `actions: write` permission to start jobs again.").report()
+    assert [gap.symptom for gap in report.gaps] == ["access"]

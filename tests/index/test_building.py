@@ -3,6 +3,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -151,3 +152,14 @@ def test_a_source_that_hangs_or_is_huge_costs_only_itself(indexed, monkeypatch):
 
     assert [held.name for held in contents.sources] == ["sea/kit"]
     assert "did not finish" in contents.problems["land/kit"] and "limit of 20 files" in contents.problems["big/kit"]
+
+
+def test_a_source_that_is_still_unread_is_named_by_every_search(indexed):
+    indexed.intercept("/sea/kit.git", refusal(503, "Down"))
+    assert ["sea/kit" in indexed.skillgap("find", "tide tables").err for _ in range(2)] == [True, True]
+
+
+def test_a_damaged_date_is_repaired_like_any_damage(indexed):
+    file = Path(indexed.skillgap("index", "--json").json["file"])
+    file.write_bytes(file.read_bytes().replace(str(TODAY).encode(), b"2026-0\0-10"))
+    assert indexed.answers() == FOUND

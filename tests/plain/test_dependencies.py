@@ -21,6 +21,7 @@ from skillgap.model.skills import Origin, Skill
 from skillgap.sources.catalog import Catalog
 from support.cli import write_files
 from support.repos import DOWNLOAD_TO_SHELL, skill
+from support.server import Response
 from support.world import TODAY
 
 FILES = {
@@ -115,6 +116,9 @@ def test_a_maker_among_the_sources_of_the_index_gets_one_suggestion_and_one_that
         ledger, problems = with_suggestions(Ledger(), Plain(root), (), TODAY, listed)
         assert not any("loom" in request.path for request in world.requests)
         assert with_suggestions(ledger, Plain(root), (), TODAY + timedelta(1), listed) == (ledger, [])
+
+        world.intercept("/kiln/skills.git", Response(403))
+        assert with_suggestions(Ledger(), Plain(root), (), TODAY, listed)[0].dependencies == {}
 
     assert [(row.source, row.skill) for row in ledger.suggestions.values()] == [("kiln/skills", "kiln")]
     assert ["kiln/gone" in problem for problem in problems] == [True]

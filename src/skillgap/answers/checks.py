@@ -7,6 +7,7 @@ from skillgap.answers.repository import Repository
 from skillgap.errors import ServiceError
 from skillgap.formats.markdown import parse_outline
 from skillgap.formats.plaintext import decode
+from skillgap.gaps.wording.signs import says
 from skillgap.judge.fit.words import content_words
 from skillgap.judge.needs.credentials import sensitive_credentials
 from skillgap.judge.needs.grants import hosts_named
@@ -17,12 +18,14 @@ from skillgap.model.skills import Runtime, Skill, SkillFile
 from skillgap.skill.facts import read_facts
 from skillgap.skill.hosts import registered_domain
 from skillgap.skill.secrets import JOB_TOKEN_NAMES, service_words
+from skillgap.vocabulary.cue import Cue
 
 _WATCHED = "memory/watched-repos.md"
 _MOST_LINES_CHANGED = 500
 _MOST_PULLS_READ = 5
+_LEAD = 50
 _MERGES_PULLS = re.compile(r"(?i)\bmerg(?:e|es|ing) (?:\w+ ){0,3}(?:PRs?|pull requests?)\b|\bauto-?merg")
-_ALLOWED_AUTHORS = re.compile(r"(?i)(?=.*\bauthor)(?=.*(?:allow|white-?list|trusted)).*")
+_ALLOWED_AUTHORS = Cue(r"(?:allow|white)[ -]?list\w*|(?:allowed|trusted)[ _](?:\w+ )?authors?")
 
 
 def why_no_help(
@@ -72,12 +75,17 @@ def _merges(skill: Skill, files: Sequence[SkillFile]) -> bool:
     """Whether that is its job. A guide to `gh` shows the command too."""
     if _MERGES_PULLS.search(f"{skill.name} {skill.description}"):
         return True
-    return "merg" in skill.name and any(c.words[:3] == ("gh", "pr", "merge") for c in read_facts(files).commands)
+    is_about_pulls = "merg" in skill.name or re.search(r"(?i)\bPRs\b|pull requests", skill.description[:_LEAD])
+    return bool(is_about_pulls) and any(c.words[:3] == ("gh", "pr", "merge") for c in read_facts(files).commands)
+
+
+def _lists_authors(line: str) -> bool:
+    return "author" in line.lower() and says(_ALLOWED_AUTHORS, line)
 
 
 def _why_not_merge(gap: Gap, repository: Repository, skill: Skill, text: str) -> str | None:
     """An agent merges with nobody watching. Unless a person asks, it must also suit the pull requests that wait."""
-    rules = "\n".join(line for line in text.split("\n") if _ALLOWED_AUTHORS.match(line))
+    rules = "\n".join(line for line in text.split("\n") if _lists_authors(line))
     if not rules:
         return "it has no list of allowed authors, so it would merge a stranger's pull request"
     if gap.is_asked:

@@ -137,10 +137,17 @@ class Finder:
             candidates=candidates,
             answers=in_order([*search.answers, *published]),
             catalogs=found.statuses(gap.query, [c.skill for c in candidates if c.fit.score >= LOWEST_USEFUL_FIT]),
-            partial=bool(found.failed),
+            partial=bool(found.failed) or self._index_lacks_much(gap),
             awaits_directories=asks_directories and gap.query not in found.directories,
             outage=found.outage,
         )
+
+    def _index_lacks_much(self, gap: Gap) -> bool:
+        """One stranger's source that is always slow must not keep every gap from resting."""
+        if not (index := self._found.index) or not gap.takes_another_skill:
+            return False
+        trust = self._repository.operator.trust
+        return any(name in trust for name in index.unread) or len(index.unread) > len(index.sizes) / 10
 
     @property
     def _upstream(self) -> Source | None:

@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect
-from datetime import date, timedelta
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from skillgap.errors import InputError
@@ -35,10 +37,11 @@ def outage_in(snapshot: Snapshot) -> Outage | None:
         for record in records
         if record.is_failing and record.last_failure and (worked is None or record.last_failure > worked)
     }
-    if (failed_runs := sum(max(1, record.streak) for record in failures)) < _FEWEST_IN_AN_OUTAGE:
+    if sum(max(1, record.streak) for record in failures) < _FEWEST_IN_AN_OUTAGE:
         return None
     newest = max(failures, key=failures.__getitem__)
-    if (worked and failures[newest] - worked <= timedelta(days=1)) or _is_stale(failures[newest].date(), snapshot):
+    is_young = worked and failures[newest] - worked <= timedelta(days=1) and (snapshot.today - worked.date()).days < 3
+    if is_young or _is_stale(failures[newest].date(), snapshot):
         return None
     cause, failing = cause_of(newest.error), {record.name for record in failures}
     started = _started(snapshot)
@@ -46,9 +49,28 @@ def outage_in(snapshot: Snapshot) -> Outage | None:
         return None
     # Between two runs of a weekly skill that works, a daily one may well fail by itself.
     others_work = any(r.last_success and not r.is_failing and r.name in started for r in records)
-    if others_work and cause == "unknown" and len(failing) == 1 and "heartbeat" not in failing:
+    if others_work and "heartbeat" not in failing and _are_their_own(list(failures), worked, snapshot):
         return None
+    # Of a skill that was failing long before, only the last run is known to belong to the outage.
+    failed_runs = sum(1 if _failed_long_before(worked, record) else max(1, record.streak) for record in failures)
     return Outage((worked or min(failures.values())).date(), failed_runs, cause, has_worked=worked is not None)
+
+
+def _are_their_own(failing: list[RunRecord], worked: datetime | None, snapshot: Snapshot) -> bool:
+    """No error is the agent's, and there is one such skill, or all of them failed long before the last success."""
+    # Imported here, as most nights do without it.
+    from skillgap.gaps.namer import Namer
+
+    namer = Namer(snapshot)
+    # "Reddit OAuth token expired" is about Reddit.
+    causes = ((cause_of(record.error), record.error) for record in failing)
+    if any(cause == "model" or (cause != "unknown" and not namer.mentions(error)) for cause, error in causes):
+        return False
+    return len(failing) == 1 or all(_failed_long_before(worked, record) for record in failing)
+
+
+def _failed_long_before(worked: datetime | None, record: RunRecord) -> bool:
+    return bool(worked and record.last_success and (worked - record.last_success).days > LOG_DAYS)
 
 
 def _started(snapshot: Snapshot) -> set[str]:
@@ -71,6 +93,18 @@ def cause_of(error: str) -> OutageCause:
     return next((cause for cause, words in _AGENTS_OWN_ERRORS.items() if re.search(words, error.lower())), "unknown")
 
 
+def _ends_of_outages(records: Sequence[RunRecord]) -> dict[OutageCause, datetime]:
+    """By cause: until when it stopped the heartbeat, or several skills, that have since recovered."""
+    recovered = [(r.last_failure, r.name, cause_of(r.error)) for r in records if r.last_failure and not r.is_failing]
+    ends: dict[OutageCause, datetime] = {}
+    seen = Counter[OutageCause]()
+    for failed_at, name, cause in sorted(recovered, reverse=True):
+        seen[cause] += 1
+        if cause != "unknown" and (name == "heartbeat" or seen[cause] > 1):
+            ends.setdefault(cause, failed_at)
+    return ends
+
+
 class Fleet:
     """All run records, with their times sorted once so that judging every skill stays quick."""
 
@@ -80,6 +114,7 @@ class Fleet:
         most_fail = len(failing) > 1 and len(failing) >= _MOST_OF_THE_FLEET * len(snapshot.skills_that_ran)
         self._is_down = most_fail or outage_in(snapshot) is not None
         self._heartbeat = next((record.last_failure for record in failing if record.name == "heartbeat"), None)
+        self._ends = _ends_of_outages(records)
         self._failures = sorted(record.last_failure for record in records if record.last_failure)
         self._successes = sorted(r.last_success for r in records if r.last_success and not r.is_failing)
 
@@ -88,6 +123,9 @@ class Fleet:
         if self._is_down or (failed_at := record.last_failure) is None:
             return self._is_down
         if self._heartbeat and abs(self._heartbeat - failed_at) <= _SAME_TIME:
+            return True
+        # Only the last failure is on record, so the others' lie at the outage's end, days after a weekly skill's.
+        if (ended := self._ends.get(cause_of(record.error))) and failed_at <= ended:
             return True
         failed = bisect(self._failures, failed_at + _SAME_TIME) - bisect(self._failures, failed_at - _SAME_TIME)
         # An hour is allowed for the round of runs in which this skill last worked.

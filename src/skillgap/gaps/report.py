@@ -24,6 +24,7 @@ _A_BAD_KEY = Cue(
     r"(?:key|token|credentials) (?:\w+ ){0,2}(?:invalid|expired|revoked|rejected|missing|unset|not set)",
     r"401|unauthori[sz]ed|(?:grant|requested|waiting for) access",
 )
+_OF_A_KEY = Cue(r"\w*keys?|credentials?|auth(?:entication|ori[sz]ation)?|(?:invalid|bad|expired|access|bearer) token")
 
 
 def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
@@ -104,4 +105,14 @@ def _with_its_key(gap: Gap, snapshot: Snapshot, namer: Namer) -> Gap:
         return replace(gap, secret=None, summary=summary)
     said = " ".join([gap.summary, *(gap.quotes[-1:] if gap.source != "logs" else ())])
     blames_a_key = gap.secret or gap.query in map(namer.name_secret, secrets_named_in(said)) or says(_A_BAD_KEY, said)
+    blames_a_key = blames_a_key or _speaks_of_its_key(gap, snapshot, namer)
     return replace(gap, symptom="secret") if blames_a_key and gap.symptom in ("source", "failing", "issue") else gap
+
+
+def _speaks_of_its_key(gap: Gap, snapshot: Snapshot, namer: Namer) -> bool:
+    """The troubled skill reads a key for that very service, and its last run speaks of a key, in whatever words."""
+    if not gap.skill or gap.query not in map(namer.name_secret, snapshot.keys_of(gap.skill)):
+        return False
+    last_run = [block for block in snapshot.log_blocks if block.skill == gap.skill][-1:]
+    texts = (*gap.quotes[:1], *(entry.text for block in last_run for entry in block.entries))
+    return any(says(_OF_A_KEY, text) for text in texts)

@@ -62,6 +62,8 @@ class Index:
         self.warnings: list[str] = []
         self.failure: str | None = None
         """Why it has nothing to search."""
+        self.unread: set[str] = set()
+        """Sources of which it has nothing, for a cause that may pass."""
         self._today, self._progress, self._shard = today, progress or (lambda _done, _of: None), shard
         self._settings = settings
         named = settings.index_add if self.publisher else wanted_sources(settings)
@@ -187,6 +189,11 @@ class Index:
     def _note(self, contents: Contents) -> None:
         self._sizes = {held.name: held.skills for held in contents.sources}
         self.failure = None if contents.sources else _in_brief(contents.problems)
+        known = self.store.sources()
+        lasting = {held.name for held in known.values() if held.lasting}
+        passing = {name: problem for name, problem in contents.problems.items() if name not in lasting}
+        self.unread = passing.keys() - self._sizes.keys()
+        self.warnings = self.warnings or list(filter(None, [_in_brief(passing)]))
         if self.failure:
             self.warnings = []
         elif (contents.days_old or 0) >= FRESH_DAYS:

@@ -95,7 +95,13 @@ class Store:
 
     def sources(self) -> dict[str, Held]:
         """By the name in lower case."""
-        return {row[0].lower(): Held(*row) for row in self._rows("SELECT * FROM sources ORDER BY name")}
+        sources = [Held(*row) for row in self._rows("SELECT * FROM sources ORDER BY name")]
+        try:
+            for day in (day for held in sources for day in (held.checked, held.tried, held.updated)):
+                _day(day)
+        except (TypeError, ValueError) as error:
+            raise self._damaged(error) from error
+        return {held.name.lower(): held for held in sources}
 
     def save(self, held: Held, rows: Iterable[Row] | None = None) -> None:
         """Without `rows`, the source keeps those that it has."""

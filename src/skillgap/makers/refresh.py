@@ -1,6 +1,7 @@
 """Keeps the ledger's suggestions current. Catalogs are read when the dependencies change, and once a week."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -45,7 +46,8 @@ def with_suggestions(
         problems += [f"could not look for skills for the dependencies: {failure}" for failure in failures.values()]
         # A failure takes no suggestion away. The next night looks again, but not for a listed source that is gone.
         ours = ours | found if problems else found
-        is_outage = bool(failures.keys() - others.keys()) or len(failures) == len(makers) > 1
+        gone = {name for name in others if re.search(r"not found|could not read Username", failures.get(name, ""))}
+        is_outage = bool(failures.keys() - gone) or len(failures) == len(makers) > 1
         ledger = ledger if is_outage else replace(ledger, dependencies={fingerprint: today})
     present = layout.switched_on()
     rows = {_KEY + name: row for name, row in ours.items() if name not in present}

@@ -8,6 +8,7 @@ from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports, sentences_of
 from skillgap.gaps.wording.trouble import ANOTHER_PROJECTS_WORK, SETTLED
 from skillgap.model.gaps import Symptom
+from skillgap.vocabulary import read_words
 from skillgap.vocabulary.cue import Cue, Hints
 
 MERGING = "merge pull requests"
@@ -35,6 +36,10 @@ _BY_GITHUB = Cue(
     r"40[13]|permi\w+|policy|forbid\w*|not accessible|settings?|(?:push|write) (?:access|rights)",
     r"token (?:lacks|can't|cannot|may not|has no)|(?:no|needs?|without) (?:an? )?PAT",
 )
+_FOR_ANOTHER_REASON = Cue(r"rate.?limit\w*|branch protection|protected branch|\d+ ?MB")
+_BY_CHOICE = Cue(r"(?:did|do|does|will) not (?:push|fork|open|create)")
+_A_REFUSAL = Cue(r"40[13]|permi\w+|forbid\w*|denied|access\w*|token|PAT")
+_ELSEWHERE = Cue(r"(?:to|on|at) (?:the )?(?:[\w.-]+ )?registry|(?:to|on|at) (?:the )?(?P<name>[a-z]+)(?![\w/-])")
 _CANNOT = r"(?:not|can't|cannot|couldn't|unable to|failed to)"
 _IS_REFUSED = r"(?:blocked|failed|fails|denied|refused|rejected|forbidden|disabled|not permitted)"
 _OPENED = Cue(
@@ -44,6 +49,7 @@ _OPENED = Cue(
 _SCOPE = Cue(
     r"(workflows?|repo|gist|project|(?:admin|read|write):[a-z_]{1,20})(?:['\"]?[ -](?:scoped?|permission)|: ?write)"
 )
+_RIGHT = Cue(r"(actions|checks|deployments|discussions|issues|packages|pages|statuses): ?write")
 _GRANTED = Cue(r"(?:has|have|got) (?:the )?\S+[ -]scope|granted|=ok")
 
 
@@ -93,15 +99,26 @@ def lack_of_rights(text: str) -> Lack | None:
     if lack is None or SETTLED.search(whole[whole.index(lack.sentence) :]):
         return None
     secret = _token_lacking(whole)
+    if lack.symptom == "no-pull-request" and not secret and _no_token_helps(lack.sentence):
+        return None
     # A push is also rejected when the branch has moved.
     is_for_rights = lack.symptom == "access" or secret or _BY_GITHUB.search(whole)
     return lack._replace(secret=secret) if is_for_rights else None
 
 
+def _no_token_helps(sentence: str) -> bool:
+    """The write went to another service, was refused for something else than rights, or was never tried."""
+    others = read_words("services") - {"github"}
+    if any(not place["name"] or place["name"].lower() in others for place in _ELSEWHERE.finditer(sentence)):
+        return True
+    return says(_FOR_ANOTHER_REASON, sentence) or bool(_BY_CHOICE.search(sentence) and not _A_REFUSAL.search(sentence))
+
+
 def _lacks_in(parts: Sequence[str]) -> Iterator[Lack]:
     """A missing scope comes first, as it also gets a push refused."""
     for sentence in parts:
-        scope = _SCOPE.search(sentence) if re.search(r"(?i)token|\bPAT\b|GH_|workflows", sentence) else None
+        is_of_a_token = re.search(r"(?i)token|\bPAT\b|GH_|workflows", sentence)
+        scope = (_SCOPE.search(sentence) or _RIGHT.search(sentence)) if is_of_a_token else None
         if scope and not _GRANTED.search(sentence):
             name = re.sub(r"^workflow$", "workflows", scope[1].lower()).replace(":", " ")
             yield Lack(f"github {name} scope", "access", f"asked for a token with the {name} scope", sentence)

@@ -190,3 +190,13 @@ def test_fetches_do_not_grow_with_records_that_name_no_path_or_commit(world, tmp
         return sum("info/refs" in request.path for request in world.requests[before:])
 
     assert fetches("a") >= fetches("bcde")
+
+
+@pytest.mark.parametrize("tags", [("v1.0.0-beta.1", "v1.0.0"), ("2026-01-05", "2026-11-05"), ("v1.0.0+b5", "v1.1.0")])
+def test_other_kinds_of_tag_are_followed_too(tmp_path, tags):
+    pair = Pair(tmp_path, "file://{}")
+    for tag in tags:
+        git(pair.source, "tag", tag, commit(pair.source, version(s1=f"As of {tag}.")))
+    pair.add("--branch", tags[0])
+
+    assert f"As of {tags[1]}." in pair.updated()

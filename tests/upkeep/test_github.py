@@ -36,6 +36,7 @@ def test_only_a_person_declines(api):
         (False, [("closed", "dana", {})]),
         (True, [("closed", BOT, {})]),
         (False, [("labeled", BOT, stale), ("closed", "dana", {})]),
+        (False, [("labeled", BOT, stale), ("unlabeled", "dana", stale), ("closed", "dana", {})]),
         (True, [("labeled", "janitor", stale), ("closed", "janitor", {})]),
         (False, [("closed", BOT, {}), ("reopened", "dana", {}), ("closed", "dana", {})]),
         (True, [("base_ref_deleted", "dana", {}), ("closed", "dana", {})]),
@@ -161,3 +162,25 @@ def test_second_dashboard_of_a_race_is_closed(world):
     assert [issue["state"] for issue in world.issues] == ["open", "closed"]
     assert "Nothing is missing" in world.issues[0]["body"]
     assert json.loads(world.file(LEDGER))["dashboards"][AGENT]["number"] == world.issues[0]["number"]
+
+
+def test_version_that_its_source_reverts_is_withdrawn_while_the_older_one_waits(world):
+    lock_skills(world, "tides")
+    world.publish(KIT, version(s9="Two."))
+    world.publish(KIT, version(s9="Two, and bad."))
+    assert [states(world, day=day)["tides"] for day in (0, 3)] == ["waiting", "proposed"]
+
+    world.publish(KIT, version(s9="Two."))
+
+    assert (states(world, day=4)["tides"], world.pulls[0]["state"]) == ("waiting", "closed")
+
+
+def test_source_that_goes_back_to_a_declined_version_leaves_nothing_on_offer(proposed):
+    proposed.close()
+    upkeep(proposed, day=1)
+    proposed.publish(KIT, version(s9="Two, and bad."))
+    upkeep(proposed, day=2)
+
+    proposed.publish(KIT, version(s9="Two."))
+
+    assert (states(proposed, day=3)["tides"], proposed.pulls[1]["state"]) == ("declined", "closed")

@@ -15,7 +15,9 @@ from skillgap.sources.listing import list_skills
 from skillgap.sources.source import Source, read_source
 from skillgap.sources.tree import Tree
 
-_RELEASE = re.compile(r"(|.*[-_/@])(v?)(\d{1,9}(?:\.\d{1,9}){0,3})")
+_RELEASE = re.compile(r"(|.*[-_/@])(v?)(\d{1,9}(?:\.\d{1,9}){0,3})(?:\+[\w.-]+)?")
+_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)\Z")
+_PRE_RELEASE = re.compile(r"(?<=\d)[-.]?(?:alpha|beta|rc|pre|preview|next|dev|canary)[\d.-]*\Z")
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
@@ -46,15 +48,17 @@ def branch_today(entry: LockEntry, branch: str, tree: GitTree) -> str:
         default = tree.default_branch()
         # Beside a default such as `develop`, a person may well have asked for `main`.
         return default if default and (entry.default_branch or default in _USUAL_DEFAULTS) else branch
-    if not (own := _release(branch)) or branch not in (tags := tree.tags()):
+    if not (own := _release(_PRE_RELEASE.sub("", branch))) or branch not in (tags := tree.tags()):
         return branch
     releases = {tag: release[1] for tag in tags if (release := _release(tag)) and release[0] == own[0]}
-    return max([branch, *releases], key=releases.__getitem__)
+    # A release comes after its own pre-releases.
+    later = [tag for tag, number in releases.items() if number > own[1] or (number == own[1] and not _release(branch))]
+    return max(later, key=releases.__getitem__, default=branch)
 
 
 def _release(tag: str) -> tuple[tuple[str, bool], list[int]] | None:
     """A tag's series and number. `v1` and `v1.2` are not of one series, and `v2.0.0-rc.1` is of none."""
-    match = _RELEASE.fullmatch(tag)
+    match = _RELEASE.fullmatch(_DATE.sub(r"\1.\2.\3", tag))
     return match and ((match[1], "." in match[3]), [int(part) for part in match[3].split(".")])
 
 

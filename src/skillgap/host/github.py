@@ -207,7 +207,8 @@ class PullRequests:
             events = events[kinds.index("reopened") + 1 :]
         closer = next((event.get("actor") or {} for event in events if event.get("event") == "closed"), {})
         # A stale bot that has a person's token gives itself away by its label.
-        labels = (str(event.get("label")).lower() for event in events if event.get("actor") == closer)
+        own = (event for event in events if event.get("event") == "labeled" and event.get("actor") == closer)
+        labels = (str(event.get("label")).lower() for event in own)
         return closer.get("type") == "Bot" or "base_ref_deleted" in kinds or any("stale" in each for each in labels)
 
     def _patch(self, number: int, **fields: str) -> None:

@@ -9,7 +9,7 @@ from typing import cast
 
 from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
-from skillgap.changes.locked import Locked, lock_warnings, read_locked, view_of_files
+from skillgap.changes.locked import Locked, Version, lock_warnings, read_locked, view_of_files
 from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance
 from skillgap.changes.updating.attempt import Attempt, attempt_update
@@ -86,8 +86,7 @@ def _standing(locked: Locked, upstream: Upstream, rules: Rules, offer: Offer | N
     try:
         if origin.unreachable:
             raise ServiceError(f"GitHub could not say who owns {new.source} now: {origin.unreachable}")
-        offered = offer and offer.commit
-        taken_back = bool(offered and offered != new.tree.commit and not upstream.history.holds(offered))
+        taken_back = bool(offer and _is_taken_back(offer, new, upstream))
         return _with_news(replace(standing, version=new.id, taken_back=taken_back), attempt, locked, rules)
     # Whatever one stranger's repository provokes, the other skills are still seen to.
     except Exception as error:
@@ -95,6 +94,20 @@ def _standing(locked: Locked, upstream: Upstream, rules: Rules, offer: Offer | N
         reason = as_reason(explain(error))
         unchecked = reason if isinstance(error, ServiceError) else ""
         return replace(standing, verdict="unknown", reason=reason, details=(), unchecked=unchecked)
+
+
+def _is_taken_back(offer: Offer, new: Version, upstream: Upstream) -> bool:
+    """By a forced push, or by a revert: the newest files are those of a version before the one on offer."""
+    if not offer.commit or offer.commit == new.tree.commit:
+        return False
+    history = upstream.history
+    if not history.holds(offer.commit):
+        return True
+    if offer.version == new.id:
+        return False
+    versions = history.folders(new.path)
+    _, newest = next(versions, (None, None))
+    return any(files == newest and history.leads_to(each.commit, offer.commit) for each, files in versions)
 
 
 def _with_news(standing: Standing, attempt: Attempt, locked: Locked, rules: Rules) -> Standing:

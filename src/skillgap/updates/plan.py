@@ -44,7 +44,7 @@ def plan_upkeep(seen: Observation) -> Plan:
         if decision := _decision(ledger.decisions.get(name), earlier):
             decisions[name] = decision
         row = _with_clocks(ledger.updates.get(name) or KnownUpdate("current", seen.today), standing, seen)
-        if earlier.is_open and _is_obsolete(seen, standing, row, earlier):
+        if earlier.is_open and _is_obsolete(seen, standing, row, earlier, decision):
             earlier = _Earlier(earlier.branch)
         if earlier.is_open:
             staying[earlier.branch] |= {name: earlier.offer} if earlier.offer else {}
@@ -143,7 +143,9 @@ def _branch_for(seen: Observation, standing: Standing) -> str:
     return group if may_join else branch_of("update", standing.name)
 
 
-def _is_obsolete(seen: Observation, standing: Standing, row: KnownUpdate, earlier: _Earlier) -> bool:
+def _is_obsolete(
+    seen: Observation, standing: Standing, row: KnownUpdate, earlier: _Earlier, decision: Decision | None
+) -> bool:
     """Whether the skill leaves its open pull request. An older version outlives a bad newer one."""
     is_grouped, is_offered = skill_on(earlier.branch) != standing.name, standing.version == earlier.offered
     if not earlier.is_ours:
@@ -156,7 +158,8 @@ def _is_obsolete(seen: Observation, standing: Standing, row: KnownUpdate, earlie
         return is_offered or standing.taken_back
     if is_grouped and _branch_for(seen, standing) != earlier.branch:
         return True
-    return standing.taken_back and bool(row.due) and not is_offered
+    is_declined = decision is not None and decision.version == standing.version
+    return standing.taken_back and (bool(row.due) or is_declined) and not is_offered
 
 
 def _decide(

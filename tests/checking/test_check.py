@@ -301,3 +301,29 @@ def test_any_skill_file_that_comes_is_seen(tmp_path_factory, paths):
 
     expected = {name.removesuffix("SKILL.md").rstrip("/") for name in files if name.split("/")[-1] == "SKILL.md"}
     assert set(Diff(repository, base, head).skills) == expected
+
+
+def test_a_link_that_shows_a_skill_to_an_agent_brings_all_that_it_can_do(project):
+    commit(project, deploy(SEND, "drafts/ship"))
+    git(project, "checkout", "-q", "-b", "work")
+    (project / ".claude/skills").mkdir(parents=True, exist_ok=True)
+    (project / ".claude/skills/ship").symlink_to("../../drafts/ship")
+    commit(project)
+
+    assert "api.shipit.io" in [ability["name"] for ability in check(project, "--json").json["abilities"]]
+
+
+def test_a_skill_that_comes_as_a_submodule_is_called_unread(project):
+    git(project, "checkout", "-q", "-b", "work")
+    git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},.claude/skills/ship")
+    git(project, "commit", "-q", "-m", "Add a submodule")
+
+    assert ".claude/skills/ship was not read" in check(project).out
+
+
+def test_a_large_file_that_the_skill_never_uses_fails_no_branch(project):
+    branch(project, deploy(SEND) | {f"{HOME}/demo.gif": bytes(11 << 20)})
+
+    result = check(project)
+
+    assert result.code == 0 and "demo.gif was not read" in result.out and "api.shipit.io" in result.out

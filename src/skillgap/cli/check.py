@@ -35,7 +35,7 @@ def command(
         _fetch(git, base, head)
     diff = Diff(git, commit_named(git, base), commit_named(git, head))
     report = BranchReport(rules=diff.rule_lines)
-    if diff.skills or diff.locks:
+    if diff.skills or diff.locks or diff.unread:
         from skillgap.changes.checking.skills import check_branch
 
         report = check_branch(diff)

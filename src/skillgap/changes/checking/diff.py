@@ -11,6 +11,7 @@ from skillgap.host.git import Git
 # Many a page is called skill.md, so another spelling counts only where skills are kept.
 _MAIN_FILE = re.compile(r"(?:.*/)?SKILL\.md|(?:.*/)?skills/.+/(?i:skill\.md)", re.DOTALL)
 _MAIN_FILE_OR_LINK = re.compile(rb"\0(?:120000 [^\t]+\t([^\0]+)|[^\t]+\t([^\0]*+(?<=(?i:skill\.md))))")
+_AGENTS_LOOK = re.compile(r"(?:.*/)?skills(?:/[^/]+)?")
 _LOCK = re.compile(r"(?:.*/)?(?:skills\.lock|skills-lock\.json|\.github/skillgap\.lock)")
 _RULES = re.compile(r"\.github/skillgap\.ya?ml|(?:\.github|skills/security)/trusted-sources\.txt")
 
@@ -23,8 +24,11 @@ class Diff:
         if start is None:
             raise InputError("the base and the branch share no history here. Fetch more of it (fetch-depth: 0).")
         self.git, self.base, self.start, self.head = git, base, start, head
-        listing = git.output("diff-tree", "-r", "-z", "--name-only", "--no-renames", start, head)
-        self.paths = [os.fsdecode(path) for path in listing.split(b"\0")[:-1]]
+        listing = git.output("diff-tree", "-r", "-z", "--no-renames", start, head).split(b"\0")
+        self._modes = {
+            os.fsdecode(path): row.split()[1] for row, path in zip(listing[::2], listing[1::2], strict=False)
+        }
+        self.paths = list(self._modes)
 
     @cached_property
     def skills(self) -> list[str]:
@@ -35,7 +39,37 @@ class Diff:
         folders = {posixpath.dirname(path) for path in named if is_main_file(path)}
         links = [link for link, _ in found if link and _nearest(link, folders) is not None]
         touched = (_nearest(path, folders) for path in (*self.paths, *self._leading_to_a_change(links)))
-        return sorted({folder for folder in touched if folder is not None})
+        return sorted({folder for folder in touched if folder is not None} | (self._linked & folders))
+
+    @cached_property
+    def pointers(self) -> list[str]:
+        """The links and submodules that come or change."""
+        return [path for path, mode in self._modes.items() if mode in (b"120000", b"160000")]
+
+    @property
+    def submodules(self) -> list[str]:
+        return [path for path in self.pointers if self._modes[path] == b"160000"]
+
+    @cached_property
+    def _linked(self) -> set[str]:
+        """The folders that a new link shows to an agent."""
+        links = [path for path in self.pointers if _AGENTS_LOOK.fullmatch(path)]
+        if not links:
+            return set()
+        from skillgap.sources.git_tree import GitTree
+
+        return set(filter(None, map(GitTree(self.git, self.head).resolve, links)))
+
+    @property
+    def unread(self) -> list[str]:
+        """Each entry in a folder of skills whose content is not in this repository."""
+        from_outside = [path for path in self.pointers if _AGENTS_LOOK.fullmatch(path)]
+        if not from_outside:
+            return []
+        from skillgap.sources.git_tree import GitTree
+
+        tree = GitTree(self.git, self.head)
+        return [path for path in from_outside if path in self.submodules or tree.resolve(path) is None]
 
     def _leading_to_a_change(self, links: list[str]) -> list[str]:
         if not links:

@@ -29,8 +29,9 @@ from skillgap.model.skills import SKILL_FILE
 from skillgap.scan.scanner import scan_files
 from skillgap.skill.facts import read_facts
 from skillgap.skill.loading import load_problems
-from skillgap.sources.bundle import read_files
+from skillgap.sources.bundle import TOO_LARGE, read_bundle, read_files
 from skillgap.sources.git_tree import GitTree
+from skillgap.sources.limits import MAX_FILE_SIZE
 from skillgap.sources.skill_folder import list_skill_folder
 
 _FINDINGS_COMPARED = 1000
@@ -67,7 +68,12 @@ class _Version:
         self._unread = [
             Remark("unread", "file", f"{name} was not read: {why}", name) for name, why in listed.left_out.items()
         ]
-        return read_files(tree, main_file, {n: path for n, path in listed.paths.items() if not n.startswith(inner)})
+        paths = {name: path for name, path in listed.paths.items() if not name.startswith(inner)}
+        if any(size > MAX_FILE_SIZE for size in tree.sizes(set(paths.values())).values()):
+            for unused in (each for each in read_bundle(tree, main_file).left_out if each.reason == TOO_LARGE):
+                paths.pop(unused.path, None)
+                self._unread.append(Remark("unread", "file", f"{unused.path} was not read: {TOO_LARGE}", unused.path))
+        return read_files(tree, main_file, paths)
 
     def remarks(self) -> Iterator[Remark]:
         yield from self._unread
@@ -113,6 +119,13 @@ def check_branch(diff: Diff) -> BranchReport:
     except InputError as error:
         file = next(iter(diff.locks), LOCK_FILE)
         general.append(Remark("lock", "unreadable", f"no lock was checked: {error}", file, fails=_can_lock(before)))
+    for path in diff.unread:
+        general.append(
+            Remark("unread", "file", f"{path} was not read: a submodule, or a link that leads nowhere", path)
+        )
+    for path in set(diff.submodules) - set(diff.unread):
+        for folder in (f for f in diff.skills if path.startswith(f"{f}/") and path in before.tree.entries):
+            of_locks[folder].append(Remark("unread", "file", "its submodule changed, and was not read", path))
     origins = _moves(diff, before, after)
     skills = (_change(before, after, f, origins.get(f), of_locks[f]) for f in sorted({*diff.skills, *of_locks}))
     return BranchReport(tuple(skills), diff.rule_lines, tuple(general))
@@ -142,7 +155,10 @@ def _change(before: _Side, after: _Side, folder: str, origin: str | None, of_loc
     if folder not in after.main_files:
         return SkillChange(name, folder or ".", "removed" if was_there else "changed", remarks=tuple(of_lock))
     old, new = _Version(before, folder if origin is None else origin), _Version(after, folder)
-    gained = new_abilities(old.files, new.files) if new.files else ()
+    # A skill that no agent saw, and that a link now shows to one, brings all that it can do.
+    was, now = before.view.places.at(old.folder), after.view.places.at(folder)
+    is_switched_on = origin is None and was and now and now.routes and not was.routes
+    gained = new_abilities(() if is_switched_on else old.files, new.files) if new.files else ()
     # An ability without a place is a file of the skill, or a line that its frontmatter lacks.
     paths = {file.path for file in new.files}
     abilities = (

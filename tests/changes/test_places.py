@@ -299,3 +299,73 @@ def test_folder_is_called_as_the_name_says_and_load_problems_and_siblings_are_to
     assert (project.root / ".claude/skills/harbour-rules/SKILL.md").exists()
     assert "not valid YAML" in said and "skills/tides is left out" in said
     assert "left out" not in project.run("add", KIT, "trip", "tides").err
+
+
+def untracked_after(project, files):
+    write_files(project.has({}).root / FOLDER, files)
+    return git(project.root, "status", "--short")
+
+
+def test_a_guard_above_the_skills_folder_is_kept_too(project):
+    commit(
+        project.kit, {".gitignore": "dist/\n.env\nskills/tides/session.json\n"} | version(s1="Keep the key in `.env`.")
+    )
+    assert untracked_after(project.added(), {".env": "KEY=1", "session.json": "{}"}) == ""
+
+
+def test_a_guards_exceptions_follow_the_files_that_come_and_go(project):
+    project.added({".gitignore": "*.json\n", "config.json": "{}"})
+    git(project.kit, "mv", "--force", "skills/tides/config.json", "skills/tides/ports.json")
+    commit(project.kit)
+
+    project.run("update")
+
+    assert untracked_after(project, {"config.json": '{"key": "1"}'}) == ""
+    assert "ports.json" in git(project.root, "ls-files")
+
+
+def test_an_ignored_key_stays_though_git_ignores_the_whole_skill(project):
+    write_files(project.has({".gitignore": ".agents/\n.claude/\n.env\n"}).added().root / FOLDER, {".env": "KEY=1"})
+
+    project.run("verify")
+    project.run("remove", "tides")
+
+    assert (project.root / FOLDER / ".env").exists()
+
+
+def test_another_tools_list_in_a_file_of_our_name_is_never_written(project):
+    theirs = '[{"name": "moon", "url": "https://example.com/moon"}]\n'
+
+    project.has({"skills.lock": theirs}).added().run("update")
+
+    assert (project.root / "skills.lock").read_text() == theirs
+
+
+def test_restore_shows_an_added_skill_to_an_agent_that_came_later(project):
+    project.has({".claude/skills/own/SKILL.md": skill_text("own", "Lint.")}).added().has({".codex/config.toml": ""})
+
+    project.run("restore")
+
+    assert (project.root / MAIN).read_text() == TIDES
+
+
+def test_update_names_a_link_that_it_breaks_and_what_it_newly_leaves_out(project):
+    project.added({"run.sh": "echo 1\n"}).has({"bin/tide": Path(f"../{FOLDER}/run.sh")})
+    git(project.kit, "mv", "skills/tides/run.sh", "skills/tides/go.sh")
+    git(project.kit, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},skills/tides/data")
+    git(project.kit, "commit", "-q", "-m", "Rename the script")
+
+    said = project.run("update").err
+
+    assert "the link bin/tide" in said and "data" in said
+
+
+def test_a_formatted_fence_that_no_parser_takes_is_no_edit(project):
+    fence = '```json\n{\n  "state": "ok",      // or "failed"\n}\n```\n'
+    project.added({"notes.md": fence}).has({f"{FOLDER}/notes.md": fence.replace("      //", " //")}).run("verify")
+
+
+def test_declared_skills_of_a_package_or_an_unreadable_record_give_no_all_clear(project):
+    for text in ('[[skills]]\nname = "moon"\nsource = "acme/kit"\n', "[[skills"):
+        said = skillgap("status", "--no-push", cwd=project.has({"web/agents.toml": text}).root).out
+        assert "web/agents.toml" in said and "Nothing is missing" not in said

@@ -26,6 +26,7 @@ def listed(source):
 def test_fixtures_are_left_out_and_skills_about_testing_are_not(tmp_path):
     real = ("skills/evals", "skills/evals/judge", "plugins/evals/skills/a", "testing/b", "plugins/dotnet-test/skills/c")
     fixtures = ("evals/d", "skills/x/evals/mock-skills/e", "scan-fixtures/f", "__mocks__/g", "src/test_skills/h")
+    fixtures += ("integration-tests/i",)
     assert listed(open_source(tmp_path, skills_at(*real, *fixtures), "folder")) == set(real)
 
 
@@ -34,6 +35,9 @@ def test_fixtures_are_left_out_and_skills_about_testing_are_not(tmp_path):
     [
         ('"[DEPRECATED] Tides have moved."', "", "Nothing.", True),
         ("Deprecated. Use seaside.", "", "Nothing.", True),
+        ('"Tide tables. Deprecated: use seaside."', "", "Nothing.", True),
+        ("Tide tables (deprecated, use seaside)", "", "Nothing.", True),
+        ("No longer maintained. Tides are in the seaside plugin.", "", "Nothing.", True),
         ("Tide tables (retired)", "", "Nothing.", True),
         ("Tide tables.", "", "# Tides\n\nThis skill has moved to the seaside plugin.", True),
         ("Tide tables.", "deprecated: true\n", "Read.", True),
@@ -140,3 +144,28 @@ def test_ignore_files_come_apart_from_the_files(tmp_path):
     bundle = read_bundle(open_source(tmp_path, skill("trip", "Plan.") | files, "folder").tree, MAIN)
     assert [(file.path, file.data) for file in bundle.ignore_files] == [("a/.gitignore", b"key\n")]
     assert [each.path for each in (*bundle.files, *bundle.left_out)] == ["SKILL.md", ".gitignore"]
+
+
+@pytest.mark.parametrize(
+    ("record", "folder"),
+    [
+        ({"agents.toml": '[[skills]]\nname = "tides"\nsource = "else/kit"\n'}, ".agents/skills/tides"),
+        ({".github/skillgap.lock": '[{"skill_name": "tides", "source_repo": "else/kit"}]'}, ".agents/skills/sea/tides"),
+    ],
+)
+def test_a_strangers_skill_is_known_by_any_record_and_in_a_group(tmp_path, record, folder):
+    assert listed(open_source(tmp_path, skills_at("skills/own", folder) | record, "folder")) == {"skills/own"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**REQUIRED SUB-SKILL:** Use kit:tides",
+        "Invoke `tides` first.",
+        "Requires the `tides` and `winds` skills.",
+        "Requires the `tides` skill; if it is missing, stop.",
+    ],
+)
+def test_a_sibling_is_named_however_the_order_is_worded(tmp_path, line):
+    source = open_source(tmp_path, skills_at("skills/tides") | skill("trip", "Plan a trip.", LONG + line), "folder")
+    assert [each.skill for each in read_bundle(source.tree, MAIN).left_out] == ["tides"]

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 LARGEST_PARSED = 256 * 1024
 _PAGES = ("md", "markdown", "mdx", "mdc")
+_FREE_FORM = ("json", "jsonc", "json5", "vue", "js", "javascript", "jsx", "ts", "typescript", "tsx")
+_LEXEME = re.compile(r"""//[^\n]*+|"(?:[^"\\\n]|\\.){0,500}+"|'(?:[^'\\\n]|\\.){0,500}+'|`[^`]{0,5000}+`|\w++|\S""")
 _WORD = re.compile(r"[^\W_]+")
 _LIST_NUMBER = re.compile(r"^[ \t>]*\d+[.)](?=\s)", re.MULTILINE)
 
@@ -48,7 +50,16 @@ def _essence(text: str, kind: str) -> object:
             return read(text), sorted(_WORD.findall(_LIST_NUMBER.sub("", text)))
         except (InputError, ValueError, SyntaxError, RecursionError, MemoryError):
             pass
+    if kind in _FREE_FORM:
+        return _lexemes(text)
     return [line.rstrip() for line in text.strip("\n").split("\n")]
+
+
+def _lexemes(text: str) -> list[str]:
+    """Of code in which space means nothing, where no parser takes it: a fragment, JSON with comments, a component."""
+    found = [f'"{each[1:-1]}"' if each[0] == "'" and len(each) > 1 else each for each in _LEXEME.findall(text)]
+    is_idle = (a == ";" or (a == "," and b in ("}", "]", ")")) for a, b in pairwise([*found, ""]))
+    return [each for each, idle in zip(found, is_idle, strict=True) if not idle]
 
 
 def without_formatting(path: str, edited: bytes, original: bytes) -> bytes:

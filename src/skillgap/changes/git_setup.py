@@ -19,20 +19,28 @@ from skillgap.sources.bundle import Bundle
 _PATHS_SHOWN = 5
 
 
-def guards(bundle: Bundle, present: Files = ()) -> Files:
+def guards(bundle: Bundle, present: Files = (), before: Files = ()) -> Files:
     """The source's .gitignore files, which keep a user's key or session out of git. Only those that `present` lacks.
 
     They can hide no file of the skill, and can show nothing that the project ignores. One that is there only grows.
+    `before` is what an update replaces: a file that comes needs its exception, and one that goes must lose it.
     """
     existing, found = {file.path: file for file in present}, []
+    had = {file.path for file in before} or existing.keys()
+    came, went = existing.keys() - had, had - existing.keys()
     for file in bundle.ignore_files:
         patterns = [line for line in map(str.rstrip, decode(file.data).split("\n")) if line and line[0] not in "#!"]
         old = existing.get(file.path, SkillFile(file.path, b""))
         known = set(map(str.rstrip, decode(old.data).split("\n")))
         prefix = file.path.removesuffix(".gitignore")
         own = [f.path.removeprefix(prefix) for f in (*bundle.files, *bundle.ignore_files) if f.path.startswith(prefix)]
-        if new := [pattern for pattern in patterns if pattern not in known]:
-            text = "".join(f"{line}\n" for line in (*new, *_exceptions(patterns, own)))
+        lines = [pattern for pattern in patterns if pattern not in known]
+        if lines or any(_exceptions(patterns, [path for path in own if prefix + path in came])):
+            lines += _exceptions(patterns, own)
+        gone = (f"/{_escaped(path.removeprefix(prefix))}" for path in sorted(went) if path.startswith(prefix))
+        lines += (line for line in gone if f"!{line}" in known)
+        if lines:
+            text = "".join(f"{line}\n" for line in lines)
             found.append(SkillFile(file.path, appended(old.data, text), old.executable))
     return tuple(found)
 
@@ -41,13 +49,17 @@ def _exceptions(patterns: list[str], files: list[str]) -> Iterator[str]:
     """Git never looks into an ignored folder, so one that holds files of the skill is opened, and closed within."""
     bare = [pattern.rstrip("/").replace("**/", "*") for pattern in patterns]
     globs = [each for glob in bare for each in ([glob.lstrip("/")] if "/" in glob else [glob, f"*/{glob}"])]
-    is_hit, closed = re.compile("|".join(map(fnmatch.translate, globs))).match, set()
+    is_hit, closed = re.compile("|".join(map(fnmatch.translate, globs)) or "(?!)").match, set()
     folders = {folder for file in files for folder in folders_above(file)}
     for path in sorted({*files, *folders}):
         if is_hit(path) or posixpath.dirname(path) in closed:
-            escaped = re.sub(r"[*?\[\] ]", r"\\\g<0>", path)
+            escaped = _escaped(path)
             yield from [f"!/{escaped}/", f"/{escaped}/*"] if path in folders else [f"!/{escaped}"]
             closed.add(path)
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"[*?\[\] ]", r"\\\g<0>", path)
 
 
 def write_for_git(root: Path, writes: Writes) -> list[str]:

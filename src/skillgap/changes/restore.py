@@ -10,6 +10,7 @@ from skillgap.changes.edits import Files
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import guards, write_for_git
 from skillgap.changes.locked import Locked, Version, View, read_locked, view_of_files
+from skillgap.changes.locked.own import OwnEntry
 from skillgap.changes.updating.advance import is_only_locked, prepare_advance
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.changes.write import Writes, link_to, node_at, within
@@ -123,7 +124,7 @@ def missing_links(skills: Sequence[Locked]) -> dict[str, str]:
         link: link_target(link, place.folder)
         for locked in skills
         for place in locked.copies
-        for link in locked.view.places.out_of_sight(place).values()
+        for link in locked.view.places.out_of_sight(place, is_for_all=isinstance(locked, OwnEntry)).values()
     }
 
 

@@ -66,6 +66,7 @@ def command(
         # Worked out first, since it reads the sources, and a command that fails has changed nothing.
         shown = [attempt for attempt in attempts if dry_run or not stopped or attempt.state in stops]
         rows = [_row(attempt, dry_run) for attempt in shown]
+        broken = [link for advance in ready for link in advance.broken_links]
         if ready and not dry_run and not stopped:
             finish(repo, settings, write_advances(view.layout, ready, when), "the update")
 
@@ -78,9 +79,13 @@ def command(
         raise _refusal(stopped, others=[advance.locked.name for advance in ready])
     installed = read_installed(view.layout) if ready else Installed()
     for advance in ready:
-        lacks = (each for each in advance.new.bundle.lacks if not (each.skill and each.skill in installed))
+        known = advance.old.bundle.left_out if advance.old else ()
+        news = (each for each in advance.new.bundle.left_out if each.essential or each not in known)
+        lacks = (each for each in news if not (each.skill and each.skill in installed))
         for warning in (*advance.load_problems, *advance.findings, *lacks):
             warn(f"{advance.locked.name}: {warning}")
+    for link in broken:
+        warn(f"the link {link} leads to a file that the new version lacks")
     if not attempts:
         progress("No skill is locked.")
     elif not as_json:

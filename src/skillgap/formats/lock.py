@@ -19,6 +19,8 @@ LOCK_FILE = "skills.lock"
 SPARE_LOCK_FILE = ".github/skillgap.lock"
 """In the same format, for a project in which another tool has taken the usual name."""
 _OTHER_FORMAT = re.compile(r"""(?:\s*+#.*+)*+\s*+(?:\{\s*"(?!skill_name")|\[\[?[A-Za-z_]|[\w"'.-]+ *[=:])""")
+_LIST_OF_OBJECTS = re.compile(r'\s*+\[\s*+\{\s*+"[^"]*+"\s*+:.*\}\s*\]\s*\Z', re.DOTALL)
+_OUR_FIELD = re.compile(r'"(?:skill_name|source_repo|imported_at)"\s*:')
 
 
 class LockEntry(msgspec.Struct, frozen=True):
@@ -50,8 +52,9 @@ def lock_file(read: Callable[[str], bytes | None]) -> str:
 
 
 def is_another_tools(data: bytes | None) -> bool:
-    """Other installers keep a JSON object, TOML or YAML under the same name."""
-    return bool(_OTHER_FORMAT.match(decode(data or b"")))
+    """Other installers keep a JSON object, TOML or YAML under the same name, or a list with none of our fields."""
+    text = decode(data or b"")
+    return bool(_OTHER_FORMAT.match(text) or (_LIST_OF_OBJECTS.match(text) and not _OUR_FIELD.search(text)))
 
 
 def lock_rows(data: bytes | None, label: str = LOCK_FILE) -> list[Any]:

@@ -55,7 +55,7 @@ class Place:
     @property
     def is_sample(self) -> bool:
         """It is a test's file, or part of another project's code."""
-        return _is_sample(self.package if self.routes else posixpath.dirname(self.folder))
+        return is_sample(self.package if self.routes else posixpath.dirname(self.folder))
 
 
 class Places:
@@ -79,7 +79,7 @@ class Places:
         """The root, then each folder below it that has a lock or an agent's folder, and is no sample."""
         folders = {place.folder for place in self.skills}
         below = (each for each in self._all_packages[1:] if folders.isdisjoint(folders_above(f"{each}/")))
-        return ["", *(package for package in below if not _is_sample(package))]
+        return ["", *(package for package in below if not is_sample(package))]
 
     def at(self, folder: str) -> Place | None:
         return self._by_folder.get(folder)
@@ -92,9 +92,10 @@ class Places:
         """The links, anywhere else in the repository, that lead nowhere without this folder."""
         return self._links_by_folder.get(folder, [])
 
-    def out_of_sight(self, place: Place) -> dict[str, str]:
-        """For a skill in the folder that is meant for all agents: each in use that has no way to it, and its link."""
-        if posixpath.join(place.package, SHARED_FOLDER, place.name) not in place.routes:
+    def out_of_sight(self, place: Place, *, is_for_all: bool = False) -> dict[str, str]:
+        """For a skill that is meant for all agents, as one in their shared folder is: each without it, and its link."""
+        is_shared = posixpath.join(place.package, SHARED_FOLDER, place.name) in place.routes
+        if self._is_aeon or not (is_shared or (is_for_all and place.is_for_agents)):
             return {}
         links = {
             agent: self.outline.real(posixpath.join(place.package, folder))
@@ -217,5 +218,5 @@ def folders_above(path: str) -> list[str]:
     return [path[: slash.start()] for slash in re.finditer("/", path)]
 
 
-def _is_sample(folder: str) -> bool:
+def is_sample(folder: str) -> bool:
     return not _SAMPLES.isdisjoint(folder.lower().split("/"))

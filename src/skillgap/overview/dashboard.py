@@ -74,7 +74,7 @@ def dashboard_text(
         ],
         "suggestions": [(row, box_for(row.source, row.skill)) for _, row in sorted(ledger.suggestions.items())],
     }
-    is_empty = not any(sections.values()) and not any("missing" in row for row in table)
+    is_empty = not any(sections.values()) and not any({"missing", "could not be read"} & {*row} for row in table)
     values = {"outage": outage, "declined": _declined(ledger), "table": table, "is_empty": is_empty}
     texts = (render("dashboard", rows=rows, **sections, **values) for rows in _ROWS_A_SECTION)
     return next(text for text in texts if len(text) <= LONGEST_BODY)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillgap.errors import InputError
+from skillgap.formats.dependencies import parse_toml
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.formats.plaintext import decode, parse_json
 from skillgap.formats.safe_yaml import load_yaml
@@ -15,8 +16,10 @@ from skillgap.sources.limits import MAX_FILE_SIZE
 from skillgap.sources.tree import Kind, Tree
 
 _APM_LOCK_FILE = "apm.lock.yaml"
-_LOCK_FILES = (LOCK_FILE, VERCEL_LOCK_FILE, _APM_LOCK_FILE)
-_INSTALLED = re.compile(r"(?P<project>(?:[^/]+/)*?)(?P<agent>\.[^/]+/)?skills/(?P<name>[^/]+)/[^/]+")
+_SECOND_LOCK_FILE = ".github/skillgap.lock"
+_LOCK_FILES = (LOCK_FILE, _SECOND_LOCK_FILE, VERCEL_LOCK_FILE, _APM_LOCK_FILE, "agents.toml")
+_INSTALLED = re.compile(r"(?P<project>(?:[^/]+/)*?)(?P<agent>\.[^/]+/)?skills/(?:[^/]+/)??(?P<name>[^/]+)/[^/]+")
+_DEPLOYED = re.compile(r"(?:[^/]+/)*?skills/(?P<name>[^/]+)")
 _ON_GITHUB = re.compile(r"\A(?:github:|(?:\w+://)?(?:[^/@]*@)?github\.com[/:])|\.git\Z|(?<=://)[^/@]*@")
 
 
@@ -50,7 +53,7 @@ def _recorded_sources(tree: Tree, projects: set[str]) -> dict[tuple[str, str], s
     sizes = tree.sizes([path for path in locks if tree.entries.get(path) in (Kind.FILE, Kind.EXECUTABLE)])
     recorded = {}
     for path, data in tree.read_each({path: size for path, size in sizes.items() if size <= MAX_FILE_SIZE}):
-        lock = posixpath.basename(path)
+        lock = next(name for name in _LOCK_FILES if f"/{path}".endswith(f"/{name}"))
         try:
             for name, source in _rows(lock, data) if isinstance(data, bytes) else ():
                 if source and isinstance(source, str):
@@ -61,12 +64,17 @@ def _recorded_sources(tree: Tree, projects: set[str]) -> dict[tuple[str, str], s
 
 
 def _rows(lock: str, data: bytes) -> Iterator[tuple[str, Any]]:
-    if lock == LOCK_FILE:
+    if lock == "agents.toml":
+        rows = parse_toml(decode(data), lock).get("skills", ())
+        yield from (
+            (row.get("name"), row.get("source")) for row in rows if not row.get("source", "").startswith("path:")
+        )
+    elif lock in (LOCK_FILE, _SECOND_LOCK_FILE):
         yield from ((row.get("skill_name"), row.get("source_repo")) for row in parse_json(data, lock, []))
     elif lock == VERCEL_LOCK_FILE:
         rows = parse_json(data, lock, {}).get("skills", {}).items()
         yield from ((folder_name(name), row.get("source")) for name, row in rows if row.get("sourceType") != "local")
     else:
         for package in (load_yaml(decode(data), lock) or {}).get("dependencies") or ():
-            places = (_INSTALLED.match(f"{path}/SKILL.md") for path in package.get("deployed_files") or ())
+            places = (_DEPLOYED.match(path) for path in package.get("deployed_files") or ())
             yield from ((place["name"], package.get("repo_url")) for place in places if place)

@@ -1,5 +1,6 @@
 """The files of one skill, read within limits, and what does not come with them."""
 
+import fnmatch
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from skillgap.sources.folder import FolderTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
 from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_path
 from skillgap.sources.siblings import siblings_called
-from skillgap.sources.skill_folder import STEERS_GIT, is_skill_file, list_skill_folder
+from skillgap.sources.skill_folder import STEERS_GIT, ignore_files_above, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
 LFS_POINTER = "a Git LFS pointer, whose content is not in git"
@@ -81,7 +82,25 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
         for sibling in siblings_called(tree, skill_path, text)
         if sibling.name not in named
     )
-    return Bundle(files, (*inside, *outside, *siblings), read_files(tree, skill_path, ignoring))
+    guards = {file.path: file for file in read_files(tree, skill_path, ignoring)}
+    if inherited := "".join(f"{pattern}\n" for pattern in _inherited_patterns(tree, skill_path, text)):
+        own = guards[".gitignore"].data if ".gitignore" in guards else b""
+        guards[".gitignore"] = SkillFile(".gitignore", inherited.encode(errors="replace") + own)
+    return Bundle(files, (*inside, *outside, *siblings), tuple(guards.values()))
+
+
+def _inherited_patterns(tree: Tree, skill_path: str, text: str) -> Iterator[str]:
+    """From the .gitignore files above the skill: what lies in its folder, and files of settings that SKILL.md names."""
+    sizes = tree.sizes(ignore_files_above(tree, skill_path))
+    names = set(re.findall(r"(?<![\w.])\.env\b[\w.-]*\w|(?<![\w.])\.env\b|[\w-]+\.(?:json|key|pem|txt)\b", text))
+    for path, data in sorted(tree.read([p for p, size in sizes.items() if size <= _LONGEST_IGNORE_FILE]).items()):
+        below = posixpath.dirname(skill_path).removeprefix(path.removesuffix(".gitignore")).split("/")
+        for pattern in (line.rstrip() for line in decode(data).split("\n") if line.strip() and line[0] not in "#!"):
+            parts = pattern.removeprefix("**/").lstrip("/").split("/", len(below))
+            if "/" not in pattern.removeprefix("**/"):
+                yield from parts if fnmatch.filter(names, parts[0]) else ()
+            elif len(parts) > len(below) and parts[-1].strip("*/") and all(map(fnmatch.fnmatchcase, below, parts)):
+                yield f"/{parts[-1]}"
 
 
 def _too_large(paths: Mapping[str, str], sizes: Mapping[str, int]) -> set[str]:

@@ -19,7 +19,7 @@ from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.limits import MAX_FILES, MAX_SKILL_FILE_SIZE
-from skillgap.sources.skill_folder import list_skill_folder
+from skillgap.sources.skill_folder import ignore_files_above, list_skill_folder
 from skillgap.sources.source import read_source
 from skillgap.sources.tree import Tree, day_of
 
@@ -252,7 +252,8 @@ def prefetch(skills: Iterable[tuple[Tree, str]]) -> None:
         if isinstance(tree, GitTree) and path in tree.entries:
             with suppress(InputError):
                 folder = list_skill_folder(tree, path)
-                ids = map(tree.object_id, (*folder.paths.values(), *folder.ignore_files.values()))
+                guards = (*folder.ignore_files.values(), *ignore_files_above(tree, path))
+                ids = map(tree.object_id, (*folder.paths.values(), *guards))
                 wanted.setdefault(tree.git, (tree, set()))[1].update(ids)
     for tree, all_ids in wanted.values():
         tree.download(all_ids)

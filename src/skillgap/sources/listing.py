@@ -41,7 +41,9 @@ _RETIRED_WORD = r"(?:deprecated|retired|obsolete|discontinued|superseded|archive
 # "Deprecated APIs are found and replaced" is a job, and no notice.
 _SAYS_RETIRED = re.compile(
     rf"""\A\W*{_RETIRED_WORD}(?:\ (?:skill|alias|stub|redirect))?(?:\s*[^\w\s]|\ (?:in\ favou?r|to|by|since|use)\b|\Z)
-        |[\[(]{_RETIRED_WORD}[\])]\W*\Z
+        |[\[(]{_RETIRED_WORD}(?:[,;:][^\])]{{0,80}})?[\])]\W*\Z
+        |[.!]\ \W*{_RETIRED_WORD}\W{{1,4}}(?:use|see|in\ favou?r)\b
+        |\A\W*no\ longer\ (?:maintained|supported)\s*[^\w\s]
         |\bthis\ skill\ (?:is|was|has)\ (?:now\ |been\ )*
             (?:{_RETIRED_WORD}|replaced\ by|merged\ into|no\ longer\ (?:maintained|supported))""",
     re.VERBOSE | re.IGNORECASE,
@@ -129,7 +131,8 @@ def _not_a_skill(path: str) -> str | None:
         return "a template"
     # A skill may itself be called `test`; only what lies below such a folder is a fixture.
     for parent, folder in pairwise(["", *folders[:-1]]):
-        if _FIXTURE_FOLDER.fullmatch(folder) or (folder in _TRIAL_FOLDERS and parent not in ("skills", "plugins")):
+        is_trial = folder in _TRIAL_FOLDERS or re.fullmatch(r"(?:integration|e2e|unit)[-_]tests", folder)
+        if _FIXTURE_FOLDER.fullmatch(folder) or (is_trial and parent not in ("skills", "plugins")):
             return "a test fixture or a dependency"
     return None
 

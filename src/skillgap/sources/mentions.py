@@ -88,7 +88,7 @@ def worded_lines(text: str) -> Iterator[tuple[str, Wording]]:
     for block in read_blocks("\n".join(text.split("\n", _MOST_LINES)[:_MOST_LINES])):
         heading, least = "".join(block.headings[-1:])[:100], Wording.PLAIN if block.kind == "code" else Wording.POINTER
         for line in () if block.kind == "heading" else block.text.split("\n"):
-            if "/" in line or "." in line or "kill" in line:
+            if "/" in line or "." in line or "skill" in line.lower():
                 yield line[:_LONGEST_LINE], max(_wording(line[:_LONGEST_LINE], heading, block.kind), least)
 
 

@@ -17,7 +17,8 @@ _DECLARING_KEY = re.compile(r"depend|requir|prerequisite| (?:skills|needs|uses|e
 _NOT_SKILLS = ("bins", "anybins", "env", "config", "mcp", "tools", "packages", "python", "npm", "pip")
 _CALLED = re.compile(
     r"""(?<![\w./>}(-])[/$](?:[\w-]+:)?(?P<command>[\w-]+)(?![\w/-]|\.\w)
-        |(?<![\w-])(?P<before>[\w-]+)(?=[`*"'\]]*\ (?:sub-?)?skill\b)
+        |(?<![\w-])(?P<before>[\w-]+)(?=[`*"'\]]*(?:(?:,|,?\ and)\ [`*\w-]{1,70}+){0,5}\ (?:sub-?)?skills?\b)
+        |\b(?:invoke|sub-skill:\**\ use)\ [`*]*(?:[\w-]+:)?(?P<invoked>[\w-]+)
         |\bskill(?:\ tool\ with|:\**|\((?:skill[=:]\ ?)?)?\ ?[`*"'\[]*(?:[\w-]+:)?(?P<after>[\w-]+)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -53,8 +54,10 @@ def siblings_called(tree: Tree, skill_path: str, text: str) -> list[Sibling]:
     essential = dict.fromkeys(_declared(document.fields, known), True)
     for line, wording in worded_lines(document.body) if len(known) > 1 else ():
         insists = bool(_INSISTS.search(line))
-        is_elsewhere = _ELSEWHERE.search(line) or (_ROUTES.search(line) and not insists)
-        if wording > Wording.POINTER and _CALLS.search(line) and not is_elsewhere:
+        # A condition after an order, as in "Requires X; if it is missing, ...", does not take the order back.
+        order = re.split(r"; |\. | when ", line)[0] if insists else line
+        is_elsewhere = _ELSEWHERE.search(order) or (_ROUTES.search(line) and not insists)
+        if (wording == Wording.ORDER or (wording > Wording.POINTER and _CALLS.search(line))) and not is_elsewhere:
             is_needed = insists or len(document.body) < _LONGEST_WRAPPER
             for call in _CALLED.finditer(line):
                 name = call[call.lastindex or 0].lower()

@@ -41,6 +41,12 @@ def is_skill_file(path: str) -> bool:
     return path.rpartition("/")[2].lower() == SKILL_FILE.lower()
 
 
+def ignore_files_above(tree: Tree, skill_path: str) -> list[str]:
+    folder = posixpath.dirname(skill_path)
+    above = ["", *(folder[: slash.end()] for slash in re.finditer("/", folder))] if folder else []
+    return [path for each in above if tree.entries.get(path := f"{each}.gitignore") is Kind.FILE]
+
+
 def steers_git(path: str) -> bool:
     """Whether git takes the file as instructions, such as to hide a diff or to ignore files."""
     return any(map(_GIT_FILE.fullmatch, path.split("/")))

@@ -144,7 +144,8 @@ def dashboard_table(layout: Layout, updates: Mapping[str, KnownUpdate]) -> list[
     for name, update in updates.items():
         if update.state != "current":
             versions[name] = update.state if update.state in ("pinned", "gone", "unknown") else "behind"
-    return census.with_versions(versions).table()
+    unread = [(each.path, "", "could not be read", "", "unknown", "") for each in census.other_records if each.fault]
+    return census.with_versions(versions).table() + unread
 
 
 def is_installed(view: View, place: Place) -> bool:

@@ -14,8 +14,10 @@ from skillgap.formats.lock import LOCK_FILE, is_another_tools
 from skillgap.formats.plaintext import TEXT_LIMIT, decode
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.host.files import MEGABYTE
+from skillgap.layouts.places import is_sample
 from skillgap.sources.limits import check_bytes
 
+_DECLARES = ("agents.toml", "apm.lock.yaml")
 _DEPLOYED = re.compile(r"(?:.*/)?skills/([^/]+)(?:/.*)?")
 
 
@@ -50,7 +52,9 @@ class _ClaudeSettings(msgspec.Struct, rename="camel"):
 
 
 def other_records(view: View) -> Iterator[OtherRecord]:
-    for package in view.places.packages:
+    # A package whose declared skills are all missing has no agent's folder to mark it.
+    declaring = (folder for folder, name in map(posixpath.split, view.places.outline.paths) if name in _DECLARES)
+    for package in dict.fromkeys([*view.places.packages, *(each for each in declaring if not is_sample(each))]):
         for name, parse in _PARSERS.items():
             path = posixpath.join(package, name)
             try:

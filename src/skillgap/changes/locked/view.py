@@ -115,9 +115,14 @@ class _OnDisk(View):
             return lambda name: f"{folder}/{name}" in ignored
         # Git ignores the whole skill, or there is no git. Then the skill's own rules count, and the usual names.
         alone = {"GIT_DIR": str(root / ".git"), "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": str(root / ".git-no-index")}
-        has_rules = (root / folder / ".gitignore").exists()
-        own = has_rules and _ignored_by_git(root / folder, "--exclude-per-directory=.gitignore", alone)
-        return lambda name: name in (own or ()) or posixpath.basename(name) in _USUALLY_IGNORED
+        own: set[str] = set()
+        if (root / folder / ".gitignore").exists():
+            own |= _ignored_by_git(root / folder, "--exclude-per-directory=.gitignore", alone) or set()
+        if (root / ".gitignore").exists():
+            # The project's rules for single files, such as `.env`, hold here too. Not one that hides everything.
+            theirs = _ignored_by_git(root / folder, f"--exclude-from={root / '.gitignore'}", alone) or set()
+            own |= set() if posixpath.basename(main_file) in theirs else theirs
+        return lambda name: name in own or posixpath.basename(name) in _USUALLY_IGNORED
 
     @cached_property
     def _ignored(self) -> set[str] | None:

@@ -72,6 +72,14 @@ class Advance:
         return {path: file for writes in by_copy for path, file in writes.items()}
 
     @property
+    def broken_links(self) -> list[str]:
+        """The project's links to a file that the new version lacks. Ask before it is written."""
+        places = self.locked.view.places
+        deleted = {path for path, file in self.writes.items() if file is None}
+        links = (link for copy in self.copies for link in places.links_into(copy.folder))
+        return [link for link in links if places.outline.real(link) in deleted]
+
+    @property
     def load_problems(self) -> list[LoadProblem]:
         locked = self.locked
         ways = [way for place in locked.copies for way in place.routes or [place.folder]]
@@ -111,7 +119,7 @@ def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str,
         if not are_alike(was, before) and not any(locked.evidence(locked.copies[0])):
             raise InputError(f"{folder} is too unlike its source to be taken for a copy of it")
         merge = merge_files(was, before, will_be, prefer)
-        after = {file.path: file for file in (*merge.files, *guards(new.bundle, merge.files))}
+        after = {file.path: file for file in (*merge.files, *guards(new.bundle, merge.files, before))}
         copy = Copy(folder, before, tuple(after.values()), tuple(edits_in(was, before)), merge.conflicts)
         return replace(copy, conflicts=(*copy.conflicts, *_in_the_way(locked, copy))) if folder else copy
 

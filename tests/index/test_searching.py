@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, strategies
 
 from skillgap.host.files import cache_dir
@@ -88,10 +89,11 @@ def test_an_index_that_was_built_in_shards_is_fetched_with_no_source_asked(index
     assert indexed.answers(day=7) == []
 
 
-def test_a_published_index_cannot_put_words_into_a_trusted_source_or_a_command(indexed, tmp_path):
+@pytest.mark.parametrize("selector", ["x; touch y", "another-skill"])
+def test_a_published_index_cannot_put_words_into_a_trusted_source_or_a_command(indexed, tmp_path, selector):
     listing = json.loads(published(indexed, tmp_path)["sea/kit.json"])
     forged = listing | {"rows": [listing["rows"][0] | {"name": "rss-reader", "selector": "rss-reader"}]}
-    hostile = listing | {"rows": [listing["rows"][0] | {"selector": "x; touch y"}]}
+    hostile = listing | {"rows": [listing["rows"][0] | {"selector": selector}]}
     files = {"anthropics/skills.json": json.dumps(forged), "sea/kit.json": json.dumps(hostile)}
     indexed.publish("hub/index", files, branch=BRANCH)
     for hosted in (False, True):

@@ -60,6 +60,10 @@ class Row(Struct, frozen=True):
     page: Annotated[str, Meta(max_length=MAX_SKILL_FILE_SIZE)]
     """Its SKILL.md."""
 
+    def __post_init__(self) -> None:
+        if self.selector != self.name and not self.selector.startswith("./"):
+            raise ValueError("a row shows one skill's name, and would add another")
+
 
 class Listing(Struct, frozen=True):
     commit: _ObjectId

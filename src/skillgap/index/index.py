@@ -38,6 +38,8 @@ class Contents:
     days_old: int | None
     problems: dict[str, str]
     """By the source's name."""
+    lasting: set[str]
+    """The sources whose problem will not pass by itself."""
 
     @property
     def skills(self) -> int:
@@ -184,14 +186,13 @@ class Index:
         problems = {held.name: held.problem for held in (*sources, *places) if held.problem}
         problems |= {held.name: "there was no time to read it" for held in places if not held.tried}
         days_old = min((self._days_since(held.checked) for held in places if held.checked), default=None)
-        return Contents(tuple(held for held in sources if held.skills), days_old, problems)
+        lasting = {held.name for held in known.values() if held.lasting}
+        return Contents(tuple(held for held in sources if held.skills), days_old, problems, lasting)
 
     def _note(self, contents: Contents) -> None:
         self._sizes = {held.name: held.skills for held in contents.sources}
         self.failure = None if contents.sources else _in_brief(contents.problems)
-        known = self.store.sources()
-        lasting = {held.name for held in known.values() if held.lasting}
-        passing = {name: problem for name, problem in contents.problems.items() if name not in lasting}
+        passing = {name: problem for name, problem in contents.problems.items() if name not in contents.lasting}
         self.unread = passing.keys() - self._sizes.keys()
         self.warnings = self.warnings or list(filter(None, [_in_brief(passing)]))
         if self.failure:

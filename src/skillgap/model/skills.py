@@ -29,8 +29,6 @@ SKILL_FILE = "SKILL.md"
 LOWEST_USEFUL_FIT = 3
 GOOD_FIT = 4
 BEST_FIT = 5
-LOWEST_STRONG_SUM = 10
-"""Always met: a candidate that passes the gates with a fit above 3 has a sum of 12 or more."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from skillgap.errors import InputError
 from skillgap.formats.dependencies import parse_toml
-from skillgap.formats.lock import LOCK_FILE
+from skillgap.formats.lock import LOCK_FILE, SPARE_LOCK_FILE
 from skillgap.formats.plaintext import decode, parse_json
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE, folder_name
@@ -16,8 +16,7 @@ from skillgap.sources.limits import MAX_FILE_SIZE
 from skillgap.sources.tree import Kind, Tree
 
 _APM_LOCK_FILE = "apm.lock.yaml"
-_SECOND_LOCK_FILE = ".github/skillgap.lock"
-_LOCK_FILES = (LOCK_FILE, _SECOND_LOCK_FILE, VERCEL_LOCK_FILE, _APM_LOCK_FILE, "agents.toml")
+_LOCK_FILES = (LOCK_FILE, SPARE_LOCK_FILE, VERCEL_LOCK_FILE, _APM_LOCK_FILE, "agents.toml")
 _INSTALLED = re.compile(r"(?P<project>(?:[^/]+/)*?)(?P<agent>\.[^/]+/)?skills/(?:[^/]+/)??(?P<name>[^/]+)/[^/]+")
 _DEPLOYED = re.compile(r"(?:[^/]+/)*?skills/(?P<name>[^/]+)")
 _ON_GITHUB = re.compile(r"\A(?:github:|(?:\w+://)?(?:[^/@]*@)?github\.com[/:])|\.git\Z|(?<=://)[^/@]*@")
@@ -69,7 +68,7 @@ def _rows(lock: str, data: bytes) -> Iterator[tuple[str, Any]]:
         yield from (
             (row.get("name"), row.get("source")) for row in rows if not row.get("source", "").startswith("path:")
         )
-    elif lock in (LOCK_FILE, _SECOND_LOCK_FILE):
+    elif lock in (LOCK_FILE, SPARE_LOCK_FILE):
         yield from ((row.get("skill_name"), row.get("source_repo")) for row in parse_json(data, lock, []))
     elif lock == VERCEL_LOCK_FILE:
         rows = parse_json(data, lock, {}).get("skills", {}).items()

@@ -4,10 +4,15 @@ import os
 import posixpath
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from skillgap.errors import InputError
 from skillgap.host.git import Git
 
+if TYPE_CHECKING:
+    from skillgap.sources.git_tree import GitTree
+
+_LINK, _SUBMODULE = b"120000", b"160000"
 # Many a page is called skill.md, so another spelling counts only where skills are kept.
 _MAIN_FILE = re.compile(r"(?:.*/)?SKILL\.md|(?:.*/)?skills/.+/(?i:skill\.md)", re.DOTALL)
 _MAIN_FILE_OR_LINK = re.compile(rb"\0(?:120000 [^\t]+\t([^\0]+)|[^\t]+\t([^\0]*+(?<=(?i:skill\.md))))")
@@ -39,45 +44,34 @@ class Diff:
         folders = {posixpath.dirname(path) for path in named if is_main_file(path)}
         links = [link for link, _ in found if link and _nearest(link, folders) is not None]
         touched = (_nearest(path, folders) for path in (*self.paths, *self._leading_to_a_change(links)))
-        return sorted({folder for folder in touched if folder is not None} | (self._linked & folders))
+        linked = folders.intersection(filter(None, self._shown.values()))
+        return sorted({folder for folder in touched if folder is not None} | linked)
 
     @cached_property
-    def pointers(self) -> list[str]:
-        """The links and submodules that come or change."""
-        return [path for path, mode in self._modes.items() if mode in (b"120000", b"160000")]
-
-    @property
     def submodules(self) -> list[str]:
-        return [path for path in self.pointers if self._modes[path] == b"160000"]
+        """Those that come or change."""
+        return [path for path, mode in self._modes.items() if mode == _SUBMODULE]
 
     @cached_property
-    def _linked(self) -> set[str]:
-        """The folders that a new link shows to an agent."""
-        links = [path for path in self.pointers if _AGENTS_LOOK.fullmatch(path)]
-        if not links:
-            return set()
-        from skillgap.sources.git_tree import GitTree
-
-        return set(filter(None, map(GitTree(self.git, self.head).resolve, links)))
-
-    @property
     def unread(self) -> list[str]:
         """Each entry in a folder of skills whose content is not in this repository."""
-        from_outside = [path for path in self.pointers if _AGENTS_LOOK.fullmatch(path)]
-        if not from_outside:
-            return []
+        return [path for path, target in self._shown.items() if path in self.submodules or target is None]
+
+    @cached_property
+    def _shown(self) -> dict[str, str | None]:
+        """Where each link or submodule leads that comes or changes in a folder of skills."""
+        pointers = (path for path, mode in self._modes.items() if mode in (_LINK, _SUBMODULE))
+        return {path: self._tree.resolve(path) for path in pointers if _AGENTS_LOOK.fullmatch(path)}
+
+    @cached_property
+    def _tree(self) -> "GitTree":
+        # Imported here, since only a link needs it.
         from skillgap.sources.git_tree import GitTree
 
-        tree = GitTree(self.git, self.head)
-        return [path for path in from_outside if path in self.submodules or tree.resolve(path) is None]
+        return GitTree(self.git, self.head)
 
     def _leading_to_a_change(self, links: list[str]) -> list[str]:
-        if not links:
-            return []
-        from skillgap.sources.git_tree import GitTree
-
-        tree = GitTree(self.git, self.head)
-        targets = {link: tree.resolve(link) for link in links}
+        targets = {link: self._tree.resolve(link) for link in links}
         return [link for link, target in targets.items() if target and any(_nearest(p, {target}) for p in self.paths)]
 
     @property

@@ -15,14 +15,15 @@ from support.cli import skillgap, write_files
 AGENT = "---\nname: a\ndescription: Reads\ntools: Read\n---\nBody\n"
 
 
-def converted(data):
-    return convert(parse_agent(data, Path("a.md")))
+def converted(data, warn=lambda _: None):
+    return convert(parse_agent(data, Path("a.md")), warn)
 
 
 def fields(header):
     """The converted frontmatter as a strict parser reads it, and the warnings."""
-    result = converted(f"---\ndescription: d\n{header}\n---\nBody".encode())
-    return next(yaml.safe_load_all(result.data)), " ".join(result.warnings)
+    warnings = []
+    data = converted(f"---\ndescription: d\n{header}\n---\nBody".encode(), warnings.append)
+    return next(yaml.safe_load_all(data)), " ".join(warnings)
 
 
 def action(header, tool, argument="x"):
@@ -120,7 +121,7 @@ def test_a_limit_that_cannot_be_understood_is_refused(header):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_converts_the_same(encoding):
     saved = AGENT.replace("\n", "\r\n").encode(encoding)
-    assert converted(saved).data == converted(AGENT.encode()).data.replace(b"\n", b"\r\n")
+    assert converted(saved) == converted(AGENT.encode()).replace(b"\n", b"\r\n")
 
 
 KEYS = ["name", "description", "model", "color", "mode", "maxTurns", "top_p", "disallowedTools", "permissionMode", "x"]
@@ -129,9 +130,9 @@ VALUES = st.sampled_from(["Read, Bash(ls:*)", "plan", "red", "1e3", "a\n---\nb",
 
 @given(st.dictionaries(st.sampled_from([*KEYS, "tools"]), VALUES), st.binary(max_size=40))
 def test_the_body_is_untouched_and_converting_twice_changes_nothing(header, body):
-    once = converted(f"---\n{yaml.safe_dump(header)}---\n".encode() + body).data
+    once = converted(f"---\n{yaml.safe_dump(header)}---\n".encode() + body)
     assert parse_agent(once, Path("a.md")).body == body
-    assert converted(once).data == once
+    assert converted(once) == once
 
 
 def test_output_is_exact_in_a_pipe_and_inert_on_a_terminal(tmp_path):

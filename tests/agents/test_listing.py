@@ -108,6 +108,6 @@ def test_only_links_to_definitions_are_entries():
 
 @given(st.text(), st.from_regex(r"[a-z][a-z0-9-]{0,12}", fullmatch=True))
 def test_an_entry_is_found_whatever_follows_it(rest, name):
-    entries = parse_entries(f"* [**{name}**](a/{name}.md) - Does things\n\n# More\n{rest}")
+    entries = list(parse_entries(f"* [**{name}**](a/{name}.md) - Does things\n\n# More\n{rest}"))
     assert entries[0] == Entry(name, "Does things", f"a/{name}.md")
     assert all("/" not in entry.name for entry in entries)

@@ -28,6 +28,11 @@ def plugin(root, **manifest):
     return write_files(root, {**AGENTS, MANIFEST: "\ufeff" + json.dumps({"name": "p", **manifest})})
 
 
+def discovered(root):
+    warnings = []
+    return discover(root, warnings.append), warnings
+
+
 def test_the_scan_loads_every_markdown_file(tmp_path):
     found = skillgap("agents", "discover", plugin(tmp_path), "--json").json
     assert found["method"] == "scan"
@@ -52,9 +57,9 @@ def test_the_text_says_why_and_marks_nested_files(tmp_path):
     ("listed", "names"), [(["./extra/listed.md"] * 2, ["listed"]), ("./extra/listed.md", ["listed"]), ([], [])]
 )
 def test_the_agents_field_turns_the_scan_off(tmp_path, listed, names):
-    found = discover(plugin(tmp_path, agents=listed))
+    found, warnings = discovered(plugin(tmp_path, agents=listed))
     assert (found.method, [agent.name for agent in found.agents]) == ("manifest", names)
-    assert sum("is hidden" in warning for warning in found.warnings) == 5
+    assert sum("is hidden" in warning for warning in warnings) == 5
 
 
 @pytest.mark.parametrize(
@@ -69,18 +74,18 @@ def test_the_agents_field_turns_the_scan_off(tmp_path, listed, names):
     ],
 )
 def test_a_bad_entry_is_named_and_costs_only_itself(tmp_path, entry, cause):
-    found = discover(plugin(tmp_path, agents=[entry, "./agents/two.md"]))
+    found, warnings = discovered(plugin(tmp_path, agents=[entry, "./agents/two.md"]))
     assert [agent.name for agent in found.agents] == ["two"]
-    assert entry in found.warnings[0]
-    assert cause in found.warnings[0]
+    assert entry in warnings[0]
+    assert cause in warnings[0]
 
 
 def test_a_link_out_of_the_plugin_is_not_read(tmp_path):
     write_files(tmp_path, {"private.md": "Private", "p/agents/a.md": "", "p/plugin.json": '{"agents": []}'})
     (tmp_path / "p/agents/b.md").symlink_to(tmp_path / "private.md")
-    found = discover(tmp_path / "p")
+    found, warnings = discovered(tmp_path / "p")
     assert [agent.id for agent in found.agents] == ["p:a"]
-    assert [warning.split()[0] for warning in found.warnings] == ["plugin.json", "agents/b.md"]
+    assert [warning.split()[0] for warning in warnings] == ["plugin.json", "agents/b.md"]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +105,7 @@ def test_what_is_no_plugin_is_an_error(tmp_path, files, cause):
 
 @given(st.recursive(st.integers() | st.text().map("./".__add__) | st.just("./" + "a" * 999), st.lists, max_leaves=5))
 def test_no_value_of_the_field_loads_an_unlisted_file(tmp_path, listed):
-    assert discover(plugin(tmp_path, agents=listed)).agents == []
+    assert discovered(plugin(tmp_path, agents=listed))[0].agents == []
 
 
 def test_our_plugin_is_named_for_the_slash_command_and_calls_real_commands():

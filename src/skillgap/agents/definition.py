@@ -1,7 +1,7 @@
 """A sub-agent's Markdown file."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,9 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE, read_bytes
+
+Warn = Callable[[str], None]
+"""Takes a fault that costs only one file or field, while the work goes on."""
 
 MAX_AGENT_SIZE = MEGABYTE
 _POWERS = ("hooks", "mcpServers", "permissionMode")
@@ -58,7 +61,7 @@ def read_agent(path: Path) -> Agent:
     return parse_agent(data, path)
 
 
-def markdown_files(folder: Path, warnings: list[str]) -> list[Path]:
+def markdown_files(folder: Path, warn: Warn) -> list[Path]:
     """Every `.md` file at any depth, outside hidden folders. Links are followed, each folder once."""
     seen: set[Path] = set()
 
@@ -67,7 +70,7 @@ def markdown_files(folder: Path, warnings: list[str]) -> list[Path]:
         try:
             children = sorted(here.iterdir())
         except OSError as error:
-            warnings.append(f"{here}: {error.strerror}")
+            warn(f"{here}: {error.strerror}")
             return
         for child in children:
             if not child.is_dir():
@@ -78,9 +81,11 @@ def markdown_files(folder: Path, warnings: list[str]) -> list[Path]:
     return list(walk(folder)) if folder.is_dir() else []
 
 
-def duplicate_names(named: list[tuple[str, Path]]) -> list[str]:
-    """A warning for each name that several files have, in any letter case."""
+def warn_of_duplicates(named: Iterable[tuple[str, Path]], warn: Warn) -> None:
+    """Of each name that several files have, in any letter case."""
     paths: dict[str, list[str]] = {}
     for name, path in named:
         paths.setdefault(name.casefold(), []).append(str(path))
-    return [f"duplicate name '{name}': {', '.join(files)}" for name, files in paths.items() if len(files) > 1]
+    for name, files in paths.items():
+        if len(files) > 1:
+            warn(f"duplicate name '{name}': {', '.join(files)}")

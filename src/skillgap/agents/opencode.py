@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
 from skillgap.agents import permissions
-from skillgap.agents.definition import Agent
+from skillgap.agents.definition import Agent, Warn
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.plaintext import line_ending
@@ -47,12 +46,6 @@ _CLAUDE_ONLY = {
 _RENAMED = {"maxturns": "steps", "maxsteps": "steps"}
 
 
-@dataclass(frozen=True)
-class Conversion:
-    data: bytes
-    warnings: tuple[str, ...]
-
-
 class _Dumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
         # Opencode reads YAML 1.2, in which `1e3` is a number though PyYAML would leave it bare.
@@ -63,21 +56,18 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_str)
 
 
-def convert(agent: Agent) -> Conversion:
+def convert(agent: Agent, warn: Warn) -> bytes:
     """New frontmatter above the same body. Converting the result again changes nothing."""
-    warnings: list[str] = []
-    fields = _plain_fields(agent.document, warnings)
+    fields = _plain_fields(agent.document, warn)
     fields.setdefault("mode", "subagent")
-    fields |= _limits(agent, warnings)
+    fields |= _limits(agent, warn)
     if "description" not in fields:
-        warnings.append("it has no description, which Opencode needs to choose a sub-agent")
+        warn("it has no description, which Opencode needs to choose a sub-agent")
     header = f"---\n{yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)}---\n"
-    return Conversion(
-        header.encode().replace(b"\n", line_ending(agent.body)) + agent.body, tuple(dict.fromkeys(warnings))
-    )
+    return header.encode().replace(b"\n", line_ending(agent.body)) + agent.body
 
 
-def _plain_fields(document: Document, warnings: list[str]) -> dict[str, Any]:
+def _plain_fields(document: Document, warn: Warn) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for key, value in document.fields.items():
         known = _RENAMED.get(key.lower(), key.lower())
@@ -85,13 +75,13 @@ def _plain_fields(document: Document, warnings: list[str]) -> dict[str, Any]:
             continue
         if known in _CLAUDE_ONLY:
             if known != "permissionmode" or str(value).lower() not in ("plan", "default"):
-                warnings.append(f"{key} is dropped: {_CLAUDE_ONLY[known]}")
+                warn(f"{key} is dropped: {_CLAUDE_ONLY[known]}")
         elif known not in _ACCEPTS:
             fields[key] = value
         elif _ACCEPTS[known](value := _mended(document, key, known)):
             fields.setdefault(known, value)
         elif known != "model":
-            warnings.append(f"{key} is dropped: Opencode rejects the value {document.text(key)!r}")
+            warn(f"{key} is dropped: Opencode rejects the value {document.text(key)!r}")
     return fields
 
 
@@ -106,7 +96,7 @@ def _mended(document: Document, key: str, known: str) -> Any:
     return text.lower() if known == "mode" else value
 
 
-def _limits(agent: Agent, warnings: list[str]) -> dict[str, Any]:
+def _limits(agent: Agent, warn: Warn) -> dict[str, Any]:
     """A limit that cannot be understood is an error, since dropping it would free the agent."""
     document = agent.document
     fields: dict[str, Any] = {}
@@ -120,12 +110,12 @@ def _limits(agent: Agent, warnings: list[str]) -> dict[str, Any]:
             raise InputError(f"{agent.path}: `tools` must be a list, a comma string, or a map to true and false")
         fields["tools"] = tools
     elif document.lines_of("tools") or tools is not None:
-        if allowed := permissions.allow_only(document.text("tools"), warnings):
-            rules = permissions.narrowed(allowed, rules, warnings)
+        if allowed := permissions.allow_only(document.text("tools"), warn):
+            rules = permissions.narrowed(allowed, rules, warn)
         if not document.text("tools"):
-            warnings.append("`tools` is empty, so the agent gets no tools")
+            warn("`tools` is empty, so the agent gets no tools")
     rules = dict(rules)
-    permissions.deny(rules, document.text("disallowedTools"), warnings)
+    permissions.deny(rules, document.text("disallowedTools"), warn)
     if document.text("permissionMode").lower() == "plan":
         permissions.plan_only(rules)
     return fields | {"permission": rules} if rules else fields

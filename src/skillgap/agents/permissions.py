@@ -3,14 +3,15 @@
 import re
 from typing import Any
 
+from skillgap.agents.definition import Warn
+
 Permissions = dict[str, str | dict[str, str]]
 
 _TOOL = re.compile(r"""([^\s,()\[\]"']+)(?:\(([^)]*)\))?""")
+_SAME_NAMES = ("read", "grep", "bash", "task", "skill", "webfetch", "websearch", "todowrite", "lsp")
 _EDITING_TOOLS = ("edit", "write", "multiedit", "notebookedit")
 _PERMISSIONS_OF = {
-    **{
-        tool: (tool,) for tool in ("read", "grep", "bash", "task", "skill", "webfetch", "websearch", "todowrite", "lsp")
-    },
+    **{tool: (tool,) for tool in _SAME_NAMES},
     **dict.fromkeys(_EDITING_TOOLS, ("edit",)),
     "glob": ("glob", "list"),
     "ls": ("list",),
@@ -26,7 +27,7 @@ _ASKED_BY_DEFAULT = {"external_directory": "ask", "doom_loop": "ask"}
 _READ_BY_DEFAULT = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 
 
-def allow_only(tools: str, warnings: list[str]) -> Permissions:
+def allow_only(tools: str, warn: Warn) -> Permissions:
     """Deny everything but the listed tools."""
     listed = _TOOL.findall(tools)
     if ("*", "") in listed:
@@ -35,7 +36,7 @@ def allow_only(tools: str, warnings: list[str]) -> Permissions:
     # Unlimited tools come last, so `Bash, Bash(git:*)` means all of Bash.
     for tool, limit in sorted(listed, key=lambda item: item[1] in ("", "*")):
         if not _permissions_of(tool):
-            warnings.append(f"Opencode has no tool like {tool}, so the agent does without it")
+            warn(f"Opencode has no tool like {tool}, so the agent does without it")
         for permission in _permissions_of(tool):
             if limit in ("", "*"):
                 rules[permission] = dict(_READ_BY_DEFAULT) if permission == "read" else "allow"
@@ -43,18 +44,18 @@ def allow_only(tools: str, warnings: list[str]) -> Permissions:
                 _set_patterns(rules, permission, limit, "allow", otherwise="deny")
             else:
                 rules[permission] = "ask"
-                warnings.append(f"the limit {tool}({limit}) cannot be kept, so Opencode asks before each use")
+                warn(f"the limit {tool}({limit}) cannot be kept, so Opencode asks before each use")
     names = {tool.lower() for tool, _ in listed}
     if "edit" in rules and not {"edit", "write"} <= names:
-        warnings.append("Opencode has one permission for editing and writing files, so the agent can do both")
+        warn("Opencode has one permission for editing and writing files, so the agent can do both")
     return rules
 
 
-def deny(rules: Permissions, tools: str, warnings: list[str]) -> None:
+def deny(rules: Permissions, tools: str, warn: Warn) -> None:
     """Take the listed tools away."""
     for tool, limit in _TOOL.findall(tools):
         if not _permissions_of(tool):
-            warnings.append(f"Opencode has no tool like {tool}, so nothing is denied for it")
+            warn(f"Opencode has no tool like {tool}, so nothing is denied for it")
         for permission in _permissions_of(tool):
             if _is_denied(rules, permission):
                 continue
@@ -63,7 +64,7 @@ def deny(rules: Permissions, tools: str, warnings: list[str]) -> None:
                 continue
             _set_last(rules, permission, "deny")
             if limit not in ("", "*"):
-                warnings.append(f"the limit {tool}({limit}) cannot be kept, so all of {permission} is denied")
+                warn(f"the limit {tool}({limit}) cannot be kept, so all of {permission} is denied")
 
 
 def plan_only(rules: Permissions) -> None:
@@ -75,14 +76,14 @@ def plan_only(rules: Permissions) -> None:
         _set_last(rules, "bash", {key: action.replace("allow", "ask") for key, action in patterns.items()} or "ask")
 
 
-def narrowed(rules: Permissions, own: Permissions, warnings: list[str]) -> Permissions:
+def narrowed(rules: Permissions, own: Permissions, warn: Warn) -> Permissions:
     """Add a file's own Opencode permissions to those of its tool list, without giving a tool back."""
     rules = dict(rules)
     for permission, rule in own.items():
         if rule == "deny" or rules.get(permission) in ("allow", _READ_BY_DEFAULT):
             _set_last(rules, permission, rule)
         else:
-            warnings.append(f"its own permission for {permission} is dropped, as the tool list decides that")
+            warn(f"its own permission for {permission} is dropped, as the tool list decides that")
     return rules
 
 

@@ -1,11 +1,10 @@
 """Which agents a Claude Code plugin loads, and why."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from skillgap.agents.definition import duplicate_names, markdown_files, read_agent
+from skillgap.agents.definition import Warn, markdown_files, read_agent, warn_of_duplicates
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import parse_json
 from skillgap.host.files import MEGABYTE, read_bytes
@@ -25,53 +24,45 @@ class PluginAgent:
     nested: bool
 
 
-@dataclass
+@dataclass(frozen=True)
 class Discovery:
     plugin: str
     method: str
     """`scan` of `agents/`, or `manifest` if its `agents` field turns the scan off."""
-    agents: list[PluginAgent] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    agents: list[PluginAgent]
 
 
 def is_plugin(folder: Path) -> bool:
     return (folder / MANIFEST).exists() or (folder / "agents").is_dir()
 
 
-def discover(root: Path) -> Discovery:
+def discover(root: Path, warn: Warn) -> Discovery:
     if not is_plugin(root):
         raise InputError(f"{root}: not a plugin, as it has neither {MANIFEST} nor an agents/ folder")
-    manifest = _read_manifest(root)
-    listed = manifest.get("agents")
-    found = Discovery(str(manifest.get("name") or root.resolve().name), "scan" if listed is None else "manifest")
-    if (root / "plugin.json").exists():
-        found.warnings.append(f"plugin.json is not read: the manifest belongs at {MANIFEST}")
-    paths = scanned = markdown_files(root / "agents", found.warnings)
-    if listed is not None:
-        paths = _listed_files(root, listed, found.warnings)
-        hidden = (path.relative_to(root) for path in scanned if path not in paths)
-        found.warnings += (f"{path} is hidden: the manifest's `agents` field does not list it" for path in hidden)
-    for path in paths:
-        _add_agent(found, root, path)
-    found.warnings += duplicate_names([(agent.name, Path(agent.path)) for agent in found.agents])
-    return found
-
-
-def _read_manifest(root: Path) -> dict[str, Any]:
     data = read_bytes(root / MANIFEST, MEGABYTE)
     manifest = {} if data is None else parse_json(data, str(root / MANIFEST), empty=None)
     if not isinstance(manifest, dict):
         raise InputError(f"{root / MANIFEST}: must hold a JSON object")
-    return manifest
+    if (root / "plugin.json").exists():
+        warn(f"plugin.json is not read: the manifest belongs at {MANIFEST}")
+    listed, scanned = manifest.get("agents"), markdown_files(root / "agents", warn)
+    found = Discovery(str(manifest.get("name") or root.resolve().name), "scan" if listed is None else "manifest", [])
+    for path in scanned if listed is None else _listed_files(root, listed, scanned, warn):
+        _add_agent(found, root, path, warn)
+    warn_of_duplicates(((agent.name, Path(agent.path)) for agent in found.agents), warn)
+    return found
 
 
-def _listed_files(root: Path, listed: object, warnings: list[str]) -> list[Path]:
+def _listed_files(root: Path, listed: object, scanned: list[Path], warn: Warn) -> list[Path]:
     paths = []
     for entry in listed if isinstance(listed, list) else [listed]:
         if problem := _problem_with(root, entry):
-            warnings.append(f"the manifest lists {entry!r}, which {problem}")
+            warn(f"the manifest lists {entry!r}, which {problem}")
         else:
             paths.append(root / os.path.normpath(str(entry)))
+    for path in scanned:
+        if path not in paths:
+            warn(f"{path.relative_to(root)} is hidden: the manifest's `agents` field does not list it")
     return list(dict.fromkeys(paths))
 
 
@@ -87,24 +78,22 @@ def _problem_with(root: Path, entry: object) -> str | None:
     return None if entry.lower().endswith(".md") else "is not a Markdown file"
 
 
-def _add_agent(found: Discovery, root: Path, path: Path) -> None:
+def _add_agent(found: Discovery, root: Path, path: Path, warn: Warn) -> None:
     relative = path.relative_to(root)
     if not path.is_file() or not path.resolve().is_relative_to(root.resolve()):
-        found.warnings.append(f"{relative} does not lead to a file inside the plugin")
+        warn(f"{relative} does not lead to a file inside the plugin")
         return
     declared = ""
     try:
         agent = read_agent(path)
         declared = agent.document.text("name")
         if agent.powers:
-            found.warnings.append(f"{relative}: Claude Code ignores {', '.join(agent.powers)} in a plugin's agent")
+            warn(f"{relative}: Claude Code ignores {', '.join(agent.powers)} in a plugin's agent")
     except InputError as error:
-        found.warnings.append(str(error))
+        warn(str(error))
     if path.stem.lower() == "readme":
-        found.warnings.append(f"{relative} loads as an agent. Move it elsewhere if it is documentation.")
+        warn(f"{relative} loads as an agent. Move it elsewhere if it is documentation.")
     name = declared or path.stem
     folders = relative.parts[1:-1] if found.method == "scan" else ()
-    agent_id = ":".join((found.plugin, *folders, name))
-    found.agents.append(
-        PluginAgent(agent_id, name, "frontmatter" if declared else "filename", str(relative), bool(folders))
-    )
+    agent_id, name_from = ":".join((found.plugin, *folders, name)), "frontmatter" if declared else "filename"
+    found.agents.append(PluginAgent(agent_id, name, name_from, str(relative), bool(folders)))

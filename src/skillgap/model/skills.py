@@ -70,6 +70,13 @@ class SkillFile:
     executable: bool = False
 
 
+Files = tuple[SkillFile, ...]
+
+
+def main_file(files: Files) -> bytes:
+    return next(file.data for file in files if file.path == SKILL_FILE)
+
+
 @dataclass(frozen=True)
 class Fit:
     score: int

@@ -1,7 +1,9 @@
 import os
+import sqlite3
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -145,13 +147,13 @@ def test_a_source_that_hangs_or_is_huge_costs_only_itself(indexed, monkeypatch):
     monkeypatch.setattr("skillgap.index.refresh.SOURCE_SECONDS", 8)
     monkeypatch.setattr(RemoteTree, "limits", replace(RemoteTree.limits, entries=20))
 
-    contents = Index(
+    slow, huge, sound = Index(
         Settings(index_add=("land/kit", "big/kit", "sea/kit"), index_skip=indexed.shipped), TODAY
     ).refresh()
     over.set()
 
-    assert [held.name for held in contents.sources] == ["sea/kit"]
-    assert "did not finish" in contents.problems["land/kit"] and "limit of 20 files" in contents.problems["big/kit"]
+    assert (slow.skills, huge.skills, sound.skills) == (0, 0, 1)
+    assert "did not finish" in slow.problem and "limit of 20 files" in huge.problem
 
 
 def test_a_source_that_is_still_unread_is_named_by_every_search(indexed):
@@ -162,4 +164,10 @@ def test_a_source_that_is_still_unread_is_named_by_every_search(indexed):
 def test_a_damaged_date_is_repaired_like_any_damage(indexed):
     file = Path(indexed.skillgap("index", "--json").json["file"])
     file.write_bytes(file.read_bytes().replace(str(TODAY).encode(), b"2026-0\0-10"))
+    assert indexed.answers() == FOUND
+
+
+def test_a_damaged_page_is_repaired_like_any_damage(indexed):
+    with closing(sqlite3.connect(indexed.skillgap("index", "--json").json["file"])) as database, database:
+        database.execute("UPDATE pages SET page = x'00'")
     assert indexed.answers() == FOUND

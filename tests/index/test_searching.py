@@ -5,7 +5,7 @@ from hypothesis import given, strategies
 
 from skillgap.host.files import cache_dir
 from skillgap.index.sources import BRANCH
-from skillgap.index.store import Held, Row, Store
+from skillgap.index.store import Held, Listing, Row, Store
 from skillgap.judge.fit.words import terms
 from support.repos import TRUST, cron_state, skill
 from support.world import AGENT, TODAY, refusal
@@ -114,7 +114,8 @@ def test_find_answers_from_a_catalog_when_the_api_refuses(world):
 @given(strategies.text(max_size=30))
 def test_any_text_finds_the_skill_that_it_describes(tmp_path_factory, text):
     store = Store(tmp_path_factory.mktemp("index") / "index.sqlite")
-    store.save(Held("sea/kit"), [Row("one", "one", text, "SKILL.md", "one", "", "0" * 40, False, text)])
+    row = Row("one", "one", text, "SKILL.md", "one", "", "0" * 40, False, text)
+    store.save(Held("sea/kit"), Listing("0" * 40, None, [row]))
     phrases = [terms(text)] if terms(text) else []
 
     assert store.matches(phrases, [], 5) == [(1, "sea/kit", text)] * len(phrases)

@@ -29,8 +29,6 @@ from skillgap.sources.source import Source, read_source
 from skillgap.sources.tree import Tree
 
 Result = TypeVar("Result")
-Hits = dict[tuple[str, str], list[Hit]]
-"""By query and directory."""
 _PointedAt = tuple[set[str], Future[Source]]
 """The names that are wanted from one repository, and its reading."""
 
@@ -220,7 +218,10 @@ class CatalogSearch:
         pointed_at = _start_reading_hits(chain(*hits.values()), {catalog.name.lower() for catalog in self._catalogs})
         for catalog, reading in zip(self._catalogs, self._readings, strict=True):
             _take_catalog(found, catalog, reading)
-        _take_hits(found, hits, pointed_at)
+        read = {name for name, source in _take_sources(found, pointed_at).items() if not source.origin.unreachable}
+        for (query, label), listed in hits.items():
+            if listed and {hit.source.lower() for hit in listed} <= pointed_at.keys() - read:
+                found.directories[query][label] = f"none of the sources that {label} named could be read"
         return found
 
 
@@ -258,8 +259,7 @@ def _usable(found: Found, source: Source) -> Source:
     if found.installs or not source.origin.unreachable:
         return source
     found.warnings.append(_BY_GIT_ALONE)
-    origin = replace(source.origin, unreachable=None)
-    return replace(source, origin=origin, skills=tuple(replace(skill, origin=origin) for skill in source.skills))
+    return source.with_origin(replace(source.origin, unreachable=None))
 
 
 def _start_reading_hits(hits: Iterable[Hit], curated: set[str]) -> dict[str, _PointedAt]:
@@ -270,13 +270,6 @@ def _start_reading_hits(hits: Iterable[Hit], curated: set[str]) -> dict[str, _Po
     share = min(1, CATALOGS_FOR_ALL_HITS / max(1, len(wanted)))
     with _time_for_a_catalog():
         return {name: (slugs, start(partial(_read_pointed_at, name, slugs, share))) for name, slugs in wanted.items()}
-
-
-def _take_hits(found: Found, hits: Hits, pointed_at: dict[str, _PointedAt]) -> None:
-    read = {name for name, source in _take_sources(found, pointed_at).items() if not source.origin.unreachable}
-    for (query, label), listed in hits.items():
-        if listed and {hit.source.lower() for hit in listed} <= pointed_at.keys() - read:
-            found.directories[query][label] = f"none of the sources that {label} named could be read"
 
 
 def _take_sources(found: Found, pointed_at: dict[str, _PointedAt]) -> dict[str, Source]:

@@ -43,18 +43,20 @@ def command(shard: tuple[int, int], folder: Path | None, repo: Path, today: date
         fail("the index is switched off, by `index: false` in the settings or by SKILLGAP_INDEX=off")
     # The repository that publishes an index may well be set to fetch it.
     index = Index(replace(settings, index=True) if folder else settings, today, index_progress(), shard)
-    contents = index.refresh(everything=True)
-    too_large = export(index.store, contents.sources, folder) if folder else []
-    problems = contents.problems | dict.fromkeys(too_large, "it is too large to publish")
+    known = index.refresh(everything=True)
+    sources, days_old = [held for held in known if held.skills], index.days_old(known)
+    skills, problems = sum(held.skills for held in sources), {held.name: held.problem for held in known if held.problem}
+    if folder:
+        problems |= dict.fromkeys(export(index.store, sources, folder), "it is too large to publish")
     for name, problem in problems.items():
         warn(one_line(f"{name}: {problem}"))
     if as_json:
-        counts = {"skills": contents.skills, "sources": len(contents.sources), "days_old": contents.days_old}
+        counts = {"skills": skills, "sources": len(sources), "days_old": days_old}
         emit_json(counts | {"publisher": index.publisher, "file": index.store.file, "problems": problems})
-    elif contents.sources:
-        age = {0: "today", 1: "yesterday"}.get(contents.days_old or 0, f"{contents.days_old} days ago")
-        say(f"The index holds {contents.skills:,} skills of {len(contents.sources):,} sources, as of {age}.")
+    elif sources:
+        age = {0: "today", 1: "yesterday"}.get(days_old or 0, f"{days_old} days ago")
+        say(f"The index holds {skills:,} skills of {len(sources):,} sources, as of {age}.")
         made = f"fetched from {index.publisher}" if index.publisher else "built here"
         say(f"It is {made}, and lies in {index.store.file}.")
-    if problems and not contents.sources:
+    if problems and not sources:
         fail("the index is empty, as no source could be read. Check the network.")

@@ -1,10 +1,10 @@
 """The index as one repository's settings want it. It builds itself when it is first asked something."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
-from typing import TypeVar
+from typing import Literal, TypeVar
 from zlib import crc32
 
 from skillgap.errors import DeadlineError, SkillgapError
@@ -29,21 +29,6 @@ _MOST_COPIES = 50
 _MATCHES_READ = 1000
 _MOST_TERMS = 50
 _MOST_NAMED = 3
-
-
-@dataclass(frozen=True)
-class Contents:
-    sources: tuple[Held, ...]
-    """Those that have skills in the index."""
-    days_old: int | None
-    problems: dict[str, str]
-    """By the source's name."""
-    lasting: set[str]
-    """The sources whose problem will not pass by itself."""
-
-    @property
-    def skills(self) -> int:
-        return sum(held.skills for held in self.sources)
 
 
 def open_index(settings: Settings, today: date, progress: Progress | None = None) -> "Index | None":
@@ -72,12 +57,14 @@ class Index:
         self._own = {name.lower(): name for name in named if self._is_wanted(name)}
         self._sizes: dict[str, int] | None = None
 
-    def refresh(self, *, everything: bool = False) -> Contents:
-        """Asks the sources that are due, or all of them."""
-        try:
+    def refresh(self, *, everything: bool = False) -> list[Held]:
+        """Asks the sources that are due, or all of them. Gives what is then known of each."""
+        with suppress(DamagedError):
             return self._refresh(everything)
-        except DamagedError:
-            return self._refresh(everything)
+        return self._refresh(everything)
+
+    def days_old(self, known: list[Held]) -> int | None:
+        return min((self._days_since(held.checked) for held in known if held.checked), default=None)
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -119,21 +106,14 @@ class Index:
         subjects, others = ([(term,) for term in terms(text)[:_MOST_TERMS]] for text in texts)
         return self.shortlist(subjects, others, without=())
 
-    def named(self, names: Collection[str]) -> list[Skill]:
-        """By folder or by the name in the frontmatter, in any letter case."""
-        return list(dict.fromkeys([*self._skills_with("name", names), *self._skills_with("title", names)]))
-
-    def with_blob(self, object_ids: Collection[str]) -> list[Skill]:
-        """Those whose SKILL.md has one of these ids in git."""
-        return self._skills_with("blob", object_ids)
+    def having(self, column: Literal["name", "title", "blob"], values: Collection[str]) -> list[Skill]:
+        """By folder, by the name in the frontmatter, or by git's id of SKILL.md. Names match in any letter case."""
+        skills = self._asked(lambda: self.store.skills_with(column, values)) or {}
+        return [skill for skill in skills.values() if skill.origin.name in self.sizes]
 
     def page(self, skill: Skill) -> tuple[bytes, bool] | None:
         """Its SKILL.md, and whether there is code beside it."""
         return self._asked(lambda: self.store.page(skill))
-
-    def _skills_with(self, column: str, values: Collection[str]) -> list[Skill]:
-        skills = self._asked(lambda: self.store.skills_with(column, values)) or {}
-        return [skill for skill in skills.values() if skill.origin.name in self.sizes]
 
     def _asked(self, look: Callable[[], Result]) -> Result | None:
         for _ in ("first", "after a repair"):
@@ -143,15 +123,15 @@ class Index:
                 self._sizes, self.failure = None, f"could not use the index: {error}"
         return None
 
-    def _refresh(self, everything: bool) -> Contents:
+    def _refresh(self, everything: bool) -> list[Held]:
         if self._due(everything):
             try:
                 with exclusive(self.store.file.with_suffix(".lock"), "the index"):
                     self._bring_up_to_date(self._due(everything))
             except DeadlineError as error:
                 self.warnings.append(str(error))
-            self.warnings += filter(None, [_in_brief(self._contents().problems)])
-        return self._contents()
+            self.warnings += _in_brief(self._known())
+        return self._known()
 
     def _bring_up_to_date(self, due: list[Held]) -> None:
         # Imported here, as a search of a fresh index asks no source.
@@ -179,26 +159,21 @@ class Index:
             if everything or self._days_since(held.tried) >= (1 if held.problem and not held.lasting else FRESH_DAYS)
         ]
 
-    def _contents(self) -> Contents:
-        known = self.store.sources()
-        places = self._places(known)
-        sources = [held for held in known.values() if self._is_wanted(held.name)] if self.publisher else places
-        problems = {held.name: held.problem for held in (*sources, *places) if held.problem}
-        problems |= {held.name: "there was no time to read it" for held in places if not held.tried}
-        days_old = min((self._days_since(held.checked) for held in places if held.checked), default=None)
-        lasting = {held.name for held in known.values() if held.lasting}
-        return Contents(tuple(held for held in sources if held.skills), days_old, problems, lasting)
+    def _known(self) -> list[Held]:
+        stored = self.store.sources()
+        published = [held for held in stored.values() if self.publisher and self._is_wanted(held.name)]
+        return list(dict.fromkeys([*published, *self._places(stored)]))
 
-    def _note(self, contents: Contents) -> None:
-        self._sizes = {held.name: held.skills for held in contents.sources}
-        self.failure = None if contents.sources else _in_brief(contents.problems)
-        passing = {name: problem for name, problem in contents.problems.items() if name not in contents.lasting}
-        self.unread = passing.keys() - self._sizes.keys()
-        self.warnings = self.warnings or list(filter(None, [_in_brief(passing)]))
+    def _note(self, known: list[Held]) -> None:
+        self._sizes = {held.name: held.skills for held in known if held.skills}
+        self.failure = None if self._sizes else next(_in_brief(known), None)
+        passing = [held for held in known if held.problem and not held.lasting]
+        self.unread = {held.name for held in passing if not held.skills}
+        self.warnings = self.warnings or list(_in_brief(passing))
         if self.failure:
             self.warnings = []
-        elif (contents.days_old or 0) >= FRESH_DAYS:
-            self.warnings.append(f"The index is {contents.days_old} days old, as no newer one could be had.")
+        elif (days := self.days_old(known) or 0) >= FRESH_DAYS:
+            self.warnings.append(f"The index is {days} days old, as no newer one could be had.")
 
     def _is_wanted(self, name: str) -> bool:
         number, of = self._shard
@@ -208,11 +183,10 @@ class Index:
         return abs((self._today - date.fromisoformat(day or date.min.isoformat())).days)
 
 
-def _in_brief(problems: dict[str, str]) -> str | None:
-    if not problems:
-        return None
-    (first, cause), *others = problems.items()
-    named = "".join(f", {name}" for name, _ in others[: _MOST_NAMED - 1])
-    more = len(problems) - _MOST_NAMED
-    rest = f" and {more} more. `skillgap index` names them" if more > 0 else ""
-    return f"the index could not read {first} ({cause}){named}{rest}"
+def _in_brief(known: list[Held]) -> Iterator[str]:
+    """One line, if any of them has a problem."""
+    if failed := [held for held in known if held.problem]:
+        named = "".join(f", {held.name}" for held in failed[1:_MOST_NAMED])
+        more = len(failed) - _MOST_NAMED
+        rest = f" and {more} more. `skillgap index` names them" if more > 0 else ""
+        yield f"the index could not read {failed[0].name} ({failed[0].problem}){named}{rest}"

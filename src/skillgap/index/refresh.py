@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event, Lock
 
 import msgspec
@@ -22,9 +22,10 @@ from skillgap.host.git import Git
 from skillgap.index.sources import BRANCH, Progress
 from skillgap.index.store import DamagedError, Held, Listing, Row, Store
 from skillgap.model.skills import REPOSITORY_NAME
-from skillgap.sources.catalog import Catalog
+from skillgap.sources.catalog import Catalog, says_it_is_gone
+from skillgap.sources.listing import skill_paths
 from skillgap.sources.remote import RemoteTree
-from skillgap.sources.source import source_in
+from skillgap.sources.source import naming, read_listing
 
 SOURCE_SECONDS = 60
 MOST_PUBLISHED_SOURCES = 5000
@@ -33,9 +34,9 @@ GONE = "it does not exist, or is not public"
 _OFFLINE = ServiceError("it was not asked, as no other source answered")
 _AT_ONCE = 6
 _FILES_AT_ONCE = 50
-_NOT_FOUND = re.compile(r"not found|could not read Username|returned error: (?:401|404|451)")
 _PUBLISHED_FILE = re.compile(rf"({REPOSITORY_NAME.pattern})\.json")
 _CODE = re.compile(r".*\.(?:py|sh|bash|[cm]?[jt]s|rb|go|ps1)", re.IGNORECASE)
+_scratch = partial(TemporaryDirectory, prefix="skillgap-", ignore_cleanup_errors=True)
 
 
 def refresh_sources(store: Store, due: Sequence[Held], today: date, progress: Progress) -> None:
@@ -49,10 +50,8 @@ def refresh_sources(store: Store, due: Sequence[Held], today: date, progress: Pr
             with writing:
                 if interrupted.is_set():
                     return
-                if listing:
-                    _save(store, outcome, listing)
-                elif time_left():
-                    store.save(outcome)
+                if listing or time_left():
+                    store.save(outcome, listing)
                 outcomes.append(outcome)
                 progress(len(outcomes), len(due))
 
@@ -64,15 +63,18 @@ def refresh_sources(store: Store, due: Sequence[Held], today: date, progress: Pr
     # Where every source seems gone, it is the network.
     if not all(held.problem for held in outcomes):
         for held in (held for held in outcomes if held.problem == GONE and held.skills):
-            store.save(replace(held, version="", skills=0), rows=())
+            store.save(replace(held, version=""), Listing("", None, []))
 
 
 def _ask(held: Held, today: date) -> tuple[Held, Listing | None]:
+    """Without any credential, so that nothing private can enter the index."""
+    catalog, url = Catalog.github(held.name), _url(held.name)
     try:
-        with time_limit(SOURCE_SECONDS):
-            if held.version and held.version == _head_of(held.name) + code_version():
+        with naming(catalog), time_limit(SOURCE_SECONDS), _scratch() as scratch:
+            git = Git(Path(scratch), is_git_dir=True, anonymous=True)
+            if held.version and held.version == git.run("ls-remote", url, "HEAD").partition("\t")[0] + code_version():
                 return _checked(held, today, today), None
-            listing = _read_listing(held.name)
+            listing = _listing_of(catalog, RemoteTree(url, None, None, anonymously_into=Path(scratch)))
     except SkillgapError as error:
         return _failed(held, error, today), None
     return replace(_checked(held, today, today), version=listing.commit + code_version()), listing
@@ -81,7 +83,9 @@ def _ask(held: Held, today: date) -> tuple[Held, Listing | None]:
 def fetch_published(store: Store, publisher: Held, own: set[str], today: date, progress: Progress) -> None:
     """Only the files that changed are downloaded. The sources in `own` are read here, and left alone."""
     try:
-        with _public_tree(publisher.name.removesuffix(f"#{BRANCH}"), BRANCH) as tree:
+        with _scratch() as scratch:
+            url = _url(publisher.name.removesuffix(f"#{BRANCH}"))
+            tree = RemoteTree(url, BRANCH, None, anonymously_into=Path(scratch))
             paths = {found[1]: path for path in tree.entries if (found := _PUBLISHED_FILE.fullmatch(path))}
             if not 0 < len(paths) <= MOST_PUBLISHED_SOURCES:
                 raise InputError(f"its branch {BRANCH} must list 1 to {MOST_PUBLISHED_SOURCES:,} sources")
@@ -127,12 +131,7 @@ def _take(store: Store, held: Held, data: bytes) -> None:
         store.save(replace(held, problem="its published file is too large, or is no list of skills"))
     else:
         # GitHub also serves commits that only a fork has, so a stranger must not choose one.
-        _save(store, held, msgspec.structs.replace(listing, commit=""))
-
-
-def _save(store: Store, held: Held, listing: Listing) -> None:
-    updated = listing.updated.isoformat() if listing.updated else ""
-    store.save(replace(held, skills=len(listing.rows), head=listing.commit, updated=updated), listing.rows)
+        store.save(held, msgspec.structs.replace(listing, commit=""))
 
 
 def _checked(held: Held, as_of: date, today: date) -> Held:
@@ -140,35 +139,21 @@ def _checked(held: Held, as_of: date, today: date) -> Held:
 
 
 def _failed(held: Held, error: SkillgapError, today: date) -> Held:
-    is_gone = isinstance(error, ServiceError) and bool(_NOT_FOUND.search(str(error)))
+    is_gone = isinstance(error, ServiceError) and says_it_is_gone(str(error))
     problem = GONE if is_gone else str(error).removeprefix(f"could not read {held.name}: ")
     return replace(held, tried=today.isoformat(), problem=problem, lasting=is_gone or isinstance(error, InputError))
 
 
-def _head_of(name: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="skillgap-", ignore_cleanup_errors=True) as nowhere:
-        listed = Git(Path(nowhere), is_git_dir=True, anonymous=True).run("ls-remote", _url(name), "HEAD")
-    return listed.partition("\t")[0]
-
-
-@contextmanager
-def _public_tree(name: str, branch: str | None = None) -> Iterator[RemoteTree]:
-    """Without any credential, so that nothing private can enter the index."""
-    with tempfile.TemporaryDirectory(prefix="skillgap-", ignore_cleanup_errors=True) as scratch:
-        yield RemoteTree(_url(name), branch, None, anonymously_into=Path(scratch))
-
-
-def _read_listing(name: str) -> Listing:
-    with _public_tree(name) as tree:
-        source = source_in(tree, Catalog.github(name))
-        skills = {tree.resolve(skill.path) or skill.path: skill for skill in source.skills}
-        rows = []
-        for path, page in tree.read_each(tree.sizes(skills)):
-            skill, text = skills[path], decode(page) if isinstance(page, bytes) else ""
-            has_code = any(map(_CODE.fullmatch, tree.under(posixpath.dirname(path))))
-            texts = skill.name, skill.title, skill.description, skill.path, skill.selector, skill.keywords
-            rows.append(Row(*texts, tree.object_id(path), has_code, text))
-        return Listing(tree.commit, source.origin.updated, rows)
+def _listing_of(catalog: Catalog, tree: RemoteTree) -> Listing:
+    listing = read_listing(catalog, tree, skill_paths(tree))
+    skills = {tree.resolve(skill.path) or skill.path: skill for skill in listing.skills}
+    rows = []
+    for path, page in tree.read_each(tree.sizes(skills)):
+        skill, text = skills[path], decode(page) if isinstance(page, bytes) else ""
+        has_code = any(map(_CODE.fullmatch, tree.under(posixpath.dirname(path))))
+        texts = skill.name, skill.title, skill.description, skill.path, skill.selector, skill.keywords
+        rows.append(Row(*texts, tree.object_id(path), has_code, text))
+    return Listing(tree.commit, listing.origin.updated, rows)
 
 
 def _url(name: str) -> str:

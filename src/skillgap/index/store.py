@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -85,7 +85,7 @@ class Held:
     checked: str = ""
     """When its rows were last known to be current."""
     tried: str = ""
-    problem: str = ""
+    problem: str = "there was no time to read it"
     lasting: bool = False
     """The problem will not have passed by tomorrow."""
     skills: int = 0
@@ -107,14 +107,15 @@ class Store:
             raise self._damaged(error) from error
         return {held.name.lower(): held for held in sources}
 
-    def save(self, held: Held, rows: Iterable[Row] | None = None) -> None:
-        """Without `rows`, the source keeps those that it has."""
+    def save(self, held: Held, listing: Listing | None = None) -> None:
+        """Without a `listing`, the source keeps the skills that it has."""
         with self._transaction() as database:
-            database.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(held))
-            if rows is not None:
+            if listing:
+                held = replace(held, skills=len(listing.rows), head=listing.commit, updated=str(listing.updated or ""))
                 _delete_skills(database, held.name)
-                for row in rows:
+                for row in listing.rows:
                     _insert_skill(database, held.name, row)
+            database.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(held))
 
     def forget(self, name: str) -> None:
         with self._transaction() as database:
@@ -122,9 +123,9 @@ class Store:
             database.execute("DELETE FROM sources WHERE name = ?", (name,))
 
     def listing(self, held: Held) -> Listing:
-        query = "SELECT * FROM skills JOIN pages USING (id) WHERE source = ? ORDER BY path"
+        query = "SELECT skills.*, unpacked(page) FROM skills JOIN pages USING (id) WHERE source = ? ORDER BY path"
         rows: Iterable[list[Any]] = (
-            [*texts, bool(has_code), self._unpacked(page).decode()]
+            [*texts, bool(has_code), page.decode()]
             for _id, _source, *texts, has_code, page in self._rows(query, held.name)
         )
         return Listing(held.head, _day(held.updated), [Row(*row) for row in rows])
@@ -147,15 +148,9 @@ class Store:
 
     def page(self, skill: Skill) -> tuple[bytes, bool] | None:
         """Its SKILL.md, and whether there is code beside it."""
-        query = "SELECT page, has_code FROM skills JOIN pages USING (id) WHERE source = ? AND path = ?"
+        query = "SELECT unpacked(page), has_code FROM skills JOIN pages USING (id) WHERE source = ? AND path = ?"
         rows = self._rows(query, skill.origin.name, skill.path)
-        return next(((self._unpacked(page), bool(has_code)) for page, has_code in rows), None)
-
-    def _unpacked(self, page: bytes) -> bytes:
-        try:
-            return zlib.decompress(page)
-        except zlib.error as error:
-            raise self._damaged(error) from error
+        return next(((page, bool(has_code)) for page, has_code in rows), None)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._transaction() as database:
@@ -166,6 +161,7 @@ class Store:
         try:
             with closing(sqlite3.connect(self.file, timeout=_WAIT_SECONDS)) as database, database:
                 database.executescript(_SCHEMA)
+                database.create_function("unpacked", 1, zlib.decompress)
                 yield database
         except sqlite3.Error as error:
             raise (self._damaged(error) if is_damage(error) else InputError(f"{self.file}: {error}")) from error

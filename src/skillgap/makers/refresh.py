@@ -1,7 +1,6 @@
 """Keeps the ledger's suggestions current. Catalogs are read when the dependencies change, and once a week."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -13,7 +12,7 @@ from skillgap.layouts.layout import Layout
 from skillgap.makers.packages import Package, read_packages
 from skillgap.model.changes import skill_on
 from skillgap.model.skills import REPOSITORY_NAME
-from skillgap.sources.catalog import Catalog
+from skillgap.sources.catalog import Catalog, says_it_is_gone
 
 DAYS_BETWEEN_LOOKS = 7
 SECONDS = 120
@@ -46,7 +45,7 @@ def with_suggestions(
         problems += [f"could not look for skills for the dependencies: {failure}" for failure in failures.values()]
         # A failure takes no suggestion away. The next night looks again, but not for a listed source that is gone.
         ours = ours | found if problems else found
-        gone = {name for name in others if re.search(r"not found|could not read Username", failures.get(name, ""))}
+        gone = {name for name in others if says_it_is_gone(failures.get(name, ""))}
         is_outage = bool(failures.keys() - gone) or len(failures) == len(makers) > 1
         ledger = ledger if is_outage else replace(ledger, dependencies={fingerprint: today})
     present = layout.switched_on()

@@ -1,7 +1,9 @@
 """A source as a person types or pastes it, which may also name a branch and a skill."""
 
+import os
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -43,7 +45,7 @@ class Address:
 def parse_address(text: str, base: Path) -> Address:
     """Also `owner/repo@skill`, `owner/repo/path`, `owner/repo#ref` and a browser's address. A folder comes first."""
     text = text.strip()
-    if _is_folder(base / text):
+    if os.path.isdir(base / text):  # noqa: PTH112 - Path's may raise
         return Address(parse_catalog(text, base, typed=True))
     text = re.sub(r"\A(?:https?://)?(?:www\.)?github\.com/", "https://github.com/", text).removeprefix("github:")
     if page := _PAGE.fullmatch(text):
@@ -66,33 +68,25 @@ def read_address(
 ) -> Source:
     """The source, with only the skills that the address names. `branch` and `ref` are those of the options."""
     if address.ref and FULL_COMMIT.fullmatch(address.ref.lower()):
-        ref = _agreed(address.ref.lower(), ref)
-    elif address.ref and address.ref != "HEAD":
-        try:
-            wanted = _agreed(address.ref, branch)
-            return _narrowed(read_source(address.catalog, branch=wanted, ref=ref, ask_github=ask_github), address)
-        except NoSuchRefError as error:
-            if not (address.ref_may_go_on and address.path):
-                raise
+        ref, address = _agreed(address.ref.lower(), ref), replace(address, ref=None)
+    try:
+        wanted = _agreed(address.ref, branch) if address.ref and address.ref != "HEAD" else branch
+        source = read_source(address.catalog, branch=wanted, ref=ref, ask_github=ask_github)
+    except NoSuchRefError:
+        if address.ref and address.ref_may_go_on and address.path:
             more, _, path = address.path.partition("/")
             longer = replace(address, ref=f"{address.ref}/{more}", path=path or None)
-            try:
+            with suppress(NoSuchRefError):
                 return read_address(longer, branch=branch, ref=ref, ask_github=ask_github)
-            except NoSuchRefError:
-                raise error from None
-    return _narrowed(read_source(address.catalog, branch=branch, ref=ref, ask_github=ask_github), address)
+        raise
+    source = _below(source, address.path) if address.path else source
+    return replace(source, skills=(source.select(address.skill),), skipped=()) if address.skill else source
 
 
 def _agreed(in_address: str, in_option: str | None) -> str:
     if in_option not in (None, in_address):
         raise NoSuchRefError(f"the source names {in_address}, and an option names {in_option}. Give only one.")
     return in_address
-
-
-def _narrowed(source: Source, address: Address) -> Source:
-    if address.path:
-        source = _below(source, address.path)
-    return replace(source, skills=(source.select(address.skill),), skipped=()) if address.skill else source
 
 
 def _below(source: Source, path: str) -> Source:
@@ -108,10 +102,3 @@ def _below(source: Source, path: str) -> Source:
     skills = own[:1] or [skill for skill in source.skills if skill.path.startswith(prefix)]
     skipped = [] if own else [file for file in source.skipped if file.path.startswith(prefix)]
     return replace(source, skills=tuple(skills), skipped=tuple(skipped))
-
-
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False

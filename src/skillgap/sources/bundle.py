@@ -15,8 +15,7 @@ from skillgap.host.files import MEGABYTE
 from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
-from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_path
-from skillgap.sources.siblings import siblings_called
+from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_paths, siblings_called
 from skillgap.sources.skill_folder import STEERS_GIT, ignore_files_above, is_skill_file, list_skill_folder
 from skillgap.sources.tree import Tree
 
@@ -75,18 +74,11 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
         for name, reason in sorted((folder.left_out | pointers | dict.fromkeys(large, TOO_LARGE)).items())
         if name not in ignoring
     ]
-    outside = list(_outside(tree, skill_path, mentions))
-    named = {omission.skill for omission in outside}
-    siblings = (
-        Omission(posixpath.dirname(sibling.path), SIBLING, sibling.essential, sibling.name)
-        for sibling in siblings_called(tree, skill_path, text)
-        if sibling.name not in named
-    )
     guards = {file.path: file for file in read_files(tree, skill_path, ignoring)}
     if inherited := "".join(f"{pattern}\n" for pattern in _inherited_patterns(tree, skill_path, text)):
         own = guards[".gitignore"].data if ".gitignore" in guards else b""
         guards[".gitignore"] = SkillFile(".gitignore", inherited.encode(errors="replace") + own)
-    return Bundle(files, (*inside, *outside, *siblings), tuple(guards.values()))
+    return Bundle(files, (*inside, *_outside(tree, skill_path, text, mentions)), tuple(guards.values()))
 
 
 def _inherited_patterns(tree: Tree, skill_path: str, text: str) -> Iterator[str]:
@@ -126,16 +118,16 @@ def _is_used(name: str, mentions: list[PathMention], scripts: bytes) -> bool:
     return not is_aside(name) and base.encode() in scripts and bool(in_code.search(scripts))
 
 
-def _outside(tree: Tree, skill_path: str, mentions: list[PathMention]) -> Iterator[Omission]:
-    essential: dict[str, bool] = {}
-    for mention in mentions:
-        if path := outside_path(tree, posixpath.dirname(skill_path), mention):
-            main_file = f"{path}/{SKILL_FILE}"
-            essential[path] = essential.get(path) or mention.needs(main_file if main_file in tree.entries else path)
-    for path in sorted(essential):
+def _outside(tree: Tree, skill_path: str, text: str, mentions: list[PathMention]) -> Iterator[Omission]:
+    named = set()
+    for path, essential in sorted(outside_paths(tree, posixpath.dirname(skill_path), mentions).items()):
         folder = posixpath.dirname(path) if is_skill_file(path) else path
         skill = posixpath.basename(folder) if f"{folder}/{SKILL_FILE}" in tree.entries else None
-        yield Omission(path, OUTSIDE, essential[path], skill)
+        named.add(skill)
+        yield Omission(path, OUTSIDE, essential, skill)
+    for folder, essential in siblings_called(tree, skill_path, text):
+        if (skill := posixpath.basename(folder)) not in named:
+            yield Omission(folder, SIBLING, essential, skill)
 
 
 def read_parts(
@@ -149,6 +141,7 @@ def read_parts(
             listed[skill_path] = {n: p for n, p in list_skill_folder(tree, skill_path).paths.items() if wanted(n)}
         except InputError as error:
             parts[skill_path] = str(error)
+    # One download for them all.
     sizes = tree.sizes({path for paths in listed.values() for path in paths.values()})
     total = 0
     for skill_path, paths in listed.items():
@@ -158,15 +151,10 @@ def read_parts(
         try:
             size = _checked_size(skill_path, paths, sizes)
             check_bytes(total + size, at_most, "the files of its source's matching skills")
+            parts[skill_path] = read_files(tree, skill_path, paths)
             total += size
         except InputError as error:
             parts[skill_path] = str(error)
-    allowed = {skill_path: paths for skill_path, paths in listed.items() if skill_path not in parts}
-    read = dict(tree.read_each({path: sizes[path] for paths in allowed.values() for path in paths.values()}))
-    contents = {path: data for path, data in read.items() if isinstance(data, bytes)}
-    for skill_path, paths in allowed.items():
-        problems = [str(read[path]) for path in paths.values() if path not in contents]
-        parts[skill_path] = problems[0] if problems else _as_files(tree, paths, contents)
     return parts
 
 
@@ -174,7 +162,8 @@ def read_files(tree: Tree, skill_path: str, paths: Mapping[str, str]) -> tuple[S
     """`paths` gives the entry of the tree for each name."""
     sizes = tree.sizes(set(paths.values()))
     _checked_size(skill_path, paths, sizes)
-    return _as_files(tree, paths, tree.read(sizes))
+    contents = tree.read(sizes)
+    return tuple(SkillFile(name, contents[path], tree.is_executable(path)) for name, path in paths.items())
 
 
 def _checked_size(skill_path: str, paths: Mapping[str, str], sizes: Mapping[str, int]) -> int:
@@ -186,10 +175,6 @@ def _checked_size(skill_path: str, paths: Mapping[str, str], sizes: Mapping[str,
     if size > MAX_SKILL_SIZE:
         raise InputError(f"{skill_path}: the skill is larger than the limit of {MAX_SKILL_SIZE // MEGABYTE} MB")
     return size
-
-
-def _as_files(tree: Tree, paths: Mapping[str, str], contents: Mapping[str, bytes]) -> tuple[SkillFile, ...]:
-    return tuple(SkillFile(name, contents[path], tree.is_executable(path)) for name, path in paths.items())
 
 
 def read_every_file(tree: Tree, skill_path: str) -> tuple[SkillFile, ...]:

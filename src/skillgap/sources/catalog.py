@@ -17,6 +17,7 @@ _RECORDED_URL = re.compile(
 )
 _RECORDED_FOLDER = re.compile(r"/|\.\.?(?:/|\Z)")
 _CREDENTIALS = re.compile(r"^(https?://)[^/@]*@")
+_GONE = re.compile(r"not found|could not read Username|returned error: (?:401|404|451)")
 
 
 @dataclass(frozen=True)
@@ -96,3 +97,8 @@ def _resolved(folder: Path) -> Path:
 def with_mirror(catalog: Catalog, mirrors: tuple[Catalog, ...]) -> Catalog:
     """The catalog among `mirrors` that has this one's name, or else this one."""
     return next((mirror for mirror in mirrors if mirror.name.lower() == catalog.name.lower()), catalog)
+
+
+def says_it_is_gone(failure: str) -> bool:
+    """Whether git failed because the repository does not exist, or is not public."""
+    return bool(_GONE.search(failure))

@@ -12,7 +12,6 @@ MAX_FILES = 2000
 # Of all the skills that match one query.
 MAX_MATCHING_BYTES = 100 * MEGABYTE
 MAX_LINK_SIZE = 512
-MAX_LINK_HOPS = 8
 # GitHub takes no file above 100 MB.
 MAX_GIT_OBJECT = 110 * MEGABYTE
 

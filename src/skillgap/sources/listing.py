@@ -16,8 +16,8 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.deadline import time_left
 from skillgap.host.files import MEGABYTE
 from skillgap.model.skills import Origin, Skill
-from skillgap.sources.borrowed import borrowed_skills
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_bytes
+from skillgap.sources.records import borrowed_skills
 from skillgap.sources.skill_folder import BAD_LINK, SPECIAL, is_skill_file
 from skillgap.sources.tree import Kind, Tree
 from skillgap.text import one_line
@@ -63,6 +63,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Listing:
+    origin: Origin
     skills: tuple[Skill, ...]
     skipped: tuple[Skipped, ...]
     unlisted: tuple[Skill, ...]
@@ -89,7 +90,10 @@ def list_skills(tree: Tree, origin: Origin, paths: list[str]) -> Listing:
     skipped += _submodules(tree, paths)
     parsed: dict[str, _Parsed] = {}
     described = 0
-    for path, outcome in _parse_each(tree, origin, [path for path in paths if not _not_a_skill(path)]):
+    for path, content in _read_each(tree, [path for path in paths if not _not_a_skill(path)]):
+        if not time_left():
+            raise DeadlineError("time ran out while its skill files were read")
+        outcome = _parse(path, content, origin) if isinstance(content, bytes) else str(content)
         if isinstance(outcome, str):
             skipped.append(Skipped(path, outcome))
             continue
@@ -97,26 +101,26 @@ def list_skills(tree: Tree, origin: Origin, paths: list[str]) -> Listing:
         described += len(outcome.skill.description.encode(errors="replace"))
         check_bytes(described, tree.limits.description_bytes, "its descriptions")
     skills = [parsed[path].skill for path in paths if path in parsed]
-    reasons = _reasons_not_to_list(tree, [parsed[skill.path] for skill in skills])
+    reasons = _reasons_not_to_list(tree, origin, {skill.path: parsed[skill.path] for skill in skills})
     skipped += [Skipped(path, reason, broken=False) for path, reason in reasons.items()]
     listed = tuple(_with_selectors([skill for skill in skills if skill.path not in reasons], skipped))
     unlisted = tuple(replace(s, selector=f"./{posixpath.dirname(s.path)}") for s in skills if s.path in reasons)
-    return Listing(listed, tuple(skipped), unlisted)
+    return Listing(origin, listed, tuple(skipped), unlisted)
 
 
-def _reasons_not_to_list(tree: Tree, parsed: list[_Parsed]) -> dict[str, str]:
+def _reasons_not_to_list(tree: Tree, origin: Origin, parsed: dict[str, _Parsed]) -> dict[str, str]:
     """A folder for one agent often holds only a link to the real SKILL.md, or a copy of it without the scripts."""
-    paths = {each.skill.path for each in parsed}
-    marked = {each.skill.path: each.marked_source for each in parsed if each.marked_source}
+    marked = {path: each.marked_source for path, each in parsed.items()}
     reasons = {
         path: f"installed there from {one_line(source, 200)}, and not this source's own"
-        for path, source in borrowed_skills(tree, [each.skill for each in parsed], marked).items()
+        for path, source in borrowed_skills(tree, origin.name, marked).items()
     }
     first_with: dict[tuple[str, bytes], str] = {}
-    for each in sorted(parsed, key=lambda each: -tree.count_under(posixpath.dirname(each.skill.path))):
-        if (path := each.skill.path) in reasons:
+    for path in sorted(parsed, key=lambda path: -tree.count_under(posixpath.dirname(path))):
+        if path in reasons:
             continue
-        if (target := tree.resolve(path)) != path and target in paths:
+        each = parsed[path]
+        if (target := tree.resolve(path)) != path and target in parsed:
             reasons[path] = f"a link to {target}"
         elif (original := first_with.setdefault((each.skill.name, each.digest), path)) != path:
             reasons[path] = f"a copy of {original}"
@@ -148,8 +152,8 @@ def _submodules(tree: Tree, paths: list[str]) -> Iterator[Skipped]:
             yield Skipped(path, SUBMODULE, broken=among_skills)
 
 
-def _parse_each(tree: Tree, origin: Origin, paths: list[str]) -> Iterator[tuple[str, _Parsed | str]]:
-    """Each skill, or what is wrong with its file."""
+def _read_each(tree: Tree, paths: list[str]) -> Iterator[tuple[str, bytes | InputError | str]]:
+    """Each file's content, or what is wrong with it."""
     paths_by_target: dict[str, list[str]] = {}
     for path in paths:
         target = tree.resolve(path)
@@ -166,10 +170,7 @@ def _parse_each(tree: Tree, origin: Origin, paths: list[str]) -> Iterator[tuple[
     too_large = f"larger than the limit of {MAX_SKILL_FILE_SIZE // MEGABYTE} MB"
     yield from ((path, too_large) for target in sizes if target not in readable for path in paths_by_target[target])
     for target, content in tree.read_each(readable):
-        for path in paths_by_target[target]:
-            if not time_left():
-                raise DeadlineError("time ran out while its skill files were read")
-            yield path, str(content) if isinstance(content, InputError) else _parse(path, content, origin)
+        yield from ((path, content) for path in paths_by_target[target])
 
 
 def _parse(path: str, content: bytes, origin: Origin) -> _Parsed | str:

@@ -1,13 +1,19 @@
-"""The paths that a SKILL.md names, and whether it relies on each or only points the reader to it."""
+"""The paths and the sibling skills that a SKILL.md names, and whether it relies on each or only points to it."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
+from typing import Any
 from urllib.parse import unquote
 
+from skillgap.errors import InputError
+from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.markdown import read_blocks
+from skillgap.model.skills import SKILL_FILE
+from skillgap.sources.skill_folder import is_skill_file
 from skillgap.sources.tree import Tree
 
 MAX_MENTIONS = 2000
@@ -38,6 +44,28 @@ _ASIDE = re.compile(
 _SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".cjs", ".mjs", ".ts", ".rb", ".ps1")
 # A path such as `.github/dependabot.yml` means the user's own file, even if the source has one too.
 _USERS_FOLDERS = (".", "memory/", "soul/", "src/", "output/")
+
+_DECLARING_KEY = re.compile(r"depend|requir|prerequisite| (?:skills|needs|uses|extends)\Z")
+_NOT_SKILLS = ("bins", "anybins", "env", "config", "mcp", "tools", "packages", "python", "npm", "pip")
+_CALLED = re.compile(
+    r"""(?<![\w./>}(-])[/$](?:[\w-]+:)?(?P<command>[\w-]+)(?![\w/-]|\.\w)
+        |(?<![\w-])(?P<before>[\w-]+)(?=[`*"'\]]*(?:(?:,|,?\ and)\ [`*\w-]{1,70}+){0,5}\ (?:sub-?)?skills?\b)
+        |\b(?:invoke|sub-skill:\**\ use)\ [`*]*(?:[\w-]+:)?(?P<invoked>[\w-]+)
+        |\bskill(?:\ tool\ with|:\**|\((?:skill[=:]\ ?)?)?\ ?[`*"'\[]*(?:[\w-]+:)?(?P<after>[\w-]+)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_CALLS = re.compile(
+    r"\b(?:run|us(?:e|es|ing)|invoke|call|load|follow|read|apply|activate|start|delegate|hand|requir|depends|needs)",
+    re.IGNORECASE,
+)
+# These send the reader to another skill for another job.
+_ELSEWHERE = re.compile(
+    r"\b(?:instead|if|when|unless|not|never|can|may|suggest|consider|offer|recommend)\b|^\W*(?:for|to)\b|^\s*\|",
+    re.IGNORECASE,
+)
+_ROUTES = re.compile(r"(?:[\w*)`][*]* ?[-:;?\u2014\u2192>]+[*]* |\()(?:use|see)\b|\. For\b|, use the", re.IGNORECASE)
+_INSISTS_ON_A_SKILL = re.compile(r"\b(?:must|requir\w+|depends|mandatory|prerequisites?|first)\b", re.IGNORECASE)
+_LONGEST_WRAPPER = 600
 
 
 class Wording(IntEnum):
@@ -73,7 +101,7 @@ def is_aside(path: str) -> bool:
 def mentions_in(text: str) -> list[PathMention]:
     """Each word that may be a path, once, with its strongest wording."""
     found: dict[tuple[str, bool], Wording] = {}
-    for line, wording in worded_lines(text):
+    for line, wording in _worded_lines(text):
         for match in _PATH.finditer(_URL.sub(" ", line)):
             path, variable = unquote(match["path"]).rstrip("."), match["variable"]
             is_relative = not path.startswith("/") and (not variable or _OWN_FOLDER.search(variable))
@@ -83,7 +111,7 @@ def mentions_in(text: str) -> list[PathMention]:
     return [PathMention(path, wording, from_variable) for (path, from_variable), wording in found.items()]
 
 
-def worded_lines(text: str) -> Iterator[tuple[str, Wording]]:
+def _worded_lines(text: str) -> Iterator[tuple[str, Wording]]:
     """The lines that may name a path or a skill."""
     for block in read_blocks("\n".join(text.split("\n", _MOST_LINES)[:_MOST_LINES])):
         heading, least = "".join(block.headings[-1:])[:100], Wording.PLAIN if block.kind == "code" else Wording.POINTER
@@ -103,12 +131,15 @@ def _wording(line: str, heading: str, kind: str) -> Wording:
     return Wording.POINTER if kind in ("item", "row") and _INDEX_ENTRY.match(line) else Wording.PLAIN
 
 
-def outside_path(tree: Tree, folder: str, mention: PathMention) -> str | None:
-    """What the source has for a mention, if that lies outside the skill's `folder`."""
-    path = _in_source(tree, folder, mention)
-    if not path or not folder or path == ".":
-        return None
-    return None if f"{path}/".startswith(f"{folder}/") or folder.startswith(f"{path}/") else path
+def outside_paths(tree: Tree, folder: str, mentions: list[PathMention]) -> dict[str, bool]:
+    """What the source has for the mentions outside the skill's `folder`, and whether each is essential."""
+    essential: dict[str, bool] = {}
+    for mention in mentions if folder else ():
+        path = _in_source(tree, folder, mention)
+        if path and path != "." and not f"{path}/".startswith(f"{folder}/") and not folder.startswith(f"{path}/"):
+            main_file = f"{path}/{SKILL_FILE}"
+            essential[path] = essential.get(path) or mention.needs(main_file if main_file in tree.entries else path)
+    return essential
 
 
 def _in_source(tree: Tree, folder: str, mention: PathMention) -> str | None:
@@ -116,7 +147,8 @@ def _in_source(tree: Tree, folder: str, mention: PathMention) -> str | None:
     own = posixpath.normpath(posixpath.join(folder, mention.path))
     if tree.resolve(own) is not None:
         return own
-    if not mention.from_variable and _is_the_users(mention.path):
+    is_the_users = "/" not in mention.path or (mention.path.startswith(_USERS_FOLDERS) and not is_script(mention.path))
+    if is_the_users and not mention.from_variable:
         return None
     while folder:
         folder = posixpath.dirname(folder)
@@ -126,5 +158,49 @@ def _in_source(tree: Tree, folder: str, mention: PathMention) -> str | None:
     return None
 
 
-def _is_the_users(path: str) -> bool:
-    return "/" not in path or (path.startswith(_USERS_FOLDERS) and not is_script(path))
+def siblings_called(tree: Tree, skill_path: str, text: str) -> Iterator[tuple[str, bool]]:
+    """Each one's folder, and whether it is essential: declared, insisted on, or nearly all that the skill says."""
+    try:
+        document = parse_document(text, skill_path)
+    except InputError:
+        return
+    known = _skills_by_name(tree)
+    essential = dict.fromkeys(_declared(document.fields, known), True)
+    for line, wording in _worded_lines(document.body) if len(known) > 1 else ():
+        insists = bool(_INSISTS_ON_A_SKILL.search(line))
+        # A condition after an order, as in "Requires X; if it is missing, ...", does not take the order back.
+        order = re.split(r"; |\. | when ", line)[0] if insists else line
+        is_elsewhere = _ELSEWHERE.search(order) or (_ROUTES.search(line) and not insists)
+        if (wording == Wording.ORDER or (wording > Wording.POINTER and _CALLS.search(line))) and not is_elsewhere:
+            is_needed = insists or len(document.body) < _LONGEST_WRAPPER
+            for call in _CALLED.finditer(line):
+                name = call[call.lastindex or 0].lower()
+                essential[name] = essential.get(name) or is_needed
+    own = posixpath.basename(posixpath.dirname(skill_path)).lower()
+    for name in sorted(essential.keys() & known.keys() - {own}):
+        nearest = max(known[name], key=lambda path: len(posixpath.commonpath((path, skill_path))))
+        if not nearest.startswith(posixpath.join(posixpath.dirname(skill_path), "")):
+            yield posixpath.dirname(nearest), essential[name]
+
+
+def _declared(fields: dict[Any, Any], known: Collection[str], above: str = "") -> Iterator[str]:
+    """The names under a key such as `depends_on` or `metadata.requires.skills`, at any depth."""
+    for key, value in fields.items():
+        keys = f"{above} {key}".lower()
+        if isinstance(value, dict):
+            yield from _declared(value, known, keys)
+        if _DECLARING_KEY.search(keys) and not keys.endswith(_NOT_SKILLS):
+            entries = value if isinstance(value, list | dict) else str(value).replace(",", " ").split()
+            entries = [each.get("name") or each.get("skill") if isinstance(each, dict) else each for each in entries]
+            names = [re.split("[/:]", re.split("[@<>=( ]", str(entry).lower())[0])[-1] for entry in entries]
+            # A list of packages may hold one that a skill is named after.
+            yield from names if "skill" in keys or all(name in known for name in names) else ()
+
+
+@lru_cache(maxsize=2)
+def _skills_by_name(tree: Tree) -> dict[str, list[str]]:
+    """Kept, so that installing all the skills of a source lists them once."""
+    paths: dict[str, list[str]] = {}
+    for path in filter(is_skill_file, tree.entries):
+        paths.setdefault(posixpath.basename(posixpath.dirname(path)).lower(), []).append(path)
+    return paths

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from skillgap.errors import InputError
+from skillgap.host.files import MAX_LINK_HOPS
 from skillgap.model.skills import SKILL_FILE
-from skillgap.sources.limits import MAX_FILES, MAX_LINK_HOPS
+from skillgap.sources.limits import MAX_FILES
 from skillgap.sources.tree import Kind, Tree
 
 STEERS_GIT = "it would change how git shows or stores files"

@@ -2,13 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
-from functools import partial
 from pathlib import Path
-from typing import Any
+
+from msgspec import convert, to_builtins
 
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.licence import is_licence_file, licence_of
@@ -23,20 +22,19 @@ from skillgap.sources.catalog import Catalog
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.git_tree import NoSuchRefError, open_local
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_count
-from skillgap.sources.listing import Skipped, list_skills, skill_paths
+from skillgap.sources.listing import Listing, list_skills, skill_paths
 from skillgap.sources.tree import Kind, Tree
 
 FULL_COMMIT = re.compile(r"[0-9a-f]{40}")
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Listing):
     tree: Tree
-    origin: Origin
-    skills: tuple[Skill, ...]
-    skipped: tuple[Skipped, ...]
-    unlisted: tuple[Skill, ...] = ()
-    """The skipped ones that are sound, and can be asked for: internal skills, copies and links."""
+
+    def with_origin(self, origin: Origin) -> "Source":
+        skills, unlisted = (tuple(replace(s, origin=origin) for s in each) for each in (self.skills, self.unlisted))
+        return replace(self, origin=origin, skills=skills, unlisted=unlisted)
 
     def at(self, path: str | None) -> Skill | None:
         """The skill whose main file is `path`, listed or not."""
@@ -79,22 +77,32 @@ def read_source(
     share: float = 1,
 ) -> Source:
     """Open a catalog and read the skill files that `choose` keeps, within `share` of the limits. Errors name it."""
-    reported = start(lambda: _as_github_reports(catalog.name)) if ask_github and catalog.on_github else None
-    with _naming(catalog):
+    asked = start(lambda: _as_github_reports(catalog.name)) if ask_github and catalog.on_github else None
+    with naming(catalog):
         tree = _open_tree(catalog, branch, ref)
         tree.limits = tree.limits.times(share)
-        contents = _contents(catalog, tree, choose)
-        return _as_source(catalog, tree, contents, reported.result() if reported else None)
+        source = Source(tree=tree, **vars(_kept_listing(catalog, tree, choose)))
+        if asked is None:
+            return source
+        by_git, reported = source.origin, asked.result()
+        if reported.unreachable:
+            return source.with_origin(replace(by_git, unreachable=reported.unreachable))
+        return source.with_origin(replace(reported, commit=by_git.commit, licence=reported.licence or by_git.licence))
 
 
-def source_in(tree: Tree, catalog: Catalog) -> Source:
-    """All the skills of a tree that is open already, by git alone. Nothing is kept."""
-    with _naming(catalog):
-        return _as_source(catalog, tree, _read_contents(catalog, tree), None)
+def read_listing(catalog: Catalog, tree: Tree, paths: list[str]) -> Listing:
+    """The skills at `paths` of a tree that is open already, by git alone. Nothing is kept."""
+    check_count(len(paths), tree.limits.skills, "skill files")
+    licences = [path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1]
+    # One download for the skill files and the licence.
+    sizes = tree.sizes([path for path in (*paths, *licences) if tree.entries[path] is not Kind.SPECIAL])
+    texts = tree.read_each({path: sizes[path] for path in licences if sizes[path] <= MAX_SKILL_FILE_SIZE})
+    licence = licence_of(decode(text) for _, text in texts if isinstance(text, bytes))
+    return list_skills(tree, Origin(catalog.name, tree.commit, tree.updated(), licence=licence), paths)
 
 
 @contextmanager
-def _naming(catalog: Catalog) -> Iterator[None]:
+def naming(catalog: Catalog) -> Iterator[None]:
     try:
         yield
     except (SkillgapError, OSError) as error:
@@ -105,45 +113,16 @@ def _naming(catalog: Catalog) -> Iterator[None]:
         raise InputError(f"could not read {catalog.name}: unexpected {type(error).__name__}") from error
 
 
-def _as_source(catalog: Catalog, tree: Tree, contents: dict[str, Any], reported: Origin | None) -> Source:
-    origin = reported or Origin(catalog.name)
-    if not reported or reported.unreachable:
-        origin = replace(origin, updated=date.fromisoformat(contents["updated"]) if contents["updated"] else None)
-    origin = replace(origin, commit=tree.commit, licence=origin.licence or contents["licence"])
-    skills, unlisted = (tuple(Skill(**row, origin=origin) for row in contents[k]) for k in ("skills", "unlisted"))
-    return Source(tree, origin, skills, tuple(Skipped(**row) for row in contents["skipped"]), unlisted)
-
-
-def _contents(catalog: Catalog, tree: Tree, choose: Callable[[list[str]], list[str]] | None) -> dict[str, Any]:
-    """All that follows from the catalog's files, as JSON values. It comes from the cache if they are unchanged."""
+def _kept_listing(catalog: Catalog, tree: Tree, choose: Callable[[list[str]], list[str]] | None) -> Listing:
+    """That of the whole catalog comes from the cache, if its files are unchanged."""
     if choose and (chosen := choose(every := skill_paths(tree))) != every:
-        return _read_contents(catalog, tree, chosen)
-    read, fingerprint = partial(_read_contents, catalog, tree), tree.fingerprint()
+        return read_listing(catalog, tree, chosen)
+    if not (fingerprint := tree.fingerprint()):
+        return read_listing(catalog, tree, skill_paths(tree))
     # A location may hold a credential, so it is never written into the cache.
     name = f"skills of {key_for(f'{catalog.name}={catalog.location}')}"
-    return dict(kept(name, fingerprint, read) if fingerprint else read())
-
-
-def _read_contents(catalog: Catalog, tree: Tree, chosen: list[str] | None = None) -> dict[str, Any]:
-    paths = skill_paths(tree) if chosen is None else chosen
-    check_count(len(paths), tree.limits.skills, "skill files")
-    licences = [path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1]
-    # One download for the skill files and the licence.
-    sizes = tree.sizes([path for path in (*paths, *licences) if tree.entries[path] is not Kind.SPECIAL])
-    texts = tree.read_each({path: sizes[path] for path in licences if sizes[path] <= MAX_SKILL_FILE_SIZE})
-    licence = licence_of(decode(text) for _, text in texts if isinstance(text, bytes))
-    listing, updated = list_skills(tree, Origin(catalog.name), paths), tree.updated()
-    return {
-        "updated": updated and updated.isoformat(),
-        "licence": licence,
-        "skills": _rows(listing.skills),
-        "unlisted": _rows(listing.unlisted),
-        "skipped": _rows(listing.skipped),
-    }
-
-
-def _rows(values: Iterable[Skill | Skipped]) -> list[dict[str, Any]]:
-    return [{key: item for key, item in vars(value).items() if key != "origin"} for value in values]
+    stored = kept(name, fingerprint, lambda: to_builtins(read_listing(catalog, tree, skill_paths(tree))))
+    return convert(stored, Listing)
 
 
 def _open_tree(catalog: Catalog, branch: str | None, ref: str | None) -> Tree:

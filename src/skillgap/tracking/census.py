@@ -1,10 +1,12 @@
 """Accounts for every skill of a project: where it lies, whose it is, and what is amiss."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+import msgspec
 
 from skillgap.changes.audit import verify
 from skillgap.changes.formatting import essence
@@ -12,15 +14,20 @@ from skillgap.changes.locked import Locked, View, read_locked, view_of_files
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.ledger import KnownUpdate
+from skillgap.formats.lock import LOCK_FILE, is_another_tools
 from skillgap.formats.plaintext import decode
+from skillgap.host.files import MEGABYTE
 from skillgap.layouts.agent_folders import CLAUDE_CODE, SHARED_FOLDER, agents_reading
 from skillgap.layouts.layout import Layout
-from skillgap.layouts.places import Place
+from skillgap.layouts.places import Place, is_sample
 from skillgap.sources.catalog import Catalog
+from skillgap.sources.limits import check_bytes
+from skillgap.sources.records import AGENTS_TOML, APM_LOCK_FILE, recorded_skills
 from skillgap.text import one_line, some
-from skillgap.tracking.other_records import OtherRecord, other_records
 
 _DIFFERS = "edited or reformatted"
+_DECLARES = (AGENTS_TOML, APM_LOCK_FILE)
+_CLAUDE_SETTINGS = ".claude/settings.json"
 _HEADER = ("Skill", "Where", "Source", "Version", "Files", "Seen by")
 
 
@@ -47,6 +54,22 @@ class Row:
     @property
     def agents(self) -> list[str]:
         return sorted({agent for place in self.places for agent in place.agents})
+
+
+@dataclass(frozen=True)
+class OtherRecord:
+    """One that skillgap reads only to name its skills. It never follows or writes it."""
+
+    path: str
+    package: str
+    remark: str
+    skills: tuple[str, ...] = ()
+    """The names of the folders that it declares."""
+    is_unread: bool = False
+
+
+class _ClaudeSettings(msgspec.Struct, rename="camel"):
+    enabled_plugins: dict[str, object] = {}
 
 
 @dataclass(frozen=True)
@@ -80,7 +103,7 @@ class Census:
             *_told(self.with_files(_DIFFERS), _DIFFERS, verify_does),
             *_told(self.with_files("unknown") + self.with_files("unchecked"), "not checked for edits", verify_does),
             *_told([row.name for row in self.untracked], "untracked", "`skillgap track` finds which are copies."),
-            *map(_about, self.other_records),
+            *(f"{record.path} {record.remark}." for record in self.other_records),
         ]
 
     def as_json(self) -> dict[str, list[str]]:
@@ -119,7 +142,7 @@ class Census:
 def take_census(layout: Layout, mirrors: tuple[Catalog, ...] | None = None) -> Census:
     """Given `mirrors`, it reads the source of a skill whose record alone cannot tell an edit. Else it reads none."""
     view = view_of_files(layout)
-    records, skills = tuple(other_records(view)), read_locked(view)
+    records, skills = tuple(_other_records(view)), read_locked(view)
     states = {audit.name: audit.state for audit in verify(skills, mirrors)} if mirrors is not None else {}
     rows = [_locked_row(locked, states.get(locked.name)) for locked in skills]
     claimed = {folder for locked in skills for folder in locked.folders}
@@ -144,7 +167,7 @@ def dashboard_table(layout: Layout, updates: Mapping[str, KnownUpdate]) -> list[
     for name, update in updates.items():
         if update.state != "current":
             versions[name] = update.state if update.state in ("pinned", "gone", "unknown") else "behind"
-    unread = [(each.path, "", "could not be read", "", "unknown", "") for each in census.other_records if each.fault]
+    unread = [(r.path, "", "could not be read", "", "unknown", "") for r in census.other_records if r.is_unread]
     return census.with_versions(versions).table() + unread
 
 
@@ -196,13 +219,33 @@ def _seen_by(agents: list[str]) -> str:
     return ", ".join(agents) or "none"
 
 
-def _about(record: OtherRecord) -> str:
-    if record.fault:
-        return f"{record.path} could not be read: {one_line(record.fault, 200)}."
-    if record.plugins:
-        return f"{record.path} switches on plugins, whose skills skillgap does not manage: {some(record.plugins)}."
-    names = f": {some(record.skills)}" if record.skills else ""
-    return f"{record.path} is another tool's record, whose skills skillgap does not manage{names}."
+def _other_records(view: View) -> Iterator[OtherRecord]:
+    # A package whose declared skills are all missing has no agent's folder to mark it.
+    declaring = (folder for folder, name in map(posixpath.split, view.places.outline.paths) if name in _DECLARES)
+    for package in dict.fromkeys([*view.places.packages, *(each for each in declaring if not is_sample(each))]):
+        for name in (*_DECLARES, _CLAUDE_SETTINGS, LOCK_FILE):
+            path = posixpath.join(package, name)
+            try:
+                if (data := view.read(path)) is not None and (said := _what_it_says(name, data)):
+                    yield OtherRecord(path, package, *said)
+            except (InputError, ValueError, RecursionError) as error:
+                fault = one_line(str(error).removeprefix(f"{name}: "), 200)
+                yield OtherRecord(path, package, f"could not be read: {fault}", is_unread=True)
+
+
+def _what_it_says(name: str, data: bytes) -> tuple[str, tuple[str, ...]] | None:
+    """A remark, and the skills that the file declares. None if it is no record of another tool."""
+    remark = "is another tool's record, whose skills skillgap does not manage"
+    if name == LOCK_FILE:
+        return (remark, ()) if is_another_tools(data) else None
+    check_bytes(len(data), MEGABYTE, "its lines")
+    if name in _DECLARES:
+        skills = tuple(dict.fromkeys(skill for skill, _ in recorded_skills(name, data) if skill != "*"))
+        return f"{remark}: {some(skills)}" if skills else remark, skills
+    text = decode(data)
+    switches = msgspec.json.decode(text, type=_ClaudeSettings).enabled_plugins if "enabledPlugins" in text else {}
+    plugins = [plugin for plugin, is_on in switches.items() if is_on]
+    return (f"switches on plugins, whose skills skillgap does not manage: {some(plugins)}", ()) if plugins else None
 
 
 def _told(names: Sequence[str], state: str, step: str) -> list[str]:

@@ -78,7 +78,8 @@ class Sighting:
 def leads_for(stray: Stray, index: Index) -> tuple[list[Skill], list[Skill]]:
     """Skills of the index that read like it, and long shots: a source may have rewritten it, or dropped it."""
     description = stray.document.text("description")
-    namesakes, same = index.named(stray.names), index.with_blob(_blob_ids(main_file(stray.files)))
+    namesakes = [*index.having("name", stray.names), *index.having("title", stray.names)]
+    same = index.having("blob", _blob_ids(main_file(stray.files)))
     alike = index.like(stray.places[0].name, description, keywords_of(stray.document.body))
 
     def score(skill: Skill) -> float:

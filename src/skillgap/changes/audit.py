@@ -6,12 +6,11 @@ from typing import Literal
 
 from skillgap.changes.edits import Files
 from skillgap.changes.formatting import same_but_for_formatting
-from skillgap.changes.locked import Locked, read_locked, view_of_files
+from skillgap.changes.locked import Locked
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
 from skillgap.errors import SkillgapError
 from skillgap.formats.lock import file_digests
 from skillgap.formats.settings import Settings
-from skillgap.layouts.layout import Layout
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.skill_folder import steers_git
 
@@ -64,7 +63,7 @@ def local_edits(locked: Locked, upstream: Upstream) -> tuple[str, ...]:
 
 def _edits_of_copy(locked: Locked, upstream: Upstream, folder: str) -> dict[str, str]:
     """A digest shows that a file changed. Only the source can show that a formatter did it."""
-    by_digest = _differences(locked.entry.files, locked.digests_in(folder)) if locked.entry.files else {}
+    by_digest = differences(locked.entry.files, locked.digests_in(folder)) if locked.entry.files else {}
     if by_digest and "changed" not in by_digest.values():
         return by_digest
     try:
@@ -79,15 +78,15 @@ def _edits_of_copy(locked: Locked, upstream: Upstream, folder: str) -> dict[str,
 def edits_in(installed: Files, present: Files) -> dict[str, str]:
     """By path: added, removed or changed. A formatter's work is no edit."""
     old, new = ({file.path: file.data for file in files} for files in (installed, present))
-    differences = _differences(*(_without_git_files(file_digests(files)) for files in (installed, present)))
+    by_digest = differences(*(_without_git_files(file_digests(files)) for files in (installed, present)))
     return {
         path: how
-        for path, how in differences.items()
+        for path, how in by_digest.items()
         if how != "changed" or not same_but_for_formatting(path, old[path], new[path])
     }
 
 
-def outdated(layout: Layout, settings: Settings, mirrors: tuple[Catalog, ...]) -> list[Audit]:
+def outdated(skills: Sequence[Locked], settings: Settings, mirrors: tuple[Catalog, ...]) -> list[Audit]:
     def compare(locked: Locked, upstream: Upstream) -> Audit:
         if pin := locked.why_pinned(settings):
             return Audit(locked.name, "pinned", (pin,), locked.commit)
@@ -98,7 +97,7 @@ def outdated(layout: Layout, settings: Settings, mirrors: tuple[Catalog, ...]) -
         except SkillgapError as error:
             return Audit(locked.name, "unknown", (str(error),))
 
-    return with_upstream(read_locked(view_of_files(layout)), mirrors, compare)
+    return with_upstream(skills, mirrors, compare)
 
 
 def _compare_with_upstream(locked: Locked, upstream: Upstream) -> Audit:
@@ -112,7 +111,7 @@ def _compare_with_upstream(locked: Locked, upstream: Upstream) -> Audit:
         was, will_be = entry.files or locked.digests_in(locked.folders[0]), locked.as_installed(new)
     else:
         was, will_be = file_digests(upstream.installed_version(locked).bundle.files), new.bundle.files
-    changes = map(" ".join, _differences(_without_git_files(was), file_digests(will_be)).items())
+    changes = map(" ".join, differences(_without_git_files(was), file_digests(will_be)).items())
     return Audit(locked.name, "changed", (*move, *changes), new.tree.commit)
 
 
@@ -121,7 +120,7 @@ def _without_git_files(digests: dict[str, str]) -> dict[str, str]:
     return {path: digest for path, digest in digests.items() if not steers_git(path)}
 
 
-def _differences(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+def differences(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     return {
         path: "added" if path not in old else "removed" if path not in new else "changed"
         for path in sorted(old | new)

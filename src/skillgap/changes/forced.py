@@ -11,15 +11,19 @@ from skillgap.model.skills import Finding
 from skillgap.text import defang
 
 
+def blocking(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "HIGH"]
+
+
 def logged_as_forced(
     layout: Layout, action: str, when: str, skills: Iterable[tuple[LockEntry, Sequence[Finding]]]
 ) -> dict[str, bytes]:
     """The log's new content, by its path. Empty if no skill comes with such findings."""
     lines = "".join(
         f"{when} FORCED {action} of {entry.skill_name} from "
-        f"{defang(f'{entry.source_repo} at ' + (entry.commit_sha or 'no commit'))}: {rules_of(blocking)}\n"
-        for entry, blocking in skills
-        if blocking
+        f"{defang(f'{entry.source_repo} at ' + (entry.commit_sha or 'no commit'))}: {rules_of(high)}\n"
+        for entry, findings in skills
+        if (high := blocking(findings))
     )
     return {layout.security_log: appended(reader_of(layout.root)(layout.security_log), lines)} if lines else {}
 

@@ -5,11 +5,11 @@ import os
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from skillgap.changes.edits import Files
-from skillgap.changes.write import Writes, write_files
 from skillgap.formats.plaintext import appended, decode
 from skillgap.host.git import Git
 from skillgap.layouts.places import folders_above
@@ -62,16 +62,6 @@ def _escaped(path: str) -> str:
     return re.sub(r"[*?\[\] ]", r"\\\g<0>", path)
 
 
-def write_for_git(root: Path, writes: Writes) -> list[str]:
-    """Returns the paths. With `core.fileMode=false`, git takes a mode from its index; no content is staged."""
-    write_files(root, writes)
-    git, scripts = Git(root), [path for path, f in writes.items() if isinstance(f, SkillFile) and f.executable]
-    if scripts and git.ask("config", "--type=bool", "core.fileMode") == "false":
-        listing = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        git.attempt("add", "--force", "--intent-to-add", "--chmod=+x", *listing, stdin=_joined(scripts))
-    return [path for path in writes if not path.endswith("/")]
-
-
 def ignore_rules(root: Path, paths: Sequence[str]) -> dict[str, list[str]]:
     """Those of `paths` that git ignores, by the rule."""
     # This command takes paths as they are, and refuses to be told so.
@@ -98,5 +88,14 @@ def ignore_warnings(root: Path, paths: Sequence[str]) -> Iterator[str]:
         )
 
 
-def _joined(paths: Sequence[str]) -> bytes:
+def attributes(git: Git, commit: str, name: str, paths: Collection[str]) -> dict[str, str]:
+    """By path: the value that the .gitattributes files of a commit give this attribute."""
+    with tempfile.TemporaryDirectory(prefix="skillgap-") as scratch:
+        index = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        git.run("read-tree", commit, env=index)
+        fields = git.output("check-attr", "--cached", "-z", "--stdin", name, stdin=_joined(paths), env=index)
+    return dict(zip(paths, os.fsdecode(fields).split("\0")[2::3], strict=True))
+
+
+def _joined(paths: Collection[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)

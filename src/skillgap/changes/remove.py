@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from skillgap.changes.audit import local_edits
 from skillgap.changes.locked import Locked, View
+from skillgap.changes.locked.locked import new_locks
 from skillgap.changes.locked.view import is_ignore_file, is_litter, is_repository
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.changes.write import Writes, within, write_files
@@ -50,12 +51,7 @@ def remove_skills(view: View, skills: Sequence[Locked]) -> dict[str, list[str]]:
                 writes |= dict.fromkeys(deletions)
                 notes[locked.name] += staying
     records = layout.unregistration([locked.name for locked in skills], view.read)
-    by_lock: dict[object, list[Locked]] = {}
-    for locked in skills:
-        by_lock.setdefault((locked.kept_in, locked.package), []).append(locked)
-    for first, *others in by_lock.values():
-        records |= first.erased_with(others)
-    write_files(layout.root, {**writes, **records})
+    write_files(layout.root, {**writes, **records, **new_locks(skills, keep=False)})
     return notes
 
 
@@ -73,9 +69,8 @@ def _taken_out(locked: Locked, place: Place) -> tuple[Writes, list[str]]:
     recorded = {name for name in locked.entry.files or () if view.is_file(f"{folder}/{name}")}
     going, kept = {*contents.files, *contents.links, *recorded}, []
     for name in contents.ignored:
-        if all(is_litter(each) or each in recorded for each in _everything_in(view, folder, name)) or is_repository(
-            name
-        ):
+        is_yours = not all(is_litter(each) or each in recorded for each in _everything_in(view, folder, name))
+        if is_repository(name) or not is_yours:
             going.update(_everything_in(view, folder, name))
         else:
             kept.append(name)

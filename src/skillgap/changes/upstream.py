@@ -1,23 +1,32 @@
 """The versions that a locked skill has in its source: today's, and the one that was installed."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from posixpath import dirname
 from typing import TypeVar
 
+from skillgap.changes.edits import replay_edits
 from skillgap.changes.locked import Locked, Version
-from skillgap.changes.locked.gh import GhSkill
-from skillgap.changes.pinned import branch_today, by_name, catalog_of, was_default
+from skillgap.changes.locked.others import GhSkill
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError
+from skillgap.formats.lock import LOCK_FILE, LockEntry, file_digests
 from skillgap.host.deadline import side_by_side
-from skillgap.model.skills import SKILL_FILE
-from skillgap.sources.catalog import Catalog
+from skillgap.model.skills import SKILL_FILE, Skill
+from skillgap.sources.bundle import read_bundle
+from skillgap.sources.catalog import Catalog, parse_recorded_source, with_mirror
 from skillgap.sources.git_tree import GitTree, NoSuchRefError
 from skillgap.sources.history import History, folder_name, is_called, prefetch
+from skillgap.sources.listing import list_skills
 from skillgap.sources.source import Source, read_source
 from skillgap.sources.tree import Tree
 
 Result = TypeVar("Result")
+
+_RELEASE = re.compile(r"(|.*[-_/@])(v?)(\d{1,9}(?:\.\d{1,9}){0,3})(?:\+[\w.-]+)?")
+_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)\Z")
+_PRE_RELEASE = re.compile(r"(?<=\d)[-.]?(?:alpha|beta|rc|pre|preview|next|dev|canary)[\d.-]*\Z")
+_USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
 class GoneError(InputError):
@@ -44,7 +53,10 @@ class Upstream:
         first = self._skills[0]
         if first.unfollowable:
             raise InputError(first.unfollowable)
-        return catalog_of(first.entry, first.view.layout.root / first.package, self._mirrors)
+        if not first.entry.source_repo:
+            raise InputError(f"{LOCK_FILE} gives no source for {first.entry.skill_name}")
+        recorded = parse_recorded_source(first.entry.source_repo, first.view.layout.root / first.package)
+        return with_mirror(recorded, self._mirrors)
 
     @property
     def source(self) -> Source:
@@ -103,13 +115,13 @@ class Upstream:
             # A branch that was renamed or merged lives on in the default one. Any other is gone.
             lost, self._branch = self._branch, None
             source = self._opened = self._read()
-            if was_default(first.entry) or any(map(self._lives_on, self._skills)):
+            if _was_default(first.entry) or any(map(self._lives_on, self._skills)):
                 return source
             self._branch = lost
             raise
-        follows_releases = isinstance(first, GhSkill) and not was_default(first.entry)
+        follows_releases = isinstance(first, GhSkill) and not _was_default(first.entry)
         if self._branch and isinstance(source.tree, GitTree) and not follows_releases:
-            recorded, self._branch = self._branch, branch_today(first.entry, self._branch, source.tree)
+            recorded, self._branch = self._branch, _branch_today(first.entry, self._branch, source.tree)
             return source if self._branch == recorded else self._read()
         return source
 
@@ -142,7 +154,7 @@ class Upstream:
         entry = locked.entry
         if broken := next((file for file in source.skipped if file.path == entry.source_path and file.broken), None):
             raise InputError(f"{broken.path} cannot be read upstream: {broken.reason}")
-        skill = source.at(entry.source_path) or by_name(entry, source, self._tree_at(locked) if entry.digest else None)
+        skill = source.at(entry.source_path) or _by_name(entry, source, self._tree_at(locked) if entry.digest else None)
         if skill is None:
             skill = next(filter(None, map(source.at, self.history.later_places(self._own_places(locked)))), None)
         if skill is None:
@@ -213,6 +225,59 @@ class Upstream:
         return next(filter(None, (_recorded_in(tree, locked, places) for tree in trees)), None)
 
 
+def _was_default(entry: LockEntry) -> bool:
+    """Whether the entry's branch was its source's default. Where the record does not say, the name does."""
+    return entry.branch in _USUAL_DEFAULTS if entry.default_branch is None else entry.default_branch
+
+
+def _branch_today(entry: LockEntry, branch: str, tree: GitTree) -> str:
+    """What has taken the place of a branch or tag that still exists: another default branch, or a later release."""
+    if _was_default(entry):
+        default = tree.default_branch()
+        # Beside a default such as `develop`, a person may well have asked for `main`.
+        return default if default and (entry.default_branch or default in _USUAL_DEFAULTS) else branch
+    if not (own := _release(_PRE_RELEASE.sub("", branch))) or branch not in (tags := tree.tags()):
+        return branch
+    releases = {tag: release[1] for tag in tags if (release := _release(tag)) and release[0] == own[0]}
+    # A release comes after its own pre-releases.
+    later = [tag for tag, number in releases.items() if number > own[1] or (number == own[1] and not _release(branch))]
+    return max(later, key=releases.__getitem__, default=branch)
+
+
+def _release(tag: str) -> tuple[tuple[str, bool], list[int]] | None:
+    """A tag's series and number. `v1` and `v1.2` are not of one series, and `v2.0.0-rc.1` is of none."""
+    match = _RELEASE.fullmatch(_DATE.sub(r"\1.\2.\3", tag))
+    return match and ((match[1], "." in match[3]), [int(part) for part in match[3].split(".")])
+
+
+def _by_name(entry: LockEntry, source: Source, pinned: Tree | None) -> Skill | None:
+    """The skill of `source` that the entry's has become, by its name or description. `pinned` is the entry's commit."""
+    path, former = entry.source_path, None
+    if pinned and path and path in pinned.entries:
+        listing = list_skills(pinned, source.origin, [path])
+        former = next(iter((*listing.skills, *listing.unlisted)), None)
+    names = {entry.skill_name, former.title} if former else {entry.skill_name}
+    successors: dict[Skill, tuple[bool, bool, int, bool]] = {}
+    for skill in (*source.skills, *source.unlisted):
+        same_description = former is not None and skill.description == former.description
+        same_name = not names.isdisjoint((skill.name, skill.title))
+        was_there = bool(pinned and former and skill.path in pinned.entries)
+        if source.real(skill) != skill or not (same_name or (same_description and not was_there)):
+            continue
+        shared = _unchanged_files(entry, source, skill)
+        # One that was there all along under the same name is another skill, unless it has the same text.
+        if SKILL_FILE in shared or not was_there:
+            successors[skill] = (not was_there, same_name, len(shared), same_description)
+    return max(successors, key=successors.__getitem__, default=None)
+
+
+def _unchanged_files(entry: LockEntry, source: Source, skill: Skill) -> set[str]:
+    with suppress(InputError):
+        digests = file_digests(replay_edits(entry, read_bundle(source.tree, skill.path).files))
+        return {path for path, digest in (entry.files or {}).items() if digests.get(path) == digest}
+    return set()
+
+
 def _places(locked: Locked) -> list[str]:
     """Where a skill may have been. Catalogs move between the usual two, and Aeon's script never checked which."""
     usual = (f"{locked.entry.skill_name}/{SKILL_FILE}", f"skills/{locked.entry.skill_name}/{SKILL_FILE}")
@@ -252,7 +317,7 @@ def with_upstream(
     for locked in skills:
         entry = locked.entry
         record = (locked.kept_in, locked.package, locked.is_provisional, locked.unfollowable)
-        follows = (entry.source_repo, entry.branch, was_default(entry), locked.pin and locked.commit, locked.pin)
+        follows = (entry.source_repo, entry.branch, _was_default(entry), locked.pin and locked.commit, locked.pin)
         groups.setdefault((record, follows), []).append(locked)
 
     def work_on(group: list[Locked]) -> dict[int, Result]:

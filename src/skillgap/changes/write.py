@@ -87,11 +87,19 @@ def sole_writer(root: Path, purpose: str) -> Iterator[None]:
         file.unlink(missing_ok=True)
 
 
-def write_files(root: Path, writes: Writes) -> None:
-    """A file that exists keeps its mode, but for whether it runs. No skill's file is written through a link."""
-    plan = list(_planned(root, writes))
-    if not plan:
-        return
+def write_files(root: Path, writes: Writes) -> list[str]:
+    """Returns the paths. A file keeps its mode, but for whether it runs. No skill's file is written through a link."""
+    if plan := list(_planned(root, writes)):
+        _carry_out(root, plan)
+    git, scripts = Git(root), [path for path, f in writes.items() if isinstance(f, SkillFile) and f.executable]
+    if scripts and git.ask("config", "--type=bool", "core.fileMode") == "false":
+        # Then git takes a mode from its index. No content is staged.
+        listing = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        git.attempt("add", "--force", "--intent-to-add", "--chmod=+x", *listing, stdin=os.fsencode("\0".join(scripts)))
+    return [path for path in writes if not path.endswith("/")]
+
+
+def _carry_out(root: Path, plan: list[tuple[str, Node, Node]]) -> None:
     steps, file = [_Step(os.fsencode(path), old, new.mark) for path, old, new in plan], _journal_file(root)
     put(file, Node("file", msgspec.msgpack.encode(_Journal(_purpose.get(), steps)), 0o600))
     try:
@@ -105,10 +113,9 @@ def write_files(root: Path, writes: Writes) -> None:
 
 def _journal_file(root: Path) -> Path:
     """Never in the work tree, where a commit could supply one."""
-    git_folder = Git(root).ask("rev-parse", "--absolute-git-dir") if (root / ".git").exists() else None
-    return (
-        Path(git_folder, "skillgap-journal") if git_folder else cache_folder("journals") / key_for(str(root.resolve()))
-    )
+    if (root / ".git").exists() and (git_folder := Git(root).ask("rev-parse", "--absolute-git-dir")):
+        return Path(git_folder, "skillgap-journal")
+    return cache_folder("journals") / key_for(str(root.resolve()))
 
 
 def _planned(root: Path, writes: Writes) -> Iterator[tuple[str, Node, Node]]:

@@ -74,17 +74,18 @@ def command(
 
     # Imported here, so that --list does not wait for the scanner.
     from skillgap.changes.adding.add import add_skills, prepare_skills, refusal
-    from skillgap.cli.aftercare import changing, finish
+    from skillgap.changes.forced import blocking
+    from skillgap.cli.checkout import changing
 
-    with changing(repo, settings) as view:
-        layout = view.layout
+    with changing(repo, catalogs) as checkout:
+        layout = checkout.layout
         skills = _not_installed(source, layout) if everything else _named(source, names)
         skills = [as_installed_in(layout, skill) for skill in skills]
         additions, blocked = prepare_skills(layout, settings, source, skills, today, force=force, grants=grants)
         if blocked and not skip_blocked:
             raise refusal(blocked, others=len(additions))
         if additions:
-            finish(repo, settings, add_skills(layout, additions), "the install")
+            checkout.finish(add_skills(layout, additions), "the install")
     for each in blocked:
         warn(str(each))
     for added in additions:
@@ -93,14 +94,14 @@ def command(
             warn(f"{added.skill.name}: {warning}")
         granted = added.entry.requires
         if as_json:
-            row = {"digest": added.entry.digest, "forced": bool(added.blocking), "requires": granted}
+            row = {"digest": added.entry.digest, "forced": bool(blocking(added.findings)), "requires": granted}
             emit_json({**_skill_json(added.skill), **row, "left_out": [each.path for each in added.left_out]})
         else:
             say(f"  install: {added.skill.name}" + (f" (receives {', '.join(granted)})" if granted else ""))
     if not as_json:
         say(f"Done: {len(additions)} installed, 0 not found" + (f", {len(blocked)} blocked" if blocked else ""))
         if additions:
-            say(f"{layout.how_to_enable()} Commit {lock_file(view.read)} too.")
+            say(f"{layout.how_to_enable()} Commit {lock_file(checkout.view.read)} too.")
 
 
 def _named(source: Source, names: tuple[str, ...]) -> list[Skill]:

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from skillgap.changes.audit import outdated
+from skillgap.changes.locked import read_locked
+from skillgap.cli.checkout import Checkout
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, say, table, warn
-from skillgap.formats.settings import read_settings
-from skillgap.layouts import layout_of
-from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.sources.catalog import Catalog
 from skillgap.tracking.census import take_census
 
 
@@ -20,11 +20,10 @@ from skillgap.tracking.census import take_census
 @output_options
 def command(offline: bool, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
     """Show every skill: where it lies, whose it is, whether it is behind or edited, and which agents see it."""
-    settings = read_settings(repo)
-    layout, mirrors = layout_of(repo, settings), catalogs or catalogs_in(settings, repo)
-    audits = [] if offline else outdated(layout, settings, mirrors)
+    checkout = Checkout(repo, catalogs)
+    audits = [] if offline else outdated(read_locked(checkout.view), checkout.settings, checkout.mirrors)
     versions = {audit.name: "behind" if audit.state == "changed" else audit.state for audit in audits}
-    census = take_census(layout, None if offline else mirrors).with_versions(versions)
+    census = take_census(checkout.layout, None if offline else checkout.mirrors).with_versions(versions)
     for audit in audits:
         if audit.state == "unknown":
             warn(f"could not check {audit.name}: {' '.join(audit.details)}")

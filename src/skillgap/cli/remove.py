@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 
+from skillgap.changes.locked import left_behind
 from skillgap.changes.remove import refuse_to_lose_edits, remove_skills
-from skillgap.changes.restore import left_behind
-from skillgap.cli.aftercare import changing, chosen, finish
+from skillgap.cli.checkout import changing
 from skillgap.cli.options import catalog_option, output_options, repo_option
 from skillgap.cli.output import emit_json, say
-from skillgap.formats.settings import read_settings
-from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line
 
 
@@ -22,14 +21,13 @@ from skillgap.text import one_line
 @output_options
 def command(names: tuple[str, ...], force: bool, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
     """Take out locked skills: the folder, its copies and links, the lock entry and the schedule line."""
-    settings = read_settings(repo)
-    with changing(repo, settings) as view:
-        skills = chosen(view, settings, names)
+    with changing(repo, catalogs) as checkout:
+        skills = checkout.locked(names)
         if not force:
-            earlier, mirrors = left_behind(skills), catalogs or catalogs_in(settings, repo)
-            refuse_to_lose_edits([earlier.get(each.name, each) for each in skills], mirrors)
-        notes = remove_skills(view, skills)
-        finish(repo, settings, [], "the removal")
+            earlier = left_behind(skills)
+            refuse_to_lose_edits([earlier.get(each.name, each) for each in skills], checkout.mirrors)
+        notes = remove_skills(checkout.view, skills)
+        checkout.finish([], "the removal")
     for name, sentences in notes.items():
         if as_json:
             emit_json({"name": name, "state": "removed", "notes": sentences})

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from skillgap.changes.adding.addition import timestamp
-from skillgap.changes.restore import Restoration, missing_links, prepare_restorations, restore_skills
-from skillgap.cli.aftercare import changing, chosen, finish
+from skillgap.changes.forced import blocking
+from skillgap.changes.restore import missing_links, prepare_restorations, restore_skills
+from skillgap.cli.checkout import changing
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, progress, say
 from skillgap.errors import InputError
-from skillgap.formats.settings import read_settings
-from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.sources.catalog import Catalog
 from skillgap.tracking.census import take_census
 
 
@@ -27,22 +27,24 @@ def command(
     names: tuple[str, ...], force: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
 ) -> None:
     """Bring back locked skills whose folders or links are missing, at their locked versions."""
-    settings = read_settings(repo)
-    with changing(repo, settings) as view:
-        skills = chosen(view, settings, names)
-        attempts = prepare_restorations(skills, catalogs or catalogs_in(settings, repo))
-        faults = [f"{each.locked.name}: {each.fault}" for each in attempts if each.fault]
-        blocked = [line for each in attempts if not force for line in _why_blocked(each)]
-        ready = [each for each in attempts if not each.fault and (force or not each.blocking)]
+    with changing(repo, catalogs) as checkout:
+        skills = checkout.locked(names)
+        restorations, faults = prepare_restorations(skills, checkout.mirrors)
+        ready, blocked = [], list[str]()
+        for each in restorations:
+            if (high := blocking(each.findings)) and not force:
+                blocked += [f"{each.locked.name}: it fails today's scan", *(f"  {finding}" for finding in high)]
+            else:
+                ready.append(each)
         if blocked or (faults and names):
             others = " ".join(each.locked.name for each in ready)
             way_out = [f"To bring back the others: skillgap restore {others}"] if others else []
             raise InputError("nothing was restored", *faults, *blocked, *way_out)
         links = missing_links(skills)
-        if written := restore_skills(view, ready, links, timestamp(today)):
-            finish(repo, settings, written, "the restore")
+        if written := restore_skills(checkout.view, ready, links, timestamp(today)):
+            checkout.finish(written, "the restore")
     for each in ready:
-        commit, source = (each.version.tree.commit, each.version.source) if each.version else (None, None)
+        commit, source = each.version.tree.commit, each.version.source
         if as_json:
             emit_json({"name": each.locked.name, "state": "restored", "source": source, "commit": commit})
         else:
@@ -50,15 +52,10 @@ def command(
     for link in links:
         (progress if as_json else say)(f"link: {link}")
     if not as_json:
-        say(f"Done: {len(ready)} restored" if attempts else "No locked skill is missing.")
+        say(f"Done: {len(ready)} restored" if ready or faults else "No locked skill is missing.")
     if not names and not faults:
-        census = take_census(view.layout)
+        census = take_census(checkout.layout)
         for line in (*census.troubles(), *census.remarks()):
             (progress if as_json else say)(line)
     if faults:
         raise InputError(f"{len(faults)} skill(s) could not be restored", *faults)
-
-
-def _why_blocked(restoration: Restoration) -> list[str]:
-    findings = [f"  {finding}" for finding in restoration.blocking]
-    return [f"{restoration.locked.name}: it fails today's scan", *findings] if findings else []

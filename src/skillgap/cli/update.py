@@ -1,28 +1,25 @@
 """`skillgap update`"""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
 from skillgap.changes.adding.addition import timestamp
-from skillgap.changes.restore import left_behind
-from skillgap.changes.updating.advance import Advance, write_advances
+from skillgap.changes.locked import left_behind
+from skillgap.changes.updating.advance import write_advances
 from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
 from skillgap.changes.updating.merge import Side, diff_of
 from skillgap.changes.upstream import with_upstream
-from skillgap.cli.aftercare import changing, chosen, finish
+from skillgap.cli.checkout import changing
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, progress, say, warn
 from skillgap.errors import InputError
-from skillgap.formats.settings import read_settings
 from skillgap.layouts.installed import Installed, read_installed
-from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line
 
 
@@ -52,32 +49,32 @@ def command(
     """Move locked skills to their newest version, keeping your edits. With no NAME, all of them."""
     if prefer and not names:
         raise click.UsageError("--prefer needs the names of skills.")
-    settings, when = read_settings(repo), timestamp(today)
-    with changing(repo, settings) as view:
-        skills = chosen(view, settings, names)
-        earlier = left_behind(skills)
-        attempt = partial(attempt_update, settings=settings, when=when, force=force, prefer=prefer)
-        mirrors = catalogs or catalogs_in(settings, repo)
-        attempts = with_upstream([earlier.get(each.name, each) for each in skills], mirrors, attempt, ask_github=True)
+    when = timestamp(today)
+    with changing(repo, catalogs) as checkout:
+        locked = checkout.locked(names)
+        earlier = left_behind(locked)
+        skills = [earlier.get(each.name, each) for each in locked]
+        attempt = partial(attempt_update, settings=checkout.settings, when=when, force=force, prefer=prefer)
+        attempts = with_upstream(skills, checkout.mirrors, attempt, ask_github=True)
         # A skill that cannot be updated does not hold up all the others, unless it was asked for.
         stops = ("conflict", "blocked", *(("gone", "skipped", "unknown") if names else ()))
         stopped = [attempt for attempt in attempts if attempt.state in stops]
-        ready = [attempt.advance for attempt in attempts if attempt.advance and attempt.is_ready]
+        ready = [attempt.advance for attempt in attempts if attempt.advance]
         # Worked out first, since it reads the sources, and a command that fails has changed nothing.
         shown = [attempt for attempt in attempts if dry_run or not stopped or attempt.state in stops]
         rows = [_row(attempt, dry_run) for attempt in shown]
         broken = [link for advance in ready for link in advance.broken_links]
         if ready and not dry_run and not stopped:
-            finish(repo, settings, write_advances(view.layout, ready, when), "the update")
+            checkout.finish(write_advances(checkout.layout, ready, when), "the update")
 
     for each, row in zip(shown, rows, strict=True):
         if as_json:
-            emit_json(asdict(row))
+            emit_json(row)
         elif each.state not in (*stops, "unknown"):
             say(_as_text(each, row, prefer))
     if stopped:
         raise _refusal(stopped, others=[advance.locked.name for advance in ready])
-    installed = read_installed(view.layout) if ready else Installed()
+    installed = read_installed(checkout.layout) if ready else Installed()
     for advance in ready:
         known = advance.old.bundle.left_out if advance.old else ()
         news = (each for each in advance.new.bundle.left_out if each.essential or each not in known)
@@ -94,33 +91,17 @@ def command(
         raise InputError(f"{len(unknown)} skill(s) could not be compared with their source", *unknown)
 
 
-@dataclass(frozen=True)
-class _Row:
-    name: str
-    state: str
-    reason: str
-    details: tuple[str, ...]
-    commit: str | None = None
-    gains: Sequence[str] = ()
-    diff: str | None = None
+def _row(attempt: Attempt, dry_run: bool) -> dict[str, Any]:
+    row = {"name": attempt.name, "state": attempt.state, "reason": attempt.reason, "details": attempt.details}
+    if not (advance := attempt.advance):
+        return {**row, "commit": None, "gains": [], "diff": None}
+    diffs = (diff_of(copy.folder or advance.locked.usual_folder, copy.before, copy.after) for copy in advance.copies)
+    diff = "\n".join(diffs) if dry_run else None
+    return {**row, "commit": advance.new.tree.commit, "gains": gains_of(advance).sentences, "diff": diff}
 
 
-def _row(attempt: Attempt, dry_run: bool) -> _Row:
-    row = _Row(attempt.name, attempt.state, attempt.reason, attempt.details)
-    if not (attempt.is_ready and (advance := attempt.advance)):
-        return row
-    diff = _diff(advance) if dry_run else None
-    return replace(row, commit=advance.new.tree.commit, gains=gains_of(advance).sentences, diff=diff)
-
-
-def _diff(advance: Advance) -> str:
-    return "\n".join(
-        diff_of(copy.folder or advance.locked.usual_folder, copy.before, copy.after) for copy in advance.copies
-    )
-
-
-def _as_text(attempt: Attempt, row: _Row, prefer: Side | None) -> str:
-    if not (attempt.is_ready and (advance := attempt.advance)):
+def _as_text(attempt: Attempt, row: dict[str, Any], prefer: Side | None) -> str:
+    if not (advance := attempt.advance):
         return one_line(f"{attempt.state}: {attempt.name}" + (f" ({attempt.reason})" if attempt.reason else ""))
     old, new = ((version.tree.commit or "")[:7] if version else "" for version in (advance.old, advance.new))
     span = f" ({old} to {new})" if old and old != new else f" (at {new})" if new else ""
@@ -128,13 +109,13 @@ def _as_text(attempt: Attempt, row: _Row, prefer: Side | None) -> str:
     unless = " where they did not clash" if prefer == "source" else ""
     notes = [
         *filter(None, [attempt.reason]),
-        *row.gains,
+        *row["gains"],
         *([f"Your edits are kept{unless}, in {', '.join(edited)}."] if edited else []),
         *(f"{folder} is no copy of it, and stays as it is." for folder in advance.locked.namesakes),
     ]
     verb = "adopt" if attempt.state == "adopted" else "update"
     lines = [f"{verb}: {attempt.name}{span}", *(f"  {one_line(note)}" for note in notes)]
-    return "\n".join([*lines, *([row.diff] if row.diff else [])])
+    return "\n".join([*lines, *([row["diff"]] if row["diff"] else [])])
 
 
 def _refusal(stopped: list[Attempt], others: list[str]) -> InputError:

@@ -41,13 +41,8 @@ class Aeon(Layout):
     gap_sources = ("cron-state", "issues", "priorities", "logs")
     upstream = OWN_CATALOG
     arrives_disabled = True
+    registration_files = (SCHEDULE_FILE,)
     registration_check = "One disabled schedule line"
-
-    def __init__(self, root: Path) -> None:
-        self.root = root
-
-    def in_copy(self, root: Path) -> "Aeon":
-        return Aeon(root)
 
     def log_file(self, day: date) -> str:
         return f"memory/logs/{day}.md"
@@ -66,11 +61,8 @@ class Aeon(Layout):
     def switching_on(self, name: str) -> tuple[str, int | None, str]:
         return SCHEDULE_FILE, *enabling_line(read_text(self.root / SCHEDULE_FILE, SCHEDULE_FILE) or "", name)
 
-    def registration_paths(self, name: str) -> tuple[str, ...]:
-        return (SCHEDULE_FILE,)
-
     def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
-        return {SCHEDULE_FILE: with_disabled_entries(read(SCHEDULE_FILE), is_job)}
+        return {SCHEDULE_FILE: with_disabled_entries(read(SCHEDULE_FILE), is_job)} if is_job else {}
 
     def unregistration(self, names: Collection[str], read: FileReader) -> dict[str, bytes]:
         before = read(SCHEDULE_FILE) or b""

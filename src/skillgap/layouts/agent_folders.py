@@ -42,13 +42,6 @@ AGENT_FOLDERS = tuple(
 )
 
 
-@dataclass(frozen=True)
-class Destination:
-    folder: str
-    linked_from: tuple[str, ...] = ()
-    """The folders that get a link to each new skill."""
-
-
 def agent_folders_in(outline: Outline, package: str = "") -> list[str]:
     """Relative to the package, the well-known ones first. Dozens of other agents each read their own `.NAME/skills`."""
     names = outline.names_in(package)
@@ -96,8 +89,8 @@ def _names_behind(outline: Outline, path: str) -> list[str]:
     return outline.names_in(real) if real else []
 
 
-def choose_destination(outline: Outline, package: str = "") -> Destination:
-    """The one folder that is in use, or else the shared one. Each agent that would not see it there gets a link."""
+def choose_destination(outline: Outline, package: str) -> tuple[str, list[str]]:
+    """The one folder in use, or else the shared one; and a folder to link from for each agent that would not see it."""
 
     def real(folder: str) -> str | None:
         return outline.real(posixpath.join(package, folder))
@@ -112,7 +105,7 @@ def choose_destination(outline: Outline, package: str = "") -> Destination:
         sees_it = any(real(each) in (home, *linked) and agent in agents_reading(each) for each in folders)
         if not sees_it and (link_folder := real(folder)):
             linked.append(link_folder)
-    return Destination(home, tuple(linked))
+    return home, linked
 
 
 def link_target(link: str, folder: str) -> str:

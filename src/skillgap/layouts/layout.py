@@ -1,9 +1,11 @@
 """What the rest of skillgap may ask about a kind of repository."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from pathlib import Path
+from typing import Self
 
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
@@ -21,7 +23,6 @@ FileReader = Callable[[str], bytes | None]
 class Layout(ABC):
     """Paths given as text are relative to `root`. The defaults are those of a repository that schedules nothing."""
 
-    root: Path
     name: LayoutName
     trust_file = ".github/trusted-sources.txt"
     """The trust list that we write to, and name in advice."""
@@ -48,8 +49,13 @@ class Layout(ABC):
     """Else a new skill is live as soon as it is merged."""
     shared_with_other_installers = False
     """If so, the skills of Vercel's lock and those that `gh skill` marked count as locked too."""
+    registration_files: tuple[str, ...] = ()
+    """Those that must name a new skill."""
     registration_check: str
     """The name under which `review` shows `check_registration`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
 
     @property
     @abstractmethod
@@ -61,9 +67,11 @@ class Layout(ABC):
     def agent_folders(self) -> tuple[str, ...]:
         """Every folder in which a skill may be."""
 
-    @abstractmethod
-    def in_copy(self, root: Path) -> "Layout":
+    def in_copy(self, root: Path) -> Self:
         """For a scratch copy of the repository. A new skill goes to the same place, whatever the copy lacks."""
+        other = copy.copy(self)
+        other.root = root
+        return other
 
     @abstractmethod
     def log_file(self, day: date) -> str: ...
@@ -91,10 +99,6 @@ class Layout(ABC):
     def switching_on(self, name: str) -> tuple[str, int | None, str]:
         """For a skill that does not run: the file, the line to change or None for a new one, and how it must read."""
         raise InputError(f"{name} needs no switching on: a skill in an agent's folder is live")
-
-    def registration_paths(self, name: str) -> tuple[str, ...]:
-        """What an install changes beside the skill's folder and the lock."""
-        return tuple(self.links_to(name))
 
     def registration(self, is_job: Mapping[str, bool], read: FileReader) -> dict[str, bytes]:
         """The new content of each file that must name new skills. `is_job` tells, by name, a job from a reference."""
@@ -134,11 +138,8 @@ def holds_a_skill(folder: Path) -> bool:
     return folder.is_symlink() or (folder.is_dir() and locate(folder, SKILL_FILE).exists())
 
 
-def reader_of(root: Path, unwritten: Mapping[str, bytes] | None = None) -> FileReader:
-    """`unwritten` holds the new content of files, which is read in place of what is on disk."""
-    return lambda path: (
-        unwritten[path] if unwritten and path in unwritten else read_bytes(root / path, TEXT_LIMIT, path)
-    )
+def reader_of(root: Path) -> FileReader:
+    return lambda path: read_bytes(root / path, TEXT_LIMIT, path)
 
 
 def read_trust_list(layout: Layout, read: FileReader | None = None) -> TrustList:

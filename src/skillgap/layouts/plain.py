@@ -7,7 +7,6 @@ from pathlib import Path
 from skillgap.layouts.agent_folders import (
     AGENT_FOLDERS,
     BARE_FOLDER,
-    Destination,
     agent_folders_in,
     choose_destination,
     link_target,
@@ -30,27 +29,22 @@ class Plain(Layout):
 
     def __init__(self, root: Path, outline: Outline | None = None, package: str = "") -> None:
         """A new skill goes into `package`. `outline` decides where, if the files under `root` are not to."""
-        self.root, self._package = root, package
-        self._outline = outline or OnDisk(root)
+        super().__init__(root)
+        self._outline, self._package = outline or OnDisk(root), package
 
     @cached_property
-    def _destination(self) -> Destination:
+    def _destination(self) -> tuple[str, list[str]]:
         return choose_destination(self._outline, self._package)
 
     @property
     def skills_folder(self) -> str:
-        return self._destination.folder
-
-    def in_copy(self, root: Path) -> "Plain":
-        copy = Plain(root)
-        copy._destination = self._destination
-        return copy
+        return self._destination[0]
 
     def log_file(self, day: date) -> str:
         return f".skillgap/logs/{day}.md"
 
     def links_to(self, name: str) -> dict[str, str]:
-        links = (f"{folder}/{name}" for folder in self._destination.linked_from)
+        links = (f"{folder}/{name}" for folder in self._destination[1])
         return {link: link_target(link, self.folder_of(name)) for link in links}
 
     def skill_folders(self) -> list[Path]:

@@ -1,27 +1,32 @@
 """Installs skills: everything is prepared and checked first, and a failure leaves nothing changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from pathlib import Path
 
-from skillgap.changes.adding.addition import Addition, prepare_addition, rules_of, timestamp
-from skillgap.changes.edits import Edits, Files, choose_edits, edits_of
-from skillgap.changes.forced import logged_as_forced
-from skillgap.changes.git_setup import write_for_git
-from skillgap.changes.locked import View, view_of_files
+from skillgap.changes.adding.addition import rules_of, timestamp
+from skillgap.changes.edits import Files, main_file
+from skillgap.changes.forced import blocking, logged_as_forced
+from skillgap.changes.git_setup import guards
+from skillgap.changes.locked import Locked, Version, View, view_of_files
 from skillgap.changes.locked.view import is_ignore_file, is_litter
 from skillgap.changes.restore import into
-from skillgap.changes.write import Node, link_to
+from skillgap.changes.write import Node, link_to, write_files
 from skillgap.errors import InputError
-from skillgap.formats.lock import LOCK_FILE, lock_file, read_lock, with_entries
+from skillgap.formats.aeon_fields import declared_secrets
+from skillgap.formats.lock import LOCK_FILE, LockEntry, lock_file, read_lock, with_entries
 from skillgap.formats.settings import Settings
+from skillgap.judge.needs.grants import needed_secrets, secrets_to_grant
 from skillgap.judge.needs.setup import is_scheduled_job
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import package_of
-from skillgap.model.skills import Skill, SkillFile
+from skillgap.model.skills import Finding, Skill, SkillFile
+from skillgap.scan.scanner import scan_files
+from skillgap.skill.loading import load_problems
+from skillgap.sources.bundle import Omission
+from skillgap.sources.catalog import Catalog, name_to_record
 from skillgap.sources.history import prefetch
 from skillgap.sources.source import Source
 
@@ -29,15 +34,24 @@ _DETAILS_A_SKILL = 3
 
 
 @dataclass(frozen=True)
-class Blocked:
-    """A skill that the scan stops, or whose files cannot be taken."""
+class Addition:
+    """A source's skill as it would be installed."""
 
     skill: Skill
-    reason: str
-    details: tuple[str, ...] = ()
+    entry: LockEntry
+    files: Files
+    """With our edits."""
+    guards: Files
+    """The .gitignore files that it gets. No digest covers them."""
+    findings: tuple[Finding, ...]
+    left_out: list[Omission]
+    warnings: list[str]
+    is_job: bool
 
-    def __str__(self) -> str:
-        return f"{self.skill.name} {self.reason}"
+    @property
+    def lacks(self) -> list[Omission]:
+        """What it cannot work without."""
+        return [omission for omission in self.left_out if omission.essential]
 
 
 def prepare_skills(
@@ -49,40 +63,76 @@ def prepare_skills(
     *,
     force: bool = False,
     grants: Sequence[str] = (),
-) -> tuple[list[Addition], list[Blocked]]:
-    """Each skill is in one of the two lists. `grants` are secrets that a person gives beyond what we would."""
-    locked = {entry.skill_name: entry for entry in read_lock(layout.root)}
+) -> tuple[list[Addition], list[InputError]]:
+    """Each skill is ready, or else blocked. `grants` are secrets that a person gives beyond what we would."""
+    view, locked, installed = view_of_files(layout), _entries_of_the_root(layout), read_installed(layout)
+    place, branch = layout.place_of_requires(view.read), source.tree.branch()
+    together = {name.lower() for skill in skills for name in (skill.name, skill.title)}
 
-    def edits_for(skill: Skill, upstream: Files) -> Edits:
-        if skill.name in locked:
-            return edits_of(locked[skill.name])
-        edits = choose_edits(layout, settings, skill, upstream)
-        if edits.requires is None:
-            return edits
-        return replace(edits, requires=tuple(dict.fromkeys((*edits.requires, *grants))))
+    def with_our_edits(skill: Skill, upstream: Files) -> LockEntry:
+        allowed = secrets_allowed(layout, skill.origin.name, skill.name, upstream) if place else ()
+        return LockEntry(
+            skill.name,
+            category=settings.category,
+            requires=tuple(dict.fromkeys((*allowed, *grants))) if place else None,
+            under_metadata=place == "metadata" or None,
+            folder=layout.folder_of(skill.name) if layout.shared_with_other_installers else None,
+            default_branch=source.tree.asked_branch is None,
+        )
+
+    def is_at_hand(sibling: str | None) -> bool:
+        return sibling is not None and (sibling in installed or sibling.lower() in together)
+
+    def prepared(skill: Skill) -> Addition:
+        source_name = name_to_record(Catalog(skill.origin.name, Path(skill.origin.name)), layout.root)
+        version = Version(source.tree, skill.path, source_name, branch)
+        bundle = version.bundle
+        edits = locked.get(skill.name.lower()) or with_our_edits(skill, bundle.files)
+        record = Locked(view, edits).moved_to(version, timestamp(today))
+        files, ignore_files = record.as_installed(version), guards(bundle)
+        findings = scan_files(files + ignore_files)
+        left_out = [omission for omission in bundle.left_out if not is_at_hand(omission.skill)]
+        problems = load_problems(files, [layout.folder_of(skill.name), *layout.links_to(skill.name)])
+        warnings = [*map(str, (*problems, *findings, *left_out)), *_withheld(bundle.files, edits.requires)]
+        # Only a schedule asks. Here the skill's text has just been read, and is still in the readers' caches.
+        is_job = layout.arrives_disabled and is_scheduled_job(bundle.files)
+        return Addition(skill, record.entry, files, ignore_files, findings, left_out, warnings, is_job)
 
     additions, blocked = [], []
     prefetch((source.tree, skill.path) for skill in skills)
-    installed, together = read_installed(layout), {name.lower() for s in skills for name in (s.name, s.title)}
     for skill in skills:
         try:
-            addition = prepare_addition(layout, source, skill, partial(edits_for, skill), timestamp(today))
+            addition = prepared(skill)
         except InputError as error:
-            blocked.append(Blocked(skill, f"cannot be installed: {error}", error.details))
+            blocked.append(InputError(f"{skill.name} cannot be installed: {error}", *error.details))
             continue
-        absent = (
-            o for o in addition.left_out if not (o.skill and (o.skill in installed or o.skill.lower() in together))
-        )
-        addition = replace(addition, left_out=tuple(absent))
-        if (findings := addition.blocking) and not force:
-            reason = f"is blocked by the security scan ({rules_of(findings)})"
-            blocked.append(Blocked(skill, reason, tuple(map(str, findings))))
+        if (high := blocking(addition.findings)) and not force:
+            reason = f"{skill.name} is blocked by the security scan ({rules_of(high)})"
+            blocked.append(InputError(reason, *map(str, high)))
         else:
             additions.append(addition)
     return additions, blocked
 
 
-def refusal(blocked: Sequence[Blocked], others: int) -> InputError:
+def secrets_allowed(layout: Layout, source: str, name: str, upstream: Files) -> tuple[str, ...]:
+    """A stranger's skill gets the key of its own service at most, whatever it declares.
+
+    The project that the repository is a fork of wrote the runner too, so its skills get what they declare.
+    """
+    if source.lower() == layout.upstream:
+        return declared_secrets(main_file(upstream), "metadata")
+    return secrets_to_grant(upstream, name)
+
+
+def _withheld(upstream: Files, granted: tuple[str, ...] | None) -> list[str]:
+    """A warning for each secret that the skill declares or needs, and does not receive."""
+    if granted is None:
+        return []
+    asked_for = dict.fromkeys((*declared_secrets(main_file(upstream), "metadata"), *needed_secrets(upstream)))
+    return [f"it asks for {name}, which is not granted: see `add --grant`" for name in asked_for if name not in granted]
+
+
+def refusal(blocked: Sequence[InputError], others: int) -> InputError:
     """Names every blocked skill at once. `others` is the number of those that could be installed."""
     way_out = [f"Nothing was installed. With --skip-blocked, the other {others} would be."] if others else []
     if len(blocked) == 1:
@@ -93,8 +143,9 @@ def refusal(blocked: Sequence[Blocked], others: int) -> InputError:
 
 def add_skills(layout: Layout, additions: Sequence[Addition]) -> list[str]:
     """Copy each skill into the repository, record it in the lock, and register it. Returns the files written."""
-    view = view_of_files(layout)
-    writes: dict[str, SkillFile | bytes | Node | None] = {**_records(view, additions)}
+    view, locked = view_of_files(layout), _entries_of_the_root(layout)
+    _refuse_taken_names(layout, additions, locked)
+    writes: dict[str, SkillFile | bytes | Node | None] = {**_records(view, additions, locked)}
     for addition in additions:
         name = addition.skill.name
         if not (folder := view.places.outline.real(layout.folder_of(name))):
@@ -104,27 +155,30 @@ def add_skills(layout: Layout, additions: Sequence[Addition]) -> list[str]:
             raise InputError(f"{folder} holds files of yours, and is never replaced")
         writes |= into(view, folder, addition.files + addition.guards)
         writes |= {link: link_to(target) for link, target in layout.links_to(name).items()}
-    return write_for_git(layout.root, writes)
+    return write_files(layout.root, writes)
 
 
-def _records(view: View, additions: Sequence[Addition]) -> dict[str, bytes]:
-    """The new content of each file that records an install."""
+def _records(view: View, additions: Sequence[Addition], locked: dict[str, LockEntry]) -> dict[str, bytes]:
+    """The new content of each file that records an install. A skill that was only missing keeps what it has."""
     layout, lock = view.layout, lock_file(view.read)
-    when = next((addition.entry.imported_at or "" for addition in additions), "")
-    records = logged_as_forced(layout, "install", when, ((each.entry, each.blocking) for each in additions))
-    locked = _locked_and_missing(view, additions)
-    if entries := [addition.entry for addition in additions if addition.skill.name not in locked]:
+    when = additions[0].entry.imported_at or ""
+    records = logged_as_forced(layout, "install", when, ((each.entry, each.findings) for each in additions))
+    missing = {each.skill.name for each in additions if each.skill.name.lower() in locked}
+    if entries := [each.entry for each in additions if each.skill.name not in missing]:
         records[lock] = with_entries(view.read(lock), entries)
-    registered = locked.intersection(layout.switched_on()) if locked else set()
-    is_job = {each.skill.name: is_scheduled_job(each.files) for each in additions if each.skill.name not in registered}
-    return records | (layout.registration(is_job, view.read) if is_job else {})
+    registered = missing.intersection(layout.switched_on()) if missing else set()
+    is_job = {each.skill.name: each.is_job for each in additions if each.skill.name not in registered}
+    return records | layout.registration(is_job, view.read)
 
 
-def _locked_and_missing(view: View, additions: Sequence[Addition]) -> set[str]:
-    """The names that have a lock entry and no folder. A name that is taken in any other way is an InputError."""
-    layout = view.layout
+def _entries_of_the_root(layout: Layout) -> dict[str, LockEntry]:
+    """By the name in lower case."""
+    return {entry.skill_name.lower(): entry for entry in read_lock(layout.root) if not package_of(entry.folder or "")}
+
+
+def _refuse_taken_names(layout: Layout, additions: Sequence[Addition], locked: dict[str, LockEntry]) -> None:
+    """A name that has a lock entry and no folder is free for the very same files."""
     installed = read_installed(layout)
-    locked = {e.skill_name.lower(): e for e in read_lock(layout.root) if not package_of(e.folder or "")}
     present = {folder.name.lower(): folder.parent.relative_to(layout.root) for folder in layout.skill_folders()}
     for addition in additions:
         name = addition.skill.name
@@ -138,4 +192,3 @@ def _locked_and_missing(view: View, additions: Sequence[Addition]) -> set[str]:
                 f"Add it with --ref {earlier.commit_sha or 'COMMIT'} to restore it, or remove the entry."
             )
         present[name.lower()] = Path(layout.skills_folder)
-    return {addition.skill.name for addition in additions if addition.skill.name.lower() in locked}

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from urllib.parse import quote
 
-from skillgap.changes.adding.add import add_skills, prepare_skills, refusal
-from skillgap.changes.adding.addition import Addition
+from skillgap.changes.adding.add import Addition, add_skills, prepare_skills, refusal
 from skillgap.changes.adding.review import review_branch
 from skillgap.changes.edits import Files, main_file
 from skillgap.changes.reviewing import Rules
@@ -16,7 +15,6 @@ from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.frontmatter import Document
 from skillgap.formats.licence import is_licence_file, is_permissive, licence_of
-from skillgap.formats.lock import lock_file
 from skillgap.formats.plaintext import decode
 from skillgap.host.git import Git
 from skillgap.host.github import catalog_url
@@ -68,8 +66,8 @@ class Install:
         addition = self._prepared(layout)
         if addition.lacks:
             raise InputError("it cannot work without files that do not come with it", *map(str, addition.lacks))
-        add_skills(layout, [addition])
-        return [layout.folder_of(skill.name), lock_file(reader_of(layout.root)), *layout.registration_paths(skill.name)]
+        folder, written = layout.folder_of(skill.name), add_skills(layout, [addition])
+        return [folder, *(path for path in written if not path.startswith(f"{folder}/"))]
 
     def _prepared(self, layout: Layout) -> Addition:
         source, skill = self.source or self._judged_source(), self.record.top[0].skill

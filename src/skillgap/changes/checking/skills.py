@@ -1,25 +1,25 @@
-"""What is new in each skill that a branch touches: what it can do, and what is wrong with it."""
+"""What is new in each skill that a branch touches: what it can do, and what is wrong with it or its record."""
 
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
 from msgspec import structs
 
+from skillgap.changes.audit import differences, edits_in
 from skillgap.changes.checking.diff import Diff, is_main_file
-from skillgap.changes.checking.locks import lock_remarks
 from skillgap.changes.edits import Files
-from skillgap.changes.locked import read_locked, view_of_commit
+from skillgap.changes.locked import Locked, View, read_locked, view_of_commit
 from skillgap.changes.reviewing import settings_at
 from skillgap.errors import InputError
-from skillgap.formats.lock import LOCK_FILE
+from skillgap.formats.lock import LOCK_FILE, content_digest
 from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.git import Git
-from skillgap.judge.abilities import new_abilities
+from skillgap.judge.abilities import Ability, new_abilities
 from skillgap.layouts import layout_of
 from skillgap.layouts.agent_folders import BARE_FOLDER, SHARED_FOLDER
 from skillgap.layouts.outline import AtCommit
@@ -30,9 +30,9 @@ from skillgap.scan.scanner import scan_files
 from skillgap.skill.facts import read_facts
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import TOO_LARGE, read_bundle, read_files
-from skillgap.sources.git_tree import GitTree
 from skillgap.sources.limits import MAX_FILE_SIZE
 from skillgap.sources.skill_folder import list_skill_folder
+from skillgap.text import some
 
 _FINDINGS_COMPARED = 1000
 
@@ -41,8 +41,8 @@ class _Side:
     """The repository at one commit."""
 
     def __init__(self, git: Git, commit: str, settings: Settings) -> None:
-        self.tree = GitTree(git, commit)
         self.view = view_of_commit(layout_of(git.folder, settings, AtCommit(git, commit)), git, commit)
+        self.tree = self.view.tree
         named = sorted(filter(is_main_file, self.tree.entries), reverse=True)
         self.main_files = {posixpath.dirname(path): path for path in named}
 
@@ -104,6 +104,11 @@ class _Version:
         for agent, link in self._side.view.places.out_of_sight(place).items():
             yield Remark("load", "unseen", f"{agent} will not see it without a link at {link}", SKILL_FILE)
 
+    def telling_of(self, ability: Ability) -> Remark:
+        """An ability without a place is a file of the skill, or a line that its frontmatter lacks."""
+        file = ability.file or next((file.path for file in self.files if file.path == ability.name), SKILL_FILE)
+        return Remark(ability.kind, ability.name, ability.name, file, ability.line or 1)
+
     def in_repository(self, remark: Remark) -> Remark:
         is_main = remark.file == SKILL_FILE and self._main_file
         return replace(remark, file=is_main or posixpath.join(self.folder, remark.file))
@@ -114,15 +119,14 @@ def check_branch(diff: Diff) -> BranchReport:
     before, after = (_Side(diff.git, commit, settings) for commit in (diff.start, diff.head))
     of_locks: dict[str, list[Remark]] = defaultdict(list)
     try:
-        for folder, remark in lock_remarks(diff, before.view, after.view):
+        for folder, remark in _lock_remarks(diff, before.view, after.view):
             of_locks[folder].append(remark)
     except InputError as error:
         file = next(iter(diff.locks), LOCK_FILE)
         general.append(Remark("lock", "unreadable", f"no lock was checked: {error}", file, fails=_can_lock(before)))
     for path in diff.unread:
-        general.append(
-            Remark("unread", "file", f"{path} was not read: a submodule, or a link that leads nowhere", path)
-        )
+        text = f"{path} was not read: a submodule, or a link that leads nowhere"
+        general.append(Remark("unread", "file", text, path))
     for path in set(diff.submodules) - set(diff.unread):
         for folder in (f for f in diff.skills if path.startswith(f"{f}/") and path in before.tree.entries):
             of_locks[folder].append(Remark("unread", "file", "its submodule changed, and was not read", path))
@@ -143,11 +147,10 @@ def _settings(diff: Diff) -> tuple[Settings, list[Remark]]:
 
 
 def _can_lock(side: _Side) -> bool:
-    try:
+    with suppress(InputError):
         read_locked(side.view)
-    except InputError:
-        return False
-    return True
+        return True
+    return False
 
 
 def _change(before: _Side, after: _Side, folder: str, origin: str | None, of_lock: list[Remark]) -> SkillChange:
@@ -159,21 +162,9 @@ def _change(before: _Side, after: _Side, folder: str, origin: str | None, of_loc
     was, now = before.view.places.at(old.folder), after.view.places.at(folder)
     is_switched_on = origin is None and was and now and now.routes and not was.routes
     gained = new_abilities(() if is_switched_on else old.files, new.files) if new.files else ()
-    # An ability without a place is a file of the skill, or a line that its frontmatter lacks.
-    paths = {file.path for file in new.files}
-    abilities = (
-        Remark(
-            each.kind,
-            each.name,
-            each.name,
-            each.file or (each.name if each.name in paths else SKILL_FILE),
-            each.line or 1,
-        )
-        for each in gained
-    )
+    abilities = tuple(new.in_repository(new.telling_of(ability)) for ability in gained)
     remarks = (*map(new.in_repository, _new_remarks(old, new)), *of_lock)
-    change: Literal["added", "changed"] = "changed" if was_there else "added"
-    return SkillChange(name, folder or ".", change, tuple(map(new.in_repository, abilities)), remarks, origin)
+    return SkillChange(name, folder or ".", "changed" if was_there else "added", abilities, remarks, origin)
 
 
 def _moves(diff: Diff, before: _Side, after: _Side) -> dict[str, str]:
@@ -194,12 +185,8 @@ def _new_remarks(old: _Version, new: _Version) -> Iterator[Remark]:
     """A finding is known by its text, wherever that has moved. A description that was too long may grow."""
 
     def identity(remark: Remark) -> tuple[object, ...]:
-        return (
-            remark.kind,
-            remark.name,
-            remark.fails,
-            remark.text if remark.kind == "scan" else re.sub(r"[\d,]", "", remark.text),
-        )
+        text = remark.text if remark.kind == "scan" else re.sub(r"[\d,]", "", remark.text)
+        return remark.kind, remark.name, remark.fails, text
 
     remarks = list(new.remarks())
     known = Counter(map(identity, old.remarks() if remarks else ()))
@@ -209,3 +196,64 @@ def _new_remarks(old: _Version, new: _Version) -> Iterator[Remark]:
             yield remark
         elif remark.name in ("unreadable", "scan-limit"):
             yield replace(remark, text=f"not checked in full, as on the base: {remark.text}", fails=False)
+
+
+def _lock_remarks(diff: Diff, before: View, after: View) -> Iterator[tuple[str, Remark]]:
+    """The entries at odds with the files, each with its folder. An unreadable lock on the branch is an InputError."""
+    old: dict[tuple[str, str, str], Locked] = {}
+    with suppress(InputError):
+        old = {_key(locked): locked for locked in read_locked(before)}
+    # Some projects commit only the lock, and restore the skills from it.
+    commits_skills = not old or any(locked.folders for locked in old.values())
+    for locked in read_locked(after):
+        was = old.get(_key(locked))
+        had = was.folders if was else ()
+        folder = next(iter(locked.folders or had), locked.recorded_folder or after.layout.folder_of(locked.name))
+        if locked.fault and not (was and was.fault):
+            yield folder, _about(locked, "unusable", locked.fault, fails=True)
+        elif not locked.folders and (had if was else commits_skills and not locked.namesakes):
+            text = f"{locked.kept_in} lists it, but it is not there. `skillgap remove` takes away both"
+            yield folder, _about(locked, "missing", text, fails=bool(was or locked.entry.files))
+        if was and was.entry.source_repo != locked.entry.source_repo:
+            text = f"its source was {was.entry.source_repo}, and is now {locked.entry.source_repo}"
+            yield folder, _about(locked, "source", text)
+        for copy in locked.folders if locked.hashes_its_files and not locked.is_provisional else ():
+            if remark := _contradiction(was, locked, copy, is_touched=copy in diff.skills):
+                yield copy, remark
+
+
+def _contradiction(was: Locked | None, locked: Locked, folder: str, *, is_touched: bool) -> Remark | None:
+    recorded, is_new = locked.entry.files, was != locked
+    if recorded and is_new and locked.entry.digest != content_digest(recorded):
+        return _about(locked, "digest", "its digest is not that of the files that it lists", fails=True)
+    if not (is_new or is_touched) or locked.is_unedited(folder):
+        return None
+    if was and not was.is_provisional and was.differs:
+        return None
+    if was and not is_new and folder in was.folders and _is_only_formatted(was, locked, folder):
+        return None
+    # Another tool's hash may cover files that it does not install, and `track` locks a skill with its edits.
+    if (is_new and not recorded) or (not is_touched and (not was or was.is_provisional)):
+        return _about(locked, "unproven", f"its files differ from {locked.kept_in}. `skillgap verify` says how")
+    found: dict[str, str] = {}
+    with suppress(InputError):
+        found = locked.digests_in(folder)
+    differing = list(differences(recorded, found)) if recorded else []
+    text = f"its files are not those that {locked.kept_in} records" + f": {some(differing)}" * bool(differing)
+    advice = "If the edit is meant, merge it: later branches are not blamed for it."
+    file = next((path for path in differing if path in found), SKILL_FILE)
+    return Remark("lock", "edited", text, f"{folder}/{file}", fails=True, advice=advice)
+
+
+def _about(locked: Locked, name: str, text: str, *, fails: bool = False) -> Remark:
+    return Remark("lock", name, text, locked.lock or f"{locked.usual_folder}/{SKILL_FILE}", fails=fails)
+
+
+def _key(locked: Locked) -> tuple[str, str, str]:
+    return locked.kept_in, locked.home, locked.entry.skill_name
+
+
+def _is_only_formatted(was: Locked, locked: Locked, folder: str) -> bool:
+    with suppress(InputError):
+        return not edits_in(was.installed(folder), locked.installed(folder))
+    return False

@@ -1,27 +1,25 @@
 """Installed skills whose source is on record, whichever tool keeps that record."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from skillgap.changes.locked import gh, own, vercel
 from skillgap.changes.locked.locked import Locked, Version
+from skillgap.changes.locked.others import in_vercels_lock, marked_by_gh
 from skillgap.changes.locked.view import View, view_of_commit, view_of_files
 from skillgap.errors import InputError
-from skillgap.formats.lock import LockEntry
+from skillgap.formats.lock import LOCK_FILE, SPARE_LOCK_FILE, LockEntry, entry_or_fault, lock_file, lock_rows
 from skillgap.formats.settings import SETTINGS_FILE, Settings
+from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE
+from skillgap.host.git import Git
 
-__all__ = [
-    "Locked",
-    "Version",
-    "View",
-    "lock_warnings",
-    "read_locked",
-    "select_locked",
-    "view_of_commit",
-    "view_of_files",
-]
+__all__ = ["Locked", "Version", "View", "view_of_commit", "view_of_files"]
+
+_LOCKS = (LOCK_FILE, SPARE_LOCK_FILE, VERCEL_LOCK_FILE)
+_MOST_EARLIER_LOCKS = 30
 
 
 def read_locked(view: View) -> list[Locked]:
@@ -34,31 +32,34 @@ def read_locked(view: View) -> list[Locked]:
         if index is None:
             holders |= dict.fromkeys(claims, len(found))
             found.append(locked)
-        elif isinstance(locked, own.OwnEntry) and isinstance(found[index], own.OwnEntry):
+        elif locked.kept_in == found[index].kept_in == LOCK_FILE:
             found[index] = replace(max(found[index], locked, key=_fit), is_listed_twice=True)
     return list(_named_apart(found))
 
 
 def _records(view: View) -> Iterator[Locked]:
     if not view.layout.shared_with_other_installers:
-        yield from own.read(view)
+        yield from _in_our_lock(view, "")
         return
-    for read in (own.read, vercel.read, gh.read):
+    for read in (_in_our_lock, in_vercels_lock, marked_by_gh):
         for package in view.places.packages:
             try:
                 yield from read(view, package)
             except InputError as error:
                 if not package:
                     raise
-                yield own.OwnEntry(view, LockEntry(_slug(package)), package=package, fault=f"in {package}: {error}")
+                yield Locked(view, LockEntry(_slug(package)), package=package, fault=f"in {package}: {error}")
+
+
+def _in_our_lock(view: View, package: str) -> list[Locked]:
+    lock = posixpath.join(package, lock_file(lambda path: view.read(posixpath.join(package, path))))
+    rows = (entry_or_fault(row, number, lock) for number, row in enumerate(lock_rows(view.read(lock), lock), 1))
+    return [Locked(view, entry, lock=lock, package=package, fault=fault) for entry, fault in rows]
 
 
 def _fit(locked: Locked) -> tuple[bool, bool, str]:
     """Of two rows that a merge left, the one that describes the files holds, or else the later one."""
-    describes_them = False
-    with suppress(InputError):
-        describes_them = any(map(locked.is_unedited, locked.folders))
-    return not locked.fault, describes_them, locked.entry.imported_at or ""
+    return not locked.fault, any(map(locked.is_unedited, locked.folders)), locked.entry.imported_at or ""
 
 
 def _named_apart(skills: list[Locked]) -> Iterator[Locked]:
@@ -78,6 +79,28 @@ def _named_apart(skills: list[Locked]) -> Iterator[Locked]:
 
 def _slug(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]+", "-", path).strip("-_")
+
+
+def left_behind(skills: Sequence[Locked]) -> dict[str, Locked]:
+    """Where git ignores the skills, a pull moves the lock and not the files. Gives the record that they match."""
+    found: dict[str, Locked] = {}
+    suspects = {each.name: each for each in skills if each.hashes_its_files and each.differs and each.is_only_locked}
+    if not suspects:
+        return found
+    view = skills[0].view
+    git, locks = Git(view.layout.root), {posixpath.join(s.package, lock) for s in suspects.values() for lock in _LOCKS}
+
+    def read(commit: str, path: str) -> bytes | None:
+        return git.file_at(commit, path) if path in locks else view.read(path)
+
+    for commit in (git.ask("log", f"-{_MOST_EARLIER_LOCKS}", "--format=%H", "--", *locks) or "").split():
+        with suppress(InputError):
+            for earlier in read_locked(view_of_files(view.layout, partial(read, commit))):
+                if earlier.name in suspects and earlier.folders and not earlier.differs:
+                    found[earlier.name] = replace(earlier, view=suspects.pop(earlier.name).view)
+        if not suspects:
+            break
+    return found
 
 
 def select_locked(every: list[Locked], names: Sequence[str], here: str = "") -> list[Locked]:

@@ -1,29 +1,35 @@
-"""What every kind of record can tell of its skill, and how it moves to another version."""
+"""What a record can tell of its skill, and how it moves to another version."""
 
 import hashlib
 import posixpath
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Self
 
-from skillgap.changes.edits import Files, main_file
+from msgspec import structs
+
+from skillgap.changes.edits import Files, main_file, replay_edits
+from skillgap.changes.git_setup import ignore_rules
 from skillgap.changes.locked.view import View, is_ignore_file, is_litter
 from skillgap.errors import InputError
+from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.lfs import pointer_target
-from skillgap.formats.lock import LockEntry, content_digest, file_digests
+from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, with_entries, without_entries
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILE, Settings
-from skillgap.layouts.layout import FileReader, Layout, reader_of
+from skillgap.layouts.agent_folders import BARE_FOLDER
+from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import Place, package_of
 from skillgap.layouts.plain import Plain
+from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.bundle import Bundle, read_bundle
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.listing import SKILL_NAME
 from skillgap.sources.skill_folder import steers_git
+from skillgap.sources.source import FULL_COMMIT
 from skillgap.sources.tree import Tree
 
 
@@ -56,12 +62,15 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Locked(ABC):
-    view: View
+class Locked:
+    """An entry of skills.lock. Another installer's record is put in its terms, and overrides what differs."""
+
+    view: View = field(compare=False)
     entry: LockEntry
-    """The record, in the terms of skills.lock. Other tools' records fill only the fields that they have."""
 
     _: KW_ONLY
+    lock: str = LOCK_FILE
+    """The file that holds the record. Empty if the skill's own files do."""
     package: str = ""
     """The folder of its lock. The root is `""`."""
     alias: str | None = None
@@ -70,7 +79,7 @@ class Locked(ABC):
     """Why the record cannot be used."""
     is_listed_twice: bool = False
 
-    kept_in: ClassVar[str]
+    kept_in: ClassVar[str] = LOCK_FILE
     """Where the record is, for messages."""
     hashes_its_files: ClassVar[bool] = True
     """If so, files that do not match the record are edited, unless their source shows otherwise."""
@@ -113,7 +122,7 @@ class Locked(ABC):
     def copies(self) -> list[Place]:
         """Each that holds the skill, the surest first. There is none if it is missing."""
         present = (place for place in self.places if place.main_file)
-        possible = [place for place in present if place.folder == self.recorded_folder or self._is_copy(place.folder)]
+        possible = [place for place in present if place.folder == self.recorded_folder or self._is_copy(place)]
         if len(possible) > 1:
             possible.sort(key=self.evidence, reverse=True)
         if not possible or (self.entry.folder and not any(self.evidence(possible[0]))):
@@ -130,9 +139,16 @@ class Locked(ABC):
         """The folders of the same name that the record is not about. They are never touched."""
         return [place.folder for place in self.places if place.main_file and place not in self.copies]
 
-    def _is_copy(self, folder: str) -> bool:
+    def _is_copy(self, place: Place) -> bool:
         """Whether it can be one. A project may lock a skill that it also makes, and its source is not ours."""
-        return any(place.is_for_agents for place in self.places if place.folder == folder)
+        layout, parent = self.view.layout, posixpath.dirname(place.folder)
+        if layout.name == "aeon":
+            return parent == self.view.places.outline.real(layout.skills_folder)
+        # We install into a bare `skills/` only where the project uses no other folder, and never make two copies.
+        is_alone_in_bare = len(self.places) == 1 and parent == posixpath.join(self.package, BARE_FOLDER)
+        if is_alone_in_bare and (parent == layout.skills_folder or any(self.evidence(place)[:2])):
+            return True
+        return place.is_for_agents
 
     def evidence(self, place: Place) -> tuple[int, ...]:
         """What shows that the record is about this place, the strongest first. Installers link to their own."""
@@ -159,7 +175,9 @@ class Locked(ABC):
     @property
     def commit(self) -> str | None:
         """The commit that was installed, if the record can be trusted to know it."""
-        return self.entry.commit_sha or None
+        commit = self.entry.commit_sha or ""
+        is_usable = not self.is_provisional or (not self.folders and FULL_COMMIT.fullmatch(commit))
+        return commit if commit and is_usable else None
 
     @property
     def pin(self) -> str | None:
@@ -172,8 +190,16 @@ class Locked(ABC):
 
     @property
     def is_provisional(self) -> bool:
-        """The record does not say which version was installed, so only the files can."""
-        return False
+        """Aeon's script records no digests, and a commit that it never checked. Only the files tell the version."""
+        return not self.entry.files
+
+    @property
+    def is_only_locked(self) -> bool:
+        """Some projects commit the lock and have git ignore the skills, as they do with packages."""
+        if self.namesakes or self.is_provisional:
+            return False
+        folder = self.folders[0] if self.folders else self.usual_folder
+        return bool(ignore_rules(self.view.layout.root, [f"{folder}/{SKILL_FILE}"]))
 
     @property
     def unfollowable(self) -> str | None:
@@ -182,7 +208,8 @@ class Locked(ABC):
 
     def branch_to_follow(self, catalog: Catalog) -> str | None:
         """Where newer versions appear. None for the default branch."""
-        return self.entry.branch or None
+        # Aeon's script records `main` even where it fell back to the default branch.
+        return None if self.is_provisional and self.entry.branch == "main" else self.entry.branch or None
 
     def check_name(self) -> None:
         """Anyone who can write a record chooses this name, and it becomes a path and a branch."""
@@ -197,7 +224,7 @@ class Locked(ABC):
         by_path = {file.path: file.data for file in expected}
         known = {*by_path, *(self.entry.files or ())}
         return tuple(
-            replace(file, data=by_path[file.path]) if _points_to(file.data, by_path.get(file.path)) else file
+            replace(file, data=by_path[file.path]) if points_to(file.data, by_path.get(file.path)) else file
             for file in self.view.files_in(folder, known)
             if file.path in known or not is_litter(file.path)
         )
@@ -214,36 +241,68 @@ class Locked(ABC):
             if targets.get(path) == digest or (steers_git(path) and path not in targets)
         }
 
-    @abstractmethod
+    @property
+    def differs(self) -> bool:
+        return not all(map(self.is_unedited, self.folders))
+
     def is_unedited(self, folder: str) -> bool:
         """True if the record alone proves that this copy is as it was installed."""
+        with suppress(InputError):
+            return self._has_recorded_hash(folder)
+        return False
 
-    @abstractmethod
+    def _has_recorded_hash(self, folder: str) -> bool:
+        return self.digests_in(folder) == self.entry.files
+
     def is_at(self, version: Version) -> bool:
         """Whether this is the version that the record describes."""
+        if self.is_provisional and not self.folders:
+            return self.commit is not None and version.tree.commit == self.commit
+        recorded = self.entry.files or self.digests_in(self.folders[0])
+        return _compared(recorded) == _compared(file_digests(self.as_installed(version)))
 
-    @abstractmethod
     def as_installed(self, version: Version) -> Files:
         """That version's files, as the tool that keeps this record would write them."""
+        return replay_edits(self.entry, version.bundle.files)
 
-    @abstractmethod
     def moved_to(self, version: Version, when: str) -> Self:
         """The record of that version. Nothing is written."""
+        entry = self._with_no_more_secrets(version)
+        copied_earlier = {path: digest for path, digest in (entry.files or {}).items() if steers_git(path)}
+        digests = file_digests(replay_edits(entry, version.bundle.files)) | copied_earlier
+        moved = structs.replace(
+            entry,
+            source_repo=version.source,
+            source_path=version.path,
+            branch=version.branch or version.tree.branch(),
+            commit_sha=version.tree.commit or "",
+            imported_at=when,
+            digest=content_digest(digests),
+            files=digests,
+        )
+        return replace(self, entry=moved)
 
-    @abstractmethod
-    def written(self, read: FileReader) -> dict[str, bytes]:
-        """The new content of each file outside the skill's folder, once it holds this record."""
+    def _with_no_more_secrets(self, version: Version) -> LockEntry:
+        """An entry that lists no secrets leaves them to the skill, which must not then give itself another."""
+        place = self.view.layout.place_of_requires(self.view.read) if self.entry.requires is None else None
+        if place is None or not self.folders:
+            return self.entry
+        granted = declared_secrets(main_file(self.view.files_in(self.folders[0])), place)
+        if set(declared_secrets(main_file(version.bundle.files), place)) <= set(granted):
+            return self.entry
+        return structs.replace(self.entry, requires=granted, under_metadata=place == "metadata" or None)
 
-    @abstractmethod
-    def erased(self, read: FileReader) -> dict[str, bytes]:
-        """The same, once it no longer does."""
+    def _lock_with(self, skills: Sequence[Self], keep: bool) -> bytes:
+        edit = with_entries if keep else without_entries
+        return edit(self.view.read(self.lock), [each.entry for each in skills])
 
-    def erased_with(self, others: Sequence["Locked"]) -> dict[str, bytes]:
-        """The same for several of one lock."""
-        records: dict[str, bytes] = {}
-        for locked in (self, *others):
-            records |= locked.erased(reader_of(self.view.layout.root, records))
-        return records
+
+def new_locks(skills: Sequence[Locked], *, keep: bool = True) -> dict[str, bytes]:
+    """The content of each lock once it holds these records, or without `keep` once it no longer does."""
+    by_lock: dict[str, list[Locked]] = {}
+    for locked in skills:
+        by_lock.setdefault(locked.lock, []).append(locked)
+    return {lock: together[0]._lock_with(together, keep) for lock, together in by_lock.items() if lock}
 
 
 def are_alike(*copies: Files) -> bool:
@@ -253,6 +312,11 @@ def are_alike(*copies: Files) -> bool:
     return 2 * len(first & second) >= min(len(first), len(second))
 
 
-def _points_to(pointer: bytes, content: bytes | None) -> bool:
+def points_to(pointer: bytes, content: bytes | None) -> bool:
     target = pointer_target(pointer)
     return bool(target) and content is not None and target == hashlib.sha256(content).hexdigest()
+
+
+def _compared(digests: dict[str, str]) -> dict[str, str]:
+    """Other installers, and our first release, copied files that we leave out. They make no other version."""
+    return {path: digest for path, digest in digests.items() if not steers_git(path) and not is_litter(path)}

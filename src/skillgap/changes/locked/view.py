@@ -3,7 +3,7 @@
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -42,9 +42,9 @@ def is_repository(path: str) -> bool:
 class Contents:
     """The names in a skill's folder, at any depth."""
 
-    files: tuple[str, ...]
-    links: tuple[str, ...]
-    ignored: tuple[str, ...] = ()
+    files: list[str]
+    links: list[str]
+    ignored: list[str]
     """Files and whole folders that git ignores, and the `.git` of a repository within. None of it is looked into."""
 
 
@@ -86,27 +86,27 @@ class _OnDisk(View):
         return self.places.outline.real(path) == path and (self.layout.root / path).is_file()
 
     def _contents(self, folder: str) -> Contents:
-        ignored = self._ignored_in(folder)
-        found: dict[str, list[str]] = {"files": [], "links": [], "ignored": []}
+        is_ignored, found = self._ignored_in(folder), Contents([], [], [])
 
-        def walk(prefix: str) -> Iterator[tuple[str, str]]:
+        def walk(prefix: str) -> None:
             for child in sorted((self.layout.root / folder / prefix).iterdir()):
                 name = prefix + child.name
-                if ignored(name) or is_repository(name):
-                    yield "ignored", name
+                if is_ignored(name) or is_repository(name):
+                    found.ignored.append(name)
                 elif child.is_symlink():
-                    yield "links", name
+                    found.links.append(name)
+                elif child.is_dir():
+                    walk(f"{name}/")
                 else:
-                    yield from walk(f"{name}/") if child.is_dir() else [("files", name)]
+                    found.files.append(name)
+                if len(found.files) > MAX_FILES:
+                    raise InputError(f"{folder}: it has more than the limit of {MAX_FILES:,} files")
 
         try:
-            for kind, name in walk(""):
-                found[kind].append(name)
-                if len(found["files"]) > MAX_FILES:
-                    raise InputError(f"{folder}: it has more than the limit of {MAX_FILES:,} files")
+            walk("")
         except OSError as error:
             raise InputError(f"{folder}: {error.strerror}") from error
-        return Contents(**{kind: tuple(names) for kind, names in found.items()})
+        return found
 
     def _ignored_in(self, folder: str) -> Callable[[str], bool]:
         place, root, ignored = self.places.at(folder), self.layout.root, self._ignored
@@ -143,27 +143,27 @@ def _ignored_by_git(folder: Path, rules: str, env: dict[str, str] | None = None)
     return None if listing.code else {path.rstrip("/") for path in os.fsdecode(listing.stdout).split("\0")}
 
 
-class _AtCommit(View):
+class CommitView(View):
     def __init__(self, layout: Layout, git: Git, commit: str) -> None:
         super().__init__(layout, AtCommit(git, commit), partial(git.file_at, commit))
-        self._tree = GitTree(git, commit)
+        self.tree = GitTree(git, commit)
 
     def _contents(self, folder: str) -> Contents:
-        if self._tree.count_under(folder) > MAX_FILES:
+        if self.tree.count_under(folder) > MAX_FILES:
             raise InputError(f"{folder}: it has more than the limit of {MAX_FILES:,} files")
-        kinds = {path[len(folder) + 1 :]: self._tree.entries[path] for path in self._tree.under(folder)}
+        kinds = {path[len(folder) + 1 :]: self.tree.entries[path] for path in self.tree.under(folder)}
         if special := [name for name, kind in kinds.items() if kind is Kind.SPECIAL]:
             raise InputError(f"{folder}/{special[0]} is a submodule")
-        links = tuple(name for name, kind in kinds.items() if kind is Kind.LINK)
-        return Contents(tuple(name for name, kind in kinds.items() if kind is not Kind.LINK), links)
+        links = [name for name, kind in kinds.items() if kind is Kind.LINK]
+        return Contents([name for name, kind in kinds.items() if kind is not Kind.LINK], links, [])
 
     def _read_files(self, folder: str, sources: tuple[tuple[str, str], ...]) -> Files:
-        return read_files(self._tree, f"{folder}/{SKILL_FILE}", {name: f"{folder}/{at}" for name, at in sources})
+        return read_files(self.tree, f"{folder}/{SKILL_FILE}", {name: f"{folder}/{at}" for name, at in sources})
 
 
 def view_of_files(layout: Layout, read: FileReader | None = None) -> View:
     return _OnDisk(layout, OnDisk(layout.root), read or reader_of(layout.root))
 
 
-def view_of_commit(layout: Layout, git: Git, commit: str) -> View:
-    return _AtCommit(layout, git, commit)
+def view_of_commit(layout: Layout, git: Git, commit: str) -> CommitView:
+    return CommitView(layout, git, commit)

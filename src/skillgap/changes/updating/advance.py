@@ -7,14 +7,14 @@ from functools import cached_property
 from skillgap.changes.audit import edits_in
 from skillgap.changes.edits import Files
 from skillgap.changes.forced import logged_as_forced
-from skillgap.changes.git_setup import guards, ignore_rules, write_for_git
+from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version
-from skillgap.changes.locked.locked import are_alike
+from skillgap.changes.locked.locked import are_alike, new_locks
 from skillgap.changes.updating.merge import Conflict, Side, merge_files
 from skillgap.changes.upstream import Upstream
-from skillgap.changes.write import Writes, within
+from skillgap.changes.write import Writes, within, write_files
 from skillgap.errors import InputError
-from skillgap.layouts.layout import Layout, reader_of
+from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import folders_above
 from skillgap.model.skills import SKILL_FILE, Finding, SkillFile
 from skillgap.scan.scanner import scan_files
@@ -61,10 +61,6 @@ class Advance:
         return list(dict.fromkeys(finding for files in results for finding in scan_files(files)))
 
     @property
-    def blocking(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "HIGH"]
-
-    @property
     def writes(self) -> Writes:
         """To the skill's folders."""
         main_files = {place.folder: place.main_file or SKILL_FILE for place in self.locked.copies}
@@ -88,23 +84,16 @@ class Advance:
 
 def check_updatable(locked: Locked) -> None:
     locked.check_name()
-    if not locked.folders and not is_only_locked(locked):
+    if not locked.folders and not locked.is_only_locked:
         raise InputError(locked.absence)
     if outside := [place.folder for place in locked.copies if place.is_outside]:
         raise InputError(f"{outside[0]} is a link that leads out of the repository")
 
 
-def is_only_locked(locked: Locked) -> bool:
-    """Some projects commit the lock and have git ignore the skills, as they do with packages."""
-    if locked.namesakes or locked.is_provisional:
-        return False
-    return bool(ignore_rules(locked.view.layout.root, [f"{(*locked.folders, locked.usual_folder)[0]}/{SKILL_FILE}"]))
-
-
 def prepare_advance(locked: Locked, upstream: Upstream, new: Version, when: str, prefer: Side | None = None) -> Advance:
     old = upstream.recorded(locked)
     # A record with no commit may name a version from another branch, so the newest could be a step back.
-    can_do_without = (locked.commit or not new.tree.commit) and all(map(locked.is_unedited, locked.folders))
+    can_do_without = (locked.commit or not new.tree.commit) and not locked.differs
     if old is None and not (can_do_without and locked.folders):
         raise InputError(
             "the version that was installed is nowhere in its source's history, so edits cannot be told from it. "
@@ -138,8 +127,6 @@ def _in_the_way(locked: Locked, copy: Copy) -> Iterator[Conflict]:
 
 def write_advances(layout: Layout, advances: Sequence[Advance], when: str) -> list[str]:
     """All of them or none. Returns the paths that were written."""
-    records = logged_as_forced(layout, "update", when, ((each.moved.entry, each.blocking) for each in advances))
-    for advance in advances:
-        records |= advance.moved.written(reader_of(layout.root, records))
+    records = logged_as_forced(layout, "update", when, ((each.moved.entry, each.findings) for each in advances))
     files = {path: file for advance in advances for path, file in advance.writes.items()}
-    return write_for_git(layout.root, {**files, **records})
+    return write_files(layout.root, {**files, **records, **new_locks([each.moved for each in advances])})

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from skillgap.changes.adding.addition import rules_of
+from skillgap.changes.forced import blocking
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance
@@ -27,7 +28,7 @@ class Attempt:
     reason: str = ""
     details: tuple[str, ...] = ()
     advance: Advance | None = None
-    """Also of a conflict, and of a version that is blocked."""
+    """Only of one that is `updated` or `adopted`."""
     new: Version | None = None
     is_passing: bool = False
     """A service failed, so the next try may tell more."""
@@ -76,12 +77,12 @@ def _is_in_order(locked: Locked, new: Version) -> bool:
 
 def _verdict(advance: Advance, upstream: Upstream, force: bool) -> Attempt:
     locked = advance.locked
-    attempt = partial(Attempt, locked.name, advance=advance, new=advance.new)
+    attempt = partial(Attempt, locked.name, new=advance.new)
     if conflicts := advance.conflicts:
         lines = (line for each in conflicts for line in (str(each), *(f"  {x}" for x in each.lines.splitlines())))
         return attempt("conflict", "your edits conflict with the new version", tuple(lines))
-    if advance.blocking and not force:
-        reason = f"the new version fails the scan ({rules_of(advance.blocking)})"
-        return attempt("blocked", reason, tuple(map(str, advance.blocking)))
+    if (high := blocking(advance.findings)) and not force:
+        return attempt("blocked", f"the new version fails the scan ({rules_of(high)})", tuple(map(str, high)))
     note = "Its repository is archived, so expect no later version." if upstream.source.origin.archived else ""
-    return attempt("adopted" if locked.is_provisional and locked.is_at(advance.new) else "updated", note)
+    is_adopted = locked.is_provisional and locked.is_at(advance.new)
+    return attempt("adopted" if is_adopted else "updated", note, advance=advance)

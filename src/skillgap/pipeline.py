@@ -3,20 +3,19 @@
 import logging
 from dataclasses import replace
 
-from skillgap.errors import explain
 from skillgap.gaps.outage import read_outage
 from skillgap.host.deadline import time_limit
 from skillgap.model.runs import RunReport
-from skillgap.night.apply import apply, preview
+from skillgap.night.apply import apply, grant_requests, preview
 from skillgap.night.observe import observe
 from skillgap.night.plan import plan_night
-from skillgap.night.report import Reporter, build_report
-from skillgap.night.values import Observation, Outcome, Plan, Request
+from skillgap.night.report import log, notify
+from skillgap.overview.refresh import refresh_overview
+from skillgap.proposals.job import Job, Request, cause_of, noting_failure
 from skillgap.proposals.opening import open_workspace
 from skillgap.proposals.workspace import Workspace
-from skillgap.report.wording import log_block
-
-_log = logging.getLogger(__name__)
+from skillgap.report.wording import render
+from skillgap.telling import reply_to_issues
 
 
 def run(request: Request) -> RunReport:
@@ -26,33 +25,36 @@ def run(request: Request) -> RunReport:
         with open_workspace(request.checkout, push=request.push, read_only=request.dry_run) as workspace:
             report = _night(request, workspace)
     except Exception as error:
-        report.fail(_cause(error))
-    return replace(report, log=log_block(report))
+        report.fail(cause_of(error))
+    return replace(report, log=render("log", report=report))
 
 
 def _night(request: Request, workspace: Workspace) -> RunReport:
-    seen, plan = Observation(request.today), Plan()
     # Read apart from the rest, so that a night which fails still says it.
     outage = read_outage(workspace.root, request.today, workspace.settings)
+    report = RunReport(request.today, request.dry_run, agent_down=outage)
     try:
         with time_limit(workspace.settings.deadline_seconds):
-            seen = observe(request, workspace, agent_down=outage is not None)
+            job = Job(request, workspace)
+            seen = observe(job, agent_down=outage is not None)
             plan = plan_night(seen)
-            _log.debug("planned %s", plan.mode)
-            outcome = (preview if request.dry_run else apply)(plan, seen, request, workspace)
+            logging.getLogger(__name__).debug("planned %s", plan.draft.mode)
+            job.ledger = plan.ledger
+            job.notes += plan.draft.notes
+            report = replace(plan.draft, dry_run=job.dry_run, agent_down=outage, notes=job.notes, warnings=job.warnings)
+            (preview if job.dry_run else apply)(job, seen, plan, report)
+        grant_requests(job, seen)
     except Exception as error:
-        outcome = Outcome(error=_cause(error))
+        # As after a crash, the ledger stays as it is, and the next night takes up what this one began.
+        report.fail(cause_of(error))
+        log(workspace, report, None)
+        return report
 
-    report = replace(build_report(request, seen, plan, outcome), agent_down=outage)
-    reporter = Reporter(request, workspace, seen, plan, report, outcome.ledger or seen.state.ledger)
-    for step in (reporter.notify, reporter.serve_people, reporter.show_overview, reporter.log):
-        try:
-            step()
-        except Exception as error:
-            report.fail(_cause(error))
+    with noting_failure(report.fail):
+        notify(job, plan, report)
+    with noting_failure(report.fail):
+        reply_to_issues(job, seen.unclear_issues)
+    with noting_failure(report.fail):
+        report.dashboard = refresh_overview(job)
+    log(workspace, report, (job.stored, job.ledger))
     return report
-
-
-def _cause(error: Exception) -> str:
-    _log.debug("the step failed", exc_info=error)
-    return explain(error)

@@ -1,40 +1,66 @@
 """Takes a change to its pull request: commit, review, push, open. Every step is safe to repeat."""
 
-import dataclasses
 import logging
-from datetime import date
-from pathlib import Path
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.changes.change import Change
-from skillgap.changes.reviewing import Rules
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
 from skillgap.layouts.layout import read_trust_list
-from skillgap.model.changes import Review
+from skillgap.model.changes import Record, Review
 from skillgap.proposals.branch import commit_change
+from skillgap.proposals.job import Job
 from skillgap.proposals.pull_request import ensure_pull_request
-from skillgap.proposals.state import Facts
 from skillgap.proposals.workspace import Workspace
 from skillgap.report.wording import render
-from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.sources.catalog import catalogs_in
+from skillgap.sources.source import Source
 
-_log = logging.getLogger(__name__)
-
-
-def rules_in(workspace: Workspace, catalogs: tuple[Catalog, ...], checkout: Path) -> Rules:
-    """`catalogs` are those of the command line, if any."""
-    mirrors = catalogs or catalogs_in(workspace.settings, checkout)
-    return Rules(workspace.layout, workspace.settings, read_trust_list(workspace.layout), mirrors)
+if TYPE_CHECKING:
+    from skillgap.changes.reviewing import Rules
 
 
-def build(workspace: Workspace, change: Change) -> tuple[str, Review]:
+def rules_for(job: Job) -> "Rules":
+    # This and the next are imported here, as a quiet night does without them.
+    from skillgap.changes.reviewing import Rules
+
+    mirrors = job.request.catalogs or catalogs_in(job.settings, job.request.checkout)
+    return Rules(job.workspace.layout, job.settings, read_trust_list(job.workspace.layout), mirrors)
+
+
+def install_of(job: Job, record: Record, source: Source | None = None) -> Change:
+    from skillgap.changes.adding.install import Install
+
+    return Install(record, rules_for(job), job.today, source)
+
+
+def propose(job: Job, install: Change, review: Review | None = None) -> tuple[str | None, str | None]:
+    """The pull request's address and text. With `review`, which is of its unfinished branch, nothing is built."""
+    if review:
+        commit = job.facts.branches[install.record.branch].commit
+    else:
+        commit, review = build(job, install)
+    text = describe(job, install, review) if review.files else None
+    return publish(job, install, commit, text or "").url, text
+
+
+def review_unfinished(job: Job, record: Record) -> Review:
+    """Empty for a branch that has its pull request, as that needs no text."""
+    if job.facts.has_pull_request(record):
+        return Review(())
+    return _reviewed(job.workspace, install_of(job, record), job.facts.branches[record.branch].commit)
+
+
+def build(job: Job, change: Change) -> tuple[str, Review]:
     """The change as one commit on the base, on no branch yet."""
-    _log.debug("building %s", change.record.branch)
+    logging.getLogger(__name__).debug("building %s", change.record.branch)
+    workspace = job.workspace
     broken: tuple[str, ...] = ()
     try:
         worktree, paths = _applied(workspace, change, broken)
@@ -44,9 +70,9 @@ def build(workspace: Workspace, change: Change) -> tuple[str, Review]:
         if not broken:
             raise
         worktree, paths = _applied(workspace, change, broken)
-    record = dataclasses.replace(change.record, broken_commands=broken)
+    record = replace(change.record, broken_commands=broken)
     commit = commit_change(worktree, paths, f"{change.title}\n\n{change.trailers}", record)
-    return commit, dataclasses.replace(reviewed(workspace, change, commit), broken_commands=broken)
+    return commit, replace(_reviewed(workspace, change, commit), broken_commands=broken)
 
 
 def _applied(workspace: Workspace, change: Change, skip: tuple[str, ...]) -> tuple[Git, list[str]]:
@@ -59,36 +85,44 @@ def _applied(workspace: Workspace, change: Change, skip: tuple[str, ...]) -> tup
     return worktree, [*generated, *paths]
 
 
-def reviewed(workspace: Workspace, change: Change, commit: str) -> Review:
+def _reviewed(workspace: Workspace, change: Change, commit: str) -> Review:
     """Checks on a pull request that a workflow opened wait for approval, so the job reviews its own work."""
     review = change.review(workspace.git, workspace.base or "HEAD", commit)
     if review.failed:
         details = (f"{check.name}: {check.detail}" for check in review.failed)
         raise InputError(f"its branch fails the review ({review.failed[0].name})", *details)
-    return dataclasses.replace(review, broken_commands=change.record.broken_commands)
+    return replace(review, broken_commands=change.record.broken_commands)
 
 
-def describe(workspace: Workspace, change: Change, review: Review) -> str:
-    pulls = workspace.pulls
-    files_url = f"{github_server_url()}/{pulls.repository}/blob/{workspace.base}" if pulls else None
+def describe(job: Job, change: Change, review: Review) -> str:
+    pulls = job.workspace.pulls
+    files_url = f"{github_server_url()}/{pulls.repository}/blob/{job.workspace.base}" if pulls else None
     chores = f"\n{render('broken_commands', commands=review.broken_commands)}" if review.broken_commands else ""
     return change.describe(review, files_url) + chores
 
 
-def push(workspace: Workspace, facts: Facts, branch: str, commit: str) -> None:
+def publish(job: Job, change: Change, commit: str, text: str) -> Proposal:
+    record, pulls = change.record, job.workspace.pulls
+    _push(job, record.branch, commit)
+    proposal = Proposal("open", job.today, record.query, record.source, commit=commit)
+    if pulls:
+        pull = ensure_pull_request(pulls, record.branch, job.workspace.default_branch, change.title, text)
+        proposal = structs.replace(proposal, pr=pull.number, url=pull.url, needs_label=True, draft=pull.opened_as_draft)
+    job.ledger = job.ledger.with_proposal(record.branch, proposal)
+    return proposal
+
+
+def move_branch(job: Job, branch: str, commit: str) -> None:
+    """For a proposal that is open."""
+    _push(job, branch, commit)
+    job.ledger = job.ledger.with_proposal(branch, structs.replace(job.ledger.proposals[branch], commit=commit))
+
+
+def _push(job: Job, branch: str, commit: str) -> None:
     """Moves the branch only if it still stands where it was seen."""
+    workspace, facts = job.workspace, job.facts
     seen_at = facts.branches[branch].commit if branch in facts.branches else None
     if commit != seen_at:
         workspace.put_branch(branch, commit, replacing=seen_at)
-    if workspace.pulls and (pull := facts.pulls.get(branch)) and pull.open and pull.base != workspace.default_branch:
+    if workspace.pulls and (pull := facts.open_pull(branch)) and pull.base != workspace.default_branch:
         workspace.pulls.retarget(pull.number, workspace.default_branch)
-
-
-def publish(workspace: Workspace, facts: Facts, change: Change, commit: str, text: str, today: date) -> Proposal:
-    record = change.record
-    push(workspace, facts, record.branch, commit)
-    proposal = Proposal("open", today, record.query, record.source, commit=commit)
-    if workspace.pulls is None:
-        return proposal
-    pull = ensure_pull_request(workspace.pulls, record.branch, workspace.default_branch, change.title, text)
-    return replace(proposal, pr=pull.number, url=pull.url, needs_label=True, draft=pull.opened_as_draft)

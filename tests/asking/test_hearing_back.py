@@ -56,6 +56,20 @@ def test_a_tick_opens_the_pull_request_whatever_the_box_says_and_the_one_comment
     assert "<!-- propose" not in dashboard["body"]
 
 
+def test_a_night_has_read_every_source_and_opened_every_pull_request_before_it_tells_anyone(world):
+    ask(world, "Tide tables")
+    world.run()
+    tick(world)
+    ask(world, "Read RSS feeds")
+    world.requests.clear()
+
+    assert world.run(day=1)["notified"] and len(world.pulls) == 2
+
+    paths = [request.path for request in world.requests]
+    while_reporting = paths[next(index for index, path in enumerate(paths) if "/slack" in path) :]
+    assert not [path for path in while_reporting if SOURCE in path or "anthropics" in path or path.endswith("/pulls")]
+
+
 def test_a_copy_of_the_dashboard_and_a_box_that_the_ledger_lacks_ask_for_nothing(world):
     ask(world, "Tide tables")
     world.run()

@@ -30,7 +30,7 @@ def test_only_a_confirmation_counts(monkeypatch, tmp_path, reply, delivered):
         monkeypatch.setenv("TELEGRAM_BOT_TOKEN", "1:a")
         monkeypatch.setenv("TELEGRAM_CHAT_ID", "2")
 
-        assert [delivery.problem is None for delivery in send_message("Hello", None, tmp_path)] == [delivered] * 3
+        assert [problem is None for problem in send_message("Hello", None, tmp_path).values()] == [delivered] * 3
 
 
 def test_message_that_met_a_web_page_is_sent_the_next_night(world):

@@ -12,12 +12,11 @@ from skillgap.model.changes import Record
 from skillgap.model.gaps import Gap
 from skillgap.model.runs import Mode
 from skillgap.model.skills import Candidate, Fit, Origin, Runtime, Skill
+from skillgap.night.observe import Observation
 from skillgap.night.plan import plan_night
-from skillgap.night.policy import PATIENCE, SAME_ANSWER_DAYS, for_the_directories
-from skillgap.night.values import Observation
+from skillgap.night.policy import PATIENCE, SAME_ANSWER_DAYS, candidates_key, for_the_directories
 from skillgap.proposals.branch import Branch
 from skillgap.proposals.state import Facts, State, reconcile
-from skillgap.report.announce import candidates_key
 
 TODAY = date(2026, 3, 10)
 BRANCH = "search-skill/maps"
@@ -51,7 +50,7 @@ def rests(planned):
 def test_first_gap_with_an_answer_is_acted_on_and_a_later_one_does_not_rest():
     planned = plan(search("kites", fit=0), search("maps"), search("tides"))
 
-    assert (planned.mode, planned.install.name) == (Mode.OK_INSTALLED, "maps")
+    assert (planned.draft.mode, planned.install.name) == (Mode.OK_INSTALLED, "maps")
     assert rests(planned) == {"kites": 7, "maps": 7}
 
 
@@ -59,21 +58,21 @@ def test_answer_that_version_1_announced_gives_way_to_one_that_was_not():
     told, fresh = search("maps", trusted=False), search("tides", trusted=False)
     announced = {candidates_key("maps", told.candidates): Announcement(TODAY, "maps")}
 
-    assert plan(told, fresh, announced=announced).gap.query == "tides"
+    assert plan(told, fresh, announced=announced).draft.gap.query == "tides"
     assert not plan(told, announced=announced).is_news
 
 
 def test_message_holds_the_best_answer_of_each_gap_before_a_second_one():
     planned = plan(advice("maps", "atlas", "globe"), advice("tides", "tide"), search("kites"), advice("bees", "hive"))
 
-    assert [answer.skill for answer in planned.answers] == ["atlas", "tide", "hive"]
-    assert (planned.mode, rests(planned)) == (Mode.OK_CANDIDATES, {"maps": 7, "tides": 7, "bees": 7})
+    assert [answer.skill for answer in planned.draft.answers] == ["atlas", "tide", "hive"]
+    assert (planned.draft.mode, rests(planned)) == (Mode.OK_CANDIDATES, {"maps": 7, "tides": 7, "bees": 7})
 
 
 def test_install_brings_the_advice_for_other_gaps_along():
     planned = plan(search("maps"), advice("tides", "tide"))
 
-    assert (planned.install.name, [answer.skill for answer in planned.answers]) == ("maps", ["maps", "tide"])
+    assert (planned.install.name, [answer.skill for answer in planned.draft.answers]) == ("maps", ["maps", "tide"])
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,7 @@ def test_search_that_was_not_whole_is_made_again_tomorrow(cut_short):
 def test_outage_is_an_error_and_rests_nothing():
     planned = plan(search("kites", fit=0, outage="no catalog could be read"))
 
-    assert (planned.mode, rests(planned)) == (Mode.ERROR, {})
+    assert (planned.draft.mode, rests(planned)) == (Mode.ERROR, {})
 
 
 def test_gap_that_keeps_failing_goes_last_but_is_still_tried():
@@ -126,13 +125,13 @@ def test_gap_that_keeps_failing_goes_last_but_is_still_tried():
     ],
 )
 def test_install_needs_github_and_a_branch_that_is_ours(facts, mode):
-    assert plan(search("maps"), facts=facts).mode is mode
+    assert plan(search("maps"), facts=facts).draft.mode is mode
 
 
 def test_gap_for_which_a_skill_was_merged_gets_no_second_install():
     planned = plan(search("maps"), proposals={"search-skill/atlas": Proposal("merged", TODAY, "maps")})
 
-    assert (planned.install, planned.held_back) == (None, "atlas was already installed for this gap")
+    assert (planned.install, planned.draft.held_back) == (None, "atlas was already installed for this gap")
 
 
 def test_gap_keeps_the_day_on_which_it_was_first_seen():

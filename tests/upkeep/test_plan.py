@@ -11,8 +11,8 @@ from skillgap.host.github import Pull
 from skillgap.model.changes import Offer, Record
 from skillgap.proposals.branch import Branch
 from skillgap.proposals.state import Facts, State
+from skillgap.updates.observe import Observation, Standing
 from skillgap.updates.plan import plan_upkeep
-from skillgap.updates.values import Observation, Standing
 
 START = date(2026, 3, 1)
 BRANCH = "skill-update/tides"
@@ -29,7 +29,7 @@ def standing(version="v2", verdict="newer", name="tides", **more):
 def plan(*standings, on=0, after=None, **settings):
     state = after or State(Ledger())
     state = state if isinstance(state, State) else State(state.ledger)
-    return plan_upkeep(Observation(day(on), Settings(**settings), state.ledger, state, standings))
+    return plan_upkeep(Observation(day(on), Settings(**settings), state, standings, {}))
 
 
 def day_by_day(standings, **settings):

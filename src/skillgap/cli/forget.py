@@ -8,9 +8,9 @@ import click
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say
 from skillgap.model.changes import BRANCH_PREFIXES
+from skillgap.proposals.job import Job, Request
 from skillgap.proposals.opening import open_workspace
-from skillgap.proposals.state import forget, reconcile
-from skillgap.proposals.survey import Survey
+from skillgap.proposals.state import forget
 
 
 @click.command("forget")
@@ -23,14 +23,13 @@ def command(words: tuple[str, ...], no_push: bool, repo: Path, today: date, as_j
     """Let a declined skill be proposed again, or a resting gap be searched again."""
     name = " ".join(words)
     with open_workspace(repo, push=not no_push) as workspace:
-        stored = workspace.read_ledger()
-        survey = Survey(workspace, stored)
-        survey.look_up([prefix + name for prefix in BRANCH_PREFIXES.values()] if len(words) == 1 else [])
-        survey.look_up(row.group for row in stored.updates.values() if row.group)
-        ledger, undone = forget(reconcile(stored, survey.facts, today, workspace.settings.rest_days), name)
+        job = Job(Request(repo, today), workspace)
+        named = [prefix + name for prefix in BRANCH_PREFIXES.values()] if len(words) == 1 else []
+        job.survey(also=[*named, *(row.group for row in job.ledger.updates.values() if row.group)])
+        job.ledger, undone = forget(job.state, name)
         if not undone:
             fail(f"{name!r} is no declined skill and no resting gap. `skillgap status` lists them.")
-        workspace.save((stored, ledger), {}, "Forget an entry of the search-skill ledger")
+        job.save("Forget an entry of the search-skill ledger")
     if as_json:
         emit_json({"name": name, "forgotten": undone})
     else:

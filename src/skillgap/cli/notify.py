@@ -27,16 +27,15 @@ def command(words: tuple[str, ...], file: str | None, repo: Path, as_json: bool)
         raise InputError(f"{file}: no such file")
     if not text.strip():
         raise InputError(f"{file or 'the message'} is empty")
-    deliveries = send_message(text, read_settings(repo).notify_script, repo)
-    sent = [delivery.channel for delivery in deliveries if not delivery.problem]
-    for delivery in deliveries:
-        if delivery.problem:
-            warn(delivery.problem)
+    problems = send_message(text, read_settings(repo).notify_script, repo)
+    sent = [channel for channel, problem in problems.items() if not problem]
+    for problem in filter(None, problems.values()):
+        warn(problem)
     if as_json:
-        emit_json({"notified": bool(sent), "channels": {d.channel: d.problem or "ok" for d in deliveries}})
+        emit_json({"notified": bool(sent), "channels": {name: problem or "ok" for name, problem in problems.items()}})
     elif sent:
         say(f"Sent to {', '.join(sent)}.")
-    if not deliveries:
+    if not problems:
         fail(f"no channel is set. {HOW_TO_SET_A_CHANNEL}")
     if not sent:
         fail("no channel took the message")

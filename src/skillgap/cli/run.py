@@ -1,5 +1,6 @@
 """`skillgap run`"""
 
+import os
 from datetime import date
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from skillgap.cli.options import catalog_option, output_options, repo_option, to
 from skillgap.cli.output import emit_json, fail, progress, warn
 from skillgap.cli.report import report_json, show_report
 from skillgap.errors import InputError
-from skillgap.night.values import Request
-from skillgap.report.actions import report_to_runner
+from skillgap.proposals.job import Request
+from skillgap.report.actions import add_to_summary, set_outputs
+from skillgap.report.wording import render
 from skillgap.sources.catalog import Catalog
 
 
@@ -35,7 +37,11 @@ def command(
         emit_json(report_json(report))
     else:
         show_report(report)
-    report_to_runner(report)
+    if os.environ.get("GITHUB_STEP_SUMMARY"):
+        add_to_summary(render("summary", report=report) + report.dashboard)
+    found = {"mode": report.mode, "query": report.gap.query if report.gap else None}
+    skill = report.installed.name if report.installed else None
+    set_outputs({**found, "skill": skill, "branch": report.branch, "pr-url": report.pr_url})
     if report.error:
         fail(report.error)
 

@@ -10,10 +10,11 @@ from skillgap import upkeep
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say, section, table, warn
 from skillgap.model.changes import skill_on
+from skillgap.proposals.job import Request
 from skillgap.report.actions import add_to_summary, set_outputs
 from skillgap.report.wording import render
 from skillgap.sources.catalog import Catalog
-from skillgap.updates.values import Request, UpkeepReport
+from skillgap.updates.report import UpkeepReport
 
 _DETAILS_SHOWN = 5
 
@@ -29,7 +30,7 @@ def command(
     dry_run: bool, no_push: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
 ) -> None:
     """Propose a pull request for each locked skill whose source has a new version."""
-    report = upkeep.run(Request(repo, today, catalogs, dry_run, not no_push, progress))
+    report = upkeep.run(Request(repo, today, "", catalogs, dry_run, not no_push, progress))
     for warning in report.warnings:
         warn(warning)
     if as_json:

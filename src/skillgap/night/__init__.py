@@ -1,1 +1,1 @@
-"""The steps of a night: observe, plan, apply, report. Each returns a value that the next one reads."""
+"""The steps of a night: observe, plan, apply, report. None calls one that comes after it."""

@@ -1,84 +1,93 @@
-"""Carries a plan out: the night's one install, and the care of the pull requests that are open."""
-
-from dataclasses import replace
+"""Carries a plan out: the night's one install, the care of the pull requests that are open, and people's requests."""
 
 from msgspec import structs
 
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError, TransientError
-from skillgap.formats.ledger import KnownGap, Ledger
+from skillgap.formats.ledger import KnownGap
+from skillgap.host.deadline import time_limit
+from skillgap.model.answers import Answer
 from skillgap.model.changes import Record
-from skillgap.night.observe import install_of
+from skillgap.model.runs import Mode, RunReport
+from skillgap.night.observe import Observation
+from skillgap.night.plan import Plan
 from skillgap.night.policy import PATIENCE
-from skillgap.night.values import Observation, Outcome, Plan, Request
+from skillgap.proposals.job import Job
 from skillgap.proposals.pull_request import ensure_labels
-from skillgap.proposals.workspace import Workspace
+from skillgap.proposing import build, describe, install_of, move_branch, propose
 
 
-def preview(plan: Plan, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
+def preview(job: Job, seen: Observation, plan: Plan, report: RunReport) -> None:
     """What a dry run has in place of `apply`: the pull request's text, from the files that were scanned."""
-    if not (record := plan.install):
-        return Outcome(plan.ledger)
-    from skillgap.proposing import describe
-
-    review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
-    change = install_of(record, request, workspace, seen.sources.get(record.source))
-    return Outcome(plan.ledger, pr_text=describe(workspace, change, review) if review.files else None)
+    if record := plan.install:
+        review = seen.resumable.get(record.branch) or seen.scanned[record.top[0].skill]
+        change = install_of(job, record, seen.sources.get(record.source))
+        report.pr_text = describe(job, change, review) if review.files else None
+        _lead_with(record, report)
 
 
-def apply(plan: Plan, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
-    ledger = plan.ledger or seen.state.ledger
-    outcome = _install(plan.install, ledger, seen, request, workspace) if plan.install else Outcome(ledger)
-    ledger = outcome.ledger or ledger
-    if plan.install and outcome.error:
-        ledger = ledger.without_rest({plan.install.query, *(answer.query for answer in plan.answers)})
-    notes: list[str] = []
-    if not seen.state.facts.failure:
-        ledger, notes = ensure_labels(workspace.pulls, ledger)
-    for record in plan.rebuild:
-        from skillgap.proposing import build, push
-
-        try:
-            commit, _ = build(workspace, install_of(record, request, workspace))
-            push(workspace, seen.state.facts, record.branch, commit)
-            rebuilt = structs.replace(ledger.proposals[record.branch], commit=commit)
-            ledger = ledger.with_proposal(record.branch, rebuilt)
-            notes.append(f"Rebuilt the branch of {record.name}, which had come into conflict.")
-        except SkillgapError as error:
-            notes.append(f"The branch of {record.name} has a conflict, and could not be rebuilt: {error}.")
-    return replace(outcome, ledger=ledger, notes=tuple(notes))
+def apply(job: Job, seen: Observation, plan: Plan, report: RunReport) -> None:
+    if plan.install:
+        _install(job, seen, plan.install, report)
+    unlabelled = [] if job.facts.failure else ensure_labels(job)
+    # These go first, since the log cuts a long note short.
+    job.notes[:0] = [*unlabelled, *(_rebuild(job, record) for record in plan.rebuild)]
 
 
-def _install(record: Record, ledger: Ledger, seen: Observation, request: Request, workspace: Workspace) -> Outcome:
+def _install(job: Job, seen: Observation, record: Record, report: RunReport) -> None:
     """A skill that cannot be installed stays a candidate. A service that fails is an error, and is tried again."""
-    from skillgap.proposing import build, describe, publish
-
-    facts = seen.state.facts
-    change = install_of(record, request, workspace, seen.sources.get(record.source))
+    change = install_of(job, record, seen.sources.get(record.source))
     try:
-        if record.branch in seen.resumable:
-            commit, review = facts.branches[record.branch].commit, seen.resumable[record.branch]
-        else:
-            commit, review = build(workspace, change)
-        text = describe(workspace, change, review) if review.files else ""
-        proposal = publish(workspace, facts, change, commit, text, request.today)
+        report.pr_url, report.pr_text = propose(job, change, seen.resumable.get(record.branch))
     except InputError as error:
-        return Outcome(ledger, held_back=str(error), warnings=error.details)
+        report.mode, report.held_back = Mode.OK_CANDIDATES, str(error)
+        job.warnings += error.details
     except ServiceError as error:
-        return Outcome(_after_failure(ledger, record, error, seen), error=str(error), warnings=error.details)
-    ledger = ledger.with_proposal(record.branch, proposal)
-    if record.gap and record.gap.source != "var":
-        ledger = ledger.with_rest(record.query, request.today, seen.settings.rest_days)
-    return Outcome(_with_failures(ledger, record, 0, seen), proposed=True, pr_url=proposal.url, pr_text=text or None)
+        report.fail(str(error))
+        job.warnings += error.details
+        job.ledger = job.ledger.without_rest({record.query, *(answer.query for answer in report.answers)})
+        may_pass = any(isinstance(cause, TransientError | DeadlineError) for cause in (error, error.__cause__))
+        known = job.ledger.gaps.get(record.query) or KnownGap("var", job.today, job.today)
+        _note_failures(job, record.query, known, known.failures + 1 if may_pass else PATIENCE)
+    else:
+        report.installed, report.branch = record.top[0].skill, record.branch
+        _lead_with(record, report)
+        if record.gap and not record.gap.is_asked:
+            job.ledger = job.ledger.with_rest(record.query, job.today, job.settings.rest_days)
+        if record.query in job.ledger.gaps:
+            _note_failures(job, record.query, job.ledger.gaps[record.query], 0)
 
 
-def _after_failure(ledger: Ledger, record: Record, error: ServiceError, seen: Observation) -> Ledger:
-    may_pass = any(isinstance(cause, TransientError | DeadlineError) for cause in (error, error.__cause__))
-    earlier = ledger.gaps[record.query].failures if record.query in ledger.gaps else 0
-    return _with_failures(ledger, record, earlier + 1 if may_pass else PATIENCE, seen)
+def _note_failures(job: Job, query: str, known: KnownGap, failures: int) -> None:
+    job.ledger = structs.replace(job.ledger, gaps=job.ledger.gaps | {query: structs.replace(known, failures=failures)})
 
 
-def _with_failures(ledger: Ledger, record: Record, failures: int, seen: Observation) -> Ledger:
-    if not failures and record.query not in ledger.gaps:
-        return ledger
-    known = ledger.gaps.get(record.query) or KnownGap("var", seen.today, seen.today)
-    return structs.replace(ledger, gaps=ledger.gaps | {record.query: structs.replace(known, failures=failures)})
+def _lead_with(install: Record, report: RunReport) -> None:
+    """The install takes the place of its gap's answers, ahead of those for other gaps."""
+    winner, step = install.top[0], f"Review and merge the pull request of the branch {install.branch}."
+    about, fit = winner.skill.description, winner.fit
+    lead = Answer(
+        "install", install.query, install.name, install.source, fit.reason, step, None, fit.score, about, winner
+    )
+    report.answers = (lead, *(answer for answer in report.answers if answer.query != install.query))
+
+
+def _rebuild(job: Job, record: Record) -> str:
+    try:
+        commit, _ = build(job, install_of(job, record))
+        move_branch(job, record.branch, commit)
+    except SkillgapError as error:
+        return f"The branch of {record.name} has a conflict, and could not be rebuilt: {error}."
+    return f"Rebuilt the branch of {record.name}, which had come into conflict."
+
+
+def grant_requests(job: Job, seen: Observation) -> None:
+    """They have a time limit of their own, so that a slow search cannot keep a person waiting night after night."""
+    if job.dry_run or not (seen.ticked or job.state.unfinished_requests):
+        return
+    # Imported here, as most nights do without it.
+    from skillgap.asking import serve_requests
+
+    with time_limit(job.settings.deadline_seconds):
+        granted, failures = serve_requests(job, seen.ticked)
+    job.notes += [f"Proposed {each.skill.name} on {each.branch}, as a person asked." for each in granted]
+    job.warnings += failures

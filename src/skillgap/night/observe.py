@@ -1,140 +1,148 @@
-"""All the reading of a night: earlier proposals, the gaps, and what the catalogs have for them.
+"""All the reading of a night: earlier proposals, ticked boxes, the gaps, and what the catalogs have for them.
 
 Most nights have no gap, so the code that searches, scans and installs is imported where it is needed.
 """
 
 import logging
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from skillgap.errors import InputError
+from skillgap.formats.ledger import Ledger
+from skillgap.formats.settings import Settings
 from skillgap.gaps.report import find_gaps
 from skillgap.index.sources import wanted_sources
 from skillgap.judge.decision import qualifies
 from skillgap.layouts import layout_of
 from skillgap.makers.refresh import with_suggestions
-from skillgap.model.changes import Record, Review, branches_adding
+from skillgap.model.answers import Search
+from skillgap.model.changes import Review, branches_adding
 from skillgap.model.gaps import Gap
+from skillgap.model.runs import AdvisorUse
+from skillgap.model.skills import Skill
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
-from skillgap.night.values import Observation, Request
-from skillgap.proposals.state import reconcile
-from skillgap.proposals.survey import Survey
-from skillgap.proposals.workspace import Workspace
+from skillgap.overview.refresh import Wanted, ticked_skills
+from skillgap.proposals.job import Job, noting_failure
+from skillgap.proposals.state import State
+from skillgap.proposing import review_unfinished
 from skillgap.sources.catalog import catalogs_in
 from skillgap.sources.source import Source
 
 if TYPE_CHECKING:
+    from skillgap.advisor.judging import Opinion
     from skillgap.answers.finder import Finder, LazyFinder
-    from skillgap.changes.adding.install import Install
-
-_log = logging.getLogger(__name__)
 
 
-def observe(request: Request, workspace: Workspace, *, agent_down: bool) -> Observation:
-    seen = _gaps_and_answers(request, workspace, agent_down)
-    if request.query or not workspace.layout.suggests_for_dependencies:
-        return seen
-    catalogs = request.catalogs or catalogs_in(seen.settings, request.checkout)
-    listed = () if request.catalogs else wanted_sources(seen.settings)
-    layout = layout_of(workspace.pristine_root(), seen.settings)
-    ledger, problems = with_suggestions(seen.state.ledger, layout, catalogs, seen.today, listed)
-    return replace(seen, state=replace(seen.state, ledger=ledger), warnings=(*seen.warnings, *problems))
+@dataclass
+class Observation:
+    today: date
+    settings: Settings = field(default_factory=Settings)
+    state: State = field(default_factory=lambda: State(Ledger()))
+    gaps: tuple[Gap, ...] = ()
+    has_every_gap: bool = False
+    """Every source was read, so a gap that is not here has closed."""
+    unclear_issues: tuple[int, ...] = ()
+    """Labelled GitHub issues that name no capability."""
+    ticked: tuple[Wanted, ...] = ()
+    searches: tuple[Search, ...] = ()
+    """One for each gap that was due, in the order of `gaps`."""
+    resumable: dict[str, Review] = field(default_factory=dict)
+    """The review of each unfinished branch that may be finished tonight."""
+    scanned: Mapping[Skill, Review] = field(default_factory=dict)
+    """The files and findings of each candidate that could lead."""
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    advisor: AdvisorUse | None = None
+    opinion: "Opinion | None" = None
 
 
-def _gaps_and_answers(request: Request, workspace: Workspace, agent_down: bool) -> Observation:
-    stored, settings = workspace.read_ledger(), workspace.settings
-    survey = Survey(workspace, stored)
-    state = reconcile(stored, survey.facts, request.today, settings.rest_days)
-    seen = _with_unfinished(Observation(request.today, settings, stored, state), request, workspace)
+def observe(job: Job, *, agent_down: bool) -> Observation:
+    job.survey()
+    seen = Observation(job.today, job.settings, resumable=_resumable(job))
+    with noting_failure(job.warnings.append):
+        seen.ticked = () if job.dry_run else ticked_skills(job)
     # Finishing what a failed run began is tonight's one install, so nothing is searched beside it.
-    is_resuming = any(not goes_last(state.ledger, state.unfinished[branch].query) for branch in seen.resumable)
-    seen = _with_gaps(seen, request, workspace, must_read=not is_resuming)
-    if is_resuming:
-        return seen
-    if agent_down and not request.query:
-        return replace(seen, notes=(*seen.notes, "Nothing is searched for while the agent is down."))
-    finder = cache(partial(_finder, request, workspace))
-    if not settings.advisor and not request.rehearse:
-        return _with_searches(seen, request, finder, survey)
-    # Imported here, as most nights do without it.
-    from skillgap.night.advice import NightAdvisor
-
-    advisor = NightAdvisor(settings.advisor, rehearse=request.rehearse)
-    seen = advisor.with_needs(seen, workspace.layout, finder)
-    return advisor.with_opinion(_with_searches(seen, request, finder, survey))
+    is_resuming = any(not goes_last(job.ledger, job.unfinished[branch].query) for branch in seen.resumable)
+    if query := job.request.query:
+        seen.gaps = (Gap(query, "var", f'The operator asked for "{query}"'),)
+    else:
+        _find_gaps(job, seen, must_read=not is_resuming)
+    if not is_resuming:
+        _find_answers(job, seen, agent_down)
+    if not query and job.workspace.layout.suggests_for_dependencies:
+        _suggest_for_dependencies(job)
+    return replace(seen, state=job.state)
 
 
-def _finder(request: Request, workspace: Workspace) -> "Finder":
-    from skillgap.answers.finder import Finder
-
-    return Finder(workspace.layout, workspace.settings, request.catalogs, request.checkout, request.today, scans=True)
-
-
-def install_of(record: Record, request: Request, workspace: Workspace, source: Source | None = None) -> "Install":
-    from skillgap.changes.adding.install import Install
-    from skillgap.proposing import rules_in
-
-    return Install(record, rules_in(workspace, request.catalogs, request.checkout), request.today, source)
-
-
-def _with_unfinished(seen: Observation, request: Request, workspace: Workspace) -> Observation:
-    state, resumable = seen.state, {}
-    for branch, record in state.unfinished.items():
-        if record.kind == "request" or request.query not in ("", record.query) or state.facts.failure:
+def _resumable(job: Job) -> dict[str, Review]:
+    reviews = {}
+    for branch, record in list(job.unfinished.items()):
+        if record.kind == "request" or job.request.query not in ("", record.query) or job.facts.failure:
             continue
-        from skillgap.proposing import reviewed
-
-        found = state.facts.branches[branch]
-        has_pull_request = record.after_pr < state.facts.newest_pr(branch)
-        change = install_of(record, request, workspace)
         try:
-            resumable[branch] = Review(()) if has_pull_request else reviewed(workspace, change, found.commit)
+            reviews[branch] = review_unfinished(job, record)
         except InputError as error:
-            note = f"Left the branch of {record.name} alone: {error}. Delete it to clear this note."
-            others = {name: other for name, other in seen.state.unfinished.items() if name != branch}
-            notes, warnings = (*seen.notes, note), seen.warnings + error.details
-            seen = replace(seen, state=replace(state, unfinished=others), notes=notes, warnings=warnings)
-    return replace(seen, resumable=resumable)
+            del job.unfinished[branch]
+            job.notes.append(f"Left the branch of {record.name} alone: {error}. Delete it to clear this note.")
+            job.warnings += error.details
+    return reviews
 
 
-def _with_gaps(seen: Observation, request: Request, workspace: Workspace, *, must_read: bool) -> Observation:
-    if query := request.query:
-        return replace(seen, gaps=(Gap(query, "var", f'The operator asked for "{query}"'),))
-    request.progress("Looking for gaps ...")
-    found = find_gaps(workspace.root, request.today, workspace.settings)
+def _find_gaps(job: Job, seen: Observation, *, must_read: bool) -> None:
+    job.request.progress("Looking for gaps ...")
+    found = find_gaps(job.workspace.root, job.today, job.settings)
     if found.unreadable and not found.gaps and must_read:
         raise InputError("; ".join(found.unreadable))
-    state = replace(seen.state, ledger=woken(seen.state.ledger, found.gaps))
-    warnings = (*seen.warnings, *found.unreadable, *found.not_asked)
-    unclear = tuple(signal.issue for signal in found.passed_over if signal.issue)
-    return replace(
-        seen, state=state, gaps=found.gaps, has_every_gap=found.is_whole, unclear_issues=unclear, warnings=warnings
-    )
+    job.ledger = woken(job.ledger, found.gaps)
+    job.warnings += (*found.unreadable, *found.not_asked)
+    seen.gaps, seen.has_every_gap = found.gaps, found.is_whole
+    seen.unclear_issues = tuple(signal.issue for signal in found.passed_over if signal.issue)
 
 
-def _with_searches(seen: Observation, request: Request, get_finder: "LazyFinder", survey: Survey) -> Observation:
-    due = [gap for gap in seen.gaps if gap.is_asked or not why_not_search(seen.state, gap.query)]
-    _log.debug("%d gap(s), of which %d are due", len(seen.gaps), len(due))
+def _find_answers(job: Job, seen: Observation, agent_down: bool) -> None:
+    finder = cache(partial(_finder, job))
+    if agent_down and not job.request.query:
+        job.notes.append("Nothing is searched for while the agent is down.")
+    elif job.settings.advisor or job.request.rehearse:
+        from skillgap.night.advice import NightAdvisor
+
+        advisor = NightAdvisor(job)
+        seen.gaps += advisor.further_gaps(seen.gaps, finder)
+        _search(job, seen, finder)
+        seen.opinion, seen.advisor = advisor.opinion(seen.searches)
+    else:
+        _search(job, seen, finder)
+
+
+def _finder(job: Job) -> "Finder":
+    from skillgap.answers.finder import Finder
+
+    return Finder(job.workspace.layout, job.settings, job.request.catalogs, job.request.checkout, job.today, scans=True)
+
+
+def _search(job: Job, seen: Observation, get_finder: "LazyFinder") -> None:
+    due = [gap for gap in seen.gaps if gap.is_asked or not why_not_search(job.state, gap.query)]
+    logging.getLogger(__name__).debug("%d gap(s), of which %d are due", len(seen.gaps), len(due))
     if not due:
-        return seen
-    request.progress(f"Searching for {', '.join(repr(gap.query) for gap in due)} ...")
+        return
+    job.request.progress(f"Searching for {', '.join(repr(gap.query) for gap in due)} ...")
     finder = get_finder()
     troubled = [gap.skill for gap in seen.gaps if gap.skill]
-    searches = finder.search(due, for_the_directories(seen.state.ledger, due), troubled)
+    found = finder.search(due, for_the_directories(job.ledger, due), troubled)
 
-    could_win = (c for search in searches for c in search.candidates if qualifies(c) and not c.drop)
-    survey.look_up(branch for candidate in could_win for branch in branches_adding(candidate.skill.name))
-    state = reconcile(seen.state.ledger, survey.facts, request.today, seen.settings.rest_days)
-    state = replace(state, unfinished=seen.state.unfinished)
+    could_win = (c for search in found for c in search.candidates if qualifies(c) and not c.drop)
+    job.look_up(branch for candidate in could_win for branch in branches_adding(candidate.skill.name))
+    seen.searches = tuple(finder.complete(without_proposed(job.state, search)) for search in found)
+    seen.scanned, seen.sources = finder.reviews, finder.sources
+    job.notes += filter(None, [finder.ranking.model_problem])
+    job.warnings += finder.warnings
 
-    searches = [finder.complete(replace(s, candidates=without_proposed(state, s.candidates))) for s in searches]
-    return replace(
-        seen,
-        state=state,
-        searches=tuple(searches),
-        scanned=finder.reviews,
-        sources=finder.sources,
-        notes=(*seen.notes, *filter(None, [finder.ranking.model_problem])),
-        warnings=(*seen.warnings, *finder.warnings),
-    )
+
+def _suggest_for_dependencies(job: Job) -> None:
+    catalogs = job.request.catalogs or catalogs_in(job.settings, job.request.checkout)
+    listed = () if job.request.catalogs else wanted_sources(job.settings)
+    layout = layout_of(job.workspace.pristine_root(), job.settings)
+    job.ledger, problems = with_suggestions(job.ledger, layout, catalogs, job.today, listed)
+    job.warnings += problems

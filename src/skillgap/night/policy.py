@@ -1,15 +1,16 @@
 """The rules on what may be searched, proposed and installed, given what earlier runs did."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from skillgap.formats.ledger import Ledger
-from skillgap.model.answers import Answer
+from skillgap.model.answers import Answer, Search
 from skillgap.model.changes import branch_of, branches_adding, kind_of, skill_on
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Candidate, Skill
 from skillgap.proposals.state import State
-from skillgap.report.announce import candidates_key
 
 DIRECTORY_QUERIES = 3
 SAME_ANSWER_DAYS = 30
@@ -43,8 +44,8 @@ def for_the_directories(ledger: Ledger, gaps: Sequence[Gap]) -> list[str]:
     return sorted((gap.query for gap in gaps if gap.takes_another_skill), key=last_asked)[:DIRECTORY_QUERIES]
 
 
-def without_proposed(state: State, candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
-    """Drops those that are pending or declined. Another source's skill of the same name is neither."""
+def without_proposed(state: State, search: Search) -> Search:
+    """Drops the candidates that are pending or declined. Another source's skill of the same name is neither."""
 
     def judged(candidate: Candidate) -> Candidate:
         name, source = candidate.skill.name, candidate.skill.origin.name.lower()
@@ -59,7 +60,7 @@ def without_proposed(state: State, candidates: Iterable[Candidate]) -> tuple[Can
                 return candidate.dropping("declined", reason)
         return candidate
 
-    return tuple(map(judged, candidates))
+    return replace(search, candidates=tuple(map(judged, search.candidates)))
 
 
 def when_said(ledger: Ledger, best: Answer, top: Sequence[Candidate], today: date) -> date | None:
@@ -74,9 +75,23 @@ def when_said(ledger: Ledger, best: Answer, top: Sequence[Candidate], today: dat
     return None
 
 
+def answers_key(answers: Sequence[Answer]) -> str:
+    return _digest([(answer.query.lower(), answer.subject) for answer in answers])
+
+
+def candidates_key(query: str, candidates: Sequence[Candidate]) -> str:
+    """The key under which a ledger of version 1 holds a list of candidates."""
+    skills = sorted((candidate.skill.origin.name.lower(), candidate.skill.path) for candidate in candidates)
+    return _digest((query.lower(), skills))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+
+
 def why_no_room(state: State, max_open_prs: int) -> str | None:
     open_ones = [name for name, proposal in state.ledger.proposals.items() if proposal.state == "open"]
-    open_ones += [name for name in state.unfinished if (pull := state.facts.pulls.get(name)) and pull.open]
+    open_ones += [name for name in state.unfinished if state.facts.open_pull(name)]
     waiting = [name for name in open_ones if kind_of(name) == "install"]
     if len(waiting) < max_open_prs:
         return None
@@ -90,7 +105,6 @@ def why_not_install(state: State, skill: Skill, gap: Gap) -> str | None:
             return f"{skill_on(name)} was already installed for this gap"
         if name in branches_adding(skill.name) and proposal.state in ("open", "declined"):
             return f"another skill called {skill.name} was proposed before"
-    found = state.facts.branches.get(branch)
-    if found and not found.untouched and not found.merged:
+    if not state.facts.is_ours(branch):
         return f"the branch {branch} has a person's commits, which are never overwritten"
     return None

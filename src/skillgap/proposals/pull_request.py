@@ -1,17 +1,15 @@
 """Opens a pull request exactly once, and keeps auto-merge away from it: by a label, or else as a draft."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from skillgap.errors import ServiceError
-from skillgap.formats.ledger import Ledger, Proposal
-from skillgap.host.environment import in_a_fleet
+from skillgap.formats.ledger import Proposal
 from skillgap.host.github import ALLOW_PULL_REQUESTS, Pull, PullRequests, RefusedError
 from skillgap.host.retry import retrying
 from skillgap.model.changes import skill_on
-from skillgap.proposals.workspace import Workspace
+from skillgap.proposals.job import Job
 
 LABEL = "needs-review"
 GRANT_ISSUES = "Add `issues: write` to the workflow's permissions"
@@ -59,10 +57,10 @@ def _could_create_label(pulls: PullRequests) -> bool:
     return True
 
 
-def ensure_labels(pulls: PullRequests | None, ledger: Ledger) -> tuple[Ledger, list[str]]:
+def ensure_labels(job: Job) -> list[str]:
     """A label that failed is tried again on every run. Returns a note for each that is still missing."""
-    notes = []
-    for branch, proposal in ledger.proposals.items():
+    pulls, notes = job.workspace.pulls, []
+    for branch, proposal in job.ledger.proposals.items():
         if pulls and proposal.state == "open" and proposal.needs_label and proposal.pr:
             try:
                 pulls.add_label(proposal.pr, LABEL)
@@ -71,8 +69,8 @@ def ensure_labels(pulls: PullRequests | None, ledger: Ledger) -> tuple[Ledger, l
                 notes.append(f"{label_warning(branch, guarded)} ({error}.)")
             else:
                 guarded = replace(_with_draft(pulls, proposal, False), needs_label=False)
-            ledger = ledger.with_proposal(branch, guarded)
-    return ledger, notes
+            job.ledger = job.ledger.with_proposal(branch, guarded)
+    return notes
 
 
 def _with_draft(pulls: PullRequests, proposal: Proposal, draft: bool) -> Proposal:
@@ -90,11 +88,3 @@ def label_warning(branch: str, proposal: Proposal | None) -> str | None:
         return None
     result = "so it is a draft" if proposal.draft else "and is no draft, so auto-merge may take it unread"
     return f"The pull request of {skill_on(branch)} lacks the label {LABEL}, {result}. {GRANT_ISSUES}."
-
-
-def with_postscript(message: str, workspace: Workspace, ledger: Ledger, branches: Iterable[str] = ()) -> str:
-    """`branches` are those whose pull requests the message announces."""
-    title, _, body = message.partition("\n")
-    whose = [f"Repository: {workspace.pulls.repository}"] if in_a_fleet() and workspace.pulls else []
-    warnings = filter(None, (label_warning(branch, ledger.proposals.get(branch)) for branch in branches))
-    return "\n".join([title, *whose, body, *(f"Warning: {warning}" for warning in warnings)])

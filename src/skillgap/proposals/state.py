@@ -28,6 +28,18 @@ class Facts:
     def newest_pr(self, branch: str) -> int:
         return pull.number if (pull := self.pulls.get(branch)) else 0
 
+    def open_pull(self, branch: str) -> Pull | None:
+        pull = self.pulls.get(branch)
+        return pull if pull and pull.open else None
+
+    def has_pull_request(self, record: Record) -> bool:
+        return record.after_pr < self.newest_pr(record.branch)
+
+    def is_ours(self, name: str) -> bool:
+        """No person's commit would be lost with the branch."""
+        branch = self.branches.get(name)
+        return branch is None or branch.untouched or branch.merged
+
 
 @dataclass(frozen=True)
 class State:
@@ -41,6 +53,10 @@ class State:
         """The query of each branch that waits for a decision or for its pull request."""
         waiting = {branch: p.query for branch, p in self.ledger.proposals.items() if p.state == "open"}
         return waiting | {branch: record.query for branch, record in self.unfinished.items()}
+
+    @property
+    def unfinished_requests(self) -> list[Record]:
+        return [record for record in self.unfinished.values() if record.kind == "request"]
 
     @property
     def conflicting(self) -> dict[str, Branch]:
@@ -66,7 +82,7 @@ def reconcile(ledger: Ledger, facts: Facts, today: date, rest_days: int) -> Stat
     for name, pull in facts.pulls.items():
         known = ledger.proposals.get(name)
         record = branch.record if (branch := facts.branches.get(name)) else None
-        if pull and pull.open and record and record.after_pr < pull.number and not (known and known.pr == pull.number):
+        if pull and pull.open and record and facts.has_pull_request(record) and not (known and known.pr == pull.number):
             unfinished[name] = record
             continue
         proposal = _by_pull(name, known, pull, facts, today) if pull else _without_pull(name, known, facts)
@@ -86,7 +102,7 @@ def is_settled(known: Proposal | None, pull: Pull) -> bool:
 def _by_pull(name: str, known: Proposal | None, pull: Pull, facts: Facts, today: date) -> Proposal:
     branch = facts.branches.get(name)
     if known is None or known.pr != pull.number:
-        record = branch.record if branch and branch.record and branch.record.after_pr < pull.number else None
+        record = branch.record if branch and branch.record and facts.has_pull_request(branch.record) else None
         query, source = (record.query, record.source) if record else ("", "")
         known = Proposal("open", today, query, source, pull.number, pull.url)
     if known.state == "forgotten" and not pull.open:

@@ -6,22 +6,7 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.model.changes import Review
-from skillgap.model.runs import RunReport
-from skillgap.report.wording import job_summary
 from skillgap.text import markdown_text, one_line, redact
-
-
-def report_to_runner(report: RunReport) -> None:
-    if os.environ.get("GITHUB_STEP_SUMMARY"):
-        add_to_summary(job_summary(report) + report.dashboard)
-    outputs = {
-        "mode": report.mode,
-        "query": report.gap.query if report.gap else None,
-        "skill": report.installed.name if report.installed else None,
-        "branch": report.branch,
-        "pr-url": report.pr_url,
-    }
-    set_outputs(outputs)
 
 
 def set_outputs(outputs: Mapping[str, str | None]) -> None:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +29,6 @@ _TELEGRAM_LINKABLE = re.compile(rf"({_URL})|(?<!\S)[/#$]\w+|@\w+|[\w-]+(?:\.[\w-
 _DISCORD_MARKUP = re.compile(rf"({_URL})|[\\*_~`|\[\]<>@]|(?<![^\n])#|(?<=-)#")
 
 
-@dataclass(frozen=True)
-class Delivery:
-    channel: str
-    problem: str | None = None
-
-
 def configured_channels(script: str | None, root: Path) -> dict[str, Callable[[str], None]]:
     if script and not os.environ.get(IN_SCRIPT):
         return {"notify_script": lambda text: _to_script(text, script, root)}
@@ -43,19 +36,19 @@ def configured_channels(script: str | None, root: Path) -> dict[str, Callable[[s
     return {name: senders[name] for name, secrets in CHANNEL_SECRETS.items() if all(map(_secret, secrets))}
 
 
-def send_message(text: str, script: str | None, root: Path) -> list[Delivery]:
-    """One result for each configured channel. A channel that fails costs only itself."""
+def send_message(text: str, script: str | None, root: Path) -> dict[str, str | None]:
+    """By configured channel: its problem, or None if it took the message. One that fails costs only itself."""
     channels, text = configured_channels(script, root), redact(printable(text)).strip()
 
-    def send(name: str) -> Delivery:
+    def send(name: str) -> str | None:
         try:
             channels[name](text)
         except SkillgapError as error:
-            return Delivery(name, str(error))
-        return Delivery(name)
+            return str(error)
+        return None
 
     with time_limit(SENDING_SECONDS):
-        return side_by_side(send, channels)
+        return dict(zip(channels, side_by_side(send, channels), strict=True))
 
 
 def _secret(name: str) -> str:

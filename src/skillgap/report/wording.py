@@ -7,7 +7,6 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from skillgap.model.runs import RunReport
 from skillgap.text import defang, markdown_code, markdown_text, redact
 
 _ALWAYS_NAMED = ("npx", "vercel", "anthropics", "bankr", "index", "skills.sh")
@@ -27,14 +26,6 @@ def _environment() -> Environment:
 
 def render(template: str, **values: Any) -> str:
     return redact(_environment().get_template(f"{template}.md.j2").render(values)).strip() + "\n"
-
-
-def log_block(report: RunReport) -> str:
-    return render("log", report=report)
-
-
-def job_summary(report: RunReport) -> str:
-    return render("summary", report=report)
 
 
 def sources_line(statuses: Mapping[str, int | str], between: str = " ") -> str:

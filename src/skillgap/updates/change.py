@@ -1,8 +1,8 @@
 """An update as a change that `upkeep` proposes: of one skill, or of several from one source."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import Any
@@ -32,18 +32,16 @@ _PULL_NUMBER = re.compile(r" \(#\d+\)$")
 _ROWS_A_LIST = (20, 5, 1)
 
 
+@dataclass
 class Update:
     """The `Change` that moves skills to the versions that its record offers."""
 
-    def __init__(
-        self, record: Record, rules: Rules, today: date, upstreams: Mapping[str, Upstream] | None = None
-    ) -> None:
-        """`upstreams` are by skill. Without them, the source is read again."""
-        if not record.offers:
-            raise InputError(f"the record of {record.branch} names no version")
-        self.record, self._rules, self._today = record, rules, today
-        self._upstreams = dict(upstreams or {})
-        self._advances: list[Advance] = []
+    record: Record
+    rules: Rules
+    today: date
+    upstreams: Mapping[str, Upstream]
+    """By skill."""
+    _advances: Sequence[Advance] = ()
 
     @property
     def title(self) -> str:
@@ -59,13 +57,13 @@ class Update:
 
     def apply(self, worktree: Git) -> list[str]:
         """Through the same code as `update`."""
-        layout = self._rules.layout.in_copy(worktree.folder)
+        layout = self.rules.layout.in_copy(worktree.folder)
         self._advances = self._prepare(layout)
         committed = view_of_commit(layout, worktree, worktree.run("rev-parse", "HEAD"))
         for advance in self._advances:
             _undo_conversions(advance.locked, committed)
         folders = [folder for advance in self._advances for folder in advance.locked.folders]
-        written = write_advances(layout, self._advances, timestamp(self._today))
+        written = write_advances(layout, self._advances, timestamp(self.today))
         return [*(path for path in written if not path.startswith(tuple(f"{each}/" for each in folders))), *folders]
 
     def _prepare(self, layout: Layout) -> list[Advance]:
@@ -74,26 +72,26 @@ class Update:
             if (locked := skills.get(name)) is None:
                 raise InputError("its lock is not committed. If git ignores that file, add it with `git add -f`")
             check_updatable(locked)
-            upstream = self._upstreams.setdefault(name, Upstream([locked], self._rules.mirrors, ask_github=True))
+            upstream = self.upstreams[name]
             new = upstream.at(locked, offer.commit)
             if new.id != offer.version:
                 raise InputError("its source no longer has the version that was chosen")
-            advances.append(prepare_advance(locked, upstream, new, timestamp(self._today)))
+            advances.append(prepare_advance(locked, upstream, new, timestamp(self.today)))
             if conflicts := advances[-1].conflicts:
                 raise InputError("your edits conflict with it", *map(str, conflicts))
         return advances
 
     def review(self, git: Git, base: str, head: str) -> Review:
-        return review_update(git, base, head, self._rules)
+        return review_update(git, base, head, self.rules)
 
     def describe(self, review: Review, files_url: str | None) -> str:
         """A dry run has applied nothing, and describes the repository's files."""
-        advances = self._advances or self._prepare(self._rules.layout)
+        advances = self._advances or self._prepare(self.rules.layout)
         sections = [
-            _section_of(advance, self._upstreams[name].history, offer)
+            _section_of(advance, self.upstreams[name].history, offer)
             for advance, (name, offer) in zip(advances, self.record.offers.items(), strict=True)
         ]
-        layout, settings = self._rules.layout, self._rules.settings
+        layout, settings = self.rules.layout, self.rules.settings
         schedule = layout.switched_on()
         switched_on = [name for name in self.record.offers if schedule.get(name, not layout.arrives_disabled)]
         page = partial(render, "update", sections=sections, switched_on=switched_on, review=review, settings=settings)

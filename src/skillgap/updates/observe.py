@@ -3,9 +3,11 @@
 import logging
 import posixpath
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from typing import cast
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal, cast
 
 from skillgap.changes.adding.addition import rules_of
 from skillgap.changes.forced import accepted_rules
@@ -13,40 +15,88 @@ from skillgap.changes.locked import Locked, Version, lock_warnings, read_locked,
 from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance
 from skillgap.changes.updating.attempt import Attempt, attempt_update
-from skillgap.changes.updating.gains import gains_of
+from skillgap.changes.updating.gains import Gains, gains_of
 from skillgap.changes.upstream import Upstream, with_upstream
-from skillgap.errors import InputError, ServiceError, explain
+from skillgap.errors import InputError, ServiceError
 from skillgap.formats.licence import is_licence_file
+from skillgap.formats.settings import Settings
 from skillgap.host.deadline import time_limit
 from skillgap.model.changes import Offer, branch_of
-from skillgap.proposals.state import Facts, reconcile
-from skillgap.proposals.survey import Survey
-from skillgap.proposals.workspace import Workspace
-from skillgap.proposing import rules_in
+from skillgap.proposals.job import Job, cause_of
+from skillgap.proposals.state import Facts, State
+from skillgap.proposing import rules_for
 from skillgap.scan.scanner import scan_files
-from skillgap.updates.values import ARCHIVED, Observation, Request, Standing, Verdict, as_reason, group_name
+from skillgap.text import one_line, redact
 
+Verdict = Literal["current", "pinned", "newer", "conflict", "blocked", "gone", "unknown"]
+ARCHIVED = "its repository is archived"
+
+_LONGEST_REASON = 300
 _VERDICTS = {"updated": "newer", "untrusted": "blocked", "skipped": "unknown"}
 _FOR_PEOPLE = re.compile(r"(?:readme|changelog|notice|contributing)\b", re.IGNORECASE)
 
-_log = logging.getLogger(__name__)
+
+@dataclass(frozen=True)
+class Standing:
+    """One locked skill beside its source, whatever earlier runs did."""
+
+    name: str
+    source: str
+    verdict: Verdict
+    reason: str = ""
+    """In our own words, since it is stored and sent. The same trouble always has the same."""
+    details: tuple[str, ...] = ()
+    """These may quote the skill."""
+    version: str = ""
+    """The source's newest, if it is not the installed one."""
+    commit: str | None = None
+    is_trusted: bool = True
+    alarm: str = ""
+    unchecked: str = ""
+    """Why a service could not tell us all about its source today."""
+    gains: Gains | None = None
+    """Those of the newest version."""
+    will_load: bool = True
+    weight: tuple[bool, ...] = ()
+    """The greater, the more the update matters."""
+    taken_back: bool = False
+    """The commit that its open pull request offers is no longer in the source's history."""
 
 
-def observe(request: Request, workspace: Workspace) -> Observation:
-    stored, settings = workspace.read_ledger(), workspace.settings
-    rules = rules_in(workspace, request.catalogs, request.checkout)
-    skills = read_locked(view_of_files(workspace.layout))
-    survey = Survey(workspace, stored, "update")
-    offers = _on_offer(survey.facts)
+@dataclass(frozen=True)
+class Observation:
+    today: date
+    settings: Settings
+    state: State
+    standings: tuple[Standing, ...]
+    upstreams: Mapping[str, Upstream]
+    """By skill, so that no source is read twice."""
+
+
+def group_name(source: str) -> str:
+    """For the branch that a source's skills share. No skill has a plus in its name."""
+    return "+".join(["from", *re.findall(r"[a-z0-9_-]+", source.lower()[-100:])])
+
+
+def as_reason(cause: str) -> str:
+    return one_line(redact(cause), _LONGEST_REASON).rstrip(".")
+
+
+def observe(job: Job) -> Observation:
+    settings, layout, rules = job.settings, job.workspace.layout, rules_for(job)
+    skills = read_locked(view_of_files(layout))
+    job.warnings += lock_warnings(skills, settings)
+    job.survey("update")
+    offers = _on_offer(job.facts)
     switched_on: dict[str, bool] = {}
     # It only orders the queue.
     with suppress(InputError):
-        switched_on = workspace.layout.switched_on()
+        switched_on = layout.switched_on()
 
     def compare(locked: Locked, upstream: Upstream) -> tuple[Standing, Upstream]:
         return _standing(locked, upstream, rules, offers.get(locked.name)), upstream
 
-    request.progress(f"Comparing {len(skills)} locked skill(s) with their sources ...")
+    job.request.progress(f"Comparing {len(skills)} locked skill(s) with their sources ...")
     # A source that stalls must leave the others time for their pull requests.
     with time_limit(settings.deadline_seconds / 2):
         pairs = with_upstream(skills, rules.mirrors, compare, ask_github=True)
@@ -59,11 +109,8 @@ def observe(request: Request, workspace: Workspace) -> Observation:
 
     newer = [each for each in standings if each.verdict == "newer"]
     groups = [group_name(each.source) for each in newer if settings.group_updates]
-    survey.look_up(branch_of("update", name) for name in (*(each.name for each in newer), *groups))
-    state = reconcile(stored, survey.facts, request.today, settings.rest_days)
-    upstreams = {each.name: upstream for each, upstream in pairs}
-    warnings = tuple(lock_warnings(skills, settings))
-    return Observation(request.today, settings, stored, state, tuple(standings), upstreams, rules, warnings)
+    state = job.look_up(branch_of("update", name) for name in (*(each.name for each in newer), *groups))
+    return Observation(job.today, settings, state, tuple(standings), {each.name: upstream for each, upstream in pairs})
 
 
 def _on_offer(facts: Facts) -> dict[str, Offer]:
@@ -90,8 +137,7 @@ def _standing(locked: Locked, upstream: Upstream, rules: Rules, offer: Offer | N
         return _with_news(replace(standing, version=new.id, taken_back=taken_back), attempt, locked, rules)
     # Whatever one stranger's repository provokes, the other skills are still seen to.
     except Exception as error:
-        _log.debug("could not read the new version of %s", locked.name, exc_info=error)
-        reason = as_reason(explain(error))
+        reason = as_reason(cause_of(error))
         unchecked = reason if isinstance(error, ServiceError) else ""
         return replace(standing, verdict="unknown", reason=reason, details=(), unchecked=unchecked)
 
@@ -131,7 +177,7 @@ def _alarm(locked: Locked) -> str:
     try:
         findings = [finding for folder in locked.folders for finding in scan_files(locked.installed(folder))]
     except Exception as error:
-        _log.debug("could not scan %s", locked.name, exc_info=error)
+        logging.getLogger(__name__).debug("could not scan %s", locked.name, exc_info=error)
         return "its installed files cannot be scanned"
     high = [finding for finding in findings if finding.severity == "HIGH"]
     accepted = accepted_rules(locked.view.layout, locked.name) if high else set()

@@ -8,11 +8,26 @@ from msgspec.structs import replace
 
 from skillgap.formats.ledger import Decision, KnownUpdate, Ledger, Proposal
 from skillgap.model.changes import Offer, Record, UpdateState, branch_of, kind_of, skill_on
-from skillgap.updates.values import ARCHIVED, TROUBLES, Observation, Plan, Standing, group_name
+from skillgap.updates.observe import ARCHIVED, Observation, Standing, group_name
 
+TROUBLES = ("conflict", "blocked", "gone")
 LONGEST_WAIT = 30
 """The days after which a skill that never stands still is proposed as it is."""
 LARGEST_GROUP = 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    ledger: Ledger
+    """What to remember if nothing is done. A skill in the queue is `queued` there."""
+    withdraw: tuple[str, ...] = ()
+    """The branches whose pull requests offer what is no longer wanted."""
+    refresh: tuple[Record, ...] = ()
+    """What goes to a pull request that is open."""
+    queue: tuple[Record, ...] = ()
+    """What needs a new pull request, with what matters most first."""
+    room: int = 0
+    """How many of those may be opened."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +93,7 @@ def _with_pull_requests(
         offer, group = offers.get(name), {} if name in offers else offers
         return Record("update", name, source, after_pr, offer=offer, group=group)
 
-    ours = [branch for branch in are_open if _is_ours(seen, branch)]
+    ours = [branch for branch in are_open if seen.state.facts.is_ours(branch)]
     withdraw = tuple(branch for branch in ours if branch not in contents)
     kept = (record_for(branch) for branch in ours if contents.get(branch))
     return Plan(
@@ -94,31 +109,25 @@ def _with_pulls_that_it_lacks(seen: Observation) -> Ledger:
     """A run was killed between opening a pull request and remembering it, perhaps before the label."""
     ledger, facts = seen.state.ledger, seen.state.facts
     for branch, record in seen.state.unfinished.items():
-        if (pull := facts.pulls[branch]) and pull.open:
+        if pull := facts.open_pull(branch):
             tip = facts.branches[branch].commit
             found = Proposal("open", seen.today, "", record.source, pull.number, pull.url, tip, needs_label=True)
             ledger = ledger.with_proposal(branch, found)
     return ledger
 
 
-def _is_ours(seen: Observation, name: str) -> bool:
-    """No person's commit would be lost with the branch."""
-    branch = seen.state.facts.branches.get(name)
-    return branch is None or branch.untouched or branch.merged
-
-
 def _earlier(seen: Observation, ledger: Ledger, name: str) -> _Earlier:
     """A branch is the truth about its versions, unless it was pushed for a pull request that never came."""
     facts, known = seen.state.facts, ledger.updates.get(name)
     records = {branch: each.record for branch, each in facts.branches.items() if each.record}
-    shown = {branch: each.offers for branch, each in records.items() if each.after_pr < facts.newest_pr(branch)}
+    shown = {branch: each.offers for branch, each in records.items() if facts.has_pull_request(each)}
     offered = {branch: offers[name].version for branch, offers in shown.items() if name in offers}
     if (home := (known and known.group) or branch_of("update", name)) not in shown:
         offered[home] = known.offered if known else ""
 
     def on(branch: str) -> _Earlier:
         offer = records[branch].offers.get(name) if branch in records else None
-        return _Earlier(branch, ledger.proposals.get(branch), offered[branch], offer, _is_ours(seen, branch))
+        return _Earlier(branch, ledger.proposals.get(branch), offered[branch], offer, facts.is_ours(branch))
 
     return max(map(on, offered), key=lambda e: (e.is_open, facts.newest_pr(e.branch)), default=_Earlier(home))
 
@@ -139,7 +148,7 @@ def _branch_for(seen: Observation, standing: Standing) -> str:
     group, known = branch_of("update", group_name(standing.source)), seen.state.ledger.updates.get(standing.name)
     has_failed = known and known.state == "blocked" and known.version == standing.version
     is_plain = standing.gains and standing.gains.is_empty and standing.will_load
-    may_join = seen.settings.group_updates and is_plain and not has_failed and _is_ours(seen, group)
+    may_join = seen.settings.group_updates and is_plain and not has_failed and seen.state.facts.is_ours(group)
     return group if may_join else branch_of("update", standing.name)
 
 
@@ -200,7 +209,7 @@ def _decide(
         row = replace(row, due=again if again > seen.today else None)
     if row.due:
         return result("waiting", f"the new version is proposed on {row.due}, if it stands still")
-    if not _is_ours(seen, branch := _branch_for(seen, standing)):
+    if not seen.state.facts.is_ours(branch := _branch_for(seen, standing)):
         return result("blocked", f"the branch {branch} has a person's commits. Delete it")
     if seen.state.facts.failure:
         return result("unknown", "pull requests could not be read")

@@ -1,44 +1,56 @@
 """Builds the report of `upkeep`, tells the operator what they have not heard, and remembers."""
 
-import hashlib
-import logging
-from dataclasses import replace
+from dataclasses import dataclass, field
+from datetime import date
 
-from msgspec import structs
+from msgspec.structs import replace
 
-from skillgap.errors import explain
-from skillgap.formats.ledger import KnownUpdate, Ledger, OwedMessage
-from skillgap.host.deadline import time_limit
-from skillgap.model.changes import branch_of
+from skillgap.formats.ledger import KnownUpdate, OwedMessage
+from skillgap.model.changes import UpdateState, branch_of
 from skillgap.overview.outcomes import is_of_no_use
-from skillgap.overview.refresh import refresh_overview
-from skillgap.proposals.pull_request import with_postscript
-from skillgap.proposals.workspace import Workspace
-from skillgap.report.announce import announce
+from skillgap.proposals.job import Job
 from skillgap.report.wording import render
-from skillgap.updates.values import TROUBLES, Observation, Outcome, Request, SkillReport, Standing, UpkeepReport
-
-NOTIFY_SECONDS = 90
-
-_log = logging.getLogger(__name__)
-
-
-def build_report(request: Request, seen: Observation, outcome: Outcome) -> UpkeepReport:
-    failure = seen.state.facts.failure
-    return UpkeepReport(
-        request.today,
-        request.dry_run,
-        skills=tuple(_skill_report(standing, seen, outcome, request.dry_run) for standing in seen.standings),
-        errors=(*([f"pull requests could not be read: {failure}"] if failure else []), *outcome.errors),
-        warnings=(*seen.warnings, *outcome.warnings),
-    )
+from skillgap.telling import announce, fingerprint, with_postscript
+from skillgap.updates.apply import Work
+from skillgap.updates.observe import Observation, Standing
+from skillgap.updates.plan import TROUBLES
 
 
-def _skill_report(standing: Standing, seen: Observation, outcome: Outcome, is_dry: bool) -> SkillReport:
-    name, ledger = standing.name, outcome.ledger
-    row = ledger.updates.get(name) or KnownUpdate("current", seen.today)
+@dataclass(frozen=True)
+class SkillReport:
+    name: str
+    state: UpdateState
+    branch: str | None
+    pr_url: str | None
+    source: str
+    commit: str | None
+    """The source's newest."""
+    reason: str
+    details: tuple[str, ...]
+    due: date | None
+    alarm: str
+    pr_text: str | None
+
+
+@dataclass
+class UpkeepReport:
+    today: date
+    dry_run: bool
+    skills: list[SkillReport] = field(default_factory=list)
+    message: str | None = None
+    notified: bool = False
+    errors: list[str] = field(default_factory=list)
+    """Failures of the job itself."""
+    warnings: list[str] = field(default_factory=list)
+    dashboard: str = ""
+    """For the job summary: its address, or its text where no issue holds it."""
+
+
+def skill_report(job: Job, standing: Standing, work: Work) -> SkillReport:
+    name = standing.name
+    row = job.ledger.updates.get(name) or KnownUpdate("current", job.today)
     branch = row.group or branch_of("update", name)
-    proposal = ledger.proposals.get(branch)
+    proposal = job.ledger.proposals.get(branch)
     if proposal and proposal.state != "open" and row.state != "declined":
         proposal = None
     is_unsaid = standing.unchecked not in ("", row.reason)
@@ -50,52 +62,43 @@ def _skill_report(standing: Standing, seen: Observation, outcome: Outcome, is_dr
         pr_url=proposal.url if proposal else None,
         source=standing.source,
         commit=standing.commit,
-        reason="a real run would propose it" if is_dry and row.state == "proposed" else row.reason,
-        details=(*outcome.details.get(name, standing.details), *unchecked),
+        reason="a real run would propose it" if job.dry_run and row.state == "proposed" else row.reason,
+        details=(*work.details.get(name, standing.details), *unchecked),
         due=row.due,
         alarm=row.alarm,
-        pr_text=outcome.texts.get(name),
+        pr_text=work.texts.get(name),
     )
 
 
-def notify(
-    report: UpkeepReport, seen: Observation, ledger: Ledger, workspace: Workspace
-) -> tuple[UpkeepReport, Ledger]:
+def notify(job: Job, seen: Observation, report: UpkeepReport) -> None:
     """One message at most: the new pull requests, each trouble once for as long as it lasts, and unused skills."""
-    opened = _opened(report, seen, ledger)
-    unused = {
-        name: row for name, row in ledger.outcomes.items() if is_of_no_use(row, report.today) and not row.suggested
-    }
-    troubles = [(name, each) for name, row in ledger.updates.items() for each in _troubles(row) if each not in row.told]
+    opened, rows, outcomes = _opened(job, seen, report), job.ledger.updates, job.ledger.outcomes
+    unused = {name: row for name, row in outcomes.items() if is_of_no_use(row, job.today) and not row.suggested}
+    troubles = [(name, each) for name, row in rows.items() for each in _troubles(row) if each not in row.told]
     news = {}
     if opened or troubles or unused:
-        text = render("upkeep_message", report=report, opened=opened, troubles=troubles, unused=unused).strip()
-        text = with_postscript(text, workspace, ledger, opened)
-        report = replace(report, message=text)
-        news = {f"upkeep-{hashlib.sha256(text.encode()).hexdigest()[:16]}": OwedMessage(report.today, "upkeep", text)}
-    if report.dry_run:
-        return report, ledger
+        text = render("upkeep_message", report=report, opened=opened, troubles=troubles, unused=unused)
+        report.message = with_postscript(job, text, opened)
+        news[f"upkeep-{fingerprint(report.message)}"] = OwedMessage(job.today, "upkeep", report.message)
+    if job.dry_run:
+        return
 
-    with time_limit(NOTIFY_SECONDS):
-        sent = announce(news, ledger, report.today, workspace.settings.notify_script, workspace.root)
+    report.notified = announce(job, news)
     # A message that is owed will arrive. With no channel it is not, and the first one that is set hears it all.
-    is_told = all(key in sent.ledger.owed or key in sent.ledger.announced for key in news)
-    rows = {name: _as_told(row) if is_told else row for name, row in ledger.updates.items()}
-    suggested = {name: structs.replace(row, suggested=report.today) for name, row in unused.items() if is_told}
-    report = replace(report, notified=sent.delivered, warnings=(*report.warnings, *sent.warnings))
-    return report, structs.replace(sent.ledger, updates=rows, outcomes=ledger.outcomes | suggested)
+    if all(key in job.ledger.owed or key in job.ledger.announced for key in news):
+        told = {name: _as_told(row) for name, row in rows.items()}
+        suggested = {name: replace(row, suggested=job.today) for name, row in unused.items()}
+        job.ledger = replace(job.ledger, updates=told, outcomes=outcomes | suggested)
 
 
-def _opened(
-    report: UpkeepReport, seen: Observation, ledger: Ledger
-) -> dict[str, list[tuple[SkillReport, Standing | None]]]:
+def _opened(job: Job, seen: Observation, report: UpkeepReport) -> dict[str, list[tuple[SkillReport, Standing | None]]]:
     """By branch: the skills of each pull request that is news, with their standings if those describe it."""
     opened: dict[str, list[tuple[SkillReport, Standing | None]]] = {}
     for skill, standing in zip(report.skills, seen.standings, strict=True):
         if skill.branch and skill.state in ("proposed", "pending"):
-            stored, found = (each.proposals.get(skill.branch) for each in (seen.stored, seen.state.ledger))
+            stored, found = (each.proposals.get(skill.branch) for each in (job.stored, seen.state.ledger))
             if not (stored and found and stored.state == found.state == "open" and stored.pr == found.pr):
-                is_newest = ledger.updates[skill.name].offered == standing.version
+                is_newest = job.ledger.updates[skill.name].offered == standing.version
                 opened.setdefault(skill.branch, []).append((skill, standing if is_newest else None))
     return opened
 
@@ -107,14 +110,4 @@ def _troubles(row: KnownUpdate) -> tuple[str, ...]:
 def _as_told(row: KnownUpdate) -> KnownUpdate:
     """A day on which the source could not be read ends no trouble."""
     still = row.told if row.state in ("unknown", "queued") else ()
-    return structs.replace(row, told=tuple(dict.fromkeys((*still, *_troubles(row)))))
-
-
-def with_overview(report: UpkeepReport, ledger: Ledger, workspace: Workspace) -> tuple[UpkeepReport, Ledger]:
-    try:
-        overview = refresh_overview(workspace, ledger, report.today, dry_run=report.dry_run)
-    # The message and the ledger matter more.
-    except Exception as error:
-        _log.debug("the overview failed", exc_info=error)
-        return report.failing(explain(error)), ledger
-    return replace(report, dashboard=overview.summary, warnings=report.warnings + overview.warnings), overview.ledger
+    return replace(row, told=tuple(dict.fromkeys((*still, *_troubles(row)))))

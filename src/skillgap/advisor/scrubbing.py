@@ -34,18 +34,24 @@ _NAME_OF_A_SECRET = re.compile(
     r"|(?:^|[_-])(?:pat|dsn|sid|sig|pin|otp|code)(?:$|[_-])",
     re.IGNORECASE,
 )
-# "KEY=unset" and "token: expired" say what is wrong, and hold no value.
+# "KEY=unset" and "token: expired" say what is wrong, and hold no value. In "sshpass -p" it is yet to come.
 _STATE = re.compile(
     r"unset|set|ok|yes|no|not|none|null|true|false|missing|absent|empty|expired|invalid|revoked|present|required"
-    r"|fail|failed|error|skipped|\d{1,3}|",
+    r"|fail|failed|error|skipped|\d{1,3}|-[a-z]{1,4}|",
     re.IGNORECASE,
 )
 _WORDS = re.compile(r"[A-Z]?[a-z]+(?:[-'/][a-z]+)?|[A-Z]+(?:_[A-Z]+)*")
 _OTHER_PLACES = re.compile(
-    r"""( (?<!\S)(?:-u|--user|--auth)[ =]?["']?[^\s:]{1,100}+: | (?<!\S)-p(?=[^\s-]{4}) | \bsshpass[ ]-p[ ] )\S+
-    | (\b(?:(?:seed|recovery|pass)[ _-]?phrase|mnemonic)["'`*]*(?:[ ]?[=:]|[ ]is)[ ]?)[^,;]+
+    r"""(\b(?:(?:seed|recovery|pass)[ _-]?phrase|mnemonic)["'`*]*(?:[ ]?[=:]|[ ]is)[ ]?)[^,;]+
     | (\b(?:(?:seed|recovery)[ ]phrase|mnemonic)[ ])(?:[a-z]{3,8}[ ]){11,23}[a-z]{3,8}
     | (\bcookie:[ ]?)(?:[^\s=;]+=[^\s;]*(?:;[ ]?)?)+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A letter does not say what it stands for: `-a`, `-p`, `-u` and `-w` each take a password in some command.
+_SHORT_OPTION = re.compile(
+    r"""(?<![^\s"'])(-[a-z](?:["'],[ ]?|[ =])?+)(?!-)
+    (?:(?<=[a-z])[a-z]{1,3}[ ](?!-))?  # further options, as in `-su`
+    (?:"[^"]*+"?|'[^']*+'?|\S)++""",
     re.VERBOSE | re.IGNORECASE,
 )
 _KNOWN_PREFIX = re.compile(
@@ -65,6 +71,7 @@ def scrub(text: str) -> str:
     line = _OTHER_PLACES.sub(lambda match: "".join(match.groups("")) + _HIDDEN, line)
     # A name with dots, such as `db.password`, looks like a host. So its value goes before it does.
     line = _without_values(_ADDRESS.sub("[address]", _without_values(_without_strays(line))))
+    line = _SHORT_OPTION.sub(rf"\1{_HIDDEN}", line)
     line = _KNOWN_PREFIX.sub(lambda match: match[0] if _is_words(match[0]) else _HIDDEN, line)
     return _RUN.sub(lambda match: _HIDDEN if _is_key_like(match[0]) else match[0], line)
 
@@ -99,9 +106,10 @@ def _may_be_secret(name: str, sign: str, written: str) -> bool:
     if _NAME_OF_A_PASSWORD.search(name):
         return True
     if _NAME_OF_A_SECRET.search(name):
-        return is_assigned or name.startswith("--") or not _WORDS.fullmatch(value)
+        return is_assigned or name.startswith("-") or not _WORDS.fullmatch(value)
     # No list of names is complete, so whatever is assigned goes, but for a status such as `search=degraded`.
-    return sign == "=" and (name.isupper() or not _WORDS.fullmatch(value))
+    is_given = sign == "=" or (name.startswith("--") and not value.startswith("--"))
+    return is_given and (name.isupper() or not _WORDS.fullmatch(value))
 
 
 def _is_words(run: str) -> bool:

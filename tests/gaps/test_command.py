@@ -49,9 +49,9 @@ def test_folder_without_memory_is_quiet_but_says_so(agent):
 @pytest.mark.parametrize(
     ("file", "content", "cause"),
     [
-        ("memory/cron-state.json", '{"a": ', "not valid JSON at line 1"),
+        ("memory/cron-state.json", '{"a": ', "not valid JSON: Expecting value: line 1"),
         ("memory/cron-state.json", "[]", "expected a JSON object"),
-        ("memory/cron-state.json", "[" * 100_000, "JSON that is nested too deeply"),
+        ("memory/cron-state.json", "[" * 100_000, "not valid JSON: maximum recursion depth"),
         ("memory/cron-state.json", '{"a": {"total_runs": "many"}}', "`total_runs` of the entry at line 1"),
         ("memory/cron-state.json", CONFLICT, "line 2 has a merge-conflict marker"),
         ("memory/issues/INDEX.md", CONFLICT, "line 2 has a merge-conflict marker"),

@@ -3,6 +3,10 @@ from datetime import date
 
 import pytest
 
+from skillgap.formats.settings import Settings
+from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.outage import why_unknown
+
 NO_TOKENS = '0,"usage":{"input_tokens":0,"cache_creation_input_tokens":0'
 
 
@@ -55,6 +59,16 @@ def test_last_error_chooses_what_to_check_and_is_never_quoted(agent, error, chec
 )
 def test_no_outage(agent, records):
     assert fleet(agent, **records).report().agent_down is None
+
+
+def test_old_failures_with_no_log_since_never_look_like_nothing_missing(agent):
+    report = fleet(agent, heartbeat=failing(worked="2026-02-20T08:00:00Z", failed="2026-03-01T08:00:00Z")).report()
+
+    assert not report.is_whole
+    assert "failed on 2026-03-01" in report.not_asked[0]
+    assert why_unknown(Snapshot(agent.root, date(2026, 3, 25), Settings())) == report.not_asked[0]
+    assert agent.log(19, "Mode: NO_GAP", heading="### search-skill").report().not_asked
+    assert agent.log(19, "All is well", heading="### heartbeat").report().is_whole
 
 
 def test_later_log_of_the_agent_shows_that_the_file_is_stale_but_ours_does_not(agent):

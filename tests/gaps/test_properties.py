@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillgap.formats.markdown import parse_outline
+from skillgap.formats.markdown import read_notes
 from skillgap.formats.sentences import sentences
 from skillgap.gaps.memory import Page
 from skillgap.gaps.memory.issue_index import parse_issue_index
@@ -56,7 +56,7 @@ def test_issue_reads_back_in_any_column_order(columns, title, gap):
 @given(st.lists(words, max_size=5), st.sampled_from(["- ", "* ", "1. "]))
 def test_wrapped_list_items_read_back_whole(items, marker):
     text = "".join(marker + item.replace(" ", "\n   ") + "\n" for item in items)
-    assert [passage.text for passage in parse_outline(text).paragraphs] == items
+    assert [passage.text for passage in read_notes(text)] == items
     blocks = parse_log(Page("log.md", text), date(2026, 3, 20), frozenset())
     assert [entry.text for block in blocks for entry in block.entries] == items
 

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from skillgap.formats.settings import Settings
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import Namer
 from skillgap.gaps.report import find_gaps
-from skillgap.gaps.wording.requests import name_title
+from skillgap.gaps.sources.asked import name_title
 from support.cli import write_files
 from support.repos import git, skill_text
 from support.server import Response, serve
@@ -19,7 +18,7 @@ PLAIN = Settings(layout="plain")
 
 @pytest.fixture(scope="module")
 def namer(tmp_path_factory):
-    return Namer(Snapshot(tmp_path_factory.mktemp("project"), TODAY, PLAIN))
+    return Snapshot(tmp_path_factory.mktemp("project"), TODAY, PLAIN).namer
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
@@ -39,21 +39,8 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Paragraph:
-    """A list item or a paragraph, on one line."""
-
-    text: str
-    line: int
-    headings: tuple[str, ...]
-    """The headings that it stands under, outermost first, as `plain_words`."""
-    parents: tuple[str, ...] = ()
-    """The list items that it is nested in."""
-
-
-@dataclass(frozen=True)
 class MarkdownOutline:
-    headings: tuple[str, ...]
-    paragraphs: tuple[Paragraph, ...]
+    paragraphs: list[Block]
 
 
 def plain_words(text: str) -> str:
@@ -100,19 +87,20 @@ def read_blocks(text: str, first_line: int = 1, *, notes: bool = False) -> Itera
                 paragraph = previous
 
 
-def parse_outline(text: str) -> MarkdownOutline:
-    """Code blocks and comments are left out. Each row of a table is a paragraph of its own."""
+def read_notes(text: str) -> list[Block]:
+    """Each paragraph, list item and row of a table, on one line and with its headings as `plain_words`."""
     tidy = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", text))
     blocks = list(read_blocks(_UNDERLINED_HEADING.sub(r"## \1\n", tidy), notes=True))
     titles = {block.text: plain_words(block.text) for block in blocks if block.kind == "heading"}
-    paragraphs = (
-        Paragraph(
-            " ".join(block.text.split()), block.line, tuple(map(titles.__getitem__, block.headings)), block.parents
-        )
+    return [
+        replace(block, text=" ".join(block.text.split()), headings=tuple(titles[above] for above in block.headings))
         for block in blocks
         if block.kind not in ("heading", "code")
-    )
-    return MarkdownOutline(tuple(titles[block.text] for block in blocks if block.kind == "heading"), tuple(paragraphs))
+    ]
+
+
+def parse_outline(text: str) -> MarkdownOutline:
+    return MarkdownOutline(read_notes(text))
 
 
 @cache

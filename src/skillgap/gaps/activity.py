@@ -48,10 +48,7 @@ class Activity:
         looks_so = gap.symptom == "secret" or any(re.search(_AS_WITHOUT_A_KEY, quote) for quote in gap.quotes)
         if not gap.skill or gap.symptom not in ("source", "secret", "empty") or not looks_so:
             return None
-        # Imported here, as a typed query does without it.
-        from skillgap.gaps.namer import Namer
-
-        namer, lines = Namer(self.snapshot), self.snapshot.keys_of(gap.skill)
+        namer, lines = self.snapshot.namer, self.snapshot.keys_of(gap.skill)
         keys = [key for key in lines if namer.name_secret(key) == gap.query]
         if not keys and gap.symptom == "empty":
             keys = [key for key in lines if namer.name_secret(key) and re.search(_TELLS_OF_GOING_WITHOUT, lines[key])]
@@ -98,6 +95,6 @@ def _reports_in(text: str) -> Iterator[tuple[str, bool]]:
 
 def _oldest_first(snapshot: Snapshot) -> Iterator[str]:
     """Notes and issues carry no reliable date, so the week's logs count as newer."""
-    yield from (item.text for item in snapshot.notes.paragraphs if not is_finished(item))
+    yield from (item.text for item in snapshot.notes if not is_finished(item))
     yield from (issue.title for issue in snapshot.issues if issue.is_open)
     yield from (entry.text for block in snapshot.log_blocks for entry in block.entries)

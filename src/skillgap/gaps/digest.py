@@ -3,19 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.formats.settings import Settings
-from skillgap.gaps.logs.remarks import Harm
-from skillgap.gaps.logs.runs import read_run
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import Namer
-from skillgap.gaps.sources.issues import open_issues
+from skillgap.gaps.runs import Harm, Run
+from skillgap.gaps.sources.issues import listed_as_open
 from skillgap.gaps.sources.priorities import open_work
 from skillgap.gaps.wording.signs import is_meant
 from skillgap.model.gaps import Evidence
@@ -34,8 +31,7 @@ _COUNTED_AS_NONE = re.compile(r"(?: \w+)?[:=] ?(?:0|none)\b", re.IGNORECASE)
 _PLAIN_WORD = re.compile(r"[a-z]{3,}")
 
 
-@dataclass(frozen=True)
-class DigestLine:
+class DigestLine(NamedTuple):
     kind: Literal["priority", "issue", "trouble"]
     text: str
     """The agent's own words on one line. They may hold secrets and addresses."""
@@ -48,20 +44,21 @@ class DigestLine:
 def read_digest(root: Path, today: date, settings: Settings) -> tuple[DigestLine, ...]:
     """Priorities, then issues, then trouble, the most repeated first. It holds what the rules pass over too."""
     snapshot = Snapshot(root, today, settings)
-    notes_file = snapshot.notes_page.file if snapshot.notes_page else ""
+    notes_file = snapshot.notes_page.file
     priorities = (DigestLine("priority", one_line(p.text), Evidence(notes_file, p.line)) for p in open_work(snapshot))
     issues = (
         DigestLine("issue", one_line(f"{issue.id}: {issue.title}"), issue.evidence, issue.skill_among(snapshot.skills))
-        for issue in open_issues(snapshot)
+        for issue in listed_as_open(snapshot)
+        if issue.is_open
     )
-    return (*priorities, *issues, *_troubles(snapshot, Namer(snapshot)))
+    return (*priorities, *issues, *_troubles(snapshot))
 
 
-def _troubles(snapshot: Snapshot, namer: Namer) -> list[DigestLine]:
+def _troubles(snapshot: Snapshot) -> list[DigestLine]:
     days: dict[tuple[str, str], set[date]] = defaultdict(set)
     newest: dict[tuple[str, str], tuple[LogBlock, LogEntry, str]] = {}
     for block in snapshot.log_blocks:
-        for subject, entry, sentence in _troubles_in(block, snapshot, namer):
+        for subject, entry, sentence in _troubles_in(block, snapshot):
             days[block.writer, subject].add(block.day)
             newest[block.writer, subject] = block, entry, sentence
     lines: dict[str, DigestLine] = {}
@@ -73,9 +70,9 @@ def _troubles(snapshot: Snapshot, namer: Namer) -> list[DigestLine]:
     return list(lines.values())
 
 
-def _troubles_in(block: LogBlock, snapshot: Snapshot, namer: Namer) -> Iterator[tuple[str, LogEntry, str]]:
+def _troubles_in(block: LogBlock, snapshot: Snapshot) -> Iterator[tuple[str, LogEntry, str]]:
     """Each with a subject by which it is known again on another day."""
-    remarks = [remark for remark in read_run(block, snapshot, namer) if remark.harm is not Harm.NONE]
+    remarks = [remark for remark in Run(block, snapshot).remarks if remark.harm is not Harm.NONE]
     yield from ((remark.query, remark.entry, remark.sentence) for remark in remarks)
     understood = {remark.entry.line for remark in remarks}
     for entry in block.entries:

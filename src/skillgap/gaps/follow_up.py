@@ -1,18 +1,16 @@
 """Whether a gap that was met on an earlier day still shows."""
 
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillgap.formats.settings import Settings
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.report import report_on
-from skillgap.model.gaps import Evidence, Gap, GapReport
+from skillgap.model.gaps import Evidence, Gap
 
 
-@dataclass(frozen=True)
-class GapState:
+class GapState(NamedTuple):
     state: Literal["shows", "closed", "unknown"]
     reason: str
     """It may quote the agent's notes."""
@@ -24,7 +22,7 @@ class FollowUp:
 
     def __init__(self, root: Path, today: date, settings: Settings) -> None:
         self._snapshot = Snapshot(root, today, settings)
-        self._report: GapReport = report_on(self._snapshot)
+        self._report = report_on(self._snapshot)
 
     def state_of(self, query: str, *, since: date, skill: str | None = None) -> GapState:
         """`since` is the day on which the gap should have ended, and `skill` the one that had the trouble."""

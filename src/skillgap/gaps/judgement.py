@@ -1,6 +1,6 @@
 """What one signal comes to."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillgap.model.gaps import Evidence, Gap, GapSource, PassedOver, Symptom
 from skillgap.text import one_line
@@ -12,14 +12,15 @@ LONGEST_QUOTE = 160
 Signal = Gap | PassedOver
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(NamedTuple):
     reason: str
     query: str | None = None
     """None if the signal is no gap."""
     symptom: Symptom = "wish"
     secret: str | None = None
     is_strong: bool = True
+    sentence: str = ""
+    """The one that says it, where a longer text was judged."""
 
     def on(
         self,

@@ -2,63 +2,117 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from skillgap.formats.markdown import WORD
-from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.phrases import NameInText, PhraseList, unlisted_names
-from skillgap.gaps.wording.signs import is_meant, owner_of
-from skillgap.vocabulary import load_vocabulary, read_groups, read_words
-from skillgap.vocabulary.cue import Hints
+from skillgap.formats.settings import Settings
+from skillgap.gaps.wording.signs import is_meant, owner_of, secrets_named_in
+from skillgap.vocabulary import Group, load_vocabulary, read_groups, read_words
+from skillgap.vocabulary.cue import holds_any
 
 _PHRASE_WORDS = 3
 _QUERY_WORDS = 4
 _LEAD_WORDS = 8
 _LONGEST_WORD = 24
-_SHORTEST_LABEL = 3
 
-_SERVICE_NOUN = r"(?:apis?|feeds?|endpoints?|integration|connector|scraper|search|keys?|credentials)"
-_FOLLOWED_AS_A_SERVICE = re.compile(rf"[ _-]{_SERVICE_NOUN}(?![a-z])|\.(?:com|so|app|io)\b", re.IGNORECASE)
+# A service that is in no word list still shows by how it is written: "the Acme API", "Acme blocks our IPs".
+_NAME = r"(?<![\w./$-])(?P<name>[A-Z][A-Za-z0-9]{2,23}(?: [A-Z][a-z]{2,23})?)"
+_SHAPES = (
+    rf"{_NAME}(?:'s)? (?:(?:JSON|REST|public|v\d) )?(?:API|feed|endpoints?|scraping|credentials)\b",
+    rf"{_NAME} (?:(?:is|now|still|keeps) )*"
+    r"(?:blocks (?:our|GH|GitHub|data)|return(?:s|ing) (?:HTTP )?4(?:0[13]|29)|rate-limit|paywalled|unreachable)",
+    rf"(?:can't|cannot|unable to) (?:reach|scrape|access) {_NAME}\b",
+    r"(?<![\w./@-])(?:(?:www|api)\.)?(?P<name>[a-z][a-z0-9-]{2,23})\.(?:com|org|net|io|ai|xyz|gov)\b",
+)
+_OF_A_SHAPE = (
+    "api feed endpoint endpoints scraping credentials blocks returns returning rate paywalled unreachable reach scrape "
+    "access com org net io ai xyz gov"
+)
 _SUBREDDIT = re.compile(r"(?<![\w/])r/(?=\w{3})")
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _END_OF_LEAD = re.compile(r"[—:;(]|\. | - ")
 _KEYS_TO_A_SERVICE = ("API_KEY", "API_TOKEN", "ACCESS_TOKEN", "AUTH_TOKEN", "BEARER_TOKEN", "CLIENT_ID", "RPC_URL")
 
 
-def _phrases_of(name: str) -> PhraseList:
-    return PhraseList((word,) for word in sorted(read_words(name)))
+class NameInText(NamedTuple):
+    meaning: str
+    spelling: str
+    """As the word list has it; empty for a name that is in none."""
+    start: int
+    end: int
+
+    @property
+    def is_listed(self) -> bool:
+        return bool(self.spelling)
+
+
+class _PhraseList:
+    """Each group is a meaning followed by other spellings of it. A later group wins a spelling from an earlier one."""
+
+    def __init__(self, groups: Iterable[Group]) -> None:
+        self._phrases = {
+            _singular(WORD.findall(spelling)): (_capped(group[0]), spelling) for group in groups for spelling in group
+        }
+        self._longest: dict[str, int] = {}
+        """By a phrase's first word, as it may be written."""
+        for words in sorted(filter(None, self._phrases), key=len):
+            self._longest[words[0]] = self._longest[f"{words[0]}s"] = len(words)
+
+    def find(self, text: str) -> Iterator[NameInText]:
+        """The longest phrase at each place, whatever its letter case, plural or hyphens."""
+        words, done = " ".join(WORD.findall(text)).lower().split(), 0
+        for first in [index for index, word in enumerate(words) if word in self._longest]:
+            for last in reversed(range(first, min(first + self._longest[words[first]], len(words)))):
+                known = self._phrases.get(_singular(words[first : last + 1]))
+                if known is None or first < done:
+                    continue
+                start, end = _spans(text)[first][0], _spans(text)[last][1]
+                # `dev.to` is not "dev to".
+                if "." not in known[1] or text[start:end].lower() == known[1]:
+                    yield NameInText(*known, start, end)
+                    done = last + 1
+
+    def first(self, text: str) -> NameInText | None:
+        return next(self.find(text), None)
+
+
+@cache
+def _list(name: str) -> _PhraseList:
+    return _PhraseList(read_groups(name))
+
+
+@lru_cache(maxsize=1)
+def _spans(text: str) -> list[tuple[int, int]]:
+    return [word.span() for word in WORD.finditer(text)]
+
+
+def _singular(words: list[str]) -> tuple[str, ...]:
+    # Short words keep their s, or `aws` and `tts` would match "aw" and "tt".
+    return tuple([word.removesuffix("s") if len(word) > 3 else word for word in words])
 
 
 class Namer:
     """Holds the word lists, together with the slugs of the installed skills."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        settings, skills = snapshot.settings, snapshot.skills
-        self.is_idle = snapshot.is_idle
-        vocabulary = load_vocabulary(settings)
-        self.skills = skills
-        capabilities = read_groups("capabilities")
+    def __init__(self, settings: Settings, skills: frozenset[str], is_idle: Callable[[str], bool]) -> None:
+        self._skills, self.is_idle = skills, is_idle
+        vocabulary, capabilities = load_vocabulary(settings), read_groups("capabilities")
         wider = {word: group[0] for group in capabilities for word in group}
         services = [(wider.get(group[0], group[0]), *group) for group in vocabulary.services]
+        self.services = frozenset(group[0] for group in services)
         # A lone X would mislead matching, so it is not among the spellings in services.txt.
-        self._known = PhraseList([("twitter api", "x"), *services, *capabilities])
-        self._jobs = PhraseList(read_groups("jobs"))
-        self._upkeep = PhraseList(read_groups("upkeep"))
-        self._of_upkeep = Hints(*(f"{last} {last}s" for *_, last in map(str.split, read_words("upkeep"))))
-        self._housekeeping = _phrases_of("housekeeping")
-        self._machinery = _phrases_of("machinery")
-        self._everyday = read_words("everyday")
-        self._filler = read_words("filler")
+        self._known = _PhraseList([("twitter api", "x"), *services, *capabilities])
         self._general = vocabulary.general_words
         self._operators_general = frozenset(word.lower() for word in settings.general_words)
-        self.services = frozenset(group[0] for group in services)
-        self._no_names = self._filler | self._general | read_words("no_names")
+        self._no_names = read_words("filler") | self._general | read_words("no_names")
         prefixes = Counter(slug.partition("-")[0] for slug in skills)
         # An unlisted name that starts several slugs is the operator's own project.
         self._own_names = frozenset(prefix for prefix, count in prefixes.items() if count > 1)
+        self.mentions = lru_cache(maxsize=1)(self._mentions)
 
-    def mentions(self, text: str) -> list[NameInText]:
+    def _mentions(self, text: str) -> list[NameInText]:
         """The services and capabilities in prose, in order, without the agent's own machinery."""
         known = list(self._known_in(text))
         unlisted = [
@@ -66,62 +120,66 @@ class Namer:
             for mention in self._unlisted_in(text)
             if not any(other.start < mention.end and mention.start < other.end for other in known)
         ]
-        outside = (mention for mention in (*known, *unlisted) if not self._is_machinery(text, mention))
+        outside = (mention for mention in (*known, *unlisted) if not _is_machinery(text, mention))
         return sorted(outside, key=lambda mention: mention.start)
 
     def names(self, text: str, query: str) -> bool:
         """Whether the text names what a query stands for, in any spelling."""
-        if query.split()[0] in text.lower():
-            return True
-        names = (name for phrases in (self._known, self._jobs) for name in phrases.find(text))
-        return any(_capped(name.meaning) == query for name in names)
+        return query.split()[0] in text.lower() or any(name.meaning == query for name in self._known.find(text))
 
     def is_service(self, mention: NameInText) -> bool:
         return mention.meaning in self.services or not mention.is_listed
 
-    def is_in_slug(self, text: str, mention: NameInText) -> bool:
-        """Whether the name is only part of an installed skill's slug, as in `reddit-digest`."""
-        slugs = (slug for slug in _SLUG.finditer(text) if slug.start() <= mention.start < slug.end())
-        return any("-" in slug[0] and slug[0] in self.skills for slug in slugs)
+    def is_specific(self, word: str) -> bool:
+        return word not in read_words("filler") and self._general.isdisjoint((word, word.removesuffix("s")))
+
+    def is_listed(self, query: str) -> bool:
+        """Whether a word list knows the query's subject."""
+        return any(phrases.first(query) for phrases in (self._known, _list("upkeep"), _list("jobs")))
 
     def name_request(self, phrase: str) -> str | None:
         """The asker's own words without filler, so that a request needs no vocabulary."""
-        phrase = " ".join(word for word in phrase.split() if "@" not in word and "//" not in word)
+        phrase = " ".join(_without_addresses(phrase))
         known = next(self._known_in(phrase), None)
         if known is None:
-            words = self._content_words(phrase)[:_PHRASE_WORDS]
+            words = _content_words(phrase)[:_PHRASE_WORDS]
             return " ".join(words) if set(words) - self._general else None
         # A candidate must match every word of a query, so only the words that touch the name are added.
-        neighbours = [*phrase[known.end :].split()[:1], *phrase[: known.start].split()[-1:]]
-        touching = (word for neighbour in neighbours for word in self._content_words(neighbour))
-        detail = [word for word in touching if self._general.isdisjoint((word, word.removesuffix("s")))]
+        touching = " ".join([*phrase[known.end :].split()[:1], *phrase[: known.start].split()[-1:]])
+        detail = list(filter(self.is_specific, _content_words(touching)))
         if not detail:
-            return _capped(known.meaning)
+            return known.meaning
         subject = known.meaning.removesuffix(" api") if self.is_service(known) else known.spelling
-        return _capped(" ".join(dict.fromkeys([*subject.split(), *detail])))
+        return _capped(" ".join([subject, *detail]))
+
+    def name_service(self, label: str) -> str | None:
+        """The listed service behind a label in a footer, or a part of a secret's name."""
+        known = self._known.first(label)
+        return known.meaning if known and not _list("machinery").first(label) else None
 
     def name_secret(self, secret: str) -> str | None:
         """The service that a secret opens; None if it is the agent's own or says too little."""
         owner = owner_of(secret)
-        if self._machinery.first(owner):
-            return None
-        if known := self._known.first(owner):
-            return _capped(known.meaning)
-        words = [word for word in self._content_words(owner) if word not in self._general]
+        if self._known.first(owner) or _list("machinery").first(owner):
+            return self.name_service(owner)
+        words = [word for word in _content_words(owner) if word not in self._general]
         if not words or words[0] in self._own_names or not secret.endswith(_KEYS_TO_A_SERVICE):
             return None
         return " ".join(words[:_PHRASE_WORDS])
+
+    def name_secrets_in(self, text: str) -> list[str]:
+        return [service for secret in secrets_named_in(text) if (service := self.name_secret(secret[0]))]
 
     def name_skill(self, slug: str, description: str) -> str | None:
         """What a skill does for its operator. The slug says it best, once any project name is taken off."""
         if listed := self.name_slug(slug):
             return listed
         lead = " ".join(_END_OF_LEAD.split(description, maxsplit=1)[0].split()[:_LEAD_WORDS])
-        words = self._content_words(slug)
+        words = _content_words(slug)
         if described := next((mention for mention in self.mentions(lead) if mention.is_listed), None):
             # Where the description repeats the slug, that is the job, and the service is only where it is done.
-            is_the_job = len(words) > 1 and set(words) <= set(self._content_words(lead)) - self._general
-            return _capped(" ".join(dict.fromkeys([described.meaning, *words]))) if is_the_job else described.meaning
+            is_the_job = len(words) > 1 and set(words) <= set(_content_words(lead)) - self._general
+            return _capped(" ".join([described.meaning, *words])) if is_the_job else described.meaning
         if len(words) > 2 and _is_project_name(words[0], description):
             del words[0]
         if set(words) - self._general:
@@ -129,125 +187,109 @@ class Namer:
         # A slug as bare as `digest` is completed from the list of jobs.
         return min((job for job, *_ in read_groups("jobs") if slug in job.split()), key=len, default=None)
 
-    def name_plainly(self, text: str) -> str | None:
-        """The first words that carry meaning. A compound such as "dry-run" is kept or left out whole."""
-        compounds = (token for token in text.lower().split() if "@" not in token and "//" not in token)
-        whole = (token for token in compounds if token in self.skills or not self._holds_filler(token))
-        return " ".join(self._content_words(" ".join(whole))[:_PHRASE_WORDS]) or None
-
-    def is_specific(self, word: str) -> bool:
-        return word not in self._filler and self._general.isdisjoint((word, word.removesuffix("s")))
-
-    def is_listed(self, query: str) -> bool:
-        """Whether a word list knows the query's subject."""
-        return any(phrases.first(query) for phrases in (self._known, self._upkeep, self._jobs))
-
-    def name_upkeep(self, text: str) -> str | None:
-        return name.meaning if (name := self.upkeep_in(text)) else None
-
-    def upkeep_in(self, text: str) -> NameInText | None:
-        """The trouble with the agent's own upkeep that the text reports, if any."""
-        names = self._upkeep.find(text) if self._of_upkeep.are_in(text) else ()
-        found = (name for name in names if name.spelling != name.meaning)
-        return next((name for name in found if is_meant(text, name.start)), None)
-
-    def name_source(self, label: str, skill_text: str) -> str | None:
-        """The service behind a label in a footer. A short one such as `dex` is looked up in the skill's own text."""
-        words = WORD.findall(label.lower())
-        if "".join(words) == "websearch":
-            return "web search"
-        if self._machinery.first(label):
-            return None
-        if known := self._known.first(label):
-            return _capped(known.meaning)
-        is_plain = len(words[0]) < _SHORTEST_LABEL or not self._no_names.isdisjoint(words)
-        longer = () if is_plain or self._housekeeping.first(label) else _words_starting(words[0], skill_text)
-        names = filter(None, map(self._known.first, longer))
-        return next((_capped(name.meaning) for name in names if name.meaning in self.services), None)
-
     def name_slug(self, slug: str) -> str | None:
         """What the word lists make of a slug alone."""
         known = self._known.first(slug)
-        if known and not self._machinery.first(known.spelling):
-            return _capped(known.meaning)
-        if job := self._jobs.first(slug):
+        if known and not _list("machinery").first(known.spelling):
+            return known.meaning
+        if job := _list("jobs").first(slug):
             return job.meaning
-        return _capped(" ".join(self._content_words(slug))) if known else None
+        return _capped(" ".join(_content_words(slug))) if known else None
 
-    def jobs_of_skills_in(self, text: str) -> list[NameInText]:
-        """Installed skills that the text names, each standing for its job."""
-        named = ((slug, self._jobs.first(slug[0])) for slug in _SLUG.finditer(text) if slug[0] in self.skills)
-        return [job._replace(start=slug.start(), end=slug.end()) for slug, job in named if job and "-" in slug[0]]
+    def name_plainly(self, text: str) -> str | None:
+        """The first words that carry meaning. A compound such as "dry-run" is kept or left out whole."""
+        whole = (word for word in _without_addresses(text.lower()) if word in self._skills or not _holds_filler(word))
+        return " ".join(_content_words(" ".join(whole))[:_PHRASE_WORDS]) or None
 
     def skills_in(self, text: str) -> list[str]:
-        return [slug for slug in _SLUG.findall(text) if slug in self.skills]
+        return [slug for slug in _SLUG.findall(text) if slug in self._skills]
 
-    def sounds_like_a_skill(self, name: str, is_called_a_run: bool) -> bool:
-        """Skills are named after their work, as `memory-flush` is. "Follow-up" and "same-day" are not."""
-        words = name.split("-")
-        if self._filler.intersection(words[1:]):
-            return False
-        return bool(self._housekeeping.first(name) or (is_called_a_run and self.name_slug(name)))
+    def troubled_skill_in(self, text: str) -> str | None:
+        """The first that a report names. A slug of one word, such as `digest`, may be just that word."""
+        return next((slug for slug in self.skills_in(text) if "-" in slug and not keeps_house(slug)), None)
 
-    def keeps_house(self, slug: str) -> bool:
-        return bool(self._housekeeping.first(slug)) and not self.mentions(slug)
+    def is_in_slug(self, text: str, mention: NameInText) -> bool:
+        """Whether the name is only part of an installed skill's slug, as in `reddit-digest`."""
+        slugs = (slug for slug in _SLUG.finditer(text) if slug.start() <= mention.start < slug.end())
+        return any("-" in slug[0] and slug[0] in self._skills for slug in slugs)
 
     def installed_for(self, phrase: str) -> str | None:
         """The installed skill whose slug the phrase spells out, if any."""
-        words = set(self._content_words(phrase))
-        return min((slug for slug in self.skills if words and words == set(self._content_words(slug))), default=None)
+        words = set(_content_words(phrase))
+        return min((slug for slug in self._skills if words and words == set(_content_words(slug))), default=None)
 
     def covered_by(self, mention: NameInText) -> str | None:
         """An installed skill that is named after the same service or capability, if possible one that runs."""
-        named = (slug for slug in self.skills if any(m.meaning == mention.meaning for m in self._known.find(slug)))
+        named = (slug for slug in self._skills if any(m.meaning == mention.meaning for m in self._known.find(slug)))
         return min(named, key=lambda slug: (self.is_idle(slug), slug), default=None)
 
     def _known_in(self, text: str) -> Iterator[NameInText]:
         for mention in self._known.find(text):
-            is_name = mention.spelling not in self._everyday or _is_written_as_name(text, mention)
+            is_name = mention.spelling not in read_words("everyday") or _is_written_as_name(text, mention)
             if is_name and mention.spelling not in self._operators_general:
-                yield mention._replace(meaning=_capped(mention.meaning))
+                yield mention
         for subreddit in _SUBREDDIT.finditer(text) if "r/" in text else ():
             yield NameInText("reddit", "reddit", *subreddit.span())
 
     def _unlisted_in(self, text: str) -> Iterator[NameInText]:
-        for mention in unlisted_names(text):
-            words = [word for word in mention.meaning.split() if word not in self._no_names]
-            if words and mention.meaning.endswith(words[-1]) and not self._own_names.intersection(words):
-                yield mention._replace(meaning=" ".join(words))
-
-    def _is_machinery(self, text: str, mention: NameInText) -> bool:
-        # The text that follows counts too: Bankr is a service, and "Bankr LLM" is what the agent thinks with.
-        found = self._machinery.first(text[mention.start : mention.end + len(" llm ")])
-        return found is not None and found.start == 0 and found.end >= len(mention.spelling)
-
-    def _holds_filler(self, compound: str) -> bool:
-        return any(word in self._filler or word.removesuffix("s") in self._filler for word in compound.split("-"))
-
-    def _content_words(self, text: str) -> list[str]:
-        plain = filter(may_leave_the_repository, WORD.findall(text.lower()))
-        return list(dict.fromkeys(word for word in plain if word not in self._filler))
+        for shape in _SHAPES if holds_any(text, _OF_A_SHAPE) else ():
+            for match in re.finditer(shape, text):
+                written = match["name"].lower().split()
+                words = [word for word in written if word not in self._no_names]
+                if written[-1] in words and self._own_names.isdisjoint(words):
+                    yield NameInText(" ".join(words), "", *match.span("name"))
 
 
-def may_leave_the_repository(word: str) -> bool:
-    """As part of a query. Anything long or rich in digits may be a key or an address."""
-    return 1 < len(word) <= _LONGEST_WORD and sum(map(str.isdigit, word)) <= min(3, len(word) - 1)
+def keeps_house(slug: str) -> bool:
+    """Skills are named after their work, as `memory-flush` is."""
+    return bool(_list("housekeeping").first(slug))
 
 
-@lru_cache(maxsize=256)
-def _words_starting(prefix: str, text: str) -> list[str]:
-    return re.findall(rf"\b{prefix}\w+", text.lower()) if prefix in text.lower() else []
+def upkeep_in(text: str) -> NameInText | None:
+    """The trouble with the agent's own upkeep that the text reports, if any."""
+    names = _list("upkeep").find(text) if holds_any(text, _last_words_of_upkeep()) else ()
+    return next((name for name in names if name.spelling != name.meaning and is_meant(text, name.start)), None)
+
+
+@cache
+def _last_words_of_upkeep() -> str:
+    return " ".join(f"{last} {last}s" for *_, last in map(str.split, read_words("upkeep")))
+
+
+def query_words(text: str) -> list[str]:
+    """Those that may leave the repository. Anything long or rich in digits may be a key or an address."""
+    words = (word for word in WORD.findall(text.lower()) if 1 < len(word) <= _LONGEST_WORD)
+    return [word for word in words if sum(map(str.isdigit, word)) <= min(3, len(word) - 1)]
+
+
+def _content_words(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(query_words(text)) if word not in read_words("filler")]
+
+
+def _without_addresses(text: str) -> list[str]:
+    return [word for word in text.split() if "@" not in word and "//" not in word]
+
+
+def _holds_filler(compound: str) -> bool:
+    return any(read_words("filler") & {word, word.removesuffix("s")} for word in compound.split("-"))
 
 
 def _capped(query: str) -> str:
-    return " ".join(query.split()[:_QUERY_WORDS])
+    return " ".join(list(dict.fromkeys(query.split()))[:_QUERY_WORDS])
+
+
+def _is_machinery(text: str, mention: NameInText) -> bool:
+    # The text that follows counts too: Bankr is a service, and "Bankr LLM" is what the agent thinks with.
+    found = _list("machinery").first(text[mention.start : mention.end + len(" llm ")])
+    return found is not None and found.start == 0 and found.end >= len(mention.spelling)
 
 
 def _is_written_as_name(text: str, mention: NameInText) -> bool:
-    written = text[mention.start : mention.end]
+    """As in "Notion" and "the notion API". The X of "X-ray" is none."""
+    written, after = text[mention.start : mention.end], text[mention.end :]
     if mention.spelling == "x":
-        return written == "X" and text[mention.start - 1 : mention.start] != "-" and text[mention.end :][:1] != "-"
-    return written[0].isupper() or bool(_FOLLOWED_AS_A_SERVICE.match(text, mention.end))
+        return written == "X" and not after.startswith("-")
+    return written[0].isupper() or after.lower().startswith(" api")
 
 
 def _is_project_name(word: str, description: str) -> bool:

@@ -1,9 +1,6 @@
-"""Outages, in which the whole agent fails: the one that lasts now, and those that a skill's failure was part of."""
+"""Outages, in which the whole agent fails: whether one lasts now, and what caused it."""
 
 import re
-from bisect import bisect
-from collections import Counter
-from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
@@ -13,9 +10,7 @@ from skillgap.gaps.memory.run_records import RunRecord
 from skillgap.gaps.memory.snapshot import LOG_DAYS, Snapshot
 from skillgap.model.gaps import Outage, OutageCause
 
-_SAME_TIME = timedelta(hours=3)
-_MOST_OF_THE_FLEET = 0.6
-_FEWEST_IN_AN_OUTAGE = 3
+FEWEST_IN_AN_OUTAGE = 3
 _AGENTS_OWN_ERRORS: dict[OutageCause, str] = {
     "credit": r"credit balance|insufficient.(?:credit|funds|quota)|billing|(?:usage|session|weekly|spend|your) limit",
     "login": r"not logged in|/login|oauth token|invalid x-api-key|authentication_error|claude_code_oauth|anthropic_api",
@@ -31,17 +26,14 @@ def read_outage(root: Path, today: date, settings: Settings) -> Outage | None:
 def outage_in(snapshot: Snapshot) -> Outage | None:
     """No success for over a day, and three failures or more since."""
     records = snapshot.run_records
-    worked = max((record.last_success for record in records if record.last_success), default=None)
-    failures = {
-        record: record.last_failure
-        for record in records
-        if record.is_failing and record.last_failure and (worked is None or record.last_failure > worked)
-    }
-    if sum(max(1, record.streak) for record in failures) < _FEWEST_IN_AN_OUTAGE:
+    worked, failures = _since_the_last_success(snapshot)
+    if sum(max(1, record.streak) for record in failures) < FEWEST_IN_AN_OUTAGE:
         return None
     newest = max(failures, key=failures.__getitem__)
     is_young = worked and failures[newest] - worked <= timedelta(days=1) and (snapshot.today - worked.date()).days < 3
-    if is_young or _is_stale(failures[newest].date(), snapshot):
+    # An agent that keeps its state in issues leaves the file as it was, and goes on writing logs.
+    has_logged_since = any(block.day > failures[newest].date() for block in snapshot.log_blocks)
+    if is_young or has_logged_since or silence_of(snapshot):
         return None
     cause, failing = cause_of(newest.error), {record.name for record in failures}
     started = _started(snapshot)
@@ -56,15 +48,31 @@ def outage_in(snapshot: Snapshot) -> Outage | None:
     return Outage((worked or min(failures.values())).date(), failed_runs, cause, has_worked=worked is not None)
 
 
+def why_unknown(snapshot: Snapshot) -> str | None:
+    """Why the files do not tell whether the agent works, in words that stay the same from day to day."""
+    silence = silence_of(snapshot)
+    return silence or ("some of the agent's files cannot be read" if snapshot.unreadable else None)
+
+
+def silence_of(snapshot: Snapshot) -> str | None:
+    """Old failures with no log since may be an agent that has given up, or a file that came with the fork."""
+    _, failures = _since_the_last_success(snapshot)
+    day = max(failures.values()).date() if failures else snapshot.today
+    if (snapshot.today - day).days <= LOG_DAYS or snapshot.log_blocks:
+        return None
+    return f"the last run on record failed on {day} and there is no recent log, so the agent may be down"
+
+
+def _since_the_last_success(snapshot: Snapshot) -> tuple[datetime | None, dict[RunRecord, datetime]]:
+    """The last success of any skill, and when each skill that has failed since then last did."""
+    worked = max((record.last_success for record in snapshot.run_records if record.last_success), default=None)
+    failures = {r: r.last_failure for r in snapshot.run_records if r.is_failing and r.last_failure}
+    return worked, {record: when for record, when in failures.items() if worked is None or when > worked}
+
+
 def _are_their_own(failing: list[RunRecord], worked: datetime | None, snapshot: Snapshot) -> bool:
     """No error is the agent's, and there is one such skill, or all of them failed long before the last success."""
-    # Imported here, as most nights do without it.
-    from skillgap.gaps.namer import Namer
-
-    namer = Namer(snapshot)
-    # "Reddit OAuth token expired" is about Reddit.
-    causes = ((cause_of(record.error), record.error) for record in failing)
-    if any(cause == "model" or (cause != "unknown" and not namer.mentions(error)) for cause, error in causes):
+    if any(cause_of(record.error) == "model" or is_the_agents(record.error, snapshot) for record in failing):
         return False
     return len(failing) == 1 or all(_failed_long_before(worked, record) for record in failing)
 
@@ -83,51 +91,10 @@ def _started(snapshot: Snapshot) -> set[str]:
     return {name for name in names if name.removeprefix("chain:") in scheduled}
 
 
-def _is_stale(last_failure: date, snapshot: Snapshot) -> bool:
-    """An agent that keeps its state in issues leaves the file as it was, and goes on writing logs."""
-    is_old = (snapshot.today - last_failure).days > LOG_DAYS
-    return is_old or any(block.day > last_failure for block in snapshot.log_blocks)
-
-
 def cause_of(error: str) -> OutageCause:
     return next((cause for cause, words in _AGENTS_OWN_ERRORS.items() if re.search(words, error.lower())), "unknown")
 
 
-def _ends_of_outages(records: Sequence[RunRecord]) -> dict[OutageCause, datetime]:
-    """By cause: until when it stopped the heartbeat, or several skills, that have since recovered."""
-    recovered = [(r.last_failure, r.name, cause_of(r.error)) for r in records if r.last_failure and not r.is_failing]
-    ends: dict[OutageCause, datetime] = {}
-    seen = Counter[OutageCause]()
-    for failed_at, name, cause in sorted(recovered, reverse=True):
-        seen[cause] += 1
-        if cause != "unknown" and (name == "heartbeat" or seen[cause] > 1):
-            ends.setdefault(cause, failed_at)
-    return ends
-
-
-class Fleet:
-    """All run records, with their times sorted once so that judging every skill stays quick."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        records = snapshot.run_records
-        failing = [record for record in records if record.runs and record.is_failing]
-        most_fail = len(failing) > 1 and len(failing) >= _MOST_OF_THE_FLEET * len(snapshot.skills_that_ran)
-        self._is_down = most_fail or outage_in(snapshot) is not None
-        self._heartbeat = next((record.last_failure for record in failing if record.name == "heartbeat"), None)
-        self._ends = _ends_of_outages(records)
-        self._failures = sorted(record.last_failure for record in records if record.last_failure)
-        self._successes = sorted(r.last_success for r in records if r.last_success and not r.is_failing)
-
-    def failed_with(self, record: RunRecord) -> bool:
-        """Heartbeat, which needs nothing from outside, failed at about that time. Or more failed than kept working."""
-        if self._is_down or (failed_at := record.last_failure) is None:
-            return self._is_down
-        if self._heartbeat and abs(self._heartbeat - failed_at) <= _SAME_TIME:
-            return True
-        # Only the last failure is on record, so the others' lie at the outage's end, days after a weekly skill's.
-        if (ended := self._ends.get(cause_of(record.error))) and failed_at <= ended:
-            return True
-        failed = bisect(self._failures, failed_at + _SAME_TIME) - bisect(self._failures, failed_at - _SAME_TIME)
-        # An hour is allowed for the round of runs in which this skill last worked.
-        began = record.last_success + timedelta(hours=1) if record.last_success else failed_at - timedelta(days=1)
-        return failed >= max(_FEWEST_IN_AN_OUTAGE, len(self._successes) - bisect(self._successes, began))
+def is_the_agents(error: str, snapshot: Snapshot) -> bool:
+    """Whether it speaks of billing, login or the runner. "Reddit OAuth token expired" is about Reddit."""
+    return cause_of(error) in ("credit", "login", "runner") and not snapshot.namer.mentions(error)

@@ -1,5 +1,6 @@
 """Asks each source in turn, and joins what they say into one gap for each trouble."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -7,16 +8,31 @@ from pathlib import Path
 from skillgap.formats.sentences import sentences
 from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import is_in_use
-from skillgap.gaps.logs.week import ENDINGS
+from skillgap.gaps.judgement import Signal
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import Namer
-from skillgap.gaps.outage import outage_in
-from skillgap.gaps.sources import READERS
+from skillgap.gaps.outage import outage_in, silence_of
+from skillgap.gaps.sources.asked import judge_labelled_issues, judge_wishes
+from skillgap.gaps.sources.cron_state import judge_failing_skills
+from skillgap.gaps.sources.issues import judge_issues
+from skillgap.gaps.sources.logs import judge_logs
+from skillgap.gaps.sources.priorities import judge_priorities
+from skillgap.gaps.week import ENDINGS
 from skillgap.gaps.wording.github import lack_of_rights
-from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports, secrets_named_in
-from skillgap.model.gaps import Gap, GapReport, PassedOver
+from skillgap.gaps.wording.signs import ANOTHER_FORK, says, secret_reports
+from skillgap.model.gaps import Gap, GapReport, GapSource, PassedOver
 from skillgap.vocabulary.cue import Cue
 
+GapReader = Callable[[Snapshot], Iterable[Signal]]
+"""Gives every signal that its source shows today, the best gap first. A gap keeps its query while it lasts."""
+
+READERS: dict[GapSource, GapReader] = {
+    "cron-state": judge_failing_skills,
+    "issues": judge_issues,
+    "priorities": judge_priorities,
+    "logs": judge_logs,
+    "github-issue": judge_labelled_issues,
+    "wishes": judge_wishes,
+}
 _MOST_QUOTES = 6
 _SHOW_A_LACK = ("source", "secret", "no-pull-request", "failing", "empty", "unconfigured", "unmerged")
 _A_BAD_KEY = Cue(
@@ -33,14 +49,15 @@ def find_gaps(root: Path, today: date, settings: Settings) -> GapReport:
 
 
 def report_on(snapshot: Snapshot) -> GapReport:
-    namer = Namer(snapshot)
-    signals = [signal for source in snapshot.layout.gap_sources for signal in READERS[source](snapshot, namer)]
+    signals = [signal for source in snapshot.layout.gap_sources for signal in READERS[source](snapshot)]
     passed_over = [signal for signal in signals if isinstance(signal, PassedOver)]
     found = [signal for signal in signals if isinstance(signal, Gap)]
     causes = {gap.skill: gap for gap in reversed(found) if gap.skill and gap.symptom in ("source", "secret")}
     gaps: dict[str, Gap] = {}
     for gap in sorted(found, key=lambda gap: not gap.may_install):
-        query = _query_of(gap, causes.get(gap.skill or ""))
+        # That a skill fails or comes up empty is the effect. A signal as strong that names the cause gives the query.
+        cause = causes.get(gap.skill or "") if gap.symptom in ("failing", "empty") else None
+        query = cause.query if cause and cause.may_install >= gap.may_install else gap.query
         if query not in gaps:
             gaps[query] = replace(gap, query=query)
             continue
@@ -48,15 +65,17 @@ def report_on(snapshot: Snapshot) -> GapReport:
         if gap.evidence or not set(gap.issues) <= set(gaps[query].issues):
             reason = f"an earlier signal already names `{query}`"
             passed_over.append(PassedOver(gap.source, gap.summary, gap.evidence, reason))
-    checked = tuple(_with_its_key(gap, snapshot, namer) for gap in _best_first(list(gaps.values()), namer))
+    checked = tuple(_with_its_key(gap, snapshot) for gap in _best_first(list(gaps.values()), snapshot))
     outage = outage_in(snapshot)
+    if silence := silence_of(snapshot):
+        snapshot.not_asked.append(silence)
     return GapReport(checked, tuple(passed_over), tuple(snapshot.unreadable), tuple(snapshot.not_asked), outage)
 
 
 def as_the_rules_see_it(gap: Gap) -> Gap | None:
     """For a need that the advisor named. None if it is another fork's, and it takes no skill if it is for access."""
     text = " ".join(sentences(" ".join(gap.quotes)))
-    if is_of_another_fork(text):
+    if ANOTHER_FORK.search(text):
         return None
     if lack := lack_of_rights(text):
         return replace(gap, symptom=lack.symptom, secret=lack.secret)
@@ -64,19 +83,12 @@ def as_the_rules_see_it(gap: Gap) -> Gap | None:
     return replace(gap, symptom="secret", secret=secret) if secret or says(_A_BAD_KEY, text) else gap
 
 
-def _query_of(gap: Gap, cause: Gap | None) -> str:
-    """That a skill fails or comes up empty is the effect. A signal as strong that names the cause gives the query."""
-    if cause and gap.symptom in ("failing", "empty") and cause.may_install >= gap.may_install:
-        return cause.query
-    return gap.query
-
-
-def _best_first(gaps: list[Gap], namer: Namer) -> list[Gap]:
+def _best_first(gaps: list[Gap], snapshot: Snapshot) -> list[Gap]:
     """Strong gaps keep the order of the sources. Of the weak ones, those with the firmest evidence come first."""
 
     def firmness(gap: Gap) -> tuple[bool, ...]:
         is_a_lasting_lack = gap.symptom in _SHOW_A_LACK and (gap.days > 1 or gap.source != "logs")
-        return is_a_lasting_lack, gap.source != "logs", namer.is_listed(gap.query), gap.symptom not in ENDINGS
+        return is_a_lasting_lack, gap.source != "logs", snapshot.namer.is_listed(gap.query), gap.symptom not in ENDINGS
 
     weak = sorted((gap for gap in gaps if not gap.may_install), key=firmness, reverse=True)
     return [*(gap for gap in gaps if gap.may_install), *weak]
@@ -98,20 +110,20 @@ def _joined(first: Gap, second: Gap) -> Gap:
     )
 
 
-def _with_its_key(gap: Gap, snapshot: Snapshot, namer: Namer) -> Gap:
+def _with_its_key(gap: Gap, snapshot: Snapshot) -> Gap:
     """Notes often blame a key that is set, or show that a key is the trouble and do not call it unset."""
     if gap.secret and is_in_use(gap.secret, snapshot):
         summary = f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)"
         return replace(gap, secret=None, summary=summary)
     said = " ".join([gap.summary, *(gap.quotes[-1:] if gap.source != "logs" else ())])
-    blames_a_key = gap.secret or gap.query in map(namer.name_secret, secrets_named_in(said)) or says(_A_BAD_KEY, said)
-    blames_a_key = blames_a_key or _speaks_of_its_key(gap, snapshot, namer)
+    blames_a_key = gap.secret or gap.query in snapshot.namer.name_secrets_in(said) or says(_A_BAD_KEY, said)
+    blames_a_key = blames_a_key or _speaks_of_its_key(gap, snapshot)
     return replace(gap, symptom="secret") if blames_a_key and gap.symptom in ("source", "failing", "issue") else gap
 
 
-def _speaks_of_its_key(gap: Gap, snapshot: Snapshot, namer: Namer) -> bool:
+def _speaks_of_its_key(gap: Gap, snapshot: Snapshot) -> bool:
     """The troubled skill reads a key for that very service, and its last run speaks of a key, in whatever words."""
-    if not gap.skill or gap.query not in map(namer.name_secret, snapshot.keys_of(gap.skill)):
+    if not gap.skill or gap.query not in map(snapshot.namer.name_secret, snapshot.keys_of(gap.skill)):
         return False
     last_run = [block for block in snapshot.log_blocks if block.skill == gap.skill][-1:]
     texts = (*gap.quotes[:1], *(entry.text for block in last_run for entry in block.entries))

@@ -7,14 +7,9 @@ from functools import cached_property, lru_cache
 _ONLY_WORDS = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 
 
-class Hints:
-    """Words of which a text must hold one. To look for these is many times quicker than to try a pattern."""
-
-    def __init__(self, *words: str) -> None:
-        self._words = frozenset(" ".join(words).encode().split())
-
-    def are_in(self, text: str) -> bool:
-        return not self._words.isdisjoint(_words_of(text))
+def holds_any(text: str, words: str) -> bool:
+    """Many times quicker than to try a pattern."""
+    return not _words_of(words).isdisjoint(_words_of(text))
 
 
 @lru_cache(maxsize=4096)
@@ -25,12 +20,12 @@ def _words_of(text: str) -> frozenset[bytes]:
 class Cue:
     """Any of some patterns, as whole words in any case. It is compiled on first use, as most nights need few."""
 
-    def __init__(self, *patterns: str, hints: Hints | None = None) -> None:
-        """Whatever the patterns match must hold one of the hints."""
+    def __init__(self, *patterns: str, hints: str = "") -> None:
+        """Whatever the patterns match must hold one of the words in `hints`."""
         self._patterns, self._hints = patterns, hints
 
     def may_match(self, text: str) -> bool:
-        return self._hints is None or self._hints.are_in(text)
+        return not self._hints or holds_any(text, self._hints)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

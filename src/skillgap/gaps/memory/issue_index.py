@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillgap.errors import InputError
-from skillgap.formats.markdown import Paragraph, parse_outline, plain_words
+from skillgap.formats.markdown import Block, plain_words, read_notes
 from skillgap.gaps.memory import Page
 from skillgap.model.gaps import Evidence
 
@@ -16,21 +16,10 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _ISSUE_NUMBER = re.compile(r"[\[*`]{0,3}(?:ISS-)?(\d+)\b", re.IGNORECASE)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _AEON_COLUMNS = ("id", "title", "severity", "category", "detected", "skills")
-_OTHER_COLUMN_NAMES = {
-    "affected skills": "skills",
-    "affected skill": "skills",
-    "affected": "skills",
-    "skill": "skills",
-    "issue": "id",
-    "summary": "title",
-    "description": "title",
-    "type": "category",
-    "state": "status",
-}
+_OTHER_COLUMN_NAMES = {"affected skills": "skills", "skill": "skills", "summary": "title", "description": "title"}
 
 
-@dataclass(frozen=True)
-class Issue:
+class Issue(NamedTuple):
     id: str
     title: str
     category: str
@@ -50,7 +39,7 @@ class Issue:
 def parse_issue_index(page: Page) -> Iterator[Issue]:
     """Rows are split here and not by the Markdown parser, which ends a table at the first blank line."""
     columns: tuple[str, ...] = _AEON_COLUMNS
-    for row in parse_outline(page.text).paragraphs:
+    for row in read_notes(page.text):
         cells = [cell.strip() for cell in _CELL_BORDER.split(row.text.removeprefix("|").removesuffix("|"))]
         names = tuple(_OTHER_COLUMN_NAMES.get(name, name) for name in map(plain_words, cells))
         if len(cells) < 2 or not any(names):
@@ -71,12 +60,7 @@ def _by_column(columns: tuple[str, ...], cells: list[str]) -> dict[str, str]:
     return dict(zip(columns, cells, strict=False))
 
 
-def _day_in(cell: str) -> str:
-    day = _DAY.search(cell)
-    return day[0] if day else ""
-
-
-def _issue(cells: dict[str, str], row: Paragraph, file: str) -> Issue:
+def _issue(cells: dict[str, str], row: Block, file: str) -> Issue:
     number = _ISSUE_NUMBER.match(cells.get("id", ""))
     status = plain_words(cells.get("status", "")) or " ".join(row.headings)
     return Issue(
@@ -84,8 +68,8 @@ def _issue(cells: dict[str, str], row: Paragraph, file: str) -> Issue:
         title=cells.get("title", ""),
         category=plain_words(cells.get("category", "")),
         is_open=not CLOSED.search(status),
-        detected_on=_day_in(cells.get("detected", "")),
-        resolved_on=_day_in(cells.get("resolved", "")),
+        detected_on=min(_DAY.findall(cells.get("detected", "")), default=""),
+        resolved_on=min(_DAY.findall(cells.get("resolved", "")), default=""),
         skills=tuple(re.findall(r"[\w:-]+", cells.get("skills", "").lower())),
         evidence=Evidence(file, row.line),
     )

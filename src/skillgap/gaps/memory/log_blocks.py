@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
 from skillgap.formats.markdown import plain_words
 from skillgap.gaps.memory import Page
@@ -18,8 +19,7 @@ _LONGEST_TITLE = 12
 _ENTRIES_OF_A_FULL_RUN = 2
 
 
-@dataclass(frozen=True)
-class LogEntry:
+class LogEntry(NamedTuple):
     """A list item or a line of prose, with its wrapped lines joined."""
 
     line: int

@@ -1,14 +1,12 @@
 """memory/cron-state.json: how each scheduled skill has fared."""
 
-import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import with_lines
+from skillgap.formats.plaintext import parse_json, with_lines
 from skillgap.gaps.memory import Page
 from skillgap.model.gaps import Evidence
 
@@ -17,8 +15,7 @@ FEWEST_RUNS = 3
 _KEY_OF_AN_OBJECT = re.compile(r'"([^"\n]{0,200})"\s{0,40}:\s{0,40}\{')
 
 
-@dataclass(frozen=True)
-class RunRecord:
+class RunRecord(NamedTuple):
     name: str
     runs: int
     streak: int
@@ -41,27 +38,14 @@ class RunRecord:
 
 
 def parse_run_records(page: Page) -> list[RunRecord]:
-    try:
-        state = json.loads(page.text) if page.text.strip() else {}
-    except json.JSONDecodeError as error:
-        raise InputError(f"{page.file}: not valid JSON at line {error.lineno}: {error.msg}") from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{page.file}: JSON that is nested too deeply or holds too long a number") from error
+    state = parse_json(page.text.encode(), page.file, empty={})
     if not isinstance(state, dict):
         raise InputError(f"{page.file}: expected a JSON object with one entry for each skill")
-    lines = _lines_of_keys(page.text)
-    return [
-        _record(name, entry, Evidence(page.file, lines.get(name, 1)))
-        for name, entry in state.items()
-        if isinstance(entry, dict)
-    ]
-
-
-def _lines_of_keys(text: str) -> dict[str, int]:
     lines: dict[str, int] = {}
-    for line, key in with_lines(_KEY_OF_AN_OBJECT, text):
+    for line, key in with_lines(_KEY_OF_AN_OBJECT, page.text):
         lines.setdefault(key[1], line)
-    return lines
+    entries = {name: entry for name, entry in state.items() if isinstance(entry, dict)}
+    return [_record(name, entry, Evidence(page.file, lines.get(name, 1))) for name, entry in entries.items()]
 
 
 def _record(name: str, entry: dict[str, Any], evidence: Evidence) -> RunRecord:

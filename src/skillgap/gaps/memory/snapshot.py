@@ -12,13 +12,14 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
-from skillgap.formats.markdown import MarkdownOutline, parse_outline
+from skillgap.formats.markdown import Block, read_notes
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.settings import Settings
 from skillgap.gaps.memory import Page
-from skillgap.gaps.memory.issue_index import Issue, parse_issue_index
+from skillgap.gaps.memory.issue_index import ISSUE_ID, Issue, parse_issue_index
 from skillgap.gaps.memory.log_blocks import LogBlock, parse_log
 from skillgap.gaps.memory.run_records import RunRecord, parse_run_records
+from skillgap.gaps.namer import Namer
 from skillgap.host.files import locate
 from skillgap.layouts import layout_of
 from skillgap.model.skills import SKILL_FILE
@@ -69,6 +70,9 @@ class Snapshot:
     def skill_file(self, slug: str) -> Document:
         return _document(self.skill_text(slug))
 
+    def job_of(self, slug: str) -> str | None:
+        return self.namer.name_skill(slug, self.skill_file(slug).text("description"))
+
     def _skill_text(self, slug: str) -> str:
         """The SKILL.md of an installed skill. Empty for any other name."""
         return self._detail(f"{self.layout.skills_folder}/{slug}/{SKILL_FILE}") if slug in self.skills else ""
@@ -92,7 +96,8 @@ class Snapshot:
         return keys
 
     def issue_file(self, identifier: str) -> Document:
-        return _document(self._detail(f"{self.layout.memory_folder}/issues/{identifier}.md"))
+        file = f"{self.layout.memory_folder}/issues/{identifier}.md"
+        return _document(self._detail(file) if ISSUE_ID.fullmatch(identifier) else "")
 
     def _detail(self, file: str | Path) -> str:
         """For files that only add detail to a signal, so a damaged one is as good as an empty one."""
@@ -115,12 +120,16 @@ class Snapshot:
         return blocks
 
     @cached_property
-    def notes_page(self) -> Page | None:
-        return self._memory_page("MEMORY.md")
+    def notes_page(self) -> Page:
+        return self._memory_page("MEMORY.md") or Page("", "")
 
     @cached_property
-    def notes(self) -> MarkdownOutline:
-        return parse_outline(self.notes_page.text if self.notes_page else "")
+    def notes(self) -> list[Block]:
+        return read_notes(self.notes_page.text)
+
+    @cached_property
+    def namer(self) -> Namer:
+        return Namer(self.settings, self.skills, self.is_idle)
 
     @cached_property
     def run_records(self) -> list[RunRecord]:

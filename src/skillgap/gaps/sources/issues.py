@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from skillgap.formats.frontmatter import Document
 from skillgap.formats.markdown import plain_words
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.logs.week import read_week
-from skillgap.gaps.memory.issue_index import CLOSED, ISSUE_ID, Issue
+from skillgap.gaps.memory.issue_index import CLOSED, Issue
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import Namer
+from skillgap.gaps.namer import Namer, upkeep_in
+from skillgap.gaps.week import read_week
 from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request
 from skillgap.gaps.wording.signs import secrets_named_in
@@ -23,7 +21,6 @@ _OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+
 _END_OF_SUBJECT = r"(?i) (?:—|-|\(|(?:fail\w*|is|are|has|does\w*|can\w*|returns|not)\b)"
 _END_OF_HEADLINE = r" [—(]|[.;] "
 _EXPLANATION_LENGTH = 600
-_SANDBOX = "sandbox limitation"
 # The health checks file these from the counters of cron-state.json, which are judged there and are more recent.
 _ABOUT_RUN_COUNTERS = Cue(
     r"consecutive(?:[ _]failures|\))|success[ _]rate|zero[ -]tokens?|(?:recorded|marked) (?:as )?failed|outage|gateway",
@@ -31,111 +28,89 @@ _ABOUT_RUN_COUNTERS = Cue(
 )
 
 
-def judge_issues(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
-    """Those in `issue_categories` first, in that order. Last come those whose subject no word list knows."""
+def judge_issues(snapshot: Snapshot) -> Iterator[Signal]:
+    """Those in `issue_categories` first, in that order."""
     categories = [plain_words(category) for category in snapshot.settings.issue_categories]
 
     def rank(issue: Issue) -> int:
         return categories.index(issue.category) if issue.category in categories else len(categories)
 
-    unnamed: list[Issue] = []
-    for issue in sorted((_with_its_file(issue, snapshot) for issue in snapshot.issues if issue.is_open), key=rank):
-        judgement = _judge(issue, issue.category in categories, snapshot, namer)
+    subjects: dict[str, str | None] = {}
+    for issue in sorted(listed_as_open(snapshot), key=rank):
+        skill = issue.skill_among(snapshot.skills)
+        judgement = _judge(issue, issue.category in categories, snapshot)
         if judgement is None or judgement.query:
-            judgement = _judge_if_over(issue, judgement, snapshot, namer) or judgement
-        if judgement:
-            yield _signal(issue, judgement, snapshot)
-        else:
-            unnamed.append(issue)
-    # Several issues of one skill are mostly one trouble, so they take the words of the first.
-    queries: dict[str, str | None] = {}
-    for issue in unnamed:
-        query = queries.setdefault(next(iter(issue.skills), issue.id), _name_by_its_words(issue, namer))
-        reason = "it is open" if query else "its title names no subject"
-        yield _signal(issue, Judgement(reason, query, "issue", is_strong=False), snapshot)
+            judgement = _judge_if_over(issue, skill, judgement.query if judgement else None, snapshot) or judgement
+        if judgement is None:
+            # Several issues of one skill are mostly one trouble, so they take the words of the first.
+            query = subjects.setdefault(next(iter(issue.skills), issue.id), _subject_of(issue.title, snapshot.namer))
+            judgement = Judgement(
+                "it is open" if query else "its title names no subject", query, "issue", is_strong=False
+            )
+        who = f" of {skill}" if skill and skill not in issue.title else ""
+        since = f", open since {issue.detected_on}" if issue.detected_on else ""
+        title = quote_within(LONGEST_QUOTE, issue.title, re.split(_END_OF_HEADLINE, issue.title, maxsplit=1)[0])
+        summary = f"{issue.id}{who}{since}: {title or judgement.query or issue.title}"
+        yield judgement.on("issues", summary, issue.evidence, skill=skill, quotes=(issue.title,))
 
 
-def open_issues(snapshot: Snapshot) -> list[Issue]:
-    """Those that both the index and their own file call open."""
-    return [issue for issue in snapshot.issues if issue.is_open and _with_its_file(issue, snapshot).is_open]
+def listed_as_open(snapshot: Snapshot) -> Iterator[Issue]:
+    """As their own files have them: the index lags behind, and some indexes have no Category column."""
+    for issue in (issue for issue in snapshot.issues if issue.is_open):
+        own_file = snapshot.issue_file(issue.id)
+        is_open = not CLOSED.match(plain_words(own_file.text("status")))
+        yield issue._replace(is_open=is_open, category=issue.category or plain_words(own_file.text("category")))
 
 
-def _judge(issue: Issue, is_in_categories: bool, snapshot: Snapshot, namer: Namer) -> Judgement | None:
+def _judge(issue: Issue, is_in_categories: bool, snapshot: Snapshot) -> Judgement | None:
     """None if the issue stands, but names neither a service nor a known trouble of upkeep."""
     if not issue.is_open:
         return Judgement("its own file says that it is closed")
-    named = judge_title(issue, namer)
+    named = judge_title(issue.title, snapshot.namer)
     if named.query and is_in_categories:
         return named
-    if upkeep := namer.name_upkeep(issue.title) or namer.name_upkeep(_explanation(issue, snapshot)):
-        return Judgement("it is open, and about the agent's upkeep", upkeep, "issue", is_strong=False)
+    # The start of the issue's own file often says plainly what a terse title does not.
+    own_file = snapshot.issue_file(issue.id)
+    explanation = (text[:_EXPLANATION_LENGTH] for text in (own_file.text("root_cause"), own_file.body))
+    if upkeep := upkeep_in(". ".join([issue.title, *explanation])):
+        return Judgement("it is open, and about the agent's upkeep", upkeep.meaning, "issue", is_strong=False)
     if github_work := judge_github_work(issue.title):
         return github_work
     # Outside those categories a bare name is only where the trouble is, as in "The Reddit summary is too long".
     if named.query and named.symptom != "issue":
-        return replace(named, reason=f"{named.reason}, outside `issue_categories`", is_strong=False)
-    if _ABOUT_RUN_COUNTERS.search(issue.title) or (issue.skills and issue.skills[0] == "heartbeat"):
+        return named._replace(reason=f"{named.reason}, outside `issue_categories`", is_strong=False)
+    if _ABOUT_RUN_COUNTERS.search(issue.title):
         return Judgement("it is about failed runs, which the run records show better")
     return named if secrets_named_in(issue.title) and not named.query else None
 
 
-def _judge_if_over(issue: Issue, standing: Judgement | None, snapshot: Snapshot, namer: Namer) -> Judgement | None:
+def judge_title(title: str, namer: Namer) -> Judgement:
+    """The category already says that something is wrong, so a name alone is enough."""
+    for sentence in sentences(title):
+        if judgement := next(troubles(sentence, namer), None) or judge_request(sentence, namer, is_plan=True):
+            return judgement
+    mentions = [] if _OWN_FILE_OR_CHECK.search(title) else namer.mentions(title)
+    services_first = sorted(mentions, key=namer.is_service, reverse=True)
+    if names := [*namer.name_secrets_in(title), *(mention.meaning for mention in services_first)]:
+        return Judgement("it is open, and its title names an outside service or a capability", names[0], "issue")
+    return Judgement("its title names no outside service: it is about the operator's project or the agent's set-up")
+
+
+def _judge_if_over(issue: Issue, skill: str | None, query: str | None, snapshot: Snapshot) -> Judgement | None:
     """Issues stay open long after the trouble has ended. None if the logs do not show that it has."""
-    week, skill = read_week(snapshot, namer), issue.skill_among(snapshot.skills)
-    if standing and standing.query and (worked := week.shows_working(standing.query, skill, issue.detected_on)):
-        return Judgement(f"`{standing.query}` worked on {worked.block.day}")
-    if not skill or not issue.detected_on or (standing and week.standing(standing.query or "")):
+    week = read_week(snapshot)
+    if query and (working := week.judge_working(query, skill, after=issue.detected_on)):
+        return working
+    if not skill or not issue.detected_on or (query and week.standing(query)):
         return None
     # A run can count as a success and come to nothing, so only its log shows that it went well.
-    last = [run for run in week.runs.get(skill, ()) if str(run.day) > issue.detected_on][-1:]
-    if last and not any(issue.id in entry.text for entry in last[0].entries) and week.went_well(last[0]):
-        return Judgement(f"{skill} has succeeded since, on {last[0].day}")
+    last = next((run for run in reversed(week.by_writer[skill]) if str(run.block.day) > issue.detected_on), None)
+    if last and not any(issue.id in entry.text for entry in last.block.entries) and week.went_well(last):
+        return Judgement(f"{skill} has succeeded since, on {last.block.day}")
     return None
 
 
-def _name_by_its_words(issue: Issue, namer: Namer) -> str | None:
+def _subject_of(title: str, namer: Namer) -> str | None:
     """A title mostly names its subject first, and then how it fails."""
-    subject = namer.name_plainly(re.split(_END_OF_SUBJECT, issue.title, maxsplit=1)[0])
-    return subject if subject and " " in subject else namer.name_plainly(issue.title)
-
-
-def _signal(issue: Issue, judgement: Judgement, snapshot: Snapshot) -> Signal:
-    skill = issue.skill_among(snapshot.skills)
-    who = f" of {skill}" if skill and skill not in issue.title else ""
-    since = f", open since {issue.detected_on}" if issue.detected_on else ""
-    title = quote_within(LONGEST_QUOTE, issue.title, re.split(_END_OF_HEADLINE, issue.title, maxsplit=1)[0])
-    summary = f"{issue.id}{who}{since}: {title or judgement.query or issue.title}"
-    return judgement.on("issues", summary, issue.evidence, skill=skill, quotes=(issue.title,))
-
-
-def _explanation(issue: Issue, snapshot: Snapshot) -> str:
-    """The start of the issue's own file, and the notes on it. They often say plainly what a terse title does not."""
-    own_file = snapshot.issue_file(issue.id) if ISSUE_ID.fullmatch(issue.id) else Document({}, "")
-    notes = (note.text for note in snapshot.notes.paragraphs if issue.id in note.text)
-    on_it_alone = (text for text in notes if set(ISSUE_ID.findall(text)) == {issue.id})
-    return ". ".join(text[:_EXPLANATION_LENGTH] for text in (own_file.text("root_cause"), own_file.body, *on_it_alone))
-
-
-def judge_title(issue: Issue, namer: Namer) -> Judgement:
-    """The category already says that something is wrong, so a name alone is enough."""
-    for sentence in sentences(issue.title):
-        if judgement := next(troubles(sentence, namer), None) or judge_request(sentence, namer, is_plan=True):
-            return judgement
-    mentions = [] if _OWN_FILE_OR_CHECK.search(issue.title) else namer.mentions(issue.title)
-    names = [
-        *filter(None, map(namer.name_secret, secrets_named_in(issue.title))),
-        *(mention.meaning for mention in mentions if namer.is_service(mention)),
-        *(mention.meaning for mention in mentions if issue.category != _SANDBOX),
-    ]
-    if not names:
-        return Judgement("its title names no outside service: it is about the operator's project or the agent's set-up")
-    return Judgement("it is open, and its title names an outside service or a capability", names[0], "issue")
-
-
-def _with_its_file(issue: Issue, snapshot: Snapshot) -> Issue:
-    """The index lags behind an issue's own file, and some indexes have no Category column."""
-    if not ISSUE_ID.fullmatch(issue.id):
-        return issue
-    own_file = snapshot.issue_file(issue.id)
-    is_open = not CLOSED.match(plain_words(own_file.text("status")))
-    return replace(issue, is_open=is_open, category=issue.category or plain_words(own_file.text("category")))
+    subject = namer.name_plainly(re.split(_END_OF_SUBJECT, title, maxsplit=1)[0])
+    return subject if subject and " " in subject else namer.name_plainly(title)

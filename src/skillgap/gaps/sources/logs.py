@@ -2,24 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from datetime import date
 
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.logs.remarks import Harm, Remark
-from skillgap.gaps.logs.week import Week, days_of, read_week, weigh
 from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import Namer
+from skillgap.gaps.runs import Harm, Remark
 from skillgap.gaps.sources.issues import judge_title
+from skillgap.gaps.week import ENDINGS, read_week
 from skillgap.gaps.wording.requests import judge_request, may_ask
 from skillgap.model.gaps import Evidence, Gap
 
+_OFTEN = 3
 _FRESH_DAYS = 1
-
-_SOUNDS_LIKE_A_WISH = re.compile(r"no skill for|can't do|would help if|\bmissing\b", re.IGNORECASE)
 _MOST_QUOTES = 5
 _LONGEST_ENTRY = 1500
+_SOUNDS_LIKE_A_WISH = re.compile(r"no skill for|can't do|would help if|\bmissing\b", re.IGNORECASE)
 _WHAT = {
     "source": "had trouble with {query}",
     "secret": "lacked a key for {query}",
@@ -29,106 +29,121 @@ _WHAT = {
 }
 
 
-def judge_logs(snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
+def judge_logs(snapshot: Snapshot) -> Iterator[Signal]:
     """Wishes first, then trouble, the longest-lasting first."""
-    week = read_week(snapshot, namer)
-    yield from _judge_wishes(snapshot, namer, {remark.evidence for remark in week.remarks})
-    signals = _judge_troubles(week, snapshot, namer)
-    yield from sorted(signals, key=lambda signal: -signal.days if isinstance(signal, Gap) else 0)
+    yield from _judge_wishes(snapshot)
+    yield from sorted(_judge_troubles(snapshot), key=lambda signal: -signal.days if isinstance(signal, Gap) else 0)
 
 
-def _judge_wishes(snapshot: Snapshot, namer: Namer, read_as_trouble: set[Evidence]) -> Iterator[Signal]:
+def _judge_wishes(snapshot: Snapshot) -> Iterator[Signal]:
     seen: set[str] = set()
-    for block in reversed(snapshot.log_blocks):
+    for run in reversed(read_week(snapshot).runs):
+        block, read_as_trouble = run.block, {remark.entry for remark in run.remarks}
         for entry in block.entries:
             if entry.text in seen or not (may_ask(entry.text, is_plan=False) or "missing" in entry.text.lower()):
                 continue
             seen.add(entry.text)
-            evidence = Evidence(block.file, entry.line)
             for sentence in sentences(entry.text):
-                judgement = judge_request(sentence, namer, is_plan=False)
-                if not judgement and _SOUNDS_LIKE_A_WISH.search(sentence) and evidence not in read_as_trouble:
+                judgement = judge_request(sentence, snapshot.namer, is_plan=False)
+                if not judgement and _SOUNDS_LIKE_A_WISH.search(sentence) and entry not in read_as_trouble:
                     judgement = Judgement("the phrase is not about a capability here")
                 if judgement:
                     quote = quote_within(LONGEST_QUOTE, entry.text, sentence) if judgement.query else sentence
                     said = f': "{quote}"' if quote else f" of a need for {judgement.query}."
                     summary = f"{block.skill or 'The agent'} wrote on {block.day}{said}"
+                    evidence = Evidence(block.file, entry.line)
                     yield judgement.on("logs", summary, evidence, skill=block.skill, quotes=(entry.text,), days=1)
                     break
 
 
-def _judge_troubles(week: Week, snapshot: Snapshot, namer: Namer) -> Iterator[Signal]:
-    for query, about_it in week.by_query.items():
-        if not (troubles := [remark for remark in about_it if remark.harm is not Harm.NONE]):
-            continue
-        if current := week.standing(query, _resolved_on(query, snapshot, namer)):
-            judgement = weigh(current, _is_fresh(current[-1].block, week, snapshot))
-        else:
-            current, judgement = troubles, Judgement(f"the trouble with `{query}` is over, as a later report shows")
-        yield judgement.on(
-            "logs",
-            _summarise(current),
-            _most_telling(current).evidence,
-            skill=_troubled_skill(current),
-            quotes=_quotes_of(current),
-            days=len(days_of(current)),
-        )
+def _judge_troubles(snapshot: Snapshot) -> Iterator[Signal]:
+    week = read_week(snapshot)
+    # The newest is last, so it is its day that stays.
+    lately = (issue for issue in snapshot.issues if week.runs and issue.resolved_on >= str(week.runs[0].block.day))
+    resolved = sorted(lately, key=lambda issue: issue.resolved_on)
+    resolved_on = {judge_title(issue.title, snapshot.namer).query: issue.resolved_on for issue in resolved}
+    for query, remarks in week.by_query.items():
+        if standing := week.standing(query, resolved_on.get(query, "")):
+            yield _signal(_weigh(standing, _is_fresh(standing[-1].block, snapshot)), standing)
+        elif troubles := [remark for remark in remarks if remark.harm is not Harm.NONE]:
+            yield _signal(Judgement(f"the trouble with `{query}` is over, as a later report shows"), troubles)
 
 
-def _is_fresh(run: LogBlock, week: Week, snapshot: Snapshot) -> bool:
+def _is_fresh(run: LogBlock, snapshot: Snapshot) -> bool:
     """A weekly skill cannot repeat itself within the logs that are read, so its last run stays fresh until its next."""
-    if (snapshot.today - run.day).days <= _FRESH_DAYS:
-        return True
-    return run is week.runs[run.writer][-1] and snapshot.is_switched_on(run.writer)
+    is_its_last = run is read_week(snapshot).by_writer[run.writer][-1].block
+    return (snapshot.today - run.day).days <= _FRESH_DAYS or (is_its_last and snapshot.is_switched_on(run.writer))
 
 
-def _resolved_on(query: str, snapshot: Snapshot, namer: Namer) -> str:
-    """The last day on which an issue about it was resolved, or else empty."""
-    first_day = str(snapshot.log_blocks[0].day)
-    resolved = (issue for issue in snapshot.issues if issue.resolved_on >= first_day)
-    return max((issue.resolved_on for issue in resolved if judge_title(issue, namer).query == query), default="")
+def _weigh(remarks: list[Remark], is_fresh: bool) -> Judgement:
+    """`remarks` are those that stand. Where the newest is fresh, one report can be enough for a weak gap."""
+    query, secret = remarks[-1].query, next((remark.secret for remark in reversed(remarks) if remark.secret), None)
+    symptom = next((r.symptom for r in reversed(remarks) if r.symptom not in ENDINGS), remarks[-1].symptom)
+    symptom = "secret" if secret and symptom == "source" else symptom
+    if reason := _why_strong([remark for remark in remarks if remark.harm > Harm.MILD]):
+        return Judgement(reason, query, symptom, secret)
+    if reason := _why_weak(remarks, is_fresh):
+        return Judgement(reason, query, symptom, secret, is_strong=False)
+    return Judgement(f"`{query}` has shown too seldom to be more than a passing fault")
 
 
-def _troubled_skill(remarks: Sequence[Remark]) -> str | None:
-    """The skill that most remarks are about."""
+def _why_strong(remarks: list[Remark]) -> str | None:
+    if any(remark.is_lasting for remark in remarks):
+        return "a means of access is missing, which will not pass by itself"
+    if (days := len(_days(remarks))) >= _OFTEN:
+        return f"it showed on {days} days"
+    measured = len({remark.block for remark in remarks if remark.is_measured})
+    return f"{measured} runs reported it in their status or their list of sources" if measured >= _OFTEN else None
+
+
+def _why_weak(remarks: list[Remark], is_fresh: bool) -> str | None:
+    days = len(_days(remarks))
+    if remarks[-1].symptom in ("unmerged", "postponed") and days < _OFTEN:
+        return None
+    if days > 1:
+        return f"it showed on {days} days"
+    if any(remark.is_lasting for remark in remarks):
+        return "every run will end so until the skill is set up"
+    if len({remark.block for remark in remarks if remark.is_measured or remark.symptom == "issue"}) > 1:
+        return "it showed in more than one run"
+    if len({remark.block.skill for remark in remarks if remark.is_a_cause and remark.skill == remark.block.skill}) > 1:
+        return "more than one skill met it"
+    if is_fresh and any(remark.secret for remark in remarks):
+        return "the latest run went without a key"
+    has_stopped_a_run = any(remark.harm is Harm.FATAL and remark.is_a_cause for remark in remarks)
+    return "it stopped the latest run" if is_fresh and has_stopped_a_run else None
+
+
+def _signal(judgement: Judgement, remarks: list[Remark]) -> Signal:
+    """It is told of the skill that most remarks are about, whose own runs push out what others say of it."""
     counts = Counter(remark.skill for remark in remarks if remark.skill)
-    return max(counts, key=counts.__getitem__, default=None)
+    skill = max(counts, key=counts.__getitem__, default=None)
+    first_hand = [remark for remark in remarks if skill and remark.block.skill == skill] or remarks
+    best = max(first_hand, key=_how_telling)
+    what = best.what or _WHAT[best.symptom].format(query=best.query)
+    when = _how_long([remark for remark in remarks if remark.skill in (skill, None)])
+    quote = _quote(best, LONGEST_QUOTE)
+    summary = f"{skill or 'The agent'} {what} {when}" + (f': "{quote}"' if quote else ".")
+    entries = dict.fromkeys(_quote(remark, _LONGEST_ENTRY) for remark in reversed(first_hand))
+    quotes = tuple(filter(None, entries))[:_MOST_QUOTES]
+    return judgement.on("logs", summary, best.evidence, skill=skill, quotes=quotes, days=len(_days(remarks)))
 
 
-def _most_telling(remarks: Sequence[Remark]) -> Remark:
-    """The troubled skill's own newest remark, if possible one that is short enough to quote."""
-    skill = _troubled_skill(remarks)
-
-    def rank(remark: Remark) -> tuple[object, ...]:
-        is_first_hand = remark.block.skill == skill
-        how_telling = remark.is_a_cause, bool(remark.secret), remark.harm, -len(remark.entry.text)
-        return is_first_hand, bool(_short_quote(remark)), remark.block.day, how_telling
-
-    return max(remarks, key=rank)
+def _how_telling(remark: Remark) -> tuple[object, ...]:
+    is_quotable = bool(_quote(remark, LONGEST_QUOTE))
+    return is_quotable, remark.block.day, remark.is_a_cause, bool(remark.secret), remark.harm, -len(remark.entry.text)
 
 
-def _summarise(remarks: Sequence[Remark]) -> str:
-    remark, skill = _most_telling(remarks), _troubled_skill(remarks)
-    what = remark.what or _WHAT[remark.symptom].format(query=remark.query)
-    when = _how_long([other for other in remarks if other.skill in (skill, None)])
-    quote = _short_quote(remark)
-    return f"{skill or 'The agent'} {what} {when}" + (f': "{quote}"' if quote else ".")
+def _quote(remark: Remark, limit: int) -> str:
+    return quote_within(limit, remark.entry.text, remark.sentence)
 
 
-def _short_quote(remark: Remark) -> str:
-    return quote_within(LONGEST_QUOTE, remark.entry.text, remark.sentence)
-
-
-def _how_long(remarks: Sequence[Remark]) -> str:
-    days, runs = sorted(days_of(remarks)), len({remark.block for remark in remarks})
+def _how_long(remarks: list[Remark]) -> str:
+    days, runs = _days(remarks), len({remark.block for remark in remarks})
     if len(days) > 1:
         return f"on {len(days)} days from {days[0]} to {days[-1]}"
     return f"in {runs} runs on {days[0]}" if runs > 1 else f"on {days[0]}"
 
 
-def _quotes_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
-    """Whole entries, newest first. Those of the troubled skill's own runs push out what others say of it."""
-    skill = _troubled_skill(remarks)
-    own = [remark for remark in remarks if skill and remark.block.skill == skill] or remarks
-    texts = (quote_within(_LONGEST_ENTRY, remark.entry.text, remark.sentence) for remark in reversed(own))
-    return tuple(dict.fromkeys(filter(None, texts)))[:_MOST_QUOTES]
+def _days(remarks: list[Remark]) -> list[date]:
+    return sorted({remark.block.day for remark in remarks})

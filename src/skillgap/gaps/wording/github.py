@@ -1,83 +1,59 @@
 """The agent's own work on GitHub: pull requests that nobody merges, and what its token may not do."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from skillgap.gaps.judgement import Judgement
-from skillgap.gaps.wording.signs import is_of_another_fork, says, secret_reports, sentences_of
+from skillgap.gaps.wording.signs import ANOTHER_FORK, says, secret_reports, sentences_of
 from skillgap.gaps.wording.trouble import ANOTHER_PROJECTS_WORK, SETTLED
-from skillgap.model.gaps import Symptom
 from skillgap.vocabulary import read_words
-from skillgap.vocabulary.cue import Cue, Hints
-
-MERGING = "merge pull requests"
+from skillgap.vocabulary.cue import Cue, holds_any
 
 _PR = r"(?:PRs?|pull[ -]requests?)"
-_A_PULL_REQUEST = Cue(_PR, hints=Hints("pr prs pull"))
-_MAY_WAIT = Hints("stalled unmerged merged open stale backlog pile piling")
+_A_PULL_REQUEST = Cue(_PR, hints="pr prs pull")
 _WAITING = Cue(
     r"stalled(?! threshold)|unmerged|(?:still not|not yet|never) (?:been )?merged|open for \d+ ?(?:d|days|weeks)",
     rf"{_PR}(?: #\d+)? (?:(?:is|are) )?(?:still|remains?) open|stale {_PR}|{_PR} (?:\w+ )?(?:backlog|pil(?:e|ing) up)",
+    hints="stalled unmerged merged open stale backlog pile piling",
 )
 _NONE_WAITING = Cue(rf"(?:no|0|zero) (?:open|stalled) {_PR}|(?:open|stalled) {_PR}\W+(?:0|none)")
 _OF_RIGHTS = Cue(
     r"\w*token|PAT|GH_[A-Z_]+|permi\w+|policy|scoped?|forbidden|40[13]|not accessible|settings?|(?:push|write) access",
-    hints=Hints(
-        "token pat gh permission permissions permitted policy scope scoped forbidden 401 403 accessible",
-        "setting settings access",
-    ),
 )
-_OF_A_WRITE = Hints(
-    "pr prs pull createpullrequest push pushed pushes pushing clone cloning fork forking private resolve write cross",
-    "pat scope scoped permission",
+_OF_A_WRITE = (
+    "pr prs pull createpullrequest push pushed pushes pushing clone cloning fork forking private resolve write cross "
+    "pat scope scoped permission"
 )
 _BY_GITHUB = Cue(
     r"40[13]|permi\w+|policy|forbid\w*|not accessible|settings?|(?:push|write) (?:access|rights)",
     r"token (?:lacks|can't|cannot|may not|has no)|(?:no|needs?|without) (?:an? )?PAT",
 )
 _FOR_ANOTHER_REASON = Cue(r"rate.?limit\w*|branch protection|protected branch|\d+ ?MB")
-_BY_CHOICE = Cue(r"(?:did|do|does|will) not (?:push|fork|open|create)")
-_A_REFUSAL = Cue(r"40[13]|permi\w+|forbid\w*|denied|access\w*|token|PAT")
 _ELSEWHERE = Cue(r"(?:to|on|at) (?:the )?(?:[\w.-]+ )?registry|(?:to|on|at) (?:the )?(?P<name>[a-z]+)(?![\w/-])")
-_CANNOT = r"(?:not|can't|cannot|couldn't|unable to|failed to)"
+# "Did not push" is a choice.
+_CANNOT = r"(?:(?<!did )(?<!do )(?<!does )(?<!will )not|can't|cannot|couldn't|unable to|failed to)"
 _IS_REFUSED = r"(?:blocked|failed|fails|denied|refused|rejected|forbidden|disabled|not permitted)"
-_OPENED = Cue(
-    rf"(?:opened|created|shipped):? (?:\w+ )?{_PR} ?#\d+|{_PR} (?:#\d+ )?(?:opened|created) via",
-    hints=Hints("opened created shipped"),
-)
 _SCOPE = Cue(
     r"(workflows?|repo|gist|project|(?:admin|read|write):[a-z_]{1,20})(?:['\"]?[ -](?:scoped?|permission)|: ?write)"
 )
 _RIGHT = Cue(r"(actions|checks|deployments|discussions|issues|packages|pages|statuses): ?write")
 _GRANTED = Cue(r"(?:has|have|got) (?:the )?\S+[ -]scope|granted|=ok")
-
-
-class Lack(NamedTuple):
-    query: str
-    symptom: Symptom
-    what: str
-    """In words that follow a skill's name."""
-    sentence: str = ""
-    secret: str | None = None
-
-
-CREATING = Lack("create pull requests", "no-pull-request", "could not open a pull request")
-_WRITING = Lack("github token write access", "no-pull-request", "could not write to another repository")
-_ASKING = _WRITING._replace(symptom="access", what="asked for a GitHub token")
+# Each reason is in words that follow a skill's name.
+_WRITING = "github token write access"
+_ASKING = Judgement("asked for a GitHub token", _WRITING, "access")
 _LACKS = {
-    CREATING: Cue(
+    Judgement("could not open a pull request", "create pull requests", "no-pull-request"): Cue(
         rf"{_CANNOT} (?:\w+ ){{0,2}}(?:create|open) (?:\w+ ){{0,2}}{_PR}",
         rf"{_PR}:? (?:\w+ ){{0,2}}not (?:be )?(?:auto-)?(?:created|opened)|createPullRequest"
         rf"|gh pr create\W+(?:\w+ )?(?:403|{_IS_REFUSED})",
         rf"{_PR} (?:creat\w+|step) (?:\w+ )?{_IS_REFUSED}",
         rf"(?:blocks?|forbids?|prevents?) (?:[\w-]+ ){{0,4}}(?:{_PR} creation|creating {_PR})",
     ),
-    Lack("private repository access", "access", "could not reach a private repository"): Cue(
+    Judgement("could not reach a private repository", "private repository access", "access"): Cue(
         r"clon(?:e|ing) (?:\S+ ){0,2}(?:fail\w+|denied)|could not resolve to a repository",
         r"(?:can't|cannot|couldn't|could not|unable to|no) (?:clone|access|read|reach) (?:\w+ ){0,2}private",
     ),
-    _WRITING: Cue(
+    Judgement("could not write to another repository", _WRITING, "no-pull-request"): Cue(
         rf"{_CANNOT} (?:be )?(?:push(?:ed)?|fork)",
         rf"(?:push(?:es|ing)?|fork(?:ing)?) (?:to (?:\S+ ){{1,3}})?(?:was )?{_IS_REFUSED}",
         r"(?:no|lacks?) (?:\S+ )?(?:push|write) (?:access|permissions?|rights)",
@@ -89,39 +65,37 @@ _LACKS = {
 }
 
 
-def lack_of_rights(text: str) -> Lack | None:
+def lack_of_rights(text: str) -> Judgement | None:
     """It counts only where the text blames a token or a permission. Only `no-pull-request` is a refused write."""
-    if not _OF_A_WRITE.are_in(text) or not _OF_RIGHTS.search(text):
+    if not holds_any(text, _OF_A_WRITE) or not _OF_RIGHTS.search(text):
         return None
-    parts = [sentence for sentence in sentences_of(text) if not is_of_another_fork(sentence)]
+    parts = [sentence for sentence in sentences_of(text) if not ANOTHER_FORK.search(sentence)]
     whole = "; ".join(parts)
-    lack = next(_lacks_in(list(filter(_OF_A_WRITE.are_in, parts))), None)
+    lack = next(_lacks_in([part for part in parts if holds_any(part, _OF_A_WRITE)]), None)
     if lack is None or SETTLED.search(whole[whole.index(lack.sentence) :]):
         return None
     secret = _token_lacking(whole)
-    if lack.symptom == "no-pull-request" and not secret and _no_token_helps(lack.sentence):
-        return None
     # A push is also rejected when the branch has moved.
-    is_for_rights = lack.symptom == "access" or secret or _BY_GITHUB.search(whole)
+    is_for_rights = lack.symptom == "access" or secret or (_BY_GITHUB.search(whole) and _a_token_helps(lack.sentence))
     return lack._replace(secret=secret) if is_for_rights else None
 
 
-def _no_token_helps(sentence: str) -> bool:
-    """The write went to another service, was refused for something else than rights, or was never tried."""
+def _a_token_helps(sentence: str) -> bool:
+    """Not if the write went to another service, or was refused for something else than rights."""
     others = read_words("services") - {"github"}
-    if any(not place["name"] or place["name"].lower() in others for place in _ELSEWHERE.finditer(sentence)):
-        return True
-    return says(_FOR_ANOTHER_REASON, sentence) or bool(_BY_CHOICE.search(sentence) and not _A_REFUSAL.search(sentence))
+    elsewhere = any(not place["name"] or place["name"].lower() in others for place in _ELSEWHERE.finditer(sentence))
+    return not elsewhere and not says(_FOR_ANOTHER_REASON, sentence)
 
 
-def _lacks_in(parts: Sequence[str]) -> Iterator[Lack]:
+def _lacks_in(parts: list[str]) -> Iterator[Judgement]:
     """A missing scope comes first, as it also gets a push refused."""
     for sentence in parts:
         is_of_a_token = re.search(r"(?i)token|\bPAT\b|GH_|workflows", sentence)
         scope = (_SCOPE.search(sentence) or _RIGHT.search(sentence)) if is_of_a_token else None
         if scope and not _GRANTED.search(sentence):
             name = re.sub(r"^workflow$", "workflows", scope[1].lower()).replace(":", " ")
-            yield Lack(f"github {name} scope", "access", f"asked for a token with the {name} scope", sentence)
+            reason = f"asked for a token with the {name} scope"
+            yield Judgement(reason, f"github {name} scope", "access", sentence=sentence)
     for lack, cue in _LACKS.items():
         yield from (lack._replace(sentence=sentence) for sentence in parts if cue.search(sentence))
 
@@ -130,15 +104,11 @@ def _token_lacking(text: str) -> str | None:
     return next((name for name, lacks in secret_reports(text) if lacks and name.startswith(("GH_", "GITHUB_"))), None)
 
 
-def opened_a_pull_request(text: str) -> bool:
-    return _OPENED.may_match(text) and says(_OPENED, text.replace("*", ""))
-
-
 def waits_reported(text: str) -> Iterator[tuple[str, bool]]:
     """Each sentence that says whether the agent's own pull requests are waiting."""
-    for sentence in sentences_of(text) if _A_PULL_REQUEST.may_match(text) and _MAY_WAIT.are_in(text) else ():
-        if not _A_PULL_REQUEST.search(sentence):
-            continue
+    if not (_A_PULL_REQUEST.may_match(text) and _WAITING.may_match(text)):
+        return
+    for sentence in filter(_A_PULL_REQUEST.search, sentences_of(text)):
         if _NONE_WAITING.search(sentence):
             yield sentence, False
         elif says(_WAITING, sentence) and not ANOTHER_PROJECTS_WORK.search(sentence):
@@ -148,7 +118,7 @@ def waits_reported(text: str) -> Iterator[tuple[str, bool]]:
 def judge_github_work(text: str) -> Judgement | None:
     """For a priority or an issue. One alone is weak, as the logs say whether the trouble goes on."""
     if lack := lack_of_rights(text):
-        return Judgement(f"it says that the agent {lack.what}", lack.query, lack.symptom, lack.secret, is_strong=False)
+        return lack._replace(reason=f"it says that the agent {lack.reason}", is_strong=False)
     if token := _token_lacking(" ".join(sentences_of(text))):
-        return Judgement(f"{token} is not set", _ASKING.query, "access", token, is_strong=False)
+        return _ASKING._replace(reason=f"{token} is not set", secret=token, is_strong=False)
     return None

@@ -1,18 +1,15 @@
-"""Words that ask for a capability outright: "need a skill for ...", or the title of an issue."""
+"""Words that ask for a capability outright: "need a skill for ...", "hook up Bluesky"."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import dropwhile
 
-from skillgap.formats.markdown import WORD
 from skillgap.formats.sentences import is_denied
 from skillgap.gaps.judgement import Judgement
-from skillgap.gaps.namer import Namer, may_leave_the_repository
+from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.signs import says
 from skillgap.gaps.wording.trouble import NO_ACCESS
-from skillgap.vocabulary import read_words
-from skillgap.vocabulary.cue import Cue, Hints
+from skillgap.vocabulary.cue import Cue, holds_any
 
 # In these templates a space is a space, and each <slot> stands for one of the patterns below.
 _WISHES = (
@@ -72,7 +69,7 @@ _SLOTS = {
 _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
 # Most sentences hold none of the words that the templates turn on, and then no template is even compiled.
 _MAY_PLAN = re.compile(r"\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
-_OF_A_WISH = Hints("skill tool integration connector capability do would wish")
+_OF_A_WISH = "skill tool integration connector capability do would wish"
 _MAY_WISH = re.compile(
     r"(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}"
     r"(?:skill|tool|integration|connector)\b|capability|t do |would |wish "
@@ -96,25 +93,10 @@ _A_CHORE = re.compile(
     r"\b(?:merg\w+|approv\w+|rebas\w+|push\w*|commit\w*|PRs? ?#?\d+|ISS-\d+|re-?run|know|tell|verify|confirm)\b",
     re.IGNORECASE,
 )
-_MOST_WORDS = 6
-_TAG = re.compile(
-    r"\[[^\]]{0,30}\]|^\W*(?:(?:new|missing) )?(?:skill|feat|feature|chore|request|idea|rfc|proposal|todo|wish)"
-    r"(?:[ -](?:gap|request|idea|wanted|needed))?(?:\([^)]{0,30}\))?(?::| [-\u2013—] )",
-    re.IGNORECASE,
-)
-# As in "Claude keeps ...", and not in "Claude API".
-_THE_AGENT = re.compile(
-    r"\b(?:claude(?: code)?|codex|copilot|cursor)\b(?= (?:can|does|is|keep|should|need|get|to\b))", re.I
-)
-_ADDRESS = re.compile(r"\S*(?://|\w@)\S*|(?<!\S)@[\w-]+(?![\w/-])|#\d+")
-# What follows gives the reason or an aside.
-_END = re.compile(r"[,;:(\u2013—]|\. | -+ |\b(?:so|because|since|instead|without|when|but|like)\b", re.IGNORECASE)
-# The ranker takes what follows these for a target or a detail.
-_JOINING = frozenset({"to", "for", "in"})
 
 
 def may_ask(text: str, *, is_plan: bool) -> bool:
-    if not is_plan and not _OF_A_WISH.are_in(text):
+    if not is_plan and not holds_any(text, _OF_A_WISH):
         return False
     return bool((_MAY_PLAN if is_plan else _MAY_WISH).search(text.lower().replace("*", "")))
 
@@ -123,12 +105,13 @@ def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | 
     """None if the sentence asks for nothing that can be named."""
     if not may_ask(sentence, is_plan=is_plan):
         return None
-    for wish, asks_for_a_skill in _wishes(sentence, namer, is_plan):
+    for wish, asks_for_a_skill in wishes_in(sentence, namer, is_plan):
         if not asks_for_a_skill and _A_CHORE.search(wish) and not namer.mentions(wish):
             continue
+        query = namer.name_request(wish)
         if skill := namer.installed_for(wish):
-            return judge_installed(skill, namer.name_request(wish), namer)
-        if query := namer.name_request(wish):
+            return _judge_installed(skill, query, namer)
+        if query:
             return Judgement("it asks for a capability outright", query)
     vague = _search(_VAGUE_WISH, sentence)
     if vague and (named := namer.mentions(_first_clause(vague["what"]))):
@@ -143,7 +126,7 @@ def judge_want(text: str, namer: Namer) -> Judgement | None:
             return Judgement("it names a service or source, and speaks of being shut out", name.meaning, "source")
         if _TO_GAIN.search(text[: name.start]) or _AS_A_MEANS.match(text, name.end):
             if skill := namer.covered_by(name):
-                return judge_installed(skill, name.meaning, namer)
+                return _judge_installed(skill, name.meaning, namer)
             return Judgement("it wants a capability that no installed skill is named after", name.meaning)
     return judge_wait(text, namer)
 
@@ -156,20 +139,14 @@ def judge_wait(text: str, namer: Namer) -> Judgement | None:
     return None
 
 
-def skills_wished_for(sentence: str, namer: Namer, *, is_plan: bool) -> list[str]:
-    """The words for what is wanted, wherever the sentence asks with the word "skill"."""
-    wishes = _wishes(sentence, namer, is_plan) if "skill" in sentence.lower() else ()
-    return [wish for wish, asks_for_a_skill in wishes if asks_for_a_skill]
-
-
-def judge_installed(skill: str, query: str | None, namer: Namer) -> Judgement:
+def _judge_installed(skill: str, query: str | None, namer: Namer) -> Judgement:
     """A wish that an installed skill would meet stands for as long as that skill is switched off."""
     if query and namer.is_idle(skill):
         return Judgement(f"`{skill}` is installed for that, but switched off", query, is_strong=False)
     return Judgement(f"`{skill}` is installed for that")
 
 
-def _wishes(sentence: str, namer: Namer, is_plan: bool) -> Iterator[tuple[str, bool]]:
+def wishes_in(sentence: str, namer: Namer, is_plan: bool) -> Iterator[tuple[str, bool]]:
     """What is asked for, and whether the word "skill" was used to ask."""
     for template in (*_WISHES, *(_PLANS if is_plan else ())):
         if match := _search(template, sentence):
@@ -195,21 +172,3 @@ def _first_clause(text: str) -> str:
 @cache
 def _pattern(template: str) -> re.Pattern[str]:
     return re.compile(r"\b" + _SLOT.sub(lambda slot: _SLOTS[slot[0]], template), re.IGNORECASE)
-
-
-def name_title(title: str, namer: Namer) -> str | None:
-    """The asker's own words, less those that only ask. None if they name nothing."""
-    # A tag in brackets may stand before one with a colon.
-    for noise in (_TAG, _TAG, _ADDRESS, _THE_AGENT):
-        title = noise.sub(" ", title)
-    return next(filter(None, (_query(clause, namer) for clause in _END.split(title))), None)
-
-
-def _query(clause: str, namer: Namer) -> str | None:
-    asking, grammar = read_words("asking"), read_words("function_words")
-    words = [word for word in WORD.findall(clause.lower()) if may_leave_the_repository(word)]
-    rest = [word for word in words if word in _JOINING or word not in grammar | {"skill", "skills"}]
-    rest = list(dropwhile((asking | grammar).__contains__, rest))[:_MOST_WORDS]
-    while rest and rest[-1] in asking | grammar:
-        rest.pop()
-    return " ".join(rest) if any(map(namer.is_specific, rest)) else None

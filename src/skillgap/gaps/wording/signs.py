@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from skillgap.formats.markdown import Paragraph
+from skillgap.formats.markdown import Block
 from skillgap.formats.sentences import is_denied, sentences
 from skillgap.skill.secrets import is_secret
 from skillgap.vocabulary.cue import Cue
 
 _SUPPOSED_OR_NIL = re.compile(r"\b(?:(?:no|zero|0) (?:[\w-]+[ /])?|(?:if|unless|when|in case) [^,;—]{0,40})\Z", re.I)
-_ANOTHER_FORK = Cue(
+ANOTHER_FORK = Cue(
     r"(?<!from )(?<!via )(?:an?|another|one|other|their|his|her|whose|\w+'s) "
     r"(?:\w+ )?(?:forks?|instances?)(?! of (?:ours|this))",
     r"fork:? [\w-]{2,40}/[\w.-]+(?='s| (?:is|has|lacks|needs|can))",
     r"[\w-]{2,40}/[\w.-]{1,60} \(fork|their (?:own )?(?:agent|aeon|repo\w*|runs?|operator)",
+    hints="fork forks instance instances their",
 )
 _DONE = r"(?:done|completed?|shipped|resolved|fixed|built|installed|cancell?ed|dropped)"
 _FINISHED = re.compile(
@@ -25,11 +26,7 @@ _FINISHED = re.compile(
     re.VERBOSE,
 )
 _SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
-_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_STREAK = re.compile(
-    rf"\b(\d{{1,3}}|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)? "
-    r"(?:(?:consecutive|straight) (?:\w+ )?(?:days?|runs?|failures?|empty)|(?:\w+ )?(?:days?|runs?|times?) in a row)\b"
-)
+_OPEN_WORK_HEADING = re.compile(r"\b(?:gaps?|blockers?|blocked|goals?|priorities|backlog|to ?do|wishlist|next steps)\b")
 
 _VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{0,30}+(?:_[A-Z0-9]{1,30}+){1,8}+\b")
 _ALSO_SECRET = ("_CLIENT_ID", "_SID", "_UUID", "_RPC_URL")
@@ -41,9 +38,8 @@ _FLAGS = re.VERBOSE | re.IGNORECASE
 _BETWEEN = r"""(?: [\s`*,/+&:=()$"'] | (?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|(?<=/)[A-Z]+\b)
     | \b(?:an?|the|and|or|is|are|was|were|still|currently|also|both|been|has|valid|repo|env|vars?|secrets?)\b )*+"""
 _STATE_AFTER = rf"""{_BETWEEN}(?: (?P<lacking> unset | missing | absent | unavailable | expired | revoked | invalid
-    | empty | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured)
+    | empty | needed | (?:needs[ ]to|must)[ ]be[ ](?:set|added|configured)
     | (?:not|never|isn't|aren't)[ ](?:yet[ ]|been[ ])?(?:set|configured|available|present|provi[ds]\w+|added|found) )
-    | (?P<needed>needed)
     | (?:now[ ])?(?:set|added|configured|installed|present|rotated|restored|work(?:s|ing)|ok) )\b"""
 _LACKING_BEFORE = rf"""\b(?: no | missing | without | unset | lacks? | needs? | sets?(?:[ ]up)? | adds? | configure
     | provi(?:de|sion) | wire(?:[ ]up|[ ]in)? | get | obtain | awaiting | (?:waiting|blocked)[ ](?:on|for) | pending
@@ -67,30 +63,18 @@ def says(cue: Cue, text: str) -> bool:
     return any(is_meant(text, match.start()) for match in cue.finditer(text))
 
 
-def is_of_another_fork(text: str) -> bool:
-    return any(word in text.lower() for word in ("fork", "instance", "their")) and bool(_ANOTHER_FORK.search(text))
-
-
-def is_finished(item: Paragraph) -> bool:
+def is_finished(item: Block) -> bool:
     marked = any(_FINISHED.search(text) for text in (*item.parents, item.text))
     return marked or any(_SET_ASIDE_HEADING.match(heading) for heading in item.headings)
 
 
-def streak_in(text: str) -> int:
-    """5 for "5th consecutive day", "fifth straight empty run" or "5 runs in a row". 0 if nothing is counted."""
-    text = text.lower()
-    if "consecutive" not in text and "straight" not in text and "in a row" not in text:
-        return 0
-    return max((int(n) if n.isdigit() else _ORDINALS.index(n) + 2 for n in _STREAK.findall(text)), default=0)
+def is_under_open_work(item: Block) -> bool:
+    return any(_OPEN_WORK_HEADING.search(heading) for heading in item.headings[-1:])
 
 
-def _secrets(text: str) -> Iterator[re.Match[str]]:
+def secrets_named_in(text: str) -> list[re.Match[str]]:
     names = _VARIABLE.finditer(text) if "_" in text else ()
-    return (name for name in names if is_secret(name[0]) or name[0].endswith(_ALSO_SECRET))
-
-
-def secrets_named_in(text: str) -> list[str]:
-    return [secret[0] for secret in _secrets(text)]
+    return [name for name in names if is_secret(name[0]) or name[0].endswith(_ALSO_SECRET)]
 
 
 def owner_of(secret: str) -> str:
@@ -100,14 +84,14 @@ def owner_of(secret: str) -> str:
 
 def secret_reports(sentence: str) -> Iterator[tuple[str, bool]]:
     """Each of the agent's own secrets of which the sentence says something, and whether it is lacking."""
-    secrets = list(_secrets(sentence))
-    for secret in () if not secrets or is_of_another_fork(sentence) else secrets:
+    secrets = secrets_named_in(sentence)
+    for secret in () if not secrets or ANOTHER_FORK.search(sentence) else secrets:
         before = sentence[max(0, secret.start() - _REACH) : secret.start()]
         after = sentence[secret.end() : secret.end() + _REACH]
         is_needless = before.lower().endswith("no ") and re.match(" (?:is )?(?:needed|required|necessary)", after)
         if is_needless or _NO_MATTER.search(before):
             continue
         if state := re.match(_STATE_AFTER, after, _FLAGS):
-            yield secret[0], bool(state["lacking"] or state["needed"] or _AWAITED.search(before))
+            yield secret[0], bool(state["lacking"] or _AWAITED.search(before))
         elif re.search(_LACKING_BEFORE, before, _FLAGS):
             yield secret[0], True

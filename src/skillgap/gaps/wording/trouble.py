@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from skillgap.formats.markdown import WORD
 from skillgap.gaps.judgement import Judgement
-from skillgap.gaps.namer import Namer
-from skillgap.gaps.phrases import NameInText
-from skillgap.gaps.wording.signs import is_meant, is_of_another_fork, secret_reports, secrets_named_in
-from skillgap.vocabulary.cue import Cue, Hints
+from skillgap.gaps.namer import NameInText, Namer
+from skillgap.gaps.wording.signs import ANOTHER_FORK, is_meant, secret_reports, secrets_named_in
+from skillgap.vocabulary.cue import Cue
 
 _IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
 
@@ -35,14 +34,12 @@ NO_ACCESS = Cue(
     r"(?:unset|missing|expired|revoked|needed|(?:not|never|isn't|aren't) (?:yet )?(?:set|configured|available|added))",
     r"(?:no|needs?|missing|invalid|without|add|set|get|obtain|configure|waiting (?:on|for)) (?:[\w.-]+ ){0,3}"
     r"(?:api (?:key|token)|credentials|creds|key(?= *(?:$|[,)—]|for |so |to |yet)))(?! (?:is )?(?:needed|required))",
-    hints=Hints(
-        "401 402 403 410 429 451 401s 403s 429s 403ing 429ing limited limits ratelimited throttled throttles paywall",
-        "paywalled wall walled captcha captchas unreachable inaccessible reachable accessible deprecated discontinued",
-        "sunset shut shutting paid enterprise geoblocked block blocks blocked blocking cloudflare expired revoked gone",
-        "removed retired changed quota credits login auth access source t cannot could unable fail fails failed way",
-        "alternate alternative alternatives replacement replacements replace another different backup better reliable",
-        "working key keys credentials creds secret secrets api bearer",
-    ),
+    hints="401 402 403 410 429 451 401s 403s 429s 403ing 429ing limited limits ratelimited throttled throttles paywall "
+    "paywalled wall walled captcha captchas unreachable inaccessible reachable accessible deprecated discontinued "
+    "sunset shut shutting paid enterprise geoblocked block blocks blocked blocking cloudflare expired revoked gone "
+    "removed retired changed quota credits login auth access source t cannot could unable fail fails failed way "
+    "alternate alternative alternatives replacement replacements replace another different backup better reliable "
+    "working key keys credentials creds secret secrets api bearer",
 )
 # "Missing" has many senses. It is about a capability when what is missing is a means of access.
 _MEANS = r"(?:prefetch|access|apis?|credentials|integration|support|connector|parser|client|source)"
@@ -50,7 +47,7 @@ MISSING_MEANS = Cue(
     r"missing (?-i:[A-Z]+_[A-Z_]+)",
     rf"missing[ -](?:[\w.-]+ ){{0,2}}{_MEANS}",
     rf"{_MEANS} (?:case )?{_IS}missing",
-    hints=Hints("missing"),
+    hints="missing",
 )
 # Words that are used of chores and bugs too, so they count only right beside a name.
 _FAILING = Cue(
@@ -61,14 +58,11 @@ _FAILING = Cue(
     r"(?:return(?:s|ed|ing)?|comes? back) (?:empty|nothing|no \w+|errors?|5\d\d|404)",
     r"(?:not|isn't|stopped) (?:working|supported|configured|connected|available)|(?:doesn't|no longer) works?",
     rf"(?:cache|prefetch)(?:/[\w.-]*)? {_IS}(?:miss(?:ing)?|empty|absent|not found)",
-    hints=Hints(
-        "blocked blocks blocking fails failed failing errored erroring broke broken unavailable unsupported refused",
-        "refuses flaky unreliable times timed timing dead down return returns returned returning back working work",
-        "works supported configured connected available cache prefetch",
-    ),
+    hints="blocked blocks blocking fails failed failing errored erroring broke broken unavailable unsupported refused "
+    "refuses flaky unreliable times timed timing dead down return returns returned returning back working work "
+    "works supported configured connected available cache prefetch",
 )
 _WORDS_IN_REACH = {NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
-_WORDS_TO_SETTLE = 4
 
 SETTLED = Cue(
     r"(?<!not )(?<!until )(?<!once )(?<!be )(?<!get )(?<!not yet )(?<!never )"
@@ -76,7 +70,7 @@ SETTLED = Cue(
     r"|back (?:up|online)|optional(?:ly)?"
     # As a verb, and not as in "fixed income".
     r"|^fixed(?= )|fixed(?= (?:in|by|on|with|via|now|today|it|the|after)\b|[^\w -]| \W|$))",
-    hints=Hints("resolved restored recovered unblocked succeeded worked works working back optional optionally fixed"),
+    hints="resolved restored recovered unblocked succeeded worked works working back optional optionally fixed",
 )
 _EARLIER = Cue(
     r"last (?:week|month)|previously|initially|at first|used to|(?:was|were) (?:\w+ ){1,3}(?:yesterday|earlier)",
@@ -90,11 +84,10 @@ _OWN_WORK = Cue(
     r"PRs?|deploy\w*|dispatch\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo|our|post|draft|vote"
 )
 _CLAUSE_BREAK = re.compile(r"[,—→|·]| -+ ")
-_FILE_NAME_END = re.compile(r"[\w-]{0,40}\.(?:md|json|ya?ml|sh|py|[jt]sx?|txt)\b")
 
 
 def may_report(text: str) -> bool:
-    return any(cue.may_match(text) for cue in (*_WORDS_IN_REACH, SETTLED)) or bool(secrets_named_in(text))
+    return any(cue.may_match(text) for cue in _WORDS_IN_REACH) or bool(secrets_named_in(text))
 
 
 def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
@@ -102,26 +95,13 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
     for secret, lacking in secret_reports(sentence):
         if lacking and (query := namer.name_secret(secret)) and not _is_over(sentence, sentence.find(secret)):
             yield Judgement(f"{secret} is not set", query, "secret", secret)
-    cues = [
-        (kind, cue) for kind in _WORDS_IN_REACH for cue in kind.finditer(sentence) if is_meant(sentence, cue.start())
-    ]
-    mentions = (namer.mentions(sentence) or namer.jobs_of_skills_in(sentence)) if cues else []
-    for kind, cue in cues if mentions else ():
-        subject = _subject_of(cue, kind, mentions, namer)
-        if subject and not _is_over(sentence, cue.start()) and not _is_anothers(sentence):
-            yield Judgement(f'it says "{cue[0].lower()}" of an outside service or source', subject.meaning, "source")
-
-
-def mended(sentence: str, namer: Namer) -> list[str]:
-    """Each capability that the sentence reports as working again."""
-    if not (cue := SETTLED.search(sentence)) or cue[0].lower().startswith("optional"):
-        return []
-    near = (name for name in namer.mentions(sentence) if len(WORD.findall(_between(cue, name))) <= _WORDS_TO_SETTLE)
-    return [name.meaning for name in near if not _CLAUSE_BREAK.search(_between(cue, name))]
-
-
-def _is_anothers(sentence: str) -> bool:
-    return bool(ANOTHER_PROJECTS_WORK.search(sentence)) or is_of_another_fork(sentence)
+    for kind in _WORDS_IN_REACH:
+        for cue in kind.finditer(sentence):
+            subject = _subject_of(cue, kind, namer)
+            if subject and is_meant(sentence, cue.start()) and not _is_over(sentence, cue.start()):
+                if ANOTHER_PROJECTS_WORK.search(sentence) or ANOTHER_FORK.search(sentence):
+                    return
+                yield Judgement(f'it says "{cue[0].lower()}" of an outside service or source', subject, "source")
 
 
 def _is_over(sentence: str, trouble_at: int) -> bool:
@@ -134,28 +114,25 @@ def _is_over(sentence: str, trouble_at: int) -> bool:
     return bool(SETTLED.search(rest) or _EARLIER.search(_CLAUSE_BREAK.split(rest)[0]))
 
 
-def _subject_of(cue: re.Match[str], kind: Cue, mentions: list[NameInText], namer: Namer) -> NameInText | None:
+def _subject_of(cue: re.Match[str], kind: Cue, namer: Namer) -> str | None:
     """The nearest name that the words of trouble can be about."""
-    between = {mention: _between(cue, mention) for mention in mentions}
+    sentence = cue.string
+    between = {
+        name: sentence[min(cue.end(), name.end) : max(cue.start(), name.start)] for name in namer.mentions(sentence)
+    }
     nearest_first = sorted(between, key=lambda name: (len(_CLAUSE_BREAK.findall(between[name])), len(between[name])))
-    return next((mention for mention in nearest_first if _can_be_about(cue, kind, mention, namer)), None)
+    return next((name.meaning for name in nearest_first if _can_be_about(cue, kind, name, between[name], namer)), None)
 
 
-def _can_be_about(cue: re.Match[str], kind: Cue, mention: NameInText, namer: Namer) -> bool:
-    between, sentence = _between(cue, mention), cue.string
-    before, after = sentence[: mention.start], sentence[mention.end :]
+def _can_be_about(cue: re.Match[str], kind: Cue, name: NameInText, between: str, namer: Namer) -> bool:
+    before, after = cue.string[: name.start], cue.string[name.end :]
     # In "behind Cloudflare" the name is the wall.
     if before.endswith("behind ") or len(WORD.findall(between)) > _WORDS_IN_REACH[kind]:
         return False
-    if kind is NO_ACCESS and mention.is_listed:
-        is_our_fault = _OWN_WORK.search(sentence) and namer.is_in_slug(sentence, mention)
-        return len(_CLAUSE_BREAK.findall(between)) <= 1 and not is_our_fault
+    if kind is NO_ACCESS and name.is_listed:
+        return len(_CLAUSE_BREAK.findall(between)) <= 1
     touching = " ".join([*before.split()[-1:], between, *after.split()[:1]])
-    if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(touching) or _FILE_NAME_END.match(after):
+    if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(touching):
         return False
-    follows_far = mention.start > cue.end() and len(between) > len(" from the ")
-    return kind is not _FAILING or not (follows_far or namer.is_in_slug(sentence, mention))
-
-
-def _between(cue: re.Match[str], mention: NameInText) -> str:
-    return cue.string[min(cue.end(), mention.end) : max(cue.start(), mention.start)]
+    follows_far = name.start > cue.end() and len(between) > len(" from the ")
+    return kind is not _FAILING or not (follows_far or namer.is_in_slug(cue.string, name))

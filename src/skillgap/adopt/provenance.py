@@ -7,8 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from skillgap.errors import InputError
-from skillgap.host.environment import github_server_url
-from skillgap.host.git import Git
+from skillgap.host.git import Git, name_on_github
 from skillgap.model.skills import REPOSITORY_NAME
 
 SOURCE = re.compile(rf"{REPOSITORY_NAME.pattern}@\w[\w./-]*", re.ASCII)
@@ -40,16 +39,13 @@ def _from_checkout(folder: Path) -> str | None:
     """Only a commit that a remote is known to have."""
     git = Git(folder)
     commit = git.commit_of("HEAD") if (folder / ".git").exists() else None
-    for remote in (git.ask("remote") or "").split() if commit else ():
+    for remote in git.remotes() if commit else ():
         pushed = git.ask("for-each-ref", "--count=1", "--contains", "HEAD", f"refs/remotes/{remote}/")
-        if pushed and (source := _on_github(git.ask("config", f"remote.{remote}.url") or "", commit)):
+        if pushed and (source := _on_github(git.url_of(remote), commit)):
             return source
     return None
 
 
 def _on_github(url: str, commit: str | None) -> str | None:
-    host = re.escape(urlsplit(github_server_url()).hostname or "")
-    match = re.search(
-        rf"(?://|@){host}(?::\d+)?[:/]({REPOSITORY_NAME.pattern})\Z", url.rstrip("/").removesuffix(".git")
-    )
-    return f"{match[1]}@{commit}" if match else None
+    name = name_on_github(url)
+    return f"{name}@{commit}" if name else None

@@ -1,9 +1,8 @@
 """One question to a language model, by Anthropic's Messages API or the OpenAI-compatible chat API."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from skillgap.errors import ServiceError
@@ -42,92 +41,65 @@ class Completion:
     output_tokens: int = 0
 
 
-class _Dialect(Protocol):
-    path: str
-
-    def headers(self, key: str) -> dict[str, str]: ...
-
-    def body(self, model: str, question: Question) -> dict[str, Any]: ...
-
-    def read(self, reply: Any) -> Completion: ...
-
-
-class _OpenAI:
-    path = "chat/completions"
-
-    def headers(self, key: str) -> dict[str, str]:
-        return {"Authorization": f"Bearer {key}"} if key else {}
-
-    def body(self, model: str, question: Question) -> dict[str, Any]:
-        messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.text}]
-        shape = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": question.schema}}
-        # Reasoning models refuse the older `max_tokens`, and any `temperature`.
-        body = {"model": model, "messages": messages, "max_completion_tokens": MAX_OUTPUT_TOKENS}
-        return body | {"response_format": shape} if question.schema else body
-
-    def read(self, reply: Any) -> Completion:
-        choice, usage = reply["choices"][0], reply.get("usage") or {}
-        content = choice["message"].get("content") or ""
-        is_whole = choice.get("finish_reason") in ("stop", None) and not choice["message"].get("refusal")
-        text = content if isinstance(content, str) else _text_of(content)
-        return Completion(text, is_whole, _count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
-
-
-class _Anthropic:
-    path = "messages"
-
-    def headers(self, key: str) -> dict[str, str]:
-        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
-
-    def body(self, model: str, question: Question) -> dict[str, Any]:
-        messages = [{"role": "user", "content": question.text}]
-        body = {"model": model, "system": question.instructions, "messages": messages, "max_tokens": MAX_OUTPUT_TOKENS}
-        shape = {"format": {"type": "json_schema", "schema": question.schema}}
-        return body | {"output_config": shape} if question.schema else body
-
-    def read(self, reply: Any) -> Completion:
-        usage = reply.get("usage") or {}
-        read = _count(usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-        is_whole = reply.get("stop_reason") in ("end_turn", None)
-        return Completion(_text_of(reply["content"]), is_whole, read, _count(usage, "output_tokens"))
-
-
-_DIALECTS: dict[ChatProtocol, Callable[[], _Dialect]] = {"openai": _OpenAI, "anthropic": _Anthropic}
-
-
 def endpoint(protocol: ChatProtocol, base: str) -> str:
     """Anthropic's clients take the base without `/v1`, and OpenAI's with it. Both spellings work for both."""
     base = base.rstrip("/")
     # A gateway may go on after the version, as in `/v1beta/openai`.
     has_version = re.search(r"/v\d" if protocol == "openai" else r"/v1$", urlsplit(base).path)
-    return f"{base}{'' if has_version else '/v1'}/{_DIALECTS[protocol]().path}"
+    return f"{base}{'' if has_version else '/v1'}/{'chat/completions' if protocol == 'openai' else 'messages'}"
 
 
 def request_body(protocol: ChatProtocol, model: str, question: Question) -> dict[str, Any]:
-    return _DIALECTS[protocol]().body(model, question)
+    messages = [{"role": "user", "content": question.text}]
+    if protocol == "anthropic":
+        body = {"model": model, "system": question.instructions, "messages": messages, "max_tokens": MAX_OUTPUT_TOKENS}
+        output_config = {"format": {"type": "json_schema", "schema": question.schema}}
+        return body | {"output_config": output_config} if question.schema else body
+    messages.insert(0, {"role": "system", "content": question.instructions})
+    # Reasoning models refuse the older `max_tokens`, and any `temperature`.
+    body = {"model": model, "messages": messages, "max_completion_tokens": MAX_OUTPUT_TOKENS}
+    shape = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": question.schema}}
+    return body | {"response_format": shape} if question.schema else body
 
 
 def complete(protocol: ChatProtocol, base: str, key: str, body: dict[str, Any], seconds: float) -> Completion:
     """Never repeated, since every try costs tokens. The server's own words are only in an error's details."""
-    dialect = _DIALECTS[protocol]()
-    reply = post_once(endpoint(protocol, base), SERVICE, body, dialect.headers(key), seconds)
+    headers = {"anthropic-version": "2023-06-01"} if protocol == "anthropic" else {}
+    if key:
+        headers |= {"x-api-key": key} if protocol == "anthropic" else {"Authorization": f"Bearer {key}"}
+    reply = post_once(endpoint(protocol, base), SERVICE, body, headers, seconds)
     loaded = reply.json()
+    error = loaded.get("error") if isinstance(loaded, dict) else None
     # Some gateways report an error with status 200.
-    if reply.status != 200 or (isinstance(loaded, dict) and loaded.get("error")):
-        error = loaded.get("error") if isinstance(loaded, dict) else None
+    if reply.status != 200 or error:
         said = str(error.get("message", "") if isinstance(error, dict) else error or "")
         problem = f"{SERVICE} answered {reply.status if reply.status != 200 else 'with an error'}"
         details = [one_line(said.replace(key, "***") if key else said, 300)] if said else []
         raise ServiceError(". ".join(filter(None, (problem, _ADVICE_BY_STATUS.get(reply.status)))), *details)
     try:
-        return dialect.read(loaded)
+        return _from_anthropic(loaded) if protocol == "anthropic" else _from_openai(loaded)
     except (LookupError, TypeError, AttributeError):
         raise ServiceError(f"{SERVICE} did not answer in the protocol `{protocol}`") from None
+
+
+def _from_openai(reply: Any) -> Completion:
+    choice = reply["choices"][0]
+    content = choice["message"].get("content") or ""
+    is_whole = choice.get("finish_reason") in ("stop", None) and not choice["message"].get("refusal")
+    text = content if isinstance(content, str) else _text_of(content)
+    return Completion(text, is_whole, _count(reply, "prompt_tokens"), _count(reply, "completion_tokens"))
+
+
+def _from_anthropic(reply: Any) -> Completion:
+    read = _count(reply, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    is_whole = reply.get("stop_reason") in ("end_turn", None)
+    return Completion(_text_of(reply["content"]), is_whole, read, _count(reply, "output_tokens"))
 
 
 def _text_of(blocks: Any) -> str:
     return "".join(block["text"] for block in blocks if block.get("type") == "text")
 
 
-def _count(usage: Any, *names: str) -> int:
+def _count(reply: Any, *names: str) -> int:
+    usage = reply.get("usage") or {}
     return sum(count for name in names if isinstance(count := usage.get(name), int) and count > 0)

@@ -85,22 +85,18 @@ class Embedder:
         known = recall(set(keys), self._model.weights.sha256)
         missing = list({key: text for key, text in zip(keys, readable, strict=True) if key not in known}.items())
         for start in range(0, len(missing), _SAVE_EVERY):
-            known |= self._embed_and_save(missing[start : start + _SAVE_EVERY])
+            fresh = {}
+            try:
+                for key, text in missing[start : start + _SAVE_EVERY]:
+                    known[key] = fresh[key] = self._embed_one(text.decode())
+            finally:
+                remember(fresh, self._model.weights.sha256)
         return [struct.unpack(f"<{len(known[key]) // 2}e", known[key]) for key in keys]
-
-    def _embed_and_save(self, texts: list[tuple[str, bytes]]) -> dict[str, bytes]:
-        vectors = {}
-        try:
-            for key, text in texts:
-                if not time_left():
-                    raise DeadlineError("time ran out while the model was reading descriptions")
-                vectors[key] = self._embed_one(text.decode())
-        finally:
-            remember(vectors, self._model.weights.sha256)
-        return vectors
 
     def _embed_one(self, text: str) -> bytes:
         """Never in a batch: the model quantises each input as a whole, so neighbours would change the vector."""
+        if not time_left():
+            raise DeadlineError("time ran out while the model was reading descriptions")
         tokenizer, session = self._runtime
         import numpy as np
 

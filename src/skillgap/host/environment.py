@@ -15,10 +15,6 @@ def _url(name: str, default: str) -> str:
     return (os.environ.get(name, "").strip() or default).rstrip("/")
 
 
-def github_api_url() -> str:
-    return _url("GITHUB_API_URL", "https://api.github.com")
-
-
 def github_server_url() -> str:
     return _url("GITHUB_SERVER_URL", "https://github.com")
 
@@ -36,7 +32,7 @@ def github_token() -> str | None:
 
 
 def own_github() -> GitHubHost:
-    return GitHubHost(github_server_url(), github_api_url(), github_token())
+    return GitHubHost(github_server_url(), _url("GITHUB_API_URL", "https://api.github.com"), github_token())
 
 
 def public_github() -> GitHubHost:
@@ -47,7 +43,7 @@ def public_github() -> GitHubHost:
 
 def on_enterprise() -> bool:
     """Enterprise Server has its API under /api/v3, and Enterprise Cloud with data residency is under ghe.com."""
-    return github_api_url().endswith("/api/v3") or github_server_url().endswith(".ghe.com")
+    return own_github().api_url.endswith("/api/v3") or github_server_url().endswith(".ghe.com")
 
 
 def on_github_runner() -> bool:

@@ -125,13 +125,19 @@ class Git:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None
 
+    def remotes(self) -> list[str]:
+        return (self.ask("remote") or "").split()
+
+    def url_of(self, remote: str) -> str:
+        return self.ask("config", f"remote.{remote}.url") or ""
+
     def main_remote(self) -> str | None:
-        remotes = (self.ask("remote") or "").split()
+        remotes = self.remotes()
         return "origin" if "origin" in remotes else next(iter(remotes), None)
 
     def github_name(self, remote: str) -> str | None:
         """`owner/repo`, as the runner or else the remote's address gives it."""
-        url = self.ask("config", f"remote.{remote}.url") or ""
+        url = self.url_of(remote)
         in_url = "/".join(re.split("[:/]", url.rstrip("/").removesuffix(".git"))[-2:]) if ":" in url else ""
         name = os.environ.get("GITHUB_REPOSITORY", "").strip() or in_url
         return name if REPOSITORY_NAME.fullmatch(name) else None
@@ -146,15 +152,12 @@ class Git:
             if outcome.code:
                 raise TransientError(f"could not fetch the history from {remote}: {outcome.complaint}")
 
-        self._clear_stale_lock()
-        retrying(once)
-
-    def _clear_stale_lock(self) -> None:
-        """A fetch that is killed outright leaves this behind, and git then refuses to deepen the clone for good."""
+        # A fetch that is killed outright leaves this behind, and git then refuses to deepen the clone for good.
         lock = self.folder / self.run("rev-parse", "--git-common-dir") / "shallow.lock"
         with suppress(OSError):
             if time.time() - lock.stat().st_mtime > _STALE_LOCK_SECONDS:
                 lock.unlink()
+        retrying(once)
 
     def commit_everything(self, subject: str, when: datetime) -> None:
         """Make the folder a repository if it is none, and commit all that is in it."""
@@ -179,6 +182,14 @@ class Git:
         if not self.output("ls-tree", "--full-tree", commit, "--", path):
             return None
         return self.output("cat-file", "blob", f"{commit}:{path}")
+
+
+def name_on_github(url: str) -> str | None:
+    """`owner/repo`, only if the address is one of our own GitHub."""
+    host = re.escape(github_server_url().partition("://")[2])
+    address = rf"(?:[\w+]+://)?(?:[^/@]+@)?{host}(?::\d+)?[:/]({REPOSITORY_NAME.pattern})"
+    match = re.fullmatch(address, url.rstrip("/").removesuffix(".git"), re.IGNORECASE)
+    return match[1] if match else None
 
 
 @cache

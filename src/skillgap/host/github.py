@@ -2,12 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
+
+import msgspec
 
 from skillgap.errors import ServiceError, TransientError
 from skillgap.host.deadline import within
@@ -16,10 +18,8 @@ from skillgap.host.retry import retrying, seconds
 from skillgap.text import one_line
 
 if TYPE_CHECKING:
-    from github import Github, GithubException
-    from github.PullRequest import PullRequest
-
-Result = TypeVar("Result")
+    from github import GithubException
+    from github.Requester import Requester
 
 REQUEST_SECONDS = 15
 LONGEST_BODY = 60_000
@@ -35,6 +35,10 @@ _PER_PAGE = 100
 _MOST_PAGES = 20
 _SECONDARY_LIMIT_WAIT = 60.0
 _ALREADY_EXISTS = 422
+ANY_REFUSAL = range(500)
+
+Reader = Callable[[Any], Any]
+"""Takes what is wanted from a reply. Whatever it raises counts as a reply that makes no sense."""
 
 
 class RefusedError(ServiceError):
@@ -52,7 +56,7 @@ class RepositoryFacts:
     archived: bool
     pushed: date | None
     licence: str | None
-    has_issues: bool = True
+    has_issues: bool
 
 
 @dataclass(frozen=True)
@@ -96,14 +100,8 @@ def catalog_facts(name: str) -> RepositoryFacts:
 
 def latest_release(name: str) -> str | None:
     """The tag of a catalog's latest release; None if it has made none."""
-    try:
-        reply = get_json(f"/repos/{name}/releases/latest", _host_of(name))
-    except RefusedError as error:
-        if error.status == 404:
-            return None
-        raise
-    tag = reply.get("tag_name") if isinstance(reply, dict) else None
-    return tag if isinstance(tag, str) else None
+    release = get_json(f"/repos/{name}/releases/latest", host=_host_of(name), absent=[404]) or {}
+    return tag if isinstance(tag := release.get("tag_name"), str) else None
 
 
 def _host_of(name: str) -> GitHubHost:
@@ -115,7 +113,7 @@ def _host_of(name: str) -> GitHubHost:
 @cache
 def _has_repository(host: GitHubHost, name: str) -> bool:
     try:
-        get_json(f"/repos/{name}", host)
+        get_json(f"/repos/{name}", host=host)
     except RefusedError as error:
         # A server in private mode answers 401 to all who come without a token.
         return error.status != 404 and bool(host.token)
@@ -124,47 +122,56 @@ def _has_repository(host: GitHubHost, name: str) -> bool:
 
 def repository_facts(name: str, host: GitHubHost | None = None) -> RepositoryFacts:
     """What GitHub says of a repository now. After a rename, `full_name` is the new name."""
-    reply = get_json(f"/repos/{name}", host)
+    facts: RepositoryFacts = get_json(f"/repos/{name}", _facts, host)
+    return facts
+
+
+def _facts(reply: Any) -> RepositoryFacts:
+    licence = (reply.get("license") or {}).get("spdx_id")
+    return RepositoryFacts(
+        full_name=reply["full_name"],
+        default_branch=reply.get("default_branch") or "main",
+        has_issues=reply.get("has_issues") is not False,
+        archived=bool(reply.get("archived") or reply.get("disabled")),
+        pushed=_day(reply.get("pushed_at")),
+        licence=licence if isinstance(licence, str) and licence != "NOASSERTION" else None,
+    )
+
+
+def _day(moment: str | None) -> date | None:
+    return date.fromisoformat(moment[:10]) if moment else None
+
+
+def get_json(path: str, read: Reader = dict, host: GitHubHost | None = None, absent: Collection[int] = ()) -> Any:
+    """None if GitHub refuses with a status that stands for `absent`."""
     try:
-        licence = (reply.get("license") or {}).get("spdx_id")
-        return RepositoryFacts(
-            full_name=reply["full_name"],
-            default_branch=reply.get("default_branch") or "main",
-            has_issues=reply.get("has_issues") is not False,
-            archived=bool(reply.get("archived") or reply.get("disabled")),
-            pushed=date.fromisoformat(reply["pushed_at"][:10]) if reply.get("pushed_at") else None,
-            licence=licence if isinstance(licence, str) and licence != "NOASSERTION" else None,
-        )
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise ServiceError(f"GitHub's reply about {name} does not describe a repository") from None
+        return retrying(lambda: request("GET", path, read, host))
+    except RefusedError as error:
+        if error.status in absent:
+            return None
+        raise
 
 
-def get_json(path: str, host: GitHubHost | None = None) -> Any:
-    return retrying(lambda: request_json("GET", path, host=host))
-
-
-def get_rows(path: str, **filters: str) -> list[dict[str, Any]]:
-    """Every page of a list."""
-    rows: list[dict[str, Any]] = []
-    for page in range(1, _MOST_PAGES + 1):
-        reply = get_json(f"{path}?{urlencode({**filters, 'per_page': _PER_PAGE, 'page': page})}")
-        if not isinstance(reply, list) or not all(isinstance(row, dict) for row in reply):
-            raise ServiceError(f"GitHub's reply about {path} is no list")
-        rows += reply
-        if len(reply) < _PER_PAGE:
+def get_rows(path: str, read: Reader = dict, **filters: str) -> list[Any]:
+    """Every page of a list. `read` gets each row."""
+    rows = []
+    for number in range(1, _MOST_PAGES + 1):
+        query = urlencode({**filters, "per_page": _PER_PAGE, "page": number})
+        page = get_json(f"{path}?{query}", lambda reply: list(map(read, msgspec.convert(reply, list))))
+        rows += page
+        if len(page) < _PER_PAGE:
             break
     return rows
 
 
-def request_json(
-    method: str, path: str, payload: Mapping[str, Any] | None = None, host: GitHubHost | None = None
-) -> Any:
+def write(method: str, path: str, **fields: Any) -> None:
+    """Only for what is safe to repeat."""
+    retrying(lambda: request(method, path, payload=fields))
+
+
+def request(method: str, path: str, read: Reader = bool, host: GitHubHost | None = None, payload: Any = None) -> Any:
     """One attempt. Whether it is safe to repeat is for the caller to say."""
-    return _call(
-        f"{method} {path}",
-        lambda client: client.requester.requestJsonAndCheck(method, path, input=payload)[1],
-        host=host,
-    )
+    return _call(f"{method} {path}", lambda api: read(api.requestJsonAndCheck(method, path, input=payload)[1]), host)
 
 
 @dataclass(frozen=True)
@@ -181,26 +188,23 @@ class PullRequests:
         return max((p for p in pulls if p.branch == branch), key=lambda p: (p.open, p.number), default=None)
 
     def create(self, branch: str, base: str, title: str, body: str, *, draft: bool = False) -> Pull:
-        def post(client: "Github") -> Pull:
-            options: dict[str, Any] = {"draft": True} if draft else {}
-            made = client.get_repo(self.repository).create_pull(base, branch, title=title, body=body, **options)
-            return replace(_pull(made), opened_as_draft=draft)
-
-        return _call(f"create the pull request of {branch}", post)
+        payload = {"head": branch, "base": base, "title": title, "body": body, "draft": draft}
+        made: Pull = request("POST", f"{self._path}/pulls", _pull, payload=payload)
+        return replace(made, opened_as_draft=draft)
 
     def edit(self, number: int, title: str, body: str) -> None:
-        self._patch(number, title=title, body=body)
+        write("PATCH", f"{self._path}/pulls/{number}", title=title, body=body)
 
     def retarget(self, number: int, base: str) -> None:
-        self._patch(number, base=base)
+        write("PATCH", f"{self._path}/pulls/{number}", base=base)
 
     def withdraw(self, number: int, title: str) -> None:
-        self._patch(number, state="closed", title=title.removesuffix(WITHDRAWN) + WITHDRAWN)
+        write("PATCH", f"{self._path}/pulls/{number}", state="closed", title=title.removesuffix(WITHDRAWN) + WITHDRAWN)
 
     def has_lapsed(self, number: int) -> bool:
         """Whether it was closed with no person deciding against it. If GitHub will not say, a person did."""
         try:
-            events = get_rows(f"/repos/{self.repository}/issues/{number}/events")
+            events = get_rows(f"{self._path}/issues/{number}/events")
         except RefusedError:
             return False
         while "reopened" in (kinds := [event.get("event") for event in events]):
@@ -211,59 +215,52 @@ class PullRequests:
         labels = (str(event.get("label")).lower() for event in own)
         return closer.get("type") == "Bot" or "base_ref_deleted" in kinds or any("stale" in each for each in labels)
 
-    def _patch(self, number: int, **fields: str) -> None:
-        retrying(lambda: request_json("PATCH", f"/repos/{self.repository}/pulls/{number}", fields))
-
     def set_draft(self, number: int, draft: bool) -> None:
-        def switch(client: "Github") -> None:
-            pull = client.get_repo(self.repository).get_pull(number)
-            if pull.draft != draft:
-                # Only GraphQL can do this.
-                mutation = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
-                client.requester.graphql_named_mutation(mutation, {"pullRequestId": pull.node_id}, "clientMutationId")
+        """Only GraphQL can do this."""
+        mutation = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
 
-        retrying(lambda: _call(f"set draft={draft} on pull request {number}", switch))
+        def switch(api: "Requester") -> None:
+            _, pull = api.requestJsonAndCheck("GET", f"{self._path}/pulls/{number}")
+            if pull["draft"] != draft:
+                api.graphql_named_mutation(mutation, {"pullRequestId": pull["node_id"]}, "clientMutationId")
+
+        retrying(lambda: _call(f"{mutation} {number}", switch))
 
     def ensure_label(self, label: str, description: str) -> None:
         """Needs `issues: write`, even where the label exists."""
-        payload = {"name": label, "color": "d93f0b", "description": description}
         try:
-            retrying(lambda: request_json("POST", f"/repos/{self.repository}/labels", payload))
+            write("POST", f"{self._path}/labels", name=label, color="d93f0b", description=description)
         except RefusedError as error:
             if error.status != _ALREADY_EXISTS:
                 raise
 
     def has_label(self, label: str) -> bool:
-        try:
-            return bool(get_json(f"/repos/{self.repository}/labels/{label}"))
-        except RefusedError:
-            return False
+        return bool(get_json(f"{self._path}/labels/{label}", absent=ANY_REFUSAL))
 
     def add_label(self, number: int, label: str) -> None:
-        retrying(lambda: request_json("POST", f"/repos/{self.repository}/issues/{number}/labels", {"labels": [label]}))
+        write("POST", f"{self._path}/issues/{number}/labels", labels=[label])
 
-    def _list(self, **filters: Any) -> list[Pull]:
-        def pages(client: "Github") -> list[Pull]:
-            return [_pull(p) for p in client.get_repo(self.repository).get_pulls(**filters) if self._is_ours(p)]
+    def _list(self, **filters: str) -> list[Pull]:
+        return list(filter(None, get_rows(f"{self._path}/pulls", self._if_ours, **filters)))
 
-        return retrying(lambda: _call(f"list pull requests {filters}", pages, REQUEST_SECONDS * 2))
-
-    def _is_ours(self, pull: "PullRequest") -> bool:
+    def _if_ours(self, row: Any) -> Pull | None:
         """Anyone can name a fork's branch like ours."""
-        owner, colon, _ = (pull.head.label or "").partition(":")
-        return not colon or owner.lower() == self.repository.partition("/")[0].lower()
+        owner, colon, _ = (row["head"].get("label") or "").partition(":")
+        return _pull(row) if not colon or owner.lower() == self.repository.partition("/")[0].lower() else None
+
+    @property
+    def _path(self) -> str:
+        return f"/repos/{self.repository}"
 
 
-def _pull(pull: "PullRequest") -> Pull:
-    is_open = pull.state == "open"
-    merged = not is_open and pull.merged_at is not None
-    closed = None if is_open or pull.closed_at is None else pull.closed_at.date()
-    return Pull(pull.number, pull.html_url, pull.head.ref, is_open, merged, closed, pull.base.ref, pull.title)
+def _pull(row: Any) -> Pull:
+    is_open, branch, base = row["state"] == "open", row["head"]["ref"], row["base"]["ref"]
+    merged = not is_open and bool(row.get("merged_at"))
+    closed = None if is_open else _day(row.get("closed_at"))
+    return Pull(int(row["number"]), row["html_url"], branch, is_open, merged, closed, base, row["title"])
 
 
-def _call(
-    what: str, request: "Callable[[Github], Result]", limit: float = REQUEST_SECONDS, host: GitHubHost | None = None
-) -> Result:
+def _call(what: str, work: Callable[["Requester"], Any], host: GitHubHost | None = None) -> Any:
     # Imported here: it takes a quarter of a second, and mirrors and folders never need it.
     from github import Auth, Github, GithubException
 
@@ -271,20 +268,18 @@ def _call(
     logging.getLogger(__name__).debug("asking GitHub: %s", what)
     host = host or own_github()
 
-    def attempt() -> Result:
+    def attempt() -> Any:
         try:
             # One client a call, since they are not safe across threads.
             with Github(
                 auth=Auth.Token(host.token) if host.token else None,
                 base_url=host.api_url,
                 retry=None,
-                lazy=True,
-                per_page=_PER_PAGE,
                 timeout=REQUEST_SECONDS * 4,
                 seconds_between_requests=0,
                 seconds_between_writes=0,
             ) as client:
-                return request(client)
+                return work(client.requester)
         except GithubException as error:
             raise _explained(error) from None
         except OSError as error:
@@ -293,7 +288,7 @@ def _call(
         except Exception as error:
             raise TransientError(f"GitHub's API sent a reply that makes no sense ({type(error).__name__})") from None
 
-    return within(limit, "GitHub's API", attempt)
+    return within(REQUEST_SECONDS, "GitHub's API", attempt)
 
 
 def _explained(error: "GithubException") -> ServiceError:

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from skillgap.errors import ServiceError
-from skillgap.host.github import RefusedError, get_json, get_rows, request_json
+from skillgap.host.github import ANY_REFUSAL, RefusedError, get_json, get_rows, request, write
 from skillgap.host.retry import retrying
 
 WORKFLOW_AUTHOR = "github-actions[bot]"
@@ -24,10 +23,10 @@ class Issue:
     author: str
     open: bool
     body: str
-    title: str = ""
-    labels: tuple[str, ...] = ()
+    title: str
+    labels: tuple[str, ...]
     """In lower case."""
-    by_maintainer: bool = False
+    by_maintainer: bool
     """Its author is an owner, a member or a collaborator, or may write."""
 
 
@@ -38,14 +37,9 @@ class Issues:
     repository: str
 
     def get(self, number: int) -> Issue | None:
-        try:
-            reply = get_json(f"{self._path}/{number}")
-        except RefusedError as error:
-            if error.status in _MOVED_OR_DELETED:
-                return None
-            raise
+        issue: Issue | None = get_json(f"{self._path}/{number}", _issue, absent=_MOVED_OR_DELETED)
         # An issue that was transferred answers from its new place.
-        return next((i for i in _issues([reply]) if i.number == number and f"/{self.repository}/" in i.url), None)
+        return issue if issue and issue.number == number and f"/{self.repository}/" in issue.url else None
 
     def opened_by(self, author: str, state: str = "all") -> list[Issue]:
         return [issue for issue in self._list(creator=author, state=state) if issue.author == author]
@@ -60,25 +54,23 @@ class Issues:
             raise
         # To a workflow, an organisation's private member looks like any stranger.
         others = list(dict.fromkeys(issue.author for issue in found if issue.author and not issue.by_maintainer))
-        writers = set(filter(self.may_write, others[:_MOST_AUTHORS_ASKED_ABOUT]))
+        writers = set(filter(self._may_write, others[:_MOST_AUTHORS_ASKED_ABOUT]))
         return [replace(issue, by_maintainer=True) if issue.author in writers else issue for issue in found]
 
-    def may_write(self, login: str) -> bool:
-        try:
-            reply = get_json(f"/repos/{self.repository}/collaborators/{quote(login, safe='')}/permission")
-        except RefusedError:
-            return False
-        return isinstance(reply, dict) and reply.get("permission") in ("admin", "write")
+    def _may_write(self, login: str) -> bool:
+        path = f"/repos/{self.repository}/collaborators/{quote(login, safe='')}/permission"
+        return (get_json(path, absent=ANY_REFUSAL) or {}).get("permission") in ("admin", "write")
 
     def _list(self, **filters: str) -> list[Issue]:
-        return _issues(get_rows(self._path, **filters))
+        return list(filter(None, get_rows(self._path, _issue, **filters)))
 
     def create(self, title: str, body: str) -> Issue:
         """One attempt, since a failed reply does not mean a failed call."""
-        return _issues([request_json("POST", self._path, {"title": title, "body": body})])[0]
+        made: Issue = request("POST", self._path, _issue, payload={"title": title, "body": body})
+        return made
 
     def edit(self, number: int, body: str, **more: str) -> None:
-        retrying(lambda: request_json("PATCH", f"{self._path}/{number}", {"body": body, **more}))
+        write("PATCH", f"{self._path}/{number}", body=body, **more)
 
     @property
     def _path(self) -> str:
@@ -87,26 +79,17 @@ class Issues:
 
 def own_login() -> str:
     """Whose name the token writes under. A job's token may not ask."""
-    try:
-        reply = get_json("/user")
-    except RefusedError:
-        return WORKFLOW_AUTHOR
-    return str(reply.get("login") or WORKFLOW_AUTHOR) if isinstance(reply, dict) else WORKFLOW_AUTHOR
+    return str((get_json("/user", absent=ANY_REFUSAL) or {}).get("login") or WORKFLOW_AUTHOR)
 
 
-def _issues(reply: Any) -> list[Issue]:
-    try:
-        return [_issue(row) for row in reply if not row.get("pull_request")]
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise ServiceError("GitHub's reply does not describe an issue") from None
-
-
-def _issue(row: dict[str, Any]) -> Issue:
+def _issue(row: Any) -> Issue | None:
+    if row.get("pull_request"):
+        return None
     labels = (label["name"] if isinstance(label, dict) else label for label in row.get("labels") or ())
     return Issue(
         number=int(row["number"]),
         url=str(row["html_url"]),
-        author=str((row.get("user") or {}).get("login") or ""),
+        author=_author(row),
         open=row["state"] == "open",
         body=str(row.get("body") or ""),
         title=str(row.get("title") or ""),
@@ -120,18 +103,24 @@ def keep_comment(repository: str, number: int, topic: str, text: str, *, only_ed
     issues, marker = f"/repos/{repository}/issues", f"<!-- skillgap {topic} -->"
     body = f"{marker}\n{text}".strip()
 
-    def write() -> None:
-        marked = (row for row in get_rows(f"{issues}/{number}/comments") if (row["body"] or "").startswith(marker))
-        ours = next((row for row in marked if _is_us((row["user"] or {}).get("login", ""))), None)
-        if ours and ours["body"].replace("\r\n", "\n").strip() != body:
-            request_json("PATCH", f"{issues}/comments/{int(ours['id'])}", {"body": body})
-        elif not ours and not only_edit:
-            request_json("POST", f"{issues}/{number}/comments", {"body": body})
+    def post_or_edit() -> None:
+        for comment, author, said in get_rows(f"{issues}/{number}/comments", _comment):
+            if said.startswith(marker) and _is_us(author):
+                if said.replace("\r\n", "\n").strip() != body:
+                    request("PATCH", f"{issues}/comments/{comment}", payload={"body": body})
+                return
+        if not only_edit:
+            request("POST", f"{issues}/{number}/comments", payload={"body": body})
 
-    try:
-        retrying(write)
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise ServiceError("GitHub's reply does not describe comments") from None
+    retrying(post_or_edit)
+
+
+def _comment(row: Any) -> tuple[int, str, str]:
+    return int(row["id"]), _author(row), str(row["body"] or "")
+
+
+def _author(row: Any) -> str:
+    return str((row.get("user") or {}).get("login") or "")
 
 
 def _is_us(author: str) -> bool:

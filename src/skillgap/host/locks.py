@@ -22,12 +22,9 @@ def exclusive(lock_file: Path, what: str) -> Iterator[None]:
     # Imported here, since a search of folders needs only `key_for`.
     from filelock import FileLock, Timeout
 
-    lock = FileLock(lock_file)
     try:
-        lock.acquire(timeout=time_left(LONGEST_WAIT))
+        held = FileLock(lock_file).acquire(timeout=time_left(LONGEST_WAIT))
     except Timeout:
         raise DeadlineError(f"another skillgap process is still working on {what}. Try again later.") from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()

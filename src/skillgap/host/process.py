@@ -9,15 +9,13 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO
 
 from skillgap.errors import DeadlineError, InputError, ServiceError
 from skillgap.host.deadline import start, time_left
 from skillgap.text import one_line, redact
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 _HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 _SECONDS_TO_CLEAN_UP = 1
@@ -87,7 +85,10 @@ def run(
     _running.add(child)
     with child:
         try:
-            head = _start_reading(child, limit) if limit else None
+            # `communicate` would keep all of the output, so it is taken away.
+            head = None
+            if limit and child.stdout:
+                head, child.stdout = start(partial(_read_up_to, limit, child.stdout, child.pid)), None
             stdout, stderr = child.communicate(stdin, allowed)
             stdout = head.result() if head else stdout
         except BaseException as error:
@@ -102,19 +103,12 @@ def run(
     return Outcome(child.returncode, stdout, stderr)
 
 
-def _start_reading(child: "subprocess.Popen[bytes]", limit: int) -> "Future[bytes]":
-    """Takes the output away from `communicate`, which would keep all of it."""
-    output, child.stdout = child.stdout, None
-    assert output is not None
-
-    def read() -> bytes:
-        with output:
-            data = output.read(limit + 1)
-            if len(data) > limit:
-                _end_group(child.pid)
-        return data
-
-    return start(read)
+def _read_up_to(limit: int, output: IO[bytes], leader: int) -> bytes:
+    with output:
+        data = output.read(limit + 1)
+        if len(data) > limit:
+            _end_group(leader)
+    return data
 
 
 def _end_gently(child: "subprocess.Popen[bytes]") -> None:

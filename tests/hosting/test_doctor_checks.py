@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillgap.adopt.doctor_checkout import check_after_install, check_lock, check_workflows
+from skillgap.adopt.doctor import check_after_install, check_lock, check_workflows
 from skillgap.adopt.doctor_github import GitHubDoctor
 from skillgap.adopt.init import WORKFLOWS, workflow_text
 from skillgap.adopt.workflows import FOLDER, jobs_in, read_jobs, what_they_lack

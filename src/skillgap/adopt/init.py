@@ -1,19 +1,20 @@
 """Adds skillgap to a repository, or lays out a new one. Nothing that exists is overwritten."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
+from skillgap.adopt.workflows import FOLDER
 from skillgap.changes.locked import read_locked, view_of_files
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import TEXT_LIMIT, appended, decode, read_text
+from skillgap.formats.plaintext import TEXT_LIMIT, appended, read_text
 from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import (
     OWN_CATALOG,
@@ -24,7 +25,6 @@ from skillgap.formats.settings import (
     parse_settings,
     read_settings,
 )
-from skillgap.formats.trust import TrustList
 from skillgap.host.files import read_bytes, write_atomically
 from skillgap.host.git import Git
 from skillgap.index.sources import wanted_sources
@@ -34,14 +34,9 @@ from skillgap.model.gaps import LayoutName
 from skillgap.sources.catalog import catalogs_in, parse_recorded_source
 
 TEMPLATES = Path(__file__).parent / "templates"
-NIGHTLY_WORKFLOW = ".github/workflows/search-skill.yml"
-WORKFLOWS = (
-    NIGHTLY_WORKFLOW,
-    ".github/workflows/search-skill-review.yml",
-    ".github/workflows/skill-update.yml",
-    ".github/workflows/skill-check.yml",
-    ".github/workflows/skill-request.yml",
-)
+_WORKFLOW_NAMES = ("search-skill", "search-skill-review", "skill-update", "skill-check", "skill-request")
+WORKFLOWS = tuple(f"{FOLDER}/{name}.yml" for name in _WORKFLOW_NAMES)
+NIGHTLY_WORKFLOW = WORKFLOWS[0]
 # The other default catalogs are about Aeon and crypto. What a plain project needs beyond these is in the index.
 PLAIN_CATALOGS = ("vercel-labs/agent-skills", "anthropics/skills")
 
@@ -57,10 +52,7 @@ _AEON_GENERATORS = (
 _AEON_EDITED_BY_HAND = (".github/README.md", "eyebrowlock.json")
 
 
-@dataclass(frozen=True)
-class Step:
-    path: str
-    action: Literal["wrote", "kept", "added to"]
+Action = Literal["wrote", "kept", "added to"]
 
 
 def layout_to_adopt(root: Path, chosen: LayoutName | None) -> Layout:
@@ -73,47 +65,42 @@ def layout_to_adopt(root: Path, chosen: LayoutName | None) -> Layout:
     return layout_of(root, replace(settings, layout="plain"))
 
 
-def initialise(layout: Layout, source: str, trust: Sequence[str], proposed: Sequence[str] = ()) -> list[Step]:
-    """The `proposed` sources go into a new trust list as comments."""
+def initialise(layout: Layout, source: str, trust: Sequence[str], proposed: Collection[str]) -> dict[str, Action]:
+    """What it did, by path. The `proposed` sources go into a new trust list as comments."""
     root, trust_file = layout.root, layout.trust_file
     to_trust = [name for name in dict.fromkeys(trust) if name.lower() not in read_trust_list(layout).entries]
     settings_file = next((name for name in SETTINGS_FILES if (root / name).exists()), SETTINGS_FILE)
-    naming_the_layout = _settings_naming(layout, settings_file)
-    steps = []
-    for path, text in _files(layout, source, settings_file, proposed):
-        if (root / path).exists() or (root / path).is_symlink():
-            steps.append(Step(path, "kept"))
+    additions = {settings_file: _line_naming(layout, settings_file), trust_file: "".join(f"{n}\n" for n in to_trust)}
+    done: dict[str, Action] = {}
+    for path, text in _files(layout, source, settings_file, proposed).items():
+        addition = additions.get(path, "")
+        if not os.path.lexists(root / path):
+            write_atomically(root / path, (text + addition).encode())
+            done[path] = "wrote"
+        elif addition:
+            write_atomically(root / path, appended(read_bytes(root / path, TEXT_LIMIT, path), addition))
+            done[path] = "added to"
         else:
-            write_atomically(root / path, text.encode())
-            steps.append(Step(path, "wrote"))
-    if naming_the_layout:
-        write_atomically(root / settings_file, naming_the_layout)
-        steps = [Step(s.path, "added to") if s.path == settings_file else s for s in steps]
-    if to_trust:
-        listed = read_bytes(root / trust_file, TEXT_LIMIT, trust_file)
-        write_atomically(root / trust_file, appended(listed, "".join(f"{name}\n" for name in to_trust)))
-        steps = [Step(s.path, "added to") if s == Step(trust_file, "kept") else s for s in steps]
+            done[path] = "kept"
     if Git(root).ask("rev-parse", "--git-dir") is None:
         Git(root).run("init", "--quiet", "--initial-branch=main")
-        steps.append(Step(".git", "wrote"))
-    return steps
+        done[".git"] = "wrote"
+    return done
 
 
-def _settings_naming(layout: Layout, settings_file: str) -> bytes | None:
-    """The existing settings with one more line, where they would lead to another layout."""
-    data = read_bytes(layout.root / settings_file, TEXT_LIMIT, settings_file)
-    settings = read_settings(layout.root)
-    if data is None or layout_of(layout.root, settings).name == layout.name:
-        return None
+def _line_naming(layout: Layout, settings_file: str) -> str:
+    """The line that existing settings need, where they would lead to another layout."""
+    text, settings = read_text(layout.root / settings_file, settings_file), read_settings(layout.root)
+    if text is None or layout_of(layout.root, settings).name == layout.name:
+        return ""
     line = f"layout: {layout.name}"
-    extended = appended(data, f"{line}\n")
     with suppress(InputError):
-        if not settings.layout and parse_settings(decode(extended)).layout == layout.name:
-            return extended
+        if not settings.layout and parse_settings(f"{text}\n{line}").layout == layout.name:
+            return f"{line}\n"
     raise InputError(f"{settings_file} leads to another layout, and is never overwritten. Set `{line}` in it.")
 
 
-def _files(layout: Layout, source: str, settings_file: str, proposed: Sequence[str]) -> list[tuple[str, str]]:
+def _files(layout: Layout, source: str, settings_file: str, proposed: Collection[str]) -> dict[str, str]:
     root, is_plain = layout.root, layout.name == "plain"
     chosen: dict[str, Any] = {"catalogs": PLAIN_CATALOGS} if is_plain else _aeon_settings(root)
     # A plain project is named even where it was detected, so that a later folder called `memory` changes nothing.
@@ -121,11 +108,11 @@ def _files(layout: Layout, source: str, settings_file: str, proposed: Sequence[s
         chosen["layout"] = layout.name
     settings = _settings_lines({"dashboard": True, "alerts": True, **chosen}, _UNUSED_IN_PLAIN if is_plain else ())
     proposal = [_PROPOSED, *(f"# {name}\n" for name in proposed)] if proposed else []
-    files = [(path, workflow_text(path, source)) for path in WORKFLOWS]
-    files += [(settings_file, "".join(settings)), (layout.trust_file, "".join([_TRUST_HEADER, *proposal]))]
+    files = {path: workflow_text(path, source) for path in WORKFLOWS}
+    files |= {settings_file: "".join(settings), layout.trust_file: "".join([_TRUST_HEADER, *proposal])}
     if not is_plain and not (root / SCHEDULE_FILE).exists() and not (root / "memory").exists():
         new = sorted(path for path in (TEMPLATES / "new").rglob("*") if path.is_file())
-        files += [(path.relative_to(TEMPLATES / "new").as_posix(), path.read_text("utf-8")) for path in new]
+        files |= {path.relative_to(TEMPLATES / "new").as_posix(): path.read_text("utf-8") for path in new}
     return files
 
 
@@ -160,9 +147,10 @@ def _settings_lines(chosen: dict[str, Any], left_out: Collection[str]) -> Iterat
         yield f"\n# {description}\n{line}\n"
 
 
-def trusted_catalogs(root: Path, settings: Settings, trust: TrustList) -> list[str]:
+def trusted_catalogs(layout: Layout, settings: Settings) -> list[str]:
     """The catalogs and sources of the index that a run can install from."""
-    names = dict.fromkeys([*(catalog.name for catalog in catalogs_in(settings, root)), *wanted_sources(settings)])
+    trust, catalogs = read_trust_list(layout), catalogs_in(settings, layout.root)
+    names = dict.fromkeys([*(catalog.name for catalog in catalogs), *wanted_sources(settings)])
     return [name for name in names if name in trust and name.lower() != OWN_CATALOG]
 
 

@@ -38,13 +38,6 @@ class Job:
     rights_lacking: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Lack:
-    what: str
-    fix: str
-    """It may end in lines to paste, indented as `init` writes them."""
-
-
 def read_jobs(root: Path) -> list[Job]:
     jobs: list[Job] = []
     for file in sorted((root / FOLDER).glob("*.y*ml")):
@@ -93,28 +86,24 @@ def _rights_lacking(rights: Any) -> tuple[str, ...]:
     return () if rights == "write-all" else tuple(name for name in _RIGHTS if _mapping(rights).get(name) != "write")
 
 
-def what_they_lack(jobs: Sequence[Job]) -> Iterator[Lack]:
+def what_they_lack(jobs: Sequence[Job]) -> Iterator[tuple[str, str]]:
+    """Each lack and its fix, which may end in lines to paste, indented as `init` writes them."""
+    conditions = " ".join(job.condition for job in jobs if job.command == "review")
+    unreviewed = " or ".join(f"{kind}s" for kind, prefix in BRANCH_PREFIXES.items() if prefix not in conditions)
     for job in jobs:
         place = f"the job {job.name} in {job.path}"
         if job.rights_lacking:
+            cannot = ", nor ".join(_RIGHTS[name] for name in job.rights_lacking)
             lines = "".join(f"\n      {name}: write" for name in job.rights_lacking)
-            yield Lack(
-                f"{job.path} cannot {', nor '.join(_RIGHTS[name] for name in job.rights_lacking)}.",
-                f"Under `permissions:` of {place}, add:{lines}",
-            )
-        if job.command == "review" and BRANCH_PREFIXES["install"] in job.condition and (left := _unreviewed(jobs)):
-            yield Lack(f"{job.path} does not review {left}.", f"Give {place} this condition:\n    if: {_REVIEWED}")
+            yield f"{job.path} cannot {cannot}.", f"Under `permissions:` of {place}, add:{lines}"
+        if job.command == "review" and BRANCH_PREFIXES["install"] in job.condition and unreviewed:
+            yield f"{job.path} does not review {unreviewed}.", f"Give {place} this condition:\n    if: {_REVIEWED}"
     for command, what in _WITHOUT.items():
         if jobs and all(job.command != command for job in jobs):
-            yield Lack(what, "Run `skillgap init`, which adds it.")
+            yield what, "Run `skillgap init`, which adds it."
     if len({job.source for job in jobs if job.source}) > 1:
         uses = "; ".join(dict.fromkeys(f"{job.path} uses {job.source}" for job in jobs if job.source))
-        yield Lack(
+        yield (
             f"The workflows run different copies of skillgap, and an older one cannot read a newer ledger: {uses}.",
             "Name the newest after `uses:` in all of them.",
         )
-
-
-def _unreviewed(jobs: Sequence[Job]) -> str:
-    conditions = " ".join(job.condition for job in jobs if job.command == "review")
-    return " or ".join(f"{kind}s" for kind, prefix in BRANCH_PREFIXES.items() if prefix not in conditions)

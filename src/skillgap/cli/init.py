@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
@@ -24,7 +23,7 @@ from skillgap.errors import InputError
 from skillgap.formats.settings import SETTINGS_FILE, read_settings
 from skillgap.formats.trust import TrustList
 from skillgap.host.github import ALLOW_PULL_REQUESTS
-from skillgap.layouts.layout import Layout, read_trust_list
+from skillgap.layouts.layout import Layout
 from skillgap.model.gaps import GAP_LABEL, LayoutName
 from skillgap.sources.source import FULL_COMMIT
 from skillgap.text import one_line
@@ -60,9 +59,9 @@ def command(
         source = own_source()
     layout = layout_to_adopt(repo, layout_name)
     proposed = _proposed_trust(layout, trust)
-    steps = initialise(layout, source or "", trust, list(proposed))
+    done = initialise(layout, source or "", trust, proposed)
     settings = read_settings(repo)
-    trusted = trusted_catalogs(repo, settings, read_trust_list(layout))
+    trusted = trusted_catalogs(layout, settings)
     if not trusted:
         warn(
             ("like a stock Aeon fork, " if layout.upstream else "")
@@ -71,16 +70,17 @@ def command(
             f"or edit {layout.trust_file}."
         )
     try:
-        for lack in what_they_lack(read_jobs(repo)):
-            warn(f"{lack.what} {lack.fix}")
+        for what, fix in what_they_lack(read_jobs(repo)):
+            warn(f"{what} {fix}")
     except InputError as error:
         warn(str(error))
     if as_json:
+        files = [{"path": path, "action": action} for path, action in done.items()]
         about_trust = {"trusted_catalogs": trusted, "proposed_trust": list(proposed)}
-        emit_json({"source": source, "layout": layout.name, "files": list(map(asdict, steps)), **about_trust})
+        emit_json({"source": source, "layout": layout.name, "files": files, **about_trust})
         return
-    say("\n".join(f"{step.action:<9}{step.path}" for step in steps))
-    if any(step.path == NIGHTLY_WORKFLOW and step.action == "wrote" for step in steps):
+    say("\n".join(f"{action:<9}{path}" for path, action in done.items()))
+    if done[NIGHTLY_WORKFLOW] == "wrote":
         say(f"\nThe workflows run {source}.")
     if proposed:
         say("\nYour skills come from these sources. Updates are proposed only from those that you trust.")

@@ -1,14 +1,11 @@
 """aeon.yml. Aeon's scheduler reads it with regular expressions, so it is edited by position and never dumped."""
 
-import codecs
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode, read_text, refuse_conflict_markers
@@ -19,8 +16,9 @@ _NOON = "0 12 * * *"
 _ON_REQUEST = "workflow_dispatch"
 _USERS_SECTION = re.compile(r"^(chains|reactive):(.*(?:\n(?![^\s#]).*)*)", re.MULTILINE)
 _KEY = re.compile(r"""(\s+)["']?([\w-]+)["']?\s*:""")
+_ENTRY = re.compile(r"""(\s++)["']?([^#:"']++)["']?\s*:""")
 _SKILLS_SECTION = re.compile(r"^skills:.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
-_AT_NOON = 'schedule: "0 12 * * *"'
+_AT_NOON = f'schedule: "{_NOON}"'
 _ENABLED = re.compile(r"""(\benabled["']?\s*:\s*)["']?\w+["']?""")
 _BY_TIME = re.compile(r'\bschedule: *"(?:[^\s"]+ +){4}[^\s"]+"')
 _COMMENT = re.compile(r"""\s+#[^"}]*\Z|(?<=\})\s*#.*""")
@@ -57,8 +55,7 @@ def with_disabled_entries(data: bytes | None, is_job: Mapping[str, bool]) -> byt
     if name := next((name for name in is_job if name.lower() in taken), None):
         raise InputError(f"{SCHEDULE_FILE} already has an entry for {name}. Remove it first.")
     entries = [disabled_entry(*skill) for skill in is_job.items()]
-    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    edited = bom + _insert(data.removeprefix(bom), entries)
+    edited = _insert(data, entries)
     if not adds_only_disabled_entries(data, edited, is_job):
         raise InputError(
             f"{SCHEDULE_FILE}: cannot add a line without changing others. Save it as UTF-8 and give `skills:` a line "
@@ -91,11 +88,10 @@ def without_entries(data: bytes, names: Collection[str]) -> bytes:
     old = _load(text)
     if not (going := _skills(old).keys() & names):
         return data
-    _, skills = _skills_node(text)
     lines = data.splitlines(keepends=True)
-    for key, value in reversed(getattr(skills, "value", ())):
-        if key.value in going:
-            del lines[_line_of(text, key.start_mark) : _line_after(text, value)]
+    for name, place in reversed(_entries(text)):
+        if name in going:
+            del lines[place.start : place.stop]
     edited, staying = b"".join(lines), {name: entry for name, entry in _skills(old).items() if name not in going}
     with suppress(InputError):
         new = _load(decode(edited))
@@ -157,55 +153,45 @@ def _ending_of(data: bytes) -> bytes:
     return ending[0] if ending else b"\n"
 
 
-def _insert(data: bytes, entries: list[str]) -> bytes:
-    place = _place_for_entry(decode(data))
-    if place is None:
-        return data
-    index, indent = place
+def _entries(text: str) -> list[tuple[str, range]]:
+    """Each skill's lines, counted from 0, without the comments that follow. Every edit by them is checked as YAML."""
+    section = _SKILLS_SECTION.search(text)
+    if not section:
+        return []
+    entries: list[tuple[str, range]] = []
+    indent = ""
+    for index, line in enumerate(section[0].split("\n"), text.count("\n", 0, section.start())):
+        if (key := _ENTRY.match(line)) and key[1] == (indent := indent or key[1]):
+            entries.append((key[2].rstrip(), range(index, index + 1)))
+        # A `#` that is indented further than the entries is part of one, and may begin a line of its text.
+        elif entries and line.strip() and not line[: len(indent) + 1].lstrip().startswith("#"):
+            name, place = entries.pop()
+            entries.append((name, range(place.start, index + 1)))
+    return entries
+
+
+def _insert(data: bytes, new: list[str]) -> bytes:
+    index, indent = _place_for_entry(decode(data))
     lines, ending = data.splitlines(keepends=True), _ending_of(data)
-    added = ending.join((" " * indent + entry).encode() for entry in entries)
+    added = ending.join((indent + entry).encode() for entry in new)
     head, tail = b"".join(lines[:index]), b"".join(lines[index:])
     return head + added + ending + tail if head.endswith((b"\n", b"\r")) else head + ending + added
 
 
-def _place_for_entry(text: str) -> tuple[int, int] | None:
+def _place_for_entry(text: str) -> tuple[int, str]:
     """The line index and the indent: above a final heartbeat and its comments, or else after the last entry."""
-    key, skills = _skills_node(text)
-    if key is None or getattr(skills, "flow_style", False):
-        return None
-    if not isinstance(skills, yaml.MappingNode):
-        return _line_of(text, key.start_mark) + 1, key.start_mark.column + 2
-    last_key, last = skills.value[-1]
-    if last_key.value != "heartbeat":
-        return _line_after(text, last), last_key.start_mark.column
-    lines, index = text.split("\n"), _line_of(text, last_key.start_mark)
+    lines, entries = text.split("\n"), _entries(text)
+    if not entries:
+        return next((number for number, line in enumerate(lines, 1) if line.startswith("skills:")), 0), "  "
+    name, last = entries[-1]
+    index, indent = last.start, lines[last.start].removesuffix(lines[last.start].lstrip())
+    if name != "heartbeat":
+        return last.stop, indent
     while lines[index - 1].lstrip().startswith("#"):
         index -= 1
     while not lines[index - 1].strip():
         index -= 1
-    return index, last_key.start_mark.column
-
-
-def _skills_node(text: str) -> tuple[yaml.Node | None, yaml.Node | None]:
-    """The key `skills` and its value. Their marks fit `_readable_part(text)`."""
-    # PyYAML's own parser refuses a tab between values, which YAML allows. A space keeps every position.
-    try:
-        document = yaml.compose(_readable_part(text).replace("\t", " "), yaml.SafeLoader)
-    except yaml.YAMLError:
-        return None, None
-    return next(((key, value) for key, value in getattr(document, "value", ()) if key.value == "skills"), (None, None))
-
-
-def _line_of(text: str, mark: yaml.Mark, offset: int = 0) -> int:
-    """From 0. PyYAML's own line numbers also count Unicode line separators."""
-    return _readable_part(text).count("\n", 0, mark.index + offset)
-
-
-def _line_after(text: str, node: yaml.Node) -> int:
-    # A block's own end lies past the comments that follow it.
-    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
-        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
-    return _line_of(text, node.end_mark, -1) + 1
+    return index, indent
 
 
 def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
@@ -213,12 +199,11 @@ def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
 
     The line is empty if its schedule, such as `workflow_dispatch`, would start nothing even then.
     """
-    lines = schedule.split("\n")
-    key = re.compile(rf"""\s+["']?{re.escape(name)}["']?\s*:""", re.IGNORECASE)
-    start = next((index for index, line in enumerate(lines) if key.match(line)), None)
-    if start is None:
+    place = next((place for key, place in _entries(schedule) if key.lower() == name.lower()), None)
+    if place is None:
         return None, f"{name}: {{ enabled: true, {_AT_NOON} }}"
-    entry = [_COMMENT.sub("", line).strip() for line in lines[start : _end_of_entry(lines, start)]]
+    start = place.start
+    entry = [_COMMENT.sub("", line).strip() for line in schedule.split("\n")[start : place.stop]]
     is_scheduled = any("schedule" in line for line in entry)
     if (is_scheduled or len(entry) > 1) and not any(map(_BY_TIME.search, entry)):
         return start + 1, ""
@@ -228,16 +213,3 @@ def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
     others = _ENABLED.sub("", entry[0].partition("{")[2]).strip(" ,}").replace(", ,", ",")
     settings = filter(None, ["enabled: true", "" if "schedule" in others else _AT_NOON, others])
     return start + 1, f"{name}: {{ {', '.join(settings)} }}"
-
-
-def _end_of_entry(lines: list[str], start: int) -> int:
-    def indent(line: str) -> int:
-        return len(line) - len(line.lstrip())
-
-    end = start + 1
-    for index in range(start + 1, len(lines)):
-        if lines[index].strip() and not lines[index].lstrip().startswith("#"):
-            if indent(lines[index]) <= indent(lines[start]):
-                break
-            end = index + 1
-    return end

@@ -4,9 +4,7 @@ import json
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,17 +16,6 @@ _CGI_HEADERS = {
     "content-encoding": "HTTP_CONTENT_ENCODING",
     "git-protocol": "GIT_PROTOCOL",
 }
-
-
-@dataclass
-class Traffic:
-    url: str = ""
-    delay: float = 0
-    delayed: str = ""
-    """Only replies whose path holds this are delayed."""
-    sizes: list[int] = field(default_factory=list)
-    """For each request, its bytes and the reply's."""
-    api_paths: list[str] = field(default_factory=list)
 
 
 def answer_git(
@@ -53,44 +40,50 @@ def answer_git(
     return int(fields.pop("Status", "200")[:3]), fields, content
 
 
-@contextmanager
-def serve_catalogs(root: Path) -> Iterator[Traffic]:
-    traffic = Traffic()
+class CatalogServer(ThreadingHTTPServer):
+    """It serves from the start, and until its `with` block ends."""
 
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
+    # With the default of 5, most of twenty catalogs would wait a second to connect.
+    request_queue_size = 128
 
-        def answer(self) -> None:
-            body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
-            if self.path.startswith("/repos/"):
-                traffic.api_paths.append(self.path)
-                name, now = self.path.removeprefix("/repos/"), datetime.now(UTC).isoformat()
-                facts = {"full_name": name, "pushed_at": now, "private": False}
-                status, fields, content = 200, {"Content-Type": "application/json"}, json.dumps(facts).encode()
-            else:
-                status, fields, content = answer_git(root, self.command, self.path, dict(self.headers), body)
-            traffic.sizes.append(len(self.headers.as_bytes()) + len(body) + len(str(fields)) + len(content))
-            time.sleep(traffic.delay if traffic.delayed in self.path else 0)
-            self.send_response(status)
-            for name, value in {**fields, "Content-Length": str(len(content))}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(content)
+    def __init__(self, root: Path) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.root, self.url = root, f"http://127.0.0.1:{self.server_port}"
+        self.delay, self.delayed = 0.0, ""
+        """Only replies whose path holds `delayed` are delayed."""
+        self.sizes: list[int] = []
+        """For each request, its bytes and the reply's."""
+        self.api_paths: list[str] = []
+        threading.Thread(target=self.serve_forever, daemon=True).start()
 
-        do_GET = do_POST = answer
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
 
-        def log_message(self, format: str, *args: object) -> None:
-            pass
 
-    class Server(ThreadingHTTPServer):
-        # With the default of 5, most of twenty catalogs would wait a second to connect.
-        request_queue_size = 128
+class _Handler(BaseHTTPRequestHandler):
+    server: CatalogServer
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
-    with Server(("127.0.0.1", 0), Handler) as server:
-        traffic.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield traffic
-        finally:
-            server.shutdown()
+    def answer(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        if self.path.startswith("/repos/"):
+            self.server.api_paths.append(self.path)
+            name, now = self.path.removeprefix("/repos/"), datetime.now(UTC).isoformat()
+            facts = {"full_name": name, "pushed_at": now, "private": False}
+            status, fields, content = 200, {"Content-Type": "application/json"}, json.dumps(facts).encode()
+        else:
+            status, fields, content = answer_git(self.server.root, self.command, self.path, dict(self.headers), body)
+        self.server.sizes.append(len(self.headers.as_bytes()) + len(body) + len(str(fields)) + len(content))
+        time.sleep(self.server.delay if self.server.delayed in self.path else 0)
+        self.send_response(status)
+        for name, value in {**fields, "Content-Length": str(len(content))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_POST = answer
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass

@@ -1,13 +1,12 @@
 """`skillgap bench`"""
 
 import tempfile
-from dataclasses import asdict
-from datetime import date
 from pathlib import Path
+from typing import Any
 
 import click
 
-from skillgap.bench import growth, limits, network, speed
+from skillgap.bench import growth, network, speed
 from skillgap.bench.rig import Rig
 from skillgap.cli.options import output_options, today_option
 from skillgap.cli.output import emit_json, progress, table
@@ -25,7 +24,7 @@ BENCHMARKS = {
     "growth": growth.growth,
     "add": growth.adding,
     "outage": growth.outage,
-    "limits": limits.limits,
+    "limits": growth.limits,
 }
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
@@ -43,27 +42,17 @@ _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=
 @click.option("--aeon-scanner", type=_PROGRAM, metavar="FILE", help="Aeon's skill-scan.sh, to compare with.")
 @today_option
 @output_options
-def command(
-    names: tuple[str, ...],
-    catalogs: Path | None,
-    agent: Path | None,
-    skills: int,
-    rounds: int,
-    skills_cli: Path | None,
-    aeon_scanner: Path | None,
-    today: date,
-    as_json: bool,
-) -> None:
+def command(names: tuple[str, ...], catalogs: Path | None, agent: Path | None, as_json: bool, **options: Any) -> None:
     """Measure speed, traffic and growth on this machine. Without names, all benchmarks run."""
     figures = []
     with tempfile.TemporaryDirectory(prefix="skillgap-bench-") as scratch:
-        rig = Rig(Path(scratch), today, skills, rounds, catalogs, agent, skills_cli, aeon_scanner)
+        rig = Rig(Path(scratch), given_catalogs=catalogs, given_agent=agent, **options)
         for name in names or BENCHMARKS:
             progress(f"Measuring {name} ...")
             for figure in BENCHMARKS[name](rig):
                 figures.append(figure)
                 if as_json:
-                    emit_json({"benchmark": name, **asdict(figure)})
+                    emit_json({"benchmark": name, **figure._asdict()})
     if not as_json:
         marks = {True: "yes", False: "NO", None: "-"}
         table(("Work", "Measured", "Target", "Met"), ((f.work, f.measured, f.target, marks[f.met]) for f in figures))

@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from skillgap.errors import InputError
-from skillgap.host.git import Git, name_on_github
+from skillgap.host.environment import github_server_url
+from skillgap.host.git import Git, repository_at
 from skillgap.model.skills import REPOSITORY_NAME
 
 SOURCE = re.compile(rf"{REPOSITORY_NAME.pattern}@\w[\w./-]*", re.ASCII)
@@ -47,5 +48,5 @@ def _from_checkout(folder: Path) -> str | None:
 
 
 def _on_github(url: str, commit: str | None) -> str | None:
-    name = name_on_github(url)
+    name = repository_at(urlsplit(github_server_url()).hostname or "", url)
     return f"{name}@{commit}" if name else None

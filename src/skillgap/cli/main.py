@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from skillgap import __version__
-from skillgap.cli.output import fail, start_debugging
+from skillgap.cli.options import debug_option
+from skillgap.cli.output import fail
 from skillgap.errors import SkillgapError
 
 # Each is a module of this package with a `command`, imported only when it is used.
@@ -61,12 +62,9 @@ class _Commands(click.Group):
 
 @click.group("skillgap", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="skillgap %(version)s")
-@click.option("--debug", is_flag=True, help="Log each step, git command and request, and show tracebacks.")
-@click.pass_context
-def skillgap(ctx: click.Context, debug: bool) -> None:
+@debug_option
+def skillgap() -> None:
     """Find what an agent cannot do yet, say what would meet the need, and keep its skills current."""
-    if debug:
-        start_debugging(ctx)
 
 
 def main() -> None:

@@ -37,7 +37,7 @@ def _catalogs(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ..
         raise click.BadParameter(str(error)) from error
 
 
-def _remember_debug(ctx: click.Context, _param: click.Parameter, given: bool) -> None:
+def _debug(ctx: click.Context, _param: click.Parameter, given: bool) -> None:
     if given:
         start_debugging(ctx)
 
@@ -66,14 +66,16 @@ catalog_option = click.option(
 )
 
 
+debug_option = click.option(
+    "--debug",
+    is_flag=True,
+    expose_value=False,
+    callback=_debug,
+    help="Log each step, git command and request, and show tracebacks.",
+)
+
+
 def output_options(function: Function) -> Function:
     """`--json`, passed as `as_json`, and `--debug`."""
     as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
-    debug = click.option(
-        "--debug",
-        is_flag=True,
-        expose_value=False,
-        callback=_remember_debug,
-        help="Log each step, git command and request, and show tracebacks.",
-    )
-    return as_json(debug(function))
+    return as_json(debug_option(function))

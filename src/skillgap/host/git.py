@@ -184,10 +184,9 @@ class Git:
         return self.output("cat-file", "blob", f"{commit}:{path}")
 
 
-def name_on_github(url: str) -> str | None:
-    """`owner/repo`, only if the address is one of our own GitHub."""
-    host = re.escape(github_server_url().partition("://")[2])
-    address = rf"(?:[\w+]+://)?(?:[^/@]+@)?{host}(?::\d+)?[:/]({REPOSITORY_NAME.pattern})"
+def repository_at(host: str, url: str) -> str | None:
+    """`owner/repo`, only if the address is one at that host."""
+    address = rf"(?:[\w+]+://)?(?:[^/@]+@)?{re.escape(host)}(?::\d+)?[:/]({REPOSITORY_NAME.pattern})"
     match = re.fullmatch(address, url.rstrip("/").removesuffix(".git"), re.IGNORECASE)
     return match[1] if match else None
 

@@ -47,10 +47,8 @@ def post_json(url: str, service: str, payload: Mapping[str, Any]) -> Reply:
 
 def post_once(url: str, service: str, payload: Mapping[str, Any], headers: Mapping[str, str], wait: float) -> Reply:
     """Whatever the status. No redirect is followed, and plain HTTP goes through no proxy: the headers hold a key."""
-    is_https = url.startswith("https:")
-    return within(
-        wait, service, lambda: _exchange("POST", url, service, is_https, is_https, json=payload, headers=headers)
-    )
+    proxy = url.startswith("https:")
+    return within(wait, service, lambda: _exchange("POST", url, service, False, proxy, json=payload, headers=headers))
 
 
 def _request(method: str, url: str, service: str, https_only: bool, **options: Any) -> Reply:
@@ -75,20 +73,16 @@ def _exchange(method: str, url: str, service: str, https_only: bool, use_proxies
             httpx.Client(timeout=None, headers=headers, event_hooks=hooks, trust_env=use_proxies) as client,
             client.stream(method, url, **options) as response,
         ):
-            return Reply(response.status_code, _read_limited(response, service), response.headers.get("Retry-After"))
+            body = bytearray()
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > REPLY_LIMIT:
+                    raise ServiceError(f"{service} sent more than the limit of {REPLY_LIMIT // MEGABYTE} MB")
+            return Reply(response.status_code, bytes(body), response.headers.get("Retry-After"))
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects, UnicodeError) as error:
         raise ServiceError(f"{service} has no usable address ({type(error).__name__})") from None
     except httpx.HTTPError as error:
         raise TransientError(f"{service} could not be reached ({type(error).__name__})") from None
-
-
-def _read_limited(response: httpx.Response, service: str) -> bytes:
-    body = bytearray()
-    for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > REPLY_LIMIT:
-            raise ServiceError(f"{service} sent more than the limit of {REPLY_LIMIT // MEGABYTE} MB")
-    return bytes(body)
 
 
 def _asked_wait(reply: Reply) -> float | None:

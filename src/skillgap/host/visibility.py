@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from skillgap.errors import SkillgapError
-from skillgap.host.environment import on_enterprise
-from skillgap.host.git import Git, name_on_github
+from skillgap.host.environment import github_server_url, on_enterprise
+from skillgap.host.git import Git, repository_at
 from skillgap.host.github import get_json
 
 
@@ -21,6 +21,7 @@ def is_public(name: str) -> bool:
 
 def is_public_checkout(checkout: Path) -> bool:
     """Every remote must be: a private copy often keeps the public project as `origin`, or its name on another host."""
-    git, on_runner = Git(checkout), os.environ.get("GITHUB_REPOSITORY")
-    names = [git.github_name(remote) if on_runner else name_on_github(git.url_of(remote)) for remote in git.remotes()]
+    git, host = Git(checkout), github_server_url().partition("://")[2]
+    on_runner = os.environ.get("GITHUB_REPOSITORY")
+    names = [git.github_name(each) if on_runner else repository_at(host, git.url_of(each)) for each in git.remotes()]
     return bool(names) and all(name and is_public(name) for name in names)

@@ -20,7 +20,6 @@ MAX_MENTIONS = 2000
 _LONGEST_LINE = 2000
 _MOST_LINES = 20_000
 
-_URL = re.compile(r"\b[a-z]{2,5}://[^\s)>\]]+")
 _PATH = re.compile(r"(?<![\w./~$%{}<>@-])(?P<variable>[${<]\{?[\w-]{1,40}[}>]?/)?(?P<path>[\w.%@/-]{3,300})")
 _OWN_FOLDER = re.compile(r"plugin|skill|base_?dir", re.IGNORECASE)
 _POINTS = re.compile(
@@ -101,8 +100,8 @@ def is_aside(path: str) -> bool:
 def mentions_in(text: str) -> list[PathMention]:
     """Each word that may be a path, once, with its strongest wording."""
     found: dict[tuple[str, bool], Wording] = {}
-    for line, wording in _worded_lines(text):
-        for match in _PATH.finditer(_URL.sub(" ", line)):
+    for _, line, wording in _worded_lines(text):
+        for match in _PATH.finditer(line):
             path, variable = unquote(match["path"]).rstrip("."), match["variable"]
             is_relative = not path.startswith("/") and (not variable or _OWN_FOLDER.search(variable))
             if is_relative and ("/" in path or "." in path) and len(found) < MAX_MENTIONS:
@@ -111,13 +110,16 @@ def mentions_in(text: str) -> list[PathMention]:
     return [PathMention(path, wording, from_variable) for (path, from_variable), wording in found.items()]
 
 
-def _worded_lines(text: str) -> Iterator[tuple[str, Wording]]:
-    """The lines that may name a path or a skill."""
+@lru_cache(maxsize=1)
+def _worded_lines(text: str) -> list[tuple[int, str, Wording]]:
+    """The lines that may name a path or a skill, each with the number at which its block starts."""
+    found = []
     for block in read_blocks("\n".join(text.split("\n", _MOST_LINES)[:_MOST_LINES])):
         heading, least = "".join(block.headings[-1:])[:100], Wording.PLAIN if block.kind == "code" else Wording.POINTER
-        for line in () if block.kind == "heading" else block.text.split("\n"):
+        for line in () if block.kind == "heading" else (line[:_LONGEST_LINE] for line in block.text.split("\n")):
             if "/" in line or "." in line or "skill" in line.lower():
-                yield line[:_LONGEST_LINE], max(_wording(line[:_LONGEST_LINE], heading, block.kind), least)
+                found.append((block.line, line, max(_wording(line, heading, block.kind), least)))
+    return found
 
 
 def _wording(line: str, heading: str, kind: str) -> Wording:
@@ -166,16 +168,17 @@ def siblings_called(tree: Tree, skill_path: str, text: str) -> Iterator[tuple[st
         return
     known = _skills_by_name(tree)
     essential = dict.fromkeys(_declared(document.fields, known), True)
-    for line, wording in _worded_lines(document.body) if len(known) > 1 else ():
+    for number, line, wording in _worded_lines(text) if len(known) > 1 else ():
+        is_a_call = wording == Wording.ORDER or (wording == Wording.PLAIN and _CALLS.search(line))
+        if number < document.body_line or not is_a_call:
+            continue
         insists = bool(_INSISTS_ON_A_SKILL.search(line))
         # A condition after an order, as in "Requires X; if it is missing, ...", does not take the order back.
         order = re.split(r"; |\. | when ", line)[0] if insists else line
-        is_elsewhere = _ELSEWHERE.search(order) or (_ROUTES.search(line) and not insists)
-        if (wording == Wording.ORDER or (wording > Wording.POINTER and _CALLS.search(line))) and not is_elsewhere:
-            is_needed = insists or len(document.body) < _LONGEST_WRAPPER
+        if not _ELSEWHERE.search(order) and (insists or not _ROUTES.search(line)):
             for call in _CALLED.finditer(line):
                 name = call[call.lastindex or 0].lower()
-                essential[name] = essential.get(name) or is_needed
+                essential[name] = essential.get(name) or insists or len(document.body) < _LONGEST_WRAPPER
     own = posixpath.basename(posixpath.dirname(skill_path)).lower()
     for name in sorted(essential.keys() & known.keys() - {own}):
         nearest = max(known[name], key=lambda path: len(posixpath.commonpath((path, skill_path))))

@@ -15,7 +15,7 @@ from skillgap.host.files import cache_dir
 from skillgap.index.index import Index
 from skillgap.index.sources import wanted_sources
 from skillgap.model.skills import REPOSITORY_NAME
-from skillgap.sources.remote import RemoteTree
+from skillgap.sources.git_tree import RemoteTree
 from support.cli import COMMAND
 from support.repos import git, skill
 from support.server import Response

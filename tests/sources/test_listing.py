@@ -9,7 +9,7 @@ from skillgap.catalogs.directories import Hit, parse_npx_output, parse_skills_sh
 from skillgap.errors import InputError, ServiceError
 from skillgap.host.files import cache_dir
 from skillgap.sources.catalog import parse_catalog
-from skillgap.sources.remote import MAX_PACKS
+from skillgap.sources.git_tree import MAX_PACKS
 from skillgap.sources.source import read_source
 from support.cli import skillgap, write_files
 from support.repos import commit, skill, skill_text

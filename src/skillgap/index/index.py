@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from typing import Literal, TypeVar
+from typing import TypeVar
 from zlib import crc32
 
 from skillgap.errors import DeadlineError, SkillgapError
@@ -106,10 +106,10 @@ class Index:
         subjects, others = ([(term,) for term in terms(text)[:_MOST_TERMS]] for text in texts)
         return self.shortlist(subjects, others, without=())
 
-    def having(self, column: Literal["name", "title", "blob"], values: Collection[str]) -> list[Skill]:
-        """By folder, by the name in the frontmatter, or by git's id of SKILL.md. Names match in any letter case."""
-        skills = self._asked(lambda: self.store.skills_with(column, values)) or {}
-        return [skill for skill in skills.values() if skill.origin.name in self.sizes]
+    def named(self, names: Collection[str]) -> list[Skill]:
+        """By folder or by the name in the frontmatter, in any letter case."""
+        skills = self._asked(lambda: self.store.skills_with("name", names) | self.store.skills_with("title", names))
+        return [skill for skill in (skills or {}).values() if skill.origin.name in self.sizes]
 
     def page(self, skill: Skill) -> tuple[bytes, bool] | None:
         """Its SKILL.md, and whether there is code beside it."""

@@ -23,8 +23,8 @@ from skillgap.index.sources import BRANCH, Progress
 from skillgap.index.store import DamagedError, Held, Listing, Row, Store
 from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.sources.catalog import Catalog, says_it_is_gone
+from skillgap.sources.git_tree import RemoteTree
 from skillgap.sources.listing import skill_paths
-from skillgap.sources.remote import RemoteTree
 from skillgap.sources.source import naming, read_listing
 
 SOURCE_SECONDS = 60

@@ -34,7 +34,6 @@ CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY, page);
 CREATE INDEX IF NOT EXISTS by_source ON skills (source, path);
 CREATE INDEX IF NOT EXISTS by_name ON skills (name);
 CREATE INDEX IF NOT EXISTS by_title ON skills (title);
-CREATE INDEX IF NOT EXISTS by_blob ON skills (blob);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (name, description, body, tokenize = "ascii tokenchars '+#.='");
 """
 _SKILLS = """

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from skillgap.host.locks import key_for
 from skillgap.model.skills import REPOSITORY_NAME, Origin, Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.folder import FolderTree
-from skillgap.sources.git_tree import NoSuchRefError, open_local
+from skillgap.sources.git_tree import NoSuchRefError, RemoteTree, open_local
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_count
 from skillgap.sources.listing import Listing, list_skills, skill_paths
 from skillgap.sources.tree import Kind, Tree
@@ -93,12 +93,16 @@ def read_source(
 def read_listing(catalog: Catalog, tree: Tree, paths: list[str]) -> Listing:
     """The skills at `paths` of a tree that is open already, by git alone. Nothing is kept."""
     check_count(len(paths), tree.limits.skills, "skill files")
-    licences = [path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1]
-    # One download for the skill files and the licence.
-    sizes = tree.sizes([path for path in (*paths, *licences) if tree.entries[path] is not Kind.SPECIAL])
-    texts = tree.read_each({path: sizes[path] for path in licences if sizes[path] <= MAX_SKILL_FILE_SIZE})
-    licence = licence_of(decode(text) for _, text in texts if isinstance(text, bytes))
+    licence = licence_in(tree, along_with=paths)
     return list_skills(tree, Origin(catalog.name, tree.commit, tree.updated(), licence=licence), paths)
+
+
+def licence_in(tree: Tree, along_with: Iterable[str] = ()) -> str | None:
+    """By the file at its root. Other files that will be read can come in the same download."""
+    licences = [path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1]
+    sizes = tree.sizes([path for path in (*along_with, *licences) if tree.entries[path] is not Kind.SPECIAL])
+    texts = tree.read_each({path: sizes[path] for path in licences if sizes[path] <= MAX_SKILL_FILE_SIZE})
+    return licence_of(decode(text) for _, text in texts if isinstance(text, bytes))
 
 
 @contextmanager
@@ -130,7 +134,6 @@ def _open_tree(catalog: Catalog, branch: str | None, ref: str | None) -> Tree:
         # Imported here, to keep reading a folder quick.
         from skillgap.host.github import catalog_url
         from skillgap.host.visibility import is_public
-        from skillgap.sources.remote import RemoteTree
 
         if ref and not FULL_COMMIT.fullmatch(ref):
             raise InputError(f"{ref!r} is not a commit id of 40 digits")

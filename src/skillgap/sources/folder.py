@@ -26,7 +26,11 @@ class FolderTree(Tree):
         pending = [""]
         while pending:
             prefix = pending.pop()
-            for child in self._children(prefix):
+            try:
+                children = list(os.scandir(f"{self.root}/{prefix}"))
+            except OSError as error:
+                raise InputError(f"{self.root / prefix}: {error.strerror}") from error
+            for child in children:
                 if child.name.lower() == ".git":
                     continue
                 if child.is_dir(follow_symlinks=False):
@@ -37,13 +41,6 @@ class FolderTree(Tree):
                     entries[prefix + child.name] = Kind.FILE if child.is_file() else Kind.SPECIAL
             check_count(len(entries), self.limits.entries, "files")
         return entries
-
-    def _children(self, prefix: str) -> list[os.DirEntry[str]]:
-        try:
-            with os.scandir(f"{self.root}/{prefix}") as children:
-                return list(children)
-        except OSError as error:
-            raise InputError(f"{self.root / prefix}: {error.strerror}") from error
 
     def _status(self, path: str) -> os.stat_result:
         return os.lstat(f"{self.root}/{path}")

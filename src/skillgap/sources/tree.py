@@ -110,19 +110,18 @@ class Tree(ABC):
         """
         if self.entries.get(path, Kind.LINK) is not Kind.LINK:
             return path
-        reached = follow_links(path, self._link_target)
+        reached = follow_links(path, self.link_target)
         return reached if reached is not None and (reached in self.entries or self.count_under(reached)) else None
 
-    def _link_target(self, path: str) -> str | None:
-        return self._links().get(path, "") if self.entries.get(path) is Kind.LINK else None
-
-    def _links(self) -> dict[str, str]:
-        """All are read together, since a catalog may have hundreds and each read may be a download."""
+    def link_target(self, path: str) -> str | None:
+        """None for anything but a link. All are read together, since each read may be a download."""
+        if self.entries.get(path) is not Kind.LINK:
+            return None
         if self._link_targets is None:
-            sizes = self.sizes([path for path, kind in self.entries.items() if kind is Kind.LINK])
-            targets = self.read_each({path: size for path, size in sizes.items() if size <= MAX_LINK_SIZE})
+            sizes = self.sizes([link for link, kind in self.entries.items() if kind is Kind.LINK])
+            targets = self.read_each({link: size for link, size in sizes.items() if size <= MAX_LINK_SIZE})
             self._link_targets = {p: data.decode(errors="replace") for p, data in targets if isinstance(data, bytes)}
-        return self._link_targets
+        return self._link_targets.get(path, "")
 
 
 def day_of(timestamp: float | str) -> date | None:

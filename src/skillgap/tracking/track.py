@@ -13,7 +13,6 @@ from typing import Literal
 from msgspec import structs
 
 from skillgap.changes.audit import edits_in
-from skillgap.changes.edits import Files, main_file
 from skillgap.changes.locked import Locked, Version, View
 from skillgap.changes.locked.view import is_litter
 from skillgap.changes.upstream import GoneError, Upstream
@@ -28,7 +27,7 @@ from skillgap.host.deadline import side_by_side
 from skillgap.host.git import Git
 from skillgap.index.index import Index
 from skillgap.layouts.places import Place
-from skillgap.model.skills import Skill
+from skillgap.model.skills import Files, Skill, main_file
 from skillgap.sources.address import Address, read_address
 from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import Catalog, name_to_record, with_mirror
@@ -189,9 +188,8 @@ class Tracker:
             return "this project is its source"
         with suppress(SkillgapError):
             revisions = [each for each in self._own_history.revisions if each.name in stray.names]
-            if any(
-                each.time < first.since - _DAY for each in self._own_history.like(stray.phrases, revisions, _RELATED)
-            ):
+            related = self._own_history.like(stray.phrases, revisions, _RELATED)
+            if any(each.time < first.since - _DAY for each in related):
                 return f"{name} has its like, but this project had it first"
         return None
 

@@ -214,12 +214,6 @@ def test_sentence_that_is_too_long_for_a_message_is_left_out_and_not_cut(agent):
     assert gap.quotes == (entry,)
 
 
-@pytest.mark.parametrize(("enabled", "queries"), [("true", ["kalshi"]), ("false", [])])
-def test_one_stopped_run_of_a_weekly_skill_stands_until_its_next(agent, enabled, queries):
-    agent.write({"aeon.yml": f"skills:\n  tide-report: {{ enabled: {enabled} }}\n"})
-    assert agent.runs("tide-report", "Kalshi answered 403", "TIDE_REPORT_ERROR", days=[15]).weak() == queries
-
-
 def test_weak_gap_with_a_known_subject_comes_before_an_issue_in_its_own_words(agent):
     agent.file_issues(("Tide chart is upside down", "prompt-bug")).prioritise(
         "The paid edition is waiting for Substack"

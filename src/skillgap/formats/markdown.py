@@ -89,6 +89,9 @@ def read_blocks(text: str, first_line: int = 1, *, notes: bool = False) -> Itera
 
 def read_notes(text: str) -> list[Block]:
     """Each paragraph, list item and row of a table, on one line and with its headings as `plain_words`."""
+    # Without notes the parser is not even loaded.
+    if not text:
+        return []
     tidy = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", text))
     blocks = list(read_blocks(_UNDERLINED_HEADING.sub(r"## \1\n", tidy), notes=True))
     titles = {block.text: plain_words(block.text) for block in blocks if block.kind == "heading"}

@@ -9,7 +9,6 @@ _LONGEST_SENTENCE = 400
 _NO_ABBREVIATION = r"(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)"
 _SENTENCE_END = re.compile(rf"[.;!?]{_NO_ABBREVIATION}(?: |$)")
 _CODE_OR_END = re.compile(rf"`[^`\n]{{1,300}}+`|(?P<end>[.!?]{_NO_ABBREVIATION}\**\s++|。|\n(?=\*\*|<))")
-_BRACKET_OR_FULL_STOP = re.compile(rf"[()\[\]]|[.!?]{_NO_ABBREVIATION} ")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
 _LINK_TARGET = re.compile(r"\]\([^() ]{1,300}\)")
 _PLAIN = {"`": "", "*": "", "\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": "—", "\u200b": ""}
@@ -59,16 +58,12 @@ def _sentence_around(text: str, part: str) -> str:
     """The full sentence that holds one of `sentences(text)`. It never ends inside brackets."""
     plain = _plain(text)
     start = depth = 0
-    for mark in _BRACKET_OR_FULL_STOP.finditer(plain):
-        if mark[0] in "([":
-            depth += 1
-        elif mark[0] in ")]":
-            depth = max(0, depth - 1)
-        elif not depth:
-            if part in plain[start : mark.end()]:
-                return plain[start : mark.end()].strip()
-            start = mark.end()
-    return plain[start:] if part in plain[start:] else plain
+    for offset, sentence in sentences_as_written(plain):
+        start = start if depth else offset
+        depth = max(0, depth + sum(map(sentence.count, "([")) - sum(map(sentence.count, ")]")))
+        if not depth and part in (whole := plain[start : offset + len(sentence)]):
+            return whole
+    return plain
 
 
 def _plain(text: str) -> str:

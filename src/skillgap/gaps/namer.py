@@ -17,18 +17,10 @@ _QUERY_WORDS = 4
 _LEAD_WORDS = 8
 _LONGEST_WORD = 24
 
-# A service that is in no word list still shows by how it is written: "the Acme API", "Acme blocks our IPs".
-_NAME = r"(?<![\w./$-])(?P<name>[A-Z][A-Za-z0-9]{2,23}(?: [A-Z][a-z]{2,23})?)"
-_SHAPES = (
-    rf"{_NAME}(?:'s)? (?:(?:JSON|REST|public|v\d) )?(?:API|feed|endpoints?|scraping|credentials)\b",
-    rf"{_NAME} (?:(?:is|now|still|keeps) )*"
-    r"(?:blocks (?:our|GH|GitHub|data)|return(?:s|ing) (?:HTTP )?4(?:0[13]|29)|rate-limit|paywalled|unreachable)",
-    rf"(?:can't|cannot|unable to) (?:reach|scrape|access) {_NAME}\b",
-    r"(?<![\w./@-])(?:(?:www|api)\.)?(?P<name>[a-z][a-z0-9-]{2,23})\.(?:com|org|net|io|ai|xyz|gov)\b",
-)
-_OF_A_SHAPE = (
-    "api feed endpoint endpoints scraping credentials blocks returns returning rate paywalled unreachable reach scrape "
-    "access com org net io ai xyz gov"
+# A service that is in no word list still shows by how it is written: "the Acme API".
+_UNLISTED = (
+    r"(?<![\w./$-])([A-Z][A-Za-z0-9]{2,23}(?: [A-Z][a-z]{2,23})?)(?:'s)? (?:(?:JSON|REST|public|v\d) )?"
+    r"(?:API|feed|endpoints?|scraping|credentials)\b"
 )
 _SUBREDDIT = re.compile(r"(?<![\w/])r/(?=\w{3})")
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
@@ -115,12 +107,7 @@ class Namer:
     def _mentions(self, text: str) -> list[NameInText]:
         """The services and capabilities in prose, in order, without the agent's own machinery."""
         known = list(self._known_in(text))
-        unlisted = [
-            mention
-            for mention in self._unlisted_in(text)
-            if not any(other.start < mention.end and mention.start < other.end for other in known)
-        ]
-        outside = (mention for mention in (*known, *unlisted) if not _is_machinery(text, mention))
+        outside = (mention for mention in (*known, *self._unlisted_in(text, known)) if not _is_machinery(text, mention))
         return sorted(outside, key=lambda mention: mention.start)
 
     def names(self, text: str, query: str) -> bool:
@@ -231,13 +218,13 @@ class Namer:
         for subreddit in _SUBREDDIT.finditer(text) if "r/" in text else ():
             yield NameInText("reddit", "reddit", *subreddit.span())
 
-    def _unlisted_in(self, text: str) -> Iterator[NameInText]:
-        for shape in _SHAPES if holds_any(text, _OF_A_SHAPE) else ():
-            for match in re.finditer(shape, text):
-                written = match["name"].lower().split()
-                words = [word for word in written if word not in self._no_names]
-                if written[-1] in words and self._own_names.isdisjoint(words):
-                    yield NameInText(" ".join(words), "", *match.span("name"))
+    def _unlisted_in(self, text: str, known: list[NameInText]) -> Iterator[NameInText]:
+        for match in re.finditer(_UNLISTED, text):
+            written, (start, end) = match[1].lower().split(), match.span(1)
+            words = [word for word in written if word not in self._no_names]
+            is_known = any(other.start < end and start < other.end for other in known)
+            if written[-1] in words and not is_known and self._own_names.isdisjoint(words):
+                yield NameInText(" ".join(words), "", start, end)
 
 
 def keeps_house(slug: str) -> bool:

@@ -1,16 +1,243 @@
-"""All that the week's runs said of each need, and which of it still stands."""
+"""What the runs of the last week say in their logs, and which of it still stands.
 
+A run speaks by a status such as `TIDE_REPORT_EMPTY`, by a footer such as `tides=ok`, or in prose.
+"""
+
+import re
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import timedelta
-from functools import lru_cache
+from enum import IntEnum
+from functools import lru_cache, partial
+from itertools import pairwise
+from typing import NamedTuple
 
 from skillgap.gaps.judgement import Judgement
+from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.runs import Harm, Remark, Run
+from skillgap.gaps.namer import keeps_house, upkeep_in
+from skillgap.gaps.wording.github import lack_of_rights, waits_reported
+from skillgap.gaps.wording.signs import is_meant, says, sentences_of
+from skillgap.gaps.wording.trouble import MISSING_MEANS, SETTLED, may_report, troubles
+from skillgap.model.gaps import Evidence, Symptom
+from skillgap.vocabulary.cue import Cue
+
+
+class Harm(IntEnum):
+    NONE = 0
+    """It worked. This ends the trouble that was reported before."""
+    MILD = 1
+    """The run did its job in another way, or had little to show."""
+    PLAIN = 2
+    """A part of the run failed."""
+    FATAL = 3
+    """The run could not do its job."""
+
+
+class Remark(NamedTuple):
+    query: str
+    symptom: Symptom
+    harm: Harm
+    block: LogBlock
+    entry: LogEntry
+    sentence: str
+    """The part of the entry that says it."""
+    skill: str | None
+    """The skill that has the trouble. None if it is the whole agent's, or if the entry does not say."""
+    secret: str | None = None
+    what: str = ""
+    """The trouble in words that follow the skill's name, where the symptom does not say enough."""
+    is_measured: bool = False
+    """It comes from a status or a footer, which the skill writes in every run, and not from prose."""
+    is_lasting: bool = False
+    """It will not pass by itself, as with a permission that is refused, so one run is proof enough."""
+
+    @property
+    def is_a_cause(self) -> bool:
+        """Whether it can explain why its run ended badly."""
+        return self.symptom in ("source", "secret", "no-pull-request") and self.harm is not Harm.NONE
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.block.file, self.entry.line)
+
+
+Remarker = Callable[..., Remark]
+"""Makes a remark on the entry that is being read."""
 
 ENDINGS = ("empty", "unconfigured")
 _SILENT_DAYS = 2
 _LONGEST_RUN = timedelta(hours=1)
+
+_STATUS = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){1,8}\b")
+_LABEL = re.compile(r"\W*(?:(?:status|exit(?: code| status)?|outcome|result|verdict)\W*:\W*)?", re.IGNORECASE)
+# Any other ending, such as SKIP, QUIET or NO_CHANGE, means that nothing was expected of the run.
+_STATUS_ENDINGS: dict[str, tuple[Symptom, Harm]] = {
+    "(?:NO_(?:[A-Z]+_)?|EMPTY_)CONFIG|NOT_CONFIGURED|MISSING_INPUT|(?:BAD|EMPTY)_[A-Z]+": ("unconfigured", Harm.MILD),
+    "NO_(?:TOKEN|VAR|TARGETS?|REPOS|WALLETS|TOPICS|INPUT)": ("unconfigured", Harm.MILD),
+    "OK|SUCCESS|RECOVERED": ("empty", Harm.NONE),
+    "EMPTY|THIN|PARTIAL|DEGRADED|STALE|MISS|NO_DATA|NO_SOURCES|NO_RESULTS": ("empty", Harm.MILD),
+    "ERROR|FAIL|FAILED|BLOCKED|MISSING|NO_(?:API_)?KEY|NO_AUTH|NO_ACCESS|NO_PERMISSION": ("empty", Harm.FATAL),
+}
+
+_FOOTER = re.compile(r"(?i)\W*(?:data |per-)?(?:sources?|scanners?)(?:[ _-](?:status|health|used))?\W*[:=]")
+_FAILED = r"\w{0,9}fail\w{0,4}|error|blocked|timeout|un(?:avail|reach)able|rate.limited|down|missing|empty|40[1-3]|429"
+_WORKED = r"ok|hit|[1-9]\d?"  # A small number counts what the source gave.
+_SOURCE = re.compile(rf"(?<![\w.-])([a-z][\w.-]{{0,40}})(?:=|: ?)(?:({_WORKED})|{_FAILED}|5\d\d)\b", re.IGNORECASE)
+_LONGEST_FOOTER = 2000
+_IN_PLACE_OF_ITS_SOURCE = Cue(
+    r"web ?search\W{1,3}fallback|f[ae]ll(?:ing|s)?[ -]?back\W{1,3}(?:to |via )?web ?search|cache(?:[:=] ?0|[:=_ ]miss)",
+    hints="websearch web cache",
+)
+
+_SHORTEST_INSTRUCTIONS = 1000
+_FELL_BACK = Cue(
+    r"f[ae]ll(?:s|ing)?[ -]?(?:back|through)(?! (?:\w+ ){0,2}(?:blocked|failed|refused))",
+    r"instead|degraded|(?:image|step|path|section|enrichment):? skipped|(?:used|using|via) web ?(?:search|fetch)",
+)
+_A_KEY = Cue(r"(?:\w+_)?(?:key|token)")
+_SAME_SERVICE_WORKED = Cue(r"keyless|unauthenticated|(?:public|free|demo)[ -](?:api|endpoints?|tier)")
+_GAVE_UP = Cue(
+    r"^skipped|abort(?:ed|ing)|entirely|no data|(?:all|every|both) (?:\w+ ){1,3}(?:failed|blocked|exhausted)"
+)
+_LEFT_TO = Cue(
+    r"(?:(?:at|for|on|in|until) (?:the )?next|(?:defer\w*|postpon\w+|queued|left) (?:[\w.-]+ ){0,4}(?:to|for|until)"
+    r"|wait(?:s|ing) (?:for|on)|awaiting|pending|needs) (?:the |an? )?(?:next )?"
+    r"(?P<skill>(?-i:[a-z][a-z0-9]*(?:-[a-z0-9]+){1,3}))(?![/.-]\w)",
+    hints="next defer deferred postpone postponed queued left waits waiting awaiting pending needs",
+)
+_NEVER_RAN = Cue(
+    r"never (?:been )?(?:dispatched|run|ran|fired)|not dispatching|no cron-state entry", hints="never dispatching cron"
+)
+
+
+class Run:
+    def __init__(self, block: LogBlock, snapshot: Snapshot) -> None:
+        self.block, self._snapshot, self._namer = block, snapshot, snapshot.namer
+        self._keeps_house = keeps_house(block.writer)
+        self.status = max(self._statuses(), key=lambda status: status.harm, default=None)
+        """The worst that it gives itself, as a run may log both `_DEGRADED` and `_OK`. It has no query."""
+        # A skill such as `fork-digest` reports on the forks of others.
+        self.remarks = [] if "fork" in block.writer.split("-") else self._remarks()
+
+    def _statuses(self) -> Iterator[Remark]:
+        for entry in self.block.entries:
+            remark = Remark("", "empty", Harm.NONE, self.block, entry, entry.text, self.block.skill, is_measured=True)
+            if "=ok" in entry.text:
+                yield remark
+            for status in _STATUS.finditer(entry.text) if "_" in entry.text else ():
+                # A skill that was renamed keeps its old prefix, so the place counts too. Any other status is another's.
+                has_its_prefix = status[0].partition("_")[0].lower() in self.block.writer.split("-")
+                if has_its_prefix or _LABEL.fullmatch(entry.text, 0, status.start()):
+                    for ending, (symptom, harm) in _STATUS_ENDINGS.items():
+                        if re.search(f"(?<!_NO)_(?:{ending})$", f"_{status[0]}"):
+                            yield remark._replace(symptom=symptom, harm=harm)
+
+    def _remarks(self) -> list[Remark]:
+        block, status = self.block, self.status
+        # An entry that says one thing again and again has said it once.
+        said: dict[tuple[object, ...], Remark] = {}
+        for entry in block.entries:
+            for remark in self._in_entry(entry):
+                said.setdefault((entry.line, remark.query, remark.symptom, remark.harm), remark)
+        remarks = list(said.values())
+        # A skill that keeps house reports on the agent, so its status says nothing of its own run.
+        if self._keeps_house:
+            return remarks
+        if not status or status.harm is Harm.NONE or (self._snapshot.skills and not block.skill):
+            return [remark for remark in remarks if not self._is_news(remark)]
+        lacks_set_up = status.symptom == "unconfigured"
+        if job := self._namer.name_plainly(block.writer) if lacks_set_up else self._snapshot.job_of(block.writer):
+            will_recur = lacks_set_up and self._snapshot.is_switched_on(block.writer)
+            remarks.append(status._replace(query=job, is_lasting=will_recur))
+        return remarks
+
+    def _is_news(self, remark: Remark) -> bool:
+        """A skill whose instructions never name a service does not use it, so it is writing about someone else."""
+        if remark.symptom not in ("source", "secret") or remark.is_measured:
+            return False
+        instructions = self._snapshot.skill_text(remark.skill or "")
+        return len(instructions) >= _SHORTEST_INSTRUCTIONS and not self._namer.names(instructions, remark.query)
+
+    def _in_entry(self, entry: LogEntry) -> Iterator[Remark]:
+        remark = partial(Remark, block=self.block, entry=entry, sentence=entry.text, skill=None)
+        for read in (self._of_sources, self._in_prose, self._of_github, self._of_work_put_off):
+            yield from read(entry.text, remark)
+        # In other skills' blocks the same words are mostly news of other projects.
+        for sentence in sentences_of(entry.text) if self._keeps_house and upkeep_in(entry.text) else ():
+            if (name := upkeep_in(sentence)) and not SETTLED.search(sentence):
+                yield remark(name.meaning, "issue", Harm.MILD, sentence=sentence, what=f'reported "{name.spelling}"')
+
+    def _of_sources(self, text: str, remark: Remarker) -> Iterator[Remark]:
+        skill, namer = self.block.skill, self._namer
+        sources = _SOURCE.findall(text[:_LONGEST_FOOTER]) if _is_footer(text) else []
+        failure = Harm.PLAIN if any(worked for _, worked in sources) else Harm.FATAL
+        for label, worked in sources:
+            if query := "web search" if re.fullmatch("(?i)web.?search", label) else namer.name_service(label):
+                yield remark(query, "source", Harm.NONE if worked else failure, skill=skill, is_measured=True)
+        # A skill that is about one service, or has a key for one, has lost it if it reads the open web instead.
+        if skill and not self._keeps_house and "=ok" not in text and says(_IN_PLACE_OF_ITS_SOURCE, text):
+            keyed = set(map(namer.name_secret, self._snapshot.keys_of(skill))) - {None}
+            lost = ({self._snapshot.job_of(skill)} & namer.services) or keyed
+            if len(lost) == 1:
+                yield remark(lost.pop(), "source", Harm.MILD, skill=skill, is_measured=True)
+
+    def _in_prose(self, text: str, remark: Remarker) -> Iterator[Remark]:
+        for sentence, following in pairwise([*sentences_of(text), ""]) if may_report(text) else ():
+            for trouble in troubles(sentence, self._namer):
+                if harm := _harm(trouble, sentence, following):
+                    skill = self._skill_spoken_of(text, sentence)
+                    said = remark(trouble.query, trouble.symptom, harm, sentence=sentence, skill=skill)
+                    yield said._replace(secret=trouble.secret, is_lasting=bool(MISSING_MEANS.search(sentence)))
+
+    def _skill_spoken_of(self, text: str, sentence: str) -> str | None:
+        """A skill writes of its own run, unless its job is to report on others."""
+        if not self._keeps_house:
+            return self.block.skill
+        return self._namer.troubled_skill_in(sentence) or (self.block.skill if _is_footer(text) else None)
+
+    def _of_github(self, text: str, remark: Remarker) -> Iterator[Remark]:
+        for sentence, waits in waits_reported(text):
+            yield remark("merge pull requests", "unmerged", Harm.PLAIN if waits else Harm.NONE, sentence=sentence)
+        if lack := lack_of_rights(text):
+            # A request is the whole agent's, and stands once it is repeated. One refusal is proof enough.
+            said = remark(
+                lack.query, lack.symptom, Harm.MILD, sentence=lack.sentence, secret=lack.secret, what=lack.reason
+            )
+            is_refusal = lack.symptom == "no-pull-request"
+            yield said._replace(harm=Harm.FATAL, skill=self.block.skill, is_lasting=True) if is_refusal else said
+
+    def _of_work_put_off(self, text: str, remark: Remarker) -> Iterator[Remark]:
+        snapshot, namer = self._snapshot, self._namer
+        for sentence in sentences_of(text) if _LEFT_TO.may_match(text) or _NEVER_RAN.may_match(text) else ():
+            for name in (cue["skill"] for cue in _LEFT_TO.finditer(sentence)):
+                if (name in snapshot.skills or keeps_house(name)) and not snapshot.is_switched_on(name):
+                    state = "switched off" if name in snapshot.skills else "not installed"
+                    what = f"left work for {name}, which is {state},"
+                    yield remark(name.replace("-", " "), "postponed", Harm.PLAIN, sentence=sentence, what=what)
+            if (never := _NEVER_RAN.search(sentence)) and is_meant(sentence, never.start()):
+                named = namer.skills_in(sentence[: never.start()])[-1:] or namer.skills_in(sentence)[:1]
+                if named and named[0] not in snapshot.skills_that_ran and snapshot.is_switched_on(named[0]):
+                    what = "is switched on, but was reported as never having run"
+                    said = remark("missed scheduled runs", "postponed", Harm.MILD, sentence=sentence, what=what)
+                    yield said._replace(skill=named[0])
+
+
+def _is_footer(text: str) -> bool:
+    return bool(_FOOTER.match(text)) or "=ok" in text or "=fail" in text
+
+
+def _harm(trouble: Judgement, sentence: str, following: str) -> Harm:
+    """The next sentence often says how it went on."""
+    both = f"{sentence}. {following}"
+    if _A_KEY.search(sentence) and _SAME_SERVICE_WORKED.search(both):
+        return Harm.NONE
+    if says(_FELL_BACK, both):
+        return Harm.MILD
+    if _GAVE_UP.search(sentence):
+        return Harm.FATAL
+    # Many skills have a part that is left out without its key, and the operator may want it so.
+    return Harm.MILD if trouble.secret and not MISSING_MEANS.search(sentence) else Harm.PLAIN
 
 
 class Week:

@@ -7,11 +7,9 @@ from datetime import date
 
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.runs import Harm, Remark
 from skillgap.gaps.sources.issues import judge_title
-from skillgap.gaps.week import ENDINGS, read_week
+from skillgap.gaps.week import ENDINGS, Harm, Remark, read_week
 from skillgap.gaps.wording.requests import judge_request, may_ask
 from skillgap.model.gaps import Evidence, Gap
 
@@ -58,21 +56,16 @@ def _judge_wishes(snapshot: Snapshot) -> Iterator[Signal]:
 
 def _judge_troubles(snapshot: Snapshot) -> Iterator[Signal]:
     week = read_week(snapshot)
-    # The newest is last, so it is its day that stays.
     lately = (issue for issue in snapshot.issues if week.runs and issue.resolved_on >= str(week.runs[0].block.day))
+    # Of several about one need, the last to be resolved counts.
     resolved = sorted(lately, key=lambda issue: issue.resolved_on)
     resolved_on = {judge_title(issue.title, snapshot.namer).query: issue.resolved_on for issue in resolved}
     for query, remarks in week.by_query.items():
         if standing := week.standing(query, resolved_on.get(query, "")):
-            yield _signal(_weigh(standing, _is_fresh(standing[-1].block, snapshot)), standing)
+            is_fresh = (snapshot.today - standing[-1].block.day).days <= _FRESH_DAYS
+            yield _signal(_weigh(standing, is_fresh), standing)
         elif troubles := [remark for remark in remarks if remark.harm is not Harm.NONE]:
             yield _signal(Judgement(f"the trouble with `{query}` is over, as a later report shows"), troubles)
-
-
-def _is_fresh(run: LogBlock, snapshot: Snapshot) -> bool:
-    """A weekly skill cannot repeat itself within the logs that are read, so its last run stays fresh until its next."""
-    is_its_last = run is read_week(snapshot).by_writer[run.writer][-1].block
-    return (snapshot.today - run.day).days <= _FRESH_DAYS or (is_its_last and snapshot.is_switched_on(run.writer))
 
 
 def _weigh(remarks: list[Remark], is_fresh: bool) -> Judgement:

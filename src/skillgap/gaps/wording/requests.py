@@ -68,8 +68,7 @@ _SLOTS = {
 }
 _SLOT = re.compile(r"(?<!\?P)<[a-z ]+>")
 # Most sentences hold none of the words that the templates turn on, and then no template is even compiled.
-_MAY_PLAN = re.compile(r"\b(?:skills?|tool|integration|connector|capability|way|do|would|wish)\b(?![/.-]\w)")
-_OF_A_WISH = "skill tool integration connector capability do would wish"
+_OF_A_WISH = "skill skills tool integration connector capability way do would wish"
 _MAY_WISH = re.compile(
     r"(?:no|need|want|lack|missing|looking|could|ask|request|have)\w* (?:\S+ ){0,7}"
     r"(?:skill|tool|integration|connector)\b|capability|t do |would |wish "
@@ -96,9 +95,7 @@ _A_CHORE = re.compile(
 
 
 def may_ask(text: str, *, is_plan: bool) -> bool:
-    if not is_plan and not holds_any(text, _OF_A_WISH):
-        return False
-    return bool((_MAY_PLAN if is_plan else _MAY_WISH).search(text.lower().replace("*", "")))
+    return holds_any(text, _OF_A_WISH) and (is_plan or bool(_MAY_WISH.search(text.lower().replace("*", ""))))
 
 
 def judge_request(sentence: str, namer: Namer, *, is_plan: bool) -> Judgement | None:

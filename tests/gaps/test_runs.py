@@ -31,6 +31,8 @@ def test_three_days_of_trouble_name_the_service_however_it_is_worded(agent, entr
         "PR 12 in acme/widgets still fails its gitleaks check",
         "PR #4 in acme/widgets is still unmerged",
         "Reddit was rate-limited, and recovered on a retry",
+        "Reddit was unreachable. A retry succeeded.",
+        "The rest is left for the next self-check",
         "Sources: hn=ok reddit=skip",
         "TIDE_REPORT_NO_CHANGE",
         "Saw that RSS_DIGEST_ERROR was logged",

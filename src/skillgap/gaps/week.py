@@ -15,11 +15,12 @@ from typing import NamedTuple
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import keeps_house, upkeep_in
+from skillgap.gaps.namer import Namer, keeps_house, upkeep_in
 from skillgap.gaps.wording.github import lack_of_rights, waits_reported
 from skillgap.gaps.wording.signs import is_meant, says, sentences_of
 from skillgap.gaps.wording.trouble import MISSING_MEANS, SETTLED, may_report, troubles
 from skillgap.model.gaps import Evidence, Symptom
+from skillgap.vocabulary import read_words
 from skillgap.vocabulary.cue import Cue
 
 
@@ -185,7 +186,7 @@ class Run:
     def _in_prose(self, text: str, remark: Remarker) -> Iterator[Remark]:
         for sentence, following in pairwise([*sentences_of(text), ""]) if may_report(text) else ():
             for trouble in troubles(sentence, self._namer):
-                if harm := _harm(trouble, sentence, following):
+                if harm := _harm(trouble, sentence, following, self._namer):
                     skill = self._skill_spoken_of(text, sentence)
                     said = remark(trouble.query, trouble.symptom, harm, sentence=sentence, skill=skill)
                     yield said._replace(secret=trouble.secret, is_lasting=bool(MISSING_MEANS.search(sentence)))
@@ -211,7 +212,9 @@ class Run:
         snapshot, namer = self._snapshot, self._namer
         for sentence in sentences_of(text) if _LEFT_TO.may_match(text) or _NEVER_RAN.may_match(text) else ():
             for name in (cue["skill"] for cue in _LEFT_TO.finditer(sentence)):
-                if (name in snapshot.skills or keeps_house(name)) and not snapshot.is_switched_on(name):
+                # "Self-check" is no skill's name.
+                sounds_like_one = keeps_house(name) and read_words("filler").isdisjoint(name.split("-")[1:])
+                if (name in snapshot.skills or sounds_like_one) and not snapshot.is_switched_on(name):
                     state = "switched off" if name in snapshot.skills else "not installed"
                     what = f"left work for {name}, which is {state},"
                     yield remark(name.replace("-", " "), "postponed", Harm.PLAIN, sentence=sentence, what=what)
@@ -227,13 +230,15 @@ def _is_footer(text: str) -> bool:
     return bool(_FOOTER.match(text)) or "=ok" in text or "=fail" in text
 
 
-def _harm(trouble: Judgement, sentence: str, following: str) -> Harm:
+def _harm(trouble: Judgement, sentence: str, following: str, namer: Namer) -> Harm:
     """The next sentence often says how it went on."""
     both = f"{sentence}. {following}"
     if _A_KEY.search(sentence) and _SAME_SERVICE_WORKED.search(both):
         return Harm.NONE
     if says(_FELL_BACK, both):
         return Harm.MILD
+    if SETTLED.search(following) and not namer.mentions(following):
+        return Harm.NONE
     if _GAVE_UP.search(sentence):
         return Harm.FATAL
     # Many skills have a part that is left out without its key, and the operator may want it so.

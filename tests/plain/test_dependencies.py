@@ -14,9 +14,7 @@ from skillgap.errors import InputError
 from skillgap.formats.dependencies import parse_dependencies
 from skillgap.formats.ledger import Ledger
 from skillgap.layouts.plain import Plain
-from skillgap.makers.packages import Package, read_packages
-from skillgap.makers.refresh import with_suggestions
-from skillgap.makers.search import closest
+from skillgap.makers.refresh import Package, closest, read_packages, with_suggestions
 from skillgap.model.skills import Origin, Skill
 from skillgap.sources.catalog import Catalog
 from support.cli import write_files

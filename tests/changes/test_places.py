@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from skillgap.changes.locked.view import AtCommit
 from skillgap.host.git import Git
-from skillgap.layouts.outline import AtCommit, OnDisk
+from skillgap.layouts.outline import OnDisk
 from skillgap.layouts.places import Places
 from support.cli import skillgap, write_files
 from support.kit import KIT, version

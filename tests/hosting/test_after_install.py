@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.errors import InputError
-from skillgap.layouts.aeon_checks import README, recounted_readme
+from skillgap.layouts.aeon import README, recounted_readme
 from support.repos import git
 from support.world import AGENT, refusal
 

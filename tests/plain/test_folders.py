@@ -2,11 +2,11 @@
 
 import pytest
 
+from skillgap.changes.locked.view import AtCommit
 from skillgap.errors import InputError
 from skillgap.formats.settings import Settings
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
-from skillgap.layouts.outline import AtCommit
 from support.adding import add
 from support.cli import skillgap, write_files
 from support.repos import DOWNLOAD_TO_SHELL, commit, git, skill, skill_text

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from skillgap.changes.write import Node, put
 from skillgap.errors import DeadlineError, InputError, ServiceError
 from skillgap.formats.settings import Settings
 from skillgap.host import process
+from skillgap.host.files import write_atomically
 from skillgap.host.git import Git
-from skillgap.layouts.aeon_checks import README, recounted_readme
+from skillgap.layouts.aeon import README, recounted_readme
 from skillgap.layouts.layout import reader_of
 
 
@@ -28,7 +28,7 @@ def run_after_install(root: Path, settings: Settings, skip: Collection[str] = ()
         _run(line, root)
     if is_generated(README, settings):
         for path, data in recounted_readme(reader_of(root)).items():
-            put((root / path).resolve(), Node("file", data, (root / path).stat().st_mode & 0o777))
+            write_atomically(root / path, data)
 
 
 def failing_commands(root: Path, settings: Settings) -> dict[str, CommandError]:

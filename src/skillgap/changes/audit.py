@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skillgap.changes.edits import Files
 from skillgap.changes.formatting import same_but_for_formatting
 from skillgap.changes.locked import Locked
+from skillgap.changes.locked.locked import comparable
 from skillgap.changes.upstream import GoneError, Upstream, with_upstream
 from skillgap.errors import SkillgapError
 from skillgap.formats.lock import file_digests
 from skillgap.formats.settings import Settings
+from skillgap.model.skills import Files
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.skill_folder import steers_git
 
@@ -78,7 +79,7 @@ def _edits_of_copy(locked: Locked, upstream: Upstream, folder: str) -> dict[str,
 def edits_in(installed: Files, present: Files) -> dict[str, str]:
     """By path: added, removed or changed. A formatter's work is no edit."""
     old, new = ({file.path: file.data for file in files} for files in (installed, present))
-    by_digest = differences(*(_without_git_files(file_digests(files)) for files in (installed, present)))
+    by_digest = differences(*(comparable(file_digests(files)) for files in (installed, present)))
     return {
         path: how
         for path, how in by_digest.items()
@@ -111,13 +112,8 @@ def _compare_with_upstream(locked: Locked, upstream: Upstream) -> Audit:
         was, will_be = entry.files or locked.digests_in(locked.folders[0]), locked.as_installed(new)
     else:
         was, will_be = file_digests(upstream.installed_version(locked).bundle.files), new.bundle.files
-    changes = map(" ".join, differences(_without_git_files(was), file_digests(will_be)).items())
+    changes = map(" ".join, differences(comparable(was), comparable(file_digests(will_be))).items())
     return Audit(locked.name, "changed", (*move, *changes), new.tree.commit)
-
-
-def _without_git_files(digests: dict[str, str]) -> dict[str, str]:
-    """Other installers, and our first release, copied these. We leave them out, so they compare with nothing."""
-    return {path: digest for path, digest in digests.items() if not steers_git(path)}
 
 
 def differences(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:

@@ -9,11 +9,10 @@ import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from skillgap.changes.edits import Files
 from skillgap.formats.plaintext import appended, decode
 from skillgap.host.git import Git
 from skillgap.layouts.places import folders_above
-from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, Files, SkillFile
 from skillgap.sources.bundle import Bundle
 
 _PATHS_SHOWN = 5

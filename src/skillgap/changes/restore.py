@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skillgap.changes.edits import Files
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version, View, left_behind
@@ -14,7 +13,7 @@ from skillgap.errors import InputError, explain
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.judge.needs.setup import is_scheduled_job
 from skillgap.layouts.agent_folders import link_target
-from skillgap.model.skills import Finding, SkillFile
+from skillgap.model.skills import Files, Finding, SkillFile
 from skillgap.scan.scanner import scan_files
 from skillgap.sources.catalog import Catalog
 

@@ -10,11 +10,11 @@ from urllib.parse import unquote, urlsplit
 
 from skillgap.changes.aftercare import is_generated
 from skillgap.changes.checking.diff import Diff
-from skillgap.changes.edits import Files
 from skillgap.changes.forced import blocking
 from skillgap.changes.git_setup import attributes
 from skillgap.changes.locked import view_of_commit
 from skillgap.changes.locked.locked import points_to
+from skillgap.changes.locked.view import AtCommit
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILES, Settings, parse_settings
@@ -22,9 +22,8 @@ from skillgap.formats.trust import TrustList
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
-from skillgap.layouts.outline import AtCommit
 from skillgap.model.changes import Check, Review
-from skillgap.model.skills import Finding, SkillFile
+from skillgap.model.skills import Files, Finding, SkillFile
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_recorded_source, with_mirror
 from skillgap.text import some
 

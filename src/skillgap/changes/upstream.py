@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from posixpath import dirname
 from typing import TypeVar
 
-from skillgap.changes.edits import replay_edits
 from skillgap.changes.locked import Locked, Version
+from skillgap.changes.locked.locked import replay_edits
 from skillgap.changes.locked.others import GhSkill
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError
 from skillgap.formats.lock import LOCK_FILE, LockEntry, file_digests
@@ -44,7 +45,7 @@ class Upstream:
         self._opened: Source | SkillgapError | None = None
         self._history: History | None = None
         self._branch: str | None = None
-        self._earlier: dict[str | None, Source] = {}
+        self._source_at = cache(lambda commit: read_source(self.catalog, ref=commit, ask_github=False))
         self._recorded_trees: dict[str, Tree | None] | None = None
         self._left_behind: Upstream | None = None
 
@@ -143,11 +144,7 @@ class Upstream:
         return self._version_in(self.source, locked)
 
     def at(self, locked: Locked, commit: str | None) -> Version:
-        if commit == self.source.tree.commit:
-            return self.newest(locked)
-        if commit not in self._earlier:
-            self._earlier[commit] = read_source(self.catalog, ref=commit, ask_github=False)
-        return self._version_in(self._earlier[commit], locked)
+        return self._version_in(self.source if commit == self.source.tree.commit else self._source_at(commit), locked)
 
     def _version_in(self, source: Source, locked: Locked) -> Version:
         """While its path holds a skill, that is the one, whatever copies have appeared. Else it may have moved."""

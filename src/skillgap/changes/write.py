@@ -101,10 +101,10 @@ def write_files(root: Path, writes: Writes) -> list[str]:
 
 def _carry_out(root: Path, plan: list[tuple[str, Node, Node]]) -> None:
     steps, file = [_Step(os.fsencode(path), old, new.mark) for path, old, new in plan], _journal_file(root)
-    put(file, Node("file", msgspec.msgpack.encode(_Journal(_purpose.get(), steps)), 0o600))
+    _put(file, Node("file", msgspec.msgpack.encode(_Journal(_purpose.get(), steps)), 0o600))
     try:
         for path, _, new in plan:
-            put(root / path, new)
+            _put(root / path, new)
     except BaseException:
         _take_back(root, steps)
         file.unlink()
@@ -168,7 +168,7 @@ def _take_back(root: Path, steps: list[_Step]) -> None:
         with suppress(OSError):
             path.with_name(_DRAFT).unlink()
         if path.parent.is_dir() and node_at(path).mark == step.new_mark:
-            put(path, step.old)
+            _put(path, step.old)
 
 
 def node_at(path: Path) -> Node:
@@ -185,7 +185,7 @@ def node_at(path: Path) -> Node:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def put(path: Path, node: Node) -> None:
+def _put(path: Path, node: Node) -> None:
     """In one step. The draft has a fixed name, so that the next try takes over one that a kill left."""
     try:
         if node.kind == "file":

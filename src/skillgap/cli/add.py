@@ -75,10 +75,11 @@ def command(
     # Imported here, so that --list does not wait for the scanner.
     from skillgap.changes.adding.add import add_skills, prepare_skills, refusal
     from skillgap.changes.forced import blocking
-    from skillgap.cli.checkout import changing
+    from skillgap.cli.checkout import Checkout
 
-    with changing(repo, catalogs) as checkout:
-        layout = checkout.layout
+    checkout = Checkout(repo, catalogs)
+    with checkout.changing():
+        layout = checkout.view.layout
         skills = _not_installed(source, layout) if everything else _named(source, names)
         skills = [as_installed_in(layout, skill) for skill in skills]
         additions, blocked = prepare_skills(layout, settings, source, skills, today, force=force, grants=grants)

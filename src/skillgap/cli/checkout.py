@@ -1,17 +1,20 @@
 """What the commands share that look at a checkout's locked skills, or change them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict
+from functools import cached_property, wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
 from skillgap.changes.aftercare import run_after_install
 from skillgap.changes.audit import Audit
 from skillgap.changes.git_setup import ignore_warnings
-from skillgap.changes.locked import Locked, lock_warnings, read_locked, select_locked, view_of_files
+from skillgap.changes.locked import Locked, View, lock_warnings, read_locked, select_locked, view_of_files
 from skillgap.changes.write import sole_writer
+from skillgap.cli.options import catalog_option, repo_option
 from skillgap.cli.output import emit_json, fail, progress, table, warn
 from skillgap.errors import SkillgapError
 from skillgap.formats.settings import read_settings
@@ -25,12 +28,19 @@ _DETAILS_SHOWN = 8
 class Checkout:
     def __init__(self, repo: Path, catalogs: tuple[Catalog, ...]) -> None:
         self._root, self._catalogs, self.settings = repo, catalogs, read_settings(repo)
-        self.layout = layout_of(repo, self.settings)
-        self.view = view_of_files(self.layout)
+
+    @cached_property
+    def view(self) -> View:
+        return view_of_files(layout_of(self._root, self.settings))
 
     @property
     def mirrors(self) -> tuple[Catalog, ...]:
         return self._catalogs or catalogs_in(self.settings, self._root)
+
+    def changing(self) -> AbstractContextManager[None]:
+        """Takes a killed command's change back, so it comes before the first look. Other commands wait meanwhile."""
+        context = click.get_current_context()
+        return sole_writer(self._root, ascii((context.command.name, context.params)))
 
     def locked(self, names: Sequence[str] = ()) -> list[Locked]:
         """The skills that a person means, from the folder that they are in."""
@@ -49,12 +59,14 @@ class Checkout:
             warn(" ".join([f"{what} is complete, but {error}.", *error.details]))
 
 
-@contextmanager
-def changing(repo: Path, catalogs: tuple[Catalog, ...]) -> Iterator[Checkout]:
-    """The repository, once a killed command's change is taken back. No other command changes it meanwhile."""
-    context = click.get_current_context()
-    with sole_writer(repo, ascii((context.command.name, context.params))):
-        yield Checkout(repo, catalogs)
+def checkout_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`--catalog` and `--repo`, passed as `checkout`."""
+
+    @wraps(command)
+    def with_checkout(catalogs: tuple[Catalog, ...], repo: Path, **others: Any) -> None:
+        command(checkout=Checkout(repo, catalogs), **others)
+
+    return catalog_option(repo_option(with_checkout))
 
 
 def show_audits(audits: list[Audit], as_json: bool) -> None:

@@ -1,29 +1,24 @@
 """`skillgap list`"""
 
-from pathlib import Path
-
 import click
 
 from skillgap.changes.audit import outdated
 from skillgap.changes.locked import read_locked
-from skillgap.cli.checkout import Checkout
-from skillgap.cli.options import catalog_option, output_options, repo_option
+from skillgap.cli.checkout import Checkout, checkout_options
+from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, say, table, warn
-from skillgap.sources.catalog import Catalog
 from skillgap.tracking.census import take_census
 
 
 @click.command("list")
 @click.option("--offline", is_flag=True, help="Read no source, and so do not say what is behind.")
-@catalog_option
-@repo_option
+@checkout_options
 @output_options
-def command(offline: bool, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
+def command(offline: bool, checkout: Checkout, as_json: bool) -> None:
     """Show every skill: where it lies, whose it is, whether it is behind or edited, and which agents see it."""
-    checkout = Checkout(repo, catalogs)
     audits = [] if offline else outdated(read_locked(checkout.view), checkout.settings, checkout.mirrors)
     versions = {audit.name: "behind" if audit.state == "changed" else audit.state for audit in audits}
-    census = take_census(checkout.layout, None if offline else checkout.mirrors).with_versions(versions)
+    census = take_census(checkout.view.layout, None if offline else checkout.mirrors).with_versions(versions)
     for audit in audits:
         if audit.state == "unknown":
             warn(f"could not check {audit.name}: {' '.join(audit.details)}")

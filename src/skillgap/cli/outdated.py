@@ -1,20 +1,15 @@
 """`skillgap outdated`"""
 
-from pathlib import Path
-
 import click
 
 from skillgap.changes.audit import outdated
-from skillgap.cli.checkout import Checkout, show_audits
-from skillgap.cli.options import catalog_option, output_options, repo_option
-from skillgap.sources.catalog import Catalog
+from skillgap.cli.checkout import Checkout, checkout_options, show_audits
+from skillgap.cli.options import output_options
 
 
 @click.command("outdated")
-@catalog_option
-@repo_option
+@checkout_options
 @output_options
-def command(catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
+def command(checkout: Checkout, as_json: bool) -> None:
     """Report installed skills that changed upstream. Advances nothing."""
-    checkout = Checkout(repo, catalogs)
     show_audits(outdated(checkout.locked(), checkout.settings, checkout.mirrors), as_json)

@@ -1,27 +1,23 @@
 """`skillgap remove`"""
 
-from pathlib import Path
-
 import click
 
 from skillgap.changes.locked import left_behind
 from skillgap.changes.remove import refuse_to_lose_edits, remove_skills
-from skillgap.cli.checkout import changing
-from skillgap.cli.options import catalog_option, output_options, repo_option
+from skillgap.cli.checkout import Checkout, checkout_options
+from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, say
-from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line
 
 
 @click.command("remove")
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @click.option("--discard-edits", "--force", "force", is_flag=True, help="Remove a skill even if you have edited it.")
-@catalog_option
-@repo_option
+@checkout_options
 @output_options
-def command(names: tuple[str, ...], force: bool, catalogs: tuple[Catalog, ...], repo: Path, as_json: bool) -> None:
+def command(names: tuple[str, ...], force: bool, checkout: Checkout, as_json: bool) -> None:
     """Take out locked skills: the folder, its copies and links, the lock entry and the schedule line."""
-    with changing(repo, catalogs) as checkout:
+    with checkout.changing():
         skills = checkout.locked(names)
         if not force:
             earlier = left_behind(skills)

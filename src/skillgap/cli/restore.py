@@ -1,33 +1,28 @@
 """`skillgap restore`"""
 
 from datetime import date
-from pathlib import Path
 
 import click
 
 from skillgap.changes.adding.addition import timestamp
 from skillgap.changes.forced import blocking
 from skillgap.changes.restore import missing_links, prepare_restorations, restore_skills
-from skillgap.cli.checkout import changing
-from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
+from skillgap.cli.checkout import Checkout, checkout_options
+from skillgap.cli.options import output_options, today_option
 from skillgap.cli.output import emit_json, progress, say
 from skillgap.errors import InputError
-from skillgap.sources.catalog import Catalog
 from skillgap.tracking.census import take_census
 
 
 @click.command("restore")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--force", is_flag=True, help="Restore despite HIGH findings. This is logged.")
-@catalog_option
-@repo_option
+@checkout_options
 @today_option
 @output_options
-def command(
-    names: tuple[str, ...], force: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
-) -> None:
+def command(names: tuple[str, ...], force: bool, checkout: Checkout, today: date, as_json: bool) -> None:
     """Bring back locked skills whose folders or links are missing, at their locked versions."""
-    with changing(repo, catalogs) as checkout:
+    with checkout.changing():
         skills = checkout.locked(names)
         restorations, faults = prepare_restorations(skills, checkout.mirrors)
         ready, blocked = [], list[str]()
@@ -54,7 +49,7 @@ def command(
     if not as_json:
         say(f"Done: {len(ready)} restored" if ready or faults else "No locked skill is missing.")
     if not names and not faults:
-        census = take_census(checkout.layout)
+        census = take_census(checkout.view.layout)
         for line in (*census.troubles(), *census.remarks()):
             (progress if as_json else say)(line)
     if faults:

@@ -2,7 +2,6 @@
 
 from datetime import date
 from functools import partial
-from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -14,12 +13,11 @@ from skillgap.changes.updating.attempt import Attempt, attempt_update
 from skillgap.changes.updating.gains import gains_of
 from skillgap.changes.updating.merge import Side, diff_of
 from skillgap.changes.upstream import with_upstream
-from skillgap.cli.checkout import changing
-from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
+from skillgap.cli.checkout import Checkout, checkout_options
+from skillgap.cli.options import output_options, today_option
 from skillgap.cli.output import emit_json, progress, say, warn
 from skillgap.errors import InputError
 from skillgap.layouts.installed import Installed, read_installed
-from skillgap.sources.catalog import Catalog
 from skillgap.text import one_line
 
 
@@ -32,8 +30,7 @@ from skillgap.text import one_line
     type=click.Choice(get_args(Side)),
     help="Where your edits and the new version clash, take this side. Edits that do not clash are kept.",
 )
-@catalog_option
-@repo_option
+@checkout_options
 @today_option
 @output_options
 def command(
@@ -41,8 +38,7 @@ def command(
     dry_run: bool,
     force: bool,
     prefer: Side | None,
-    catalogs: tuple[Catalog, ...],
-    repo: Path,
+    checkout: Checkout,
     today: date,
     as_json: bool,
 ) -> None:
@@ -50,7 +46,7 @@ def command(
     if prefer and not names:
         raise click.UsageError("--prefer needs the names of skills.")
     when = timestamp(today)
-    with changing(repo, catalogs) as checkout:
+    with checkout.changing():
         locked = checkout.locked(names)
         earlier = left_behind(locked)
         skills = [earlier.get(each.name, each) for each in locked]
@@ -65,7 +61,7 @@ def command(
         rows = [_row(attempt, dry_run) for attempt in shown]
         broken = [link for advance in ready for link in advance.broken_links]
         if ready and not dry_run and not stopped:
-            checkout.finish(write_advances(checkout.layout, ready, when), "the update")
+            checkout.finish(write_advances(checkout.view.layout, ready, when), "the update")
 
     for each, row in zip(shown, rows, strict=True):
         if as_json:
@@ -74,7 +70,7 @@ def command(
             say(_as_text(each, row, prefer))
     if stopped:
         raise _refusal(stopped, others=[advance.locked.name for advance in ready])
-    installed = read_installed(checkout.layout) if ready else Installed()
+    installed = read_installed(checkout.view.layout) if ready else Installed()
     for advance in ready:
         known = advance.old.bundle.left_out if advance.old else ()
         news = (each for each in advance.new.bundle.left_out if each.essential or each not in known)

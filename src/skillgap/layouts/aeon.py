@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection, Mapping
-from datetime import date
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
-from skillgap.formats.plaintext import decode, read_text
+from skillgap.formats.plaintext import decode, parse_json, read_text
 from skillgap.formats.schedule import (
     SCHEDULE_FILE,
     adds_only_disabled_entries,
@@ -19,13 +19,29 @@ from skillgap.formats.schedule import (
     without_entries,
 )
 from skillgap.formats.settings import OWN_CATALOG, Settings
-from skillgap.layouts.aeon_checks import checks_left_to_a_person
-from skillgap.layouts.layout import FileReader, Layout, holds_a_skill
+from skillgap.layouts.layout import FileReader, Layout, holds_a_skill, reader_of
 
 _HOSTS_TRUST_FILE = "skills/security/trusted-sources.txt"
 """Aeon's own `add-skill` skips its scan for every source on this list, so we never add to it."""
 _WORKFLOW_FILE = ".github/workflows/aeon.yml"
 _REQUIRES_SCRIPT = "scripts/skill_requires.sh"
+README = ".github/README.md"
+"""It states how many skills there are, and a check holds that number to the generated catalog."""
+_PACKS = "catalog/packs.json"
+_COUNT = re.compile(rb"(all\s+)\d+(?=\s+skills by pack)", re.IGNORECASE)
+_LISTS_THE_PACKS = re.compile(rb"^\|\s*Pack\s*\||packs ship in the box", re.IGNORECASE | re.MULTILINE)
+
+# The word that shows an `after_install` command takes care of a check, and else what a person does.
+_CHECKS = {
+    "ci-skills-json": ("generate-skills-json", "run `bin/generate-skills-json` and commit the result."),
+    "ci-packs-json": ("generate-packs-json", "run `bin/generate-packs-json` and commit the result."),
+    "ci-readme-catalog": (
+        "readme",
+        "update the number of skills in `.github/README.md`; `node scripts/validate-readme-catalog.mjs` checks it.",
+    ),
+    "ci-skill-integrity": ("eyebrow", "run `eyebrow scan --path . --lockfile eyebrowlock.json` and commit the result."),
+}
+_LACKS_CATEGORY = "the skill needs a `category:` line; the setting `category` adds it to imports."
 
 
 class Aeon(Layout):
@@ -34,6 +50,7 @@ class Aeon(Layout):
     agent_folders = (skills_folder,)
     trust_files = (Layout.trust_file, _HOSTS_TRUST_FILE)
     ledger_file = "memory/search-skill.json"
+    log_folder = "memory/logs"
     security_log = "memory/logs/security.log"
     files_that_name_secrets = (SCHEDULE_FILE, _WORKFLOW_FILE)
     allowed_programs_file = "scripts/skill_mode.sh"
@@ -43,9 +60,6 @@ class Aeon(Layout):
     arrives_disabled = True
     registration_files = (SCHEDULE_FILE,)
     registration_check = "One disabled schedule line"
-
-    def log_file(self, day: date) -> str:
-        return f"memory/logs/{day}.md"
 
     def skill_folders(self) -> list[Path]:
         # The trust list lives among the skills, so no import may take that folder even before it exists.
@@ -97,4 +111,22 @@ class Aeon(Layout):
         return f"Set it among the repository's secrets, and add it to {where} in `{_WORKFLOW_FILE}`."
 
     def chores(self, settings: Settings) -> list[tuple[str, str]]:
-        return checks_left_to_a_person(self.root, settings)
+        commands = " ".join(settings.after_install).lower()
+        chores = {check: fix for check, (word, fix) in _CHECKS.items() if word not in commands}
+        may_recount = any(fnmatchcase(README, pattern) for pattern in settings.generated_files)
+        # An older README lists every pack's skills as well, and that is a person's to write.
+        if settings.after_install and may_recount and not _LISTS_THE_PACKS.search(reader_of(self.root)(README) or b""):
+            chores.pop("ci-readme-catalog", None)
+        if not settings.category:
+            chores["ci-skill-category"] = _LACKS_CATEGORY
+        workflows = self.root / ".github/workflows"
+        return [(check, fix) for check, fix in chores.items() if (workflows / f"{check}.yml").exists()]
+
+
+def recounted_readme(read: FileReader) -> dict[str, bytes]:
+    """The README with the catalog's count, if it states another."""
+    readme = read(README) or b""
+    packs = parse_json(read(_PACKS), _PACKS, {}) if _COUNT.search(readme) else None
+    total = packs.get("total_skills") if isinstance(packs, dict) else None
+    counted = _COUNT.sub(rb"\g<1>%d" % total, readme) if isinstance(total, int) else readme
+    return {README: counted} if counted != readme else {}

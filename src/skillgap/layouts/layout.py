@@ -29,6 +29,7 @@ class Layout(ABC):
     trust_files: tuple[str, ...] = (trust_file,)
     """All that are read."""
     ledger_file: str
+    log_folder: str
     log_branch: str | None = None
     """A branch that holds the log and the ledger and nothing else. None if they stand among the repository's files."""
     security_log: str
@@ -73,8 +74,8 @@ class Layout(ABC):
         other.root = root
         return other
 
-    @abstractmethod
-    def log_file(self, day: date) -> str: ...
+    def log_file(self, day: date) -> str:
+        return f"{self.log_folder}/{day}.md"
 
     def folder_of(self, name: str) -> str:
         """Where the skill of that name is, or would go."""

@@ -1,7 +1,6 @@
 """The folders and links of a repository, on disk or at a commit. No file's content is read here."""
 
 import os
-import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -9,13 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillgap.host.files import MEGABYTE, follow_links
+from skillgap.host.files import follow_links
 
 if TYPE_CHECKING:
     from skillgap.host.git import Git
 
 _LINK_MODE = "120000"
-_LONGEST_LISTING = 200 * MEGABYTE
 _MOST_FOLDERS_WITHOUT_GIT = 5000
 
 
@@ -75,7 +73,8 @@ class OnDisk(Outline):
         git = self._git
         if git.ask("config", "--type=bool", "core.symlinks") != "false":
             return set()
-        return {path for path, about in _rows(git.output("ls-files", "-z", "--stage")) if about[0] == _LINK_MODE}
+        rows = os.fsdecode(git.output("ls-files", "-z", "--stage")).split("\0")
+        return {row.partition("\t")[2] for row in rows if row.startswith(_LINK_MODE)}
 
     @cached_property
     def paths(self) -> dict[str, bool]:
@@ -89,39 +88,3 @@ class OnDisk(Outline):
             links = [name for name in folders if Path(parent, name).is_symlink()]
             folders[:] = sorted(set(folders) - {".git", "node_modules"})
             yield from (Path(parent, name).relative_to(self._root).as_posix() for name in (*files, *links))
-
-
-class AtCommit(Outline):
-    def __init__(self, git: "Git", commit: str) -> None:
-        self._git, self._commit = git, commit
-        self._targets: dict[str, str] = {}
-
-    def names_in(self, folder: str) -> list[str]:
-        return sorted(self._names.get(folder, ()))
-
-    def link_at(self, path: str) -> str | None:
-        if self.paths.get(path) and path not in self._targets:
-            self._targets[path] = os.fsdecode(self._git.output("cat-file", "blob", self._entries[path][2]))
-        return self._targets.get(path)
-
-    @cached_property
-    def paths(self) -> dict[str, bool]:
-        return {path: mode == _LINK_MODE for path, (mode, kind, _) in self._entries.items() if kind != "tree"}
-
-    @cached_property
-    def _entries(self) -> dict[str, list[str]]:
-        listing = self._git.output("ls-tree", "-r", "-t", "-z", "--full-tree", self._commit, limit=_LONGEST_LISTING)
-        return dict(_rows(listing))
-
-    @cached_property
-    def _names(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for folder, name in map(posixpath.split, self._entries):
-            names.setdefault(folder, []).append(name)
-        return names
-
-
-def _rows(listing: bytes) -> Iterator[tuple[str, list[str]]]:
-    for row in os.fsdecode(listing).split("\0")[:-1]:
-        about, _, path = row.partition("\t")
-        yield path, about.split()

@@ -1,6 +1,5 @@
 """An ordinary project, whose developers keep skills in their agents' folders."""
 
-from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from skillgap.layouts.outline import OnDisk, Outline
 class Plain(Layout):
     name = "plain"
     ledger_file = ".skillgap/ledger.json"
+    log_folder = ".skillgap/logs"
     log_branch = "skillgap-log"
     security_log = ".github/skillgap-security.log"
     runs_on_a_developers_machine = True
@@ -39,9 +39,6 @@ class Plain(Layout):
     @property
     def skills_folder(self) -> str:
         return self._destination[0]
-
-    def log_file(self, day: date) -> str:
-        return f".skillgap/logs/{day}.md"
 
     def links_to(self, name: str) -> dict[str, str]:
         links = (f"{folder}/{name}" for folder in self._destination[1])

@@ -6,7 +6,6 @@ from datetime import date
 from pathlib import Path
 
 from skillgap.changes.adding.addition import rules_of, timestamp
-from skillgap.changes.edits import Files, main_file
 from skillgap.changes.forced import blocking, logged_as_forced
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version, View, view_of_files
@@ -22,7 +21,7 @@ from skillgap.judge.needs.setup import is_scheduled_job
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import package_of
-from skillgap.model.skills import Finding, Skill, SkillFile
+from skillgap.model.skills import Files, Finding, Skill, SkillFile, main_file
 from skillgap.scan.scanner import scan_files
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import Omission

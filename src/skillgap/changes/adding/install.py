@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 from skillgap.changes.adding.add import Addition, add_skills, prepare_skills, refusal
 from skillgap.changes.adding.review import review_branch
-from skillgap.changes.edits import Files, main_file
 from skillgap.changes.reviewing import Rules
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import declared_secrets
@@ -23,7 +22,7 @@ from skillgap.judge.needs.grants import hosts_named
 from skillgap.judge.needs.setup import ToConfigure, is_scheduled_job, things_to_configure
 from skillgap.layouts.layout import Layout, reader_of
 from skillgap.model.changes import Record, Review
-from skillgap.model.skills import REPOSITORY_NAME, Skill
+from skillgap.model.skills import REPOSITORY_NAME, Files, Skill, main_file
 from skillgap.report.wording import render
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import main_document

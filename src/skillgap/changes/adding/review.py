@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import cached_property, partial
 
 from skillgap.changes.adding.add import secrets_allowed
-from skillgap.changes.edits import Files, main_file, replay_edits
 from skillgap.changes.git_setup import guards
-from skillgap.changes.locked.view import is_ignore_file
+from skillgap.changes.locked.locked import replay_edits
+from skillgap.changes.locked.view import AtCommit, is_ignore_file
 from skillgap.changes.reviewing import Checks, Comparison, Rules, differing_files, no_high_finding
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME, declared_secrets
@@ -16,9 +16,8 @@ from skillgap.formats.lock import LockEntry, content_digest, file_digests, lock_
 from skillgap.formats.trust import TrustList
 from skillgap.host.git import Git
 from skillgap.layouts.agent_folders import skills_in
-from skillgap.layouts.outline import AtCommit
 from skillgap.model.changes import Review, branch_of, kind_of
-from skillgap.model.skills import SKILL_FILE, Finding
+from skillgap.model.skills import SKILL_FILE, Files, Finding, main_file
 from skillgap.scan.scanner import scan_files
 from skillgap.sources.bundle import Bundle, read_bundle, read_every_file
 from skillgap.sources.listing import SKILL_NAME
@@ -140,7 +139,7 @@ class _Install(Comparison):
 
     def one_new_skill(self) -> str:
         layout, taken = self.layout, []
-        for outline in (AtCommit(self.git, commit) for commit in {self.start, self.base}):
+        for outline in (self.before.places.outline, AtCommit(self.git, self.base)):
             taken += outline.names_in(layout.skills_folder)
             taken += [name for folder in layout.agent_folders for name in skills_in(outline, folder)]
         holds_the_trust_list = any(path.startswith(f"{self._folder}/") for path in layout.trust_files)

@@ -11,8 +11,8 @@ from msgspec import structs
 
 from skillgap.changes.audit import differences, edits_in
 from skillgap.changes.checking.diff import Diff, is_main_file
-from skillgap.changes.edits import Files
 from skillgap.changes.locked import Locked, View, read_locked, view_of_commit
+from skillgap.changes.locked.view import AtCommit
 from skillgap.changes.reviewing import settings_at
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE, content_digest
@@ -22,10 +22,9 @@ from skillgap.host.git import Git
 from skillgap.judge.abilities import Ability, new_abilities
 from skillgap.layouts import layout_of
 from skillgap.layouts.agent_folders import BARE_FOLDER, SHARED_FOLDER
-from skillgap.layouts.outline import AtCommit
 from skillgap.layouts.places import Place
 from skillgap.model.checks import BranchReport, Remark, SkillChange
-from skillgap.model.skills import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE, Files
 from skillgap.scan.scanner import scan_files
 from skillgap.skill.facts import read_facts
 from skillgap.skill.loading import load_problems

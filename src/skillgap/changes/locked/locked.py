@@ -11,11 +11,10 @@ from typing import ClassVar, Self
 
 from msgspec import structs
 
-from skillgap.changes.edits import Files, main_file, replay_edits
 from skillgap.changes.git_setup import ignore_rules
 from skillgap.changes.locked.view import View, is_ignore_file, is_litter
 from skillgap.errors import InputError
-from skillgap.formats.aeon_fields import declared_secrets
+from skillgap.formats.aeon_fields import FieldPlace, declared_secrets, with_fields
 from skillgap.formats.lfs import pointer_target
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, with_entries, without_entries
 from skillgap.formats.plaintext import decode
@@ -24,9 +23,10 @@ from skillgap.layouts.agent_folders import BARE_FOLDER
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import Place, package_of
 from skillgap.layouts.plain import Plain
-from skillgap.model.skills import SKILL_FILE
+from skillgap.model.skills import SKILL_FILE, Files, main_file
 from skillgap.sources.bundle import Bundle, read_bundle
 from skillgap.sources.catalog import Catalog
+from skillgap.sources.history import phrases_of
 from skillgap.sources.listing import SKILL_NAME
 from skillgap.sources.skill_folder import steers_git
 from skillgap.sources.source import FULL_COMMIT
@@ -259,7 +259,7 @@ class Locked:
         if self.is_provisional and not self.folders:
             return self.commit is not None and version.tree.commit == self.commit
         recorded = self.entry.files or self.digests_in(self.folders[0])
-        return _compared(recorded) == _compared(file_digests(self.as_installed(version)))
+        return comparable(recorded) == comparable(file_digests(self.as_installed(version)))
 
     def as_installed(self, version: Version) -> Files:
         """That version's files, as the tool that keeps this record would write them."""
@@ -297,6 +297,14 @@ class Locked:
         return edit(self.view.read(self.lock), [each.entry for each in skills])
 
 
+def replay_edits(entry: LockEntry, upstream: Files) -> Files:
+    """Any version of a skill with the edits that its entry records. A newer one receives no more secrets."""
+    place: FieldPlace = "metadata" if entry.under_metadata else "top"
+    edited = with_fields(main_file(upstream), place, entry.category, entry.requires)
+    wanted = (file for file in upstream if file.path == SKILL_FILE or file.path not in (entry.left_out or ()))
+    return tuple(replace(file, data=edited) if file.path == SKILL_FILE else file for file in wanted)
+
+
 def new_locks(skills: Sequence[Locked], *, keep: bool = True) -> dict[str, bytes]:
     """The content of each lock once it holds these records, or without `keep` once it no longer does."""
     by_lock: dict[str, list[Locked]] = {}
@@ -307,8 +315,7 @@ def new_locks(skills: Sequence[Locked], *, keep: bool = True) -> dict[str, bytes
 
 def are_alike(*copies: Files) -> bool:
     """Two copies drift apart, but keep at least half of their runs of three words."""
-    pages = (re.findall(r"[^\W_]+", re.sub(r"(?m)^name:.*", "", decode(main_file(files)))) for files in copies)
-    first, second = (set(zip(words, words[1:], words[2:], strict=False)) for words in pages)
+    first, second = (phrases_of(re.sub(r"(?m)^name:.*", "", decode(main_file(files)))) for files in copies)
     return 2 * len(first & second) >= min(len(first), len(second))
 
 
@@ -317,6 +324,6 @@ def points_to(pointer: bytes, content: bytes | None) -> bool:
     return bool(target) and content is not None and target == hashlib.sha256(content).hexdigest()
 
 
-def _compared(digests: dict[str, str]) -> dict[str, str]:
+def comparable(digests: dict[str, str]) -> dict[str, str]:
     """Other installers, and our first release, copied files that we leave out. They make no other version."""
     return {path: digest for path, digest in digests.items() if not steers_git(path) and not is_litter(path)}

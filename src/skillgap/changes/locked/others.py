@@ -11,7 +11,6 @@ from typing import Self
 
 from msgspec import structs
 
-from skillgap.changes.edits import Files
 from skillgap.changes.git_setup import attributes
 from skillgap.changes.locked.locked import Locked, Version
 from skillgap.changes.locked.view import View
@@ -33,7 +32,7 @@ from skillgap.formats.vercel_lock import (
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
 from skillgap.layouts.places import Place
-from skillgap.model.skills import REPOSITORY_NAME, SKILL_FILE, SkillFile
+from skillgap.model.skills import REPOSITORY_NAME, SKILL_FILE, Files, SkillFile
 from skillgap.sources.bundle import read_files
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree

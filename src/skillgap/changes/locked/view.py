@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from skillgap.changes.edits import Files
 from skillgap.errors import InputError
 from skillgap.host.files import read_bytes
 from skillgap.host.git import Git
 from skillgap.layouts.layout import FileReader, Layout, reader_of
-from skillgap.layouts.outline import AtCommit, OnDisk, Outline
+from skillgap.layouts.outline import OnDisk, Outline
 from skillgap.layouts.places import Places, folders_above
-from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, Files, SkillFile
 from skillgap.sources.bundle import read_files
 from skillgap.sources.git_tree import GitTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_FILES, MAX_SKILL_SIZE, check_bytes
@@ -143,10 +142,31 @@ def _ignored_by_git(folder: Path, rules: str, env: dict[str, str] | None = None)
     return None if listing.code else {path.rstrip("/") for path in os.fsdecode(listing.stdout).split("\0")}
 
 
+class AtCommit(Outline):
+    def __init__(self, git: Git, commit: str) -> None:
+        self.tree = GitTree(git, commit)
+        self._target = cache(lambda link: os.fsdecode(self.tree.read([link])[link]))
+        self._names: dict[str, list[str]] = {}
+
+    def names_in(self, folder: str) -> list[str]:
+        if folder not in self._names:
+            below = (path.removeprefix(f"{folder}/") for path in self.tree.under(folder))
+            self._names[folder] = sorted({path.partition("/")[0] for path in below})
+        return self._names[folder]
+
+    def link_at(self, path: str) -> str | None:
+        return self._target(path) if self.paths.get(path) else None
+
+    @cached_property
+    def paths(self) -> dict[str, bool]:
+        return {path: kind is Kind.LINK for path, kind in self.tree.entries.items()}
+
+
 class CommitView(View):
     def __init__(self, layout: Layout, git: Git, commit: str) -> None:
-        super().__init__(layout, AtCommit(git, commit), partial(git.file_at, commit))
-        self.tree = GitTree(git, commit)
+        outline = AtCommit(git, commit)
+        super().__init__(layout, outline, partial(git.file_at, commit))
+        self.tree = outline.tree
 
     def _contents(self, folder: str) -> Contents:
         if self.tree.count_under(folder) > MAX_FILES:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from skillgap.changes.audit import edits_in
-from skillgap.changes.edits import Files
 from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version
@@ -16,7 +15,7 @@ from skillgap.changes.write import Writes, within, write_files
 from skillgap.errors import InputError
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import folders_above
-from skillgap.model.skills import SKILL_FILE, Finding, SkillFile
+from skillgap.model.skills import SKILL_FILE, Files, Finding, SkillFile
 from skillgap.scan.scanner import scan_files
 from skillgap.skill.loading import LoadProblem, load_problems
 

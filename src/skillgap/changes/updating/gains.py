@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from skillgap.changes.edits import Files, main_file
 from skillgap.changes.locked import Version
 from skillgap.changes.updating.advance import Advance
 from skillgap.formats.aeon_fields import declared_secrets
 from skillgap.formats.licence import is_licence_file, licence_of
 from skillgap.formats.plaintext import decode
-from skillgap.judge.abilities import LABELS, Ability, AbilityChange, compare_abilities, read_abilities
-from skillgap.model.skills import SKILL_FILE
+from skillgap.judge.abilities import LABELS, Ability, compare_abilities, read_abilities
+from skillgap.model.skills import SKILL_FILE, Files, main_file
 from skillgap.scan.scanner import scan_files
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 from skillgap.sources.tree import Kind
@@ -74,6 +73,7 @@ def gains_of(advance: Advance) -> Gains:
         came_back = _abilities(edited.after, advance.new) - _abilities(edited.before, advance.new)
         old, new = old - came_back, new | came_back
     change = compare_abilities(old, new)
+    old_licence, new_licence = (", ".join(sorted(a.name for a in side if a.kind == "licence")) for side in (old, new))
 
     place = locked.view.layout.place_of_requires(locked.view.read)
     had, has = (declared_secrets(main_file(files), place or "metadata") for files in (copy.before, copy.after))
@@ -82,7 +82,7 @@ def gains_of(advance: Advance) -> Gains:
     return Gains(
         gained=_by_label(change.gained),
         lost=_by_label(change.lost),
-        licence=_licences(change, old, new),
+        licence=(old_licence, new_licence) if old_licence != new_licence else None,
         source=names if names[0] != names[1] else None,
         granted=tuple(name for name in has if place and name not in had),
         withheld=tuple(name for name in secrets if place and name not in has),
@@ -110,10 +110,3 @@ def _by_label(abilities: tuple[Ability, ...]) -> dict[str, list[str]]:
         if kind != "licence"
     }
     return {label: names for label, names in groups.items() if names}
-
-
-def _licences(change: AbilityChange, old: frozenset[Ability], new: frozenset[Ability]) -> tuple[str, str] | None:
-    if not any(ability.kind == "licence" for ability in (*change.gained, *change.lost)):
-        return None
-    was, is_now = (", ".join(sorted(each.name for each in side if each.kind == "licence")) for side in (old, new))
-    return was, is_now

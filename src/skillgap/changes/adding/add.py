@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 from skillgap.changes.adding.addition import rules_of, timestamp
@@ -64,8 +65,9 @@ def prepare_skills(
     grants: Sequence[str] = (),
 ) -> tuple[list[Addition], list[InputError]]:
     """Each skill is ready, or else blocked. `grants` are secrets that a person gives beyond what we would."""
-    view, locked, installed = view_of_files(layout), _entries_of_the_root(layout), read_installed(layout)
+    view, locked = view_of_files(layout), _entries_of_the_root(layout)
     place, branch = layout.place_of_requires(view.read), source.tree.branch()
+    installed = cache(lambda: read_installed(layout))
     together = {name.lower() for skill in skills for name in (skill.name, skill.title)}
 
     def with_our_edits(skill: Skill, upstream: Files) -> LockEntry:
@@ -80,7 +82,7 @@ def prepare_skills(
         )
 
     def is_at_hand(sibling: str | None) -> bool:
-        return sibling is not None and (sibling in installed or sibling.lower() in together)
+        return sibling is not None and (sibling.lower() in together or sibling in installed())
 
     def prepared(skill: Skill) -> Addition:
         source_name = name_to_record(Catalog(skill.origin.name, Path(skill.origin.name)), layout.root)

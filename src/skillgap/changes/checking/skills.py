@@ -117,12 +117,15 @@ def check_branch(diff: Diff) -> BranchReport:
     settings, general = _settings(diff)
     before, after = (_Side(diff.git, commit, settings) for commit in (diff.start, diff.head))
     of_locks: dict[str, list[Remark]] = defaultdict(list)
+    old = None
+    with suppress(InputError):
+        old = {_key(locked): locked for locked in read_locked(before.view)}
     try:
-        for folder, remark in _lock_remarks(diff, before.view, after.view):
+        for folder, remark in _lock_remarks(diff, old or {}, after.view):
             of_locks[folder].append(remark)
     except InputError as error:
         file = next(iter(diff.locks), LOCK_FILE)
-        general.append(Remark("lock", "unreadable", f"no lock was checked: {error}", file, fails=_can_lock(before)))
+        general.append(Remark("lock", "unreadable", f"no lock was checked: {error}", file, fails=old is not None))
     for path in diff.unread:
         text = f"{path} was not read: a submodule, or a link that leads nowhere"
         general.append(Remark("unread", "file", text, path))
@@ -143,13 +146,6 @@ def _settings(diff: Diff) -> tuple[Settings, list[Remark]]:
         remarks.append(Remark("settings", "unreadable", f"the base's settings were not used: {error}", SETTINGS_FILE))
     is_aeon = diff.git.file_at(diff.base, SCHEDULE_FILE) is not None
     return structs.replace(settings, layout=settings.layout or ("aeon" if is_aeon else "plain")), remarks
-
-
-def _can_lock(side: _Side) -> bool:
-    with suppress(InputError):
-        read_locked(side.view)
-        return True
-    return False
 
 
 def _change(before: _Side, after: _Side, folder: str, origin: str | None, of_lock: list[Remark]) -> SkillChange:
@@ -197,11 +193,8 @@ def _new_remarks(old: _Version, new: _Version) -> Iterator[Remark]:
             yield replace(remark, text=f"not checked in full, as on the base: {remark.text}", fails=False)
 
 
-def _lock_remarks(diff: Diff, before: View, after: View) -> Iterator[tuple[str, Remark]]:
+def _lock_remarks(diff: Diff, old: dict[object, Locked], after: View) -> Iterator[tuple[str, Remark]]:
     """The entries at odds with the files, each with its folder. An unreadable lock on the branch is an InputError."""
-    old: dict[tuple[str, str, str], Locked] = {}
-    with suppress(InputError):
-        old = {_key(locked): locked for locked in read_locked(before)}
     # Some projects commit only the lock, and restore the skills from it.
     commits_skills = not old or any(locked.folders for locked in old.values())
     for locked in read_locked(after):
@@ -248,7 +241,7 @@ def _about(locked: Locked, name: str, text: str, *, fails: bool = False) -> Rema
     return Remark("lock", name, text, locked.lock or f"{locked.usual_folder}/{SKILL_FILE}", fails=fails)
 
 
-def _key(locked: Locked) -> tuple[str, str, str]:
+def _key(locked: Locked) -> object:
     return locked.kept_in, locked.home, locked.entry.skill_name
 
 

@@ -12,10 +12,9 @@ from skillgap.judge.needs.runner import read_runner
 from skillgap.layouts.installed import as_installed_in, read_installed
 from skillgap.model.changes import Record, Review, branch_of, branches_adding
 from skillgap.model.skills import Candidate, Fit, Skill
-from skillgap.overview.refresh import Wanted, untick
+from skillgap.overview.dashboard import Wanted, untick
 from skillgap.proposals.job import Job, cause_of
-from skillgap.proposals.pull_request import ensure_labels
-from skillgap.proposing import describe, install_of, propose, review_unfinished, rules_for
+from skillgap.proposing import describe, ensure_labels, install_of, propose, review_unfinished, rules_for
 from skillgap.sources.address import parse_address, read_address
 from skillgap.sources.catalog import with_mirror
 from skillgap.sources.source import Source
@@ -78,7 +77,7 @@ def serve_requests(job: Job, ticked: Iterable[Wanted]) -> tuple[list[Granted], l
 def _grant_ticked(job: Job, wanted: Wanted) -> Granted:
     """A refusal is told where it was asked, and takes the tick away. After an outage the tick stays."""
     try:
-        return grant(job, wanted, job.request.checkout)
+        return grant(job, wanted, job.request.repo)
     except InputError as error:
         which = f"{markdown_code(wanted.skill, 80)} from {markdown_code(wanted.source, 200)}"
         untick(job, wanted, refusal=f"{which} was not proposed: {markdown_text(str(error), 400)}")

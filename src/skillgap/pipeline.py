@@ -10,10 +10,8 @@ from skillgap.night.apply import apply, grant_requests, preview
 from skillgap.night.observe import observe
 from skillgap.night.plan import plan_night
 from skillgap.night.report import log, notify
-from skillgap.overview.refresh import refresh_overview
-from skillgap.proposals.job import Job, Request, cause_of, noting_failure
-from skillgap.proposals.opening import open_workspace
-from skillgap.proposals.workspace import Workspace
+from skillgap.overview.dashboard import refresh_overview
+from skillgap.proposals.job import Job, Request, cause_of, noting_failure, open_job
 from skillgap.report.wording import render
 from skillgap.telling import reply_to_issues
 
@@ -22,20 +20,19 @@ def run(request: Request) -> RunReport:
     """No failure is raised: it becomes the mode ERROR, and is logged where that can be done."""
     report = RunReport(request.today, request.dry_run)
     try:
-        with open_workspace(request.checkout, push=request.push, read_only=request.dry_run) as workspace:
-            report = _night(request, workspace)
+        with open_job(request) as job:
+            report = _night(job)
     except Exception as error:
         report.fail(cause_of(error))
     return replace(report, log=render("log", report=report))
 
 
-def _night(request: Request, workspace: Workspace) -> RunReport:
+def _night(job: Job) -> RunReport:
     # Read apart from the rest, so that a night which fails still says it.
-    outage = read_outage(workspace.root, request.today, workspace.settings)
-    report = RunReport(request.today, request.dry_run, agent_down=outage)
+    outage = read_outage(job.workspace.root, job.today, job.settings)
+    report = RunReport(job.today, job.dry_run, agent_down=outage)
     try:
-        with time_limit(workspace.settings.deadline_seconds):
-            job = Job(request, workspace)
+        with time_limit(job.settings.deadline_seconds):
             seen = observe(job, agent_down=outage is not None)
             plan = plan_night(seen)
             logging.getLogger(__name__).debug("planned %s", plan.draft.mode)
@@ -47,14 +44,14 @@ def _night(request: Request, workspace: Workspace) -> RunReport:
     except Exception as error:
         # As after a crash, the ledger stays as it is, and the next night takes up what this one began.
         report.fail(cause_of(error))
-        log(workspace, report, None)
+        log(job, report, with_ledger=False)
         return report
 
     with noting_failure(report.fail):
         notify(job, plan, report)
     with noting_failure(report.fail):
-        reply_to_issues(job, seen.unclear_issues)
+        reply_to_issues(job, seen.found.passed_over if seen.found else ())
     with noting_failure(report.fail):
-        report.dashboard = refresh_overview(job)
-    log(workspace, report, (job.stored, job.ledger))
+        report.dashboard = refresh_overview(job, seen.found)
+    log(job, report, with_ledger=True)
     return report

@@ -1,6 +1,7 @@
-"""Takes a change to its pull request: commit, review, push, open. Every step is safe to repeat."""
+"""Takes a change to its pull request: commit, review, push, open and label. Every step is safe to repeat."""
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,29 +9,38 @@ from msgspec import structs
 
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.changes.change import Change
-from skillgap.errors import InputError
+from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
+from skillgap.host.github import ALLOW_PULL_REQUESTS, Pull, PullRequests, RefusedError
+from skillgap.host.retry import retrying
 from skillgap.layouts.layout import read_trust_list
-from skillgap.model.changes import Record, Review
+from skillgap.model.changes import Record, Review, skill_on
 from skillgap.proposals.branch import commit_change
 from skillgap.proposals.job import Job
-from skillgap.proposals.pull_request import ensure_pull_request
 from skillgap.proposals.workspace import Workspace
-from skillgap.report.wording import render
+from skillgap.report.wording import GRANT_ISSUES, render
 from skillgap.sources.catalog import catalogs_in
 from skillgap.sources.source import Source
 
 if TYPE_CHECKING:
     from skillgap.changes.reviewing import Rules
 
+LABEL = "needs-review"
+
+_FIXES = {
+    "not permitted to create": ALLOW_PULL_REQUESTS,
+    "not accessible by": "Give the token write access to pull requests (`pull-requests: write`)",
+    "Draft pull requests": f"Without the label {LABEL} it could be merged unread. {GRANT_ISSUES}",
+}
+
 
 def rules_for(job: Job) -> "Rules":
     # This and the next are imported here, as a quiet night does without them.
     from skillgap.changes.reviewing import Rules
 
-    mirrors = job.request.catalogs or catalogs_in(job.settings, job.request.checkout)
+    mirrors = job.request.catalogs or catalogs_in(job.settings, job.request.repo)
     return Rules(job.workspace.layout, job.settings, read_trust_list(job.workspace.layout), mirrors)
 
 
@@ -106,7 +116,7 @@ def publish(job: Job, change: Change, commit: str, text: str) -> Proposal:
     _push(job, record.branch, commit)
     proposal = Proposal("open", job.today, record.query, record.source, commit=commit)
     if pulls:
-        pull = ensure_pull_request(pulls, record.branch, job.workspace.default_branch, change.title, text)
+        pull = _ensure_pull_request(pulls, record.branch, job.workspace.default_branch, change.title, text)
         proposal = structs.replace(proposal, pr=pull.number, url=pull.url, needs_label=True, draft=pull.opened_as_draft)
     job.ledger = job.ledger.with_proposal(record.branch, proposal)
     return proposal
@@ -126,3 +136,72 @@ def _push(job: Job, branch: str, commit: str) -> None:
         workspace.put_branch(branch, commit, replacing=seen_at)
     if workspace.pulls and (pull := facts.open_pull(branch)) and pull.base != workspace.default_branch:
         workspace.pulls.retarget(pull.number, workspace.default_branch)
+
+
+def _ensure_pull_request(pulls: PullRequests, branch: str, base: str, title: str, body: str) -> Pull:
+    """Opens it exactly once. A failed reply does not mean a failed call, so every error is followed by a look."""
+
+    def existing() -> Pull | None:
+        pull = pulls.newest_for(branch)
+        return pull if pull and pull.open else None
+
+    def create() -> Pull:
+        as_draft = not _could_create_label(pulls)
+        try:
+            return pulls.create(branch, base, title, body, draft=as_draft)
+        except RefusedError as error:
+            # Some plans have no drafts in private repositories.
+            if as_draft and "draft" in str(error).lower() and pulls.has_label(LABEL):
+                return pulls.create(branch, base, title, body)
+            raise
+
+    try:
+        return retrying(lambda: existing() or create())
+    except ServiceError as error:
+        if pull := existing():
+            return pull
+        fix = next((f"{fix}. " for words, fix in _FIXES.items() if words in str(error)), "")
+        raise ServiceError(
+            f"could not open the pull request ({error}). {fix}The branch {branch} is pushed; the next run resumes."
+        ) from error
+
+
+def _could_create_label(pulls: PullRequests) -> bool:
+    try:
+        pulls.ensure_label(LABEL, "A person must read this before it is merged")
+    except ServiceError:
+        return False
+    return True
+
+
+def ensure_labels(job: Job) -> list[str]:
+    """Keeps auto-merge away, by a label or else as a draft. Returns a note for each label that is to be tried again."""
+    pulls, notes = job.workspace.pulls, []
+    for branch, proposal in job.ledger.proposals.items():
+        if pulls and proposal.state == "open" and proposal.needs_label and proposal.pr:
+            try:
+                pulls.add_label(proposal.pr, LABEL)
+            except ServiceError as error:
+                guarded = _with_draft(pulls, proposal, True)
+                notes.append(f"{label_warning(branch, guarded)} ({error}.)")
+            else:
+                guarded = structs.replace(_with_draft(pulls, proposal, False), needs_label=False)
+            job.ledger = job.ledger.with_proposal(branch, guarded)
+    return notes
+
+
+def _with_draft(pulls: PullRequests, proposal: Proposal, draft: bool) -> Proposal:
+    """Goes by the ledger and not by GitHub, so what a person switched stays as they left it."""
+    if proposal.pr and proposal.draft != draft:
+        with suppress(ServiceError):
+            pulls.set_draft(proposal.pr, draft)
+            return structs.replace(proposal, draft=draft)
+    return proposal
+
+
+def label_warning(branch: str, proposal: Proposal | None) -> str | None:
+    """For the message about a pull request, once `ensure_labels` has run."""
+    if proposal is None or not proposal.needs_label:
+        return None
+    result = "so it is a draft" if proposal.draft else "and is no draft, so auto-merge may take it unread"
+    return f"The pull request of {skill_on(branch)} lacks the label {LABEL}, {result}. {GRANT_ISSUES}."

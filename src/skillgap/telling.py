@@ -1,7 +1,7 @@
 """Tells people what a job found, once: the operator in chat, and whoever asked in a comment on their issue."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -11,8 +11,9 @@ from skillgap.host.deadline import time_limit
 from skillgap.host.environment import in_a_fleet
 from skillgap.host.issues import keep_comment
 from skillgap.model.changes import adds_a_skill, skill_on
+from skillgap.model.gaps import PassedOver
 from skillgap.proposals.job import Job
-from skillgap.proposals.pull_request import label_warning
+from skillgap.proposing import label_warning
 from skillgap.report.channels import configured_channels, send_message
 from skillgap.report.wording import render
 
@@ -60,13 +61,13 @@ def announce(job: Job, news: Mapping[str, OwedMessage]) -> bool:
 
 
 @time_limit(REPLY_SECONDS)
-def reply_to_issues(job: Job, unclear: Collection[int] = ()) -> None:
-    """Our one comment is edited when the answer changes. `unclear` are the issues that name no capability."""
+def reply_to_issues(job: Job, passed_over: Iterable[PassedOver] = ()) -> None:
+    """Our one comment is edited when the answer changes. An issue in `passed_over` names no capability."""
     if job.dry_run or not (pulls := job.workspace.pulls):
         return
-    texts = {number: render("reply", gap=None) for number in unclear} | _answers(job.ledger, job.settings.dashboard)
+    unclear = {signal.issue: render("reply", gap=None) for signal in passed_over if signal.issue}
     replies = dict(job.ledger.replies)
-    for number, text in texts.items():
+    for number, text in (unclear | _answers(job.ledger, job.settings.dashboard)).items():
         try:
             if replies.get(str(number)) != fingerprint(text):
                 keep_comment(pulls.repository, number, "answer", text)

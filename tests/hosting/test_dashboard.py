@@ -20,15 +20,16 @@ from skillgap.formats.ledger import (
     Suggestion,
 )
 from skillgap.layouts.aeon import Aeon
-from skillgap.model.gaps import Gap, Outage
-from skillgap.overview.dashboard import dashboard_text, with_open_gaps
-from skillgap.overview.refresh import MARKER, TITLE
+from skillgap.model.gaps import Gap, GapReport, Outage
+from skillgap.overview.dashboard import MARKER, TITLE, dashboard_text, with_open_gaps
 from support.repos import RSS, cron_state, skill
 from support.server import Response
 from support.world import AGENT, TODAY
 
 LEDGER = "memory/search-skill.json"
 WISH = {"memory/MEMORY.md": "## Next Priorities\n- Need a skill for tide tables\n"}
+LAST_RUN = {"total_runs": 90, "consecutive_failures": 30, "last_failed": f"{TODAY - timedelta(60)}T07:00:00Z"}
+LONG_SILENT = {"memory/cron-state.json": json.dumps({"heartbeat": LAST_RUN})}
 
 
 @pytest.fixture
@@ -148,7 +149,7 @@ MARKUP = st.lists(
 
 @given(MARKUP.map(lambda parts: " ".join([*parts, "x"])))
 def test_text_stays_text(hostile):
-    text = dashboard_text(filled_with(hostile), Aeon(Path()), TODAY)
+    text = dashboard_text(filled_with(hostile), Aeon(Path()), TODAY, GapReport())
 
     lines = list(filter(None, text.split("\n")))
     assert [line[:2] for line in lines] == ["##", "- "] * 7
@@ -160,7 +161,7 @@ def test_text_stays_text(hostile):
 
 
 def test_full_ledger_fits_in_an_issue_and_says_what_is_left_out():
-    text = dashboard_text(filled_with("_" * 1000, 500), Aeon(Path()), TODAY)
+    text = dashboard_text(filled_with("_" * 1000, 500), Aeon(Path()), TODAY, GapReport())
 
     assert len(text) < 65_000 and text.count(" more.") == 7
 
@@ -184,24 +185,44 @@ def test_upkeep_shows_the_same_text_and_adds_its_updates(world):
 
 
 def test_outage_and_alarm_lead_and_no_queue_pushes_a_trouble_off():
+    down = GapReport(agent_down=Outage(TODAY, 9, "credit"))
     queued = {f"job-{number}": KnownUpdate("queued", TODAY, reason="it waits") for number in range(60)}
     grave = {"tides": KnownUpdate("queued", TODAY, alarm="it fails"), "wind": KnownUpdate("conflict", TODAY)}
 
-    text = dashboard_text(Ledger(updates=queued | grave), Aeon(Path()), TODAY, Outage(TODAY, 9, "credit"))
+    text = dashboard_text(Ledger(updates=queued | grave), Aeon(Path()), TODAY, down)
 
     lines = list(filter(None, text.split("\n")))
     assert lines[0].startswith(
         f"**The agent is down: no run has succeeded since {TODAY}, and 9 have failed in a row.**"
     )
     assert lines[2].startswith("- `tides`: It fails.") and lines[4].startswith("- `wind`: conflict")
-    assert "Nothing is missing" not in dashboard_text(Ledger(), Aeon(Path()), TODAY, Outage(TODAY, 9, "credit"))
+    assert "Nothing is missing" not in dashboard_text(Ledger(), Aeon(Path()), TODAY, down)
+
+
+@pytest.mark.parametrize(
+    ("files", "command", "reason"),
+    [
+        (LONG_SILENT, "run", "so the agent may be down"),
+        (LONG_SILENT, "upkeep", "so the agent may be down"),
+        ({"memory/cron-state.json": "{oops"}, "upkeep", "JSON"),
+        ({"memory/MEMORY.md": "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n"}, "upkeep", "conflict"),
+    ],
+)
+def test_files_that_are_stale_or_unreadable_are_named_in_place_of_a_claim(quiet, files, command, reason):
+    quiet.publish(AGENT, {"memory/MEMORY.md": ""} | files)
+
+    quiet.skillgap(command)
+
+    (issue,) = quiet.issues
+    assert reason in issue["body"] and "Nothing is missing" not in issue["body"]
+    assert quiet.skillgap("status", "--json", day=1).json["dashboard"] in issue["body"]
 
 
 def test_standing_request_for_access_is_shown_and_no_skill_is_offered_for_it():
     ledger = Ledger(gaps={"workflows": KnownGap("logs", TODAY, TODAY, searched=TODAY)})
     ledger = with_open_gaps(ledger, [Gap("workflows", "logs", "", secret="GH_GLOBAL")], TODAY)
 
-    text = dashboard_text(ledger, Aeon(Path()), TODAY)
+    text = dashboard_text(ledger, Aeon(Path()), TODAY, GapReport())
 
     assert "It waits for the secret GH\\_GLOBAL." in text and "create-skill" not in text
 

@@ -6,7 +6,7 @@ import pytest
 
 from skillgap.host.github import PullRequests
 from skillgap.host.issues import Issues
-from skillgap.overview.refresh import MARKER, TITLE
+from skillgap.overview.dashboard import MARKER, TITLE
 from support.kit import KIT, lock_skills, states, upkeep, version
 from support.repos import commit, git
 from support.world import AGENT, refusal

@@ -9,7 +9,7 @@ from skillgap import pipeline
 from skillgap.host.git import Git
 from skillgap.host.process import environment_without_secrets
 from skillgap.model.runs import RunReport
-from skillgap.night.values import Request
+from skillgap.proposals.job import Request
 from skillgap.sources.catalog import Catalog
 
 SAMPLE = Path(__file__).parent / "sample"

@@ -27,8 +27,7 @@ from skillgap.host.git import Git
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model.gaps import Gap
-from skillgap.proposals.opening import open_workspace
-from skillgap.proposals.workspace import LocalWorkspace
+from skillgap.proposals.workspace import Workspace, open_workspace
 from skillgap.report.channels import configured_channels
 from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.text import some
@@ -84,7 +83,7 @@ def _own_files(layout: Layout, today: date, settings: Settings) -> str:
         raise Problem(f"{root} has no {memory}/.", "Use --repo, or run `skillgap init`.")
     report = find_gaps(root, today, settings)
     problems = list(report.unreadable)
-    for read in (layout.switched_on, lambda: read_trust_list(layout), LocalWorkspace(root).read_ledger):
+    for read in (layout.switched_on, lambda: read_trust_list(layout), Workspace(root).read_ledger):
         try:
             read()
         except InputError as error:

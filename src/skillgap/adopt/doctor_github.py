@@ -15,8 +15,7 @@ from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, ANY_REFUSAL, RepositoryFacts, get_json, repository_facts
 from skillgap.model.changes import BRANCH_PREFIXES, branch_of
 from skillgap.model.gaps import GAP_LABEL
-from skillgap.proposals.remote_workspace import repository_name
-from skillgap.proposals.workspace import why_blocked
+from skillgap.proposals.workspace import repository_name, why_blocked
 from skillgap.report.channels import CHANNEL_SECRETS, HOW_TO_SET_A_CHANNEL
 
 _NO_TOKEN = "there is no token here (try GH_TOKEN=$(gh auth token))"

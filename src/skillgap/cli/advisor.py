@@ -10,7 +10,7 @@ from skillgap import pipeline
 from skillgap.answers.finder import clean_query
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, say
-from skillgap.night.values import Request
+from skillgap.proposals.job import Request
 from skillgap.sources.catalog import Catalog
 
 

@@ -8,7 +8,7 @@ import click
 from skillgap.adopt.demo import run_demo
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, fail, progress
-from skillgap.cli.report import report_json, show_report
+from skillgap.cli.run import report_json, show_report
 
 
 @click.command("demo")

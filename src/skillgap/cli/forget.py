@@ -8,8 +8,7 @@ import click
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say
 from skillgap.model.changes import BRANCH_PREFIXES
-from skillgap.proposals.job import Job, Request
-from skillgap.proposals.opening import open_workspace
+from skillgap.proposals.job import Request, open_job
 from skillgap.proposals.state import forget
 
 
@@ -22,8 +21,7 @@ from skillgap.proposals.state import forget
 def command(words: tuple[str, ...], no_push: bool, repo: Path, today: date, as_json: bool) -> None:
     """Let a declined skill be proposed again, or a resting gap be searched again."""
     name = " ".join(words)
-    with open_workspace(repo, push=not no_push) as workspace:
-        job = Job(Request(repo, today), workspace)
+    with open_job(Request(repo, today, push=not no_push)) as job:
         named = [prefix + name for prefix in BRANCH_PREFIXES.values()] if len(words) == 1 else []
         job.survey(also=[*named, *(row.group for row in job.ledger.updates.values() if row.group)])
         job.ledger, undone = forget(job.state, name)
@@ -34,7 +32,7 @@ def command(words: tuple[str, ...], no_push: bool, repo: Path, today: date, as_j
         emit_json({"name": name, "forgotten": undone})
     else:
         say("\n".join(f"Forgot {what}." for what in undone))
-    if workspace.pulls is None and workspace.layout.log_branch:
-        progress(f"Changed the branch {workspace.log_branch} here. Push it for the nightly run to see it.")
-    elif workspace.pulls is None:
-        progress(f"Changed {workspace.layout.ledger_file} here. Commit and push it for the nightly run to see it.")
+    if not job.facts.hosted and job.workspace.layout.log_branch:
+        progress(f"Changed the branch {job.workspace.log_branch} here. Push it for the nightly run to see it.")
+    elif not job.facts.hosted:
+        progress(f"Changed {job.workspace.layout.ledger_file} here. Commit and push it for the nightly run to see it.")

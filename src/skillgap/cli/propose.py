@@ -1,7 +1,7 @@
 """`skillgap propose`"""
 
-from datetime import date
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,12 +9,10 @@ from skillgap.asking import Granted, grant, serve_requests
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, say, section, warn
 from skillgap.host.deadline import time_limit
-from skillgap.overview.refresh import Wanted, refresh_overview, ticked_skills
-from skillgap.proposals.job import Job, Request
-from skillgap.proposals.opening import open_workspace
-from skillgap.proposals.pull_request import ensure_labels
+from skillgap.overview.dashboard import Wanted, refresh_overview, ticked_skills
+from skillgap.proposals.job import Request, open_job
+from skillgap.proposing import ensure_labels
 from skillgap.report.actions import add_to_summary, set_outputs
-from skillgap.sources.catalog import Catalog
 from skillgap.telling import reply_to_issues
 from skillgap.text import markdown_code
 
@@ -31,37 +29,28 @@ from skillgap.text import markdown_code
 @today_option
 @output_options
 def command(
-    source: str | None,
-    name: str | None,
-    ref: str | None,
-    ticked: bool,
-    dry_run: bool,
-    no_push: bool,
-    catalogs: tuple[Catalog, ...],
-    repo: Path,
-    today: date,
-    as_json: bool,
+    source: str | None, name: str | None, ref: str | None, ticked: bool, no_push: bool, as_json: bool, **options: Any
 ) -> None:
     """Open the pull request for one skill that you name.
 
     SOURCE is written as for `add`, and need not be trusted. A skill that the scanner refuses is refused.
     """
-    if bool(source) == ticked or (ticked and (dry_run or no_push or ref)):
+    request = Request(push=not no_push, **options)
+    if bool(source) == ticked or (ticked and (request.dry_run or no_push or ref)):
         raise click.UsageError("Give SOURCE and NAME, or else --ticked alone.")
-    with open_workspace(repo, push=not no_push, read_only=dry_run) as workspace:
-        job = Job(Request(repo, today, catalogs=catalogs, dry_run=dry_run), workspace)
+    with open_job(request) as job:
         failures: list[str] = []
         with time_limit(job.settings.deadline_seconds):
             if source:
                 granted = [grant(job, Wanted(source, name or ""), Path.cwd(), ref and ref.lower())]
-                job.warnings += [] if dry_run else ensure_labels(job)
+                job.warnings += [] if job.dry_run else ensure_labels(job)
             else:
                 job.survey()
                 granted, failures = serve_requests(job, ticked_skills(job))
         for each in granted:
-            _show(each, dry_run, as_json)
+            _show(each, job.dry_run, as_json)
         try:
-            if granted and not dry_run and job.ledger != job.stored:
+            if granted and not job.dry_run and job.ledger != job.stored:
                 reply_to_issues(job)
                 refresh_overview(job)
                 job.save("Log a request for a skill")

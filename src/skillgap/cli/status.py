@@ -1,6 +1,6 @@
 """`skillgap status`"""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,11 @@ from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
 from skillgap.gaps.report import find_gaps
 from skillgap.layouts import layout_of
-from skillgap.model.changes import adds_a_skill, skill_on
-from skillgap.overview.dashboard import with_open_gaps
-from skillgap.overview.outcomes import SkillOutcome, installs_in, is_of_no_use, read_outcomes, with_outcomes
-from skillgap.overview.refresh import dashboard_of
-from skillgap.proposals.opening import open_workspace
-from skillgap.proposals.state import State, reconcile
-from skillgap.proposals.survey import Survey
-from skillgap.proposals.workspace import Workspace
+from skillgap.model.changes import BRANCH_PREFIXES, adds_a_skill, skill_on
+from skillgap.overview.dashboard import dashboard_of, with_open_gaps
+from skillgap.overview.outcomes import SkillOutcome, installs_in, is_of_no_use, note_outcomes
+from skillgap.proposals.job import Request, open_job
+from skillgap.proposals.state import State
 from skillgap.sources.catalog import catalogs_in
 from skillgap.text import one_line
 from skillgap.tracking.census import take_census
@@ -43,14 +40,13 @@ _CONFLICTS = {True: "the next run rebuilds it", False: "a person has commits on 
 @output_options
 def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
     """Show an outage, skills that are missing, edited or untracked, what is pending or declined, and the dashboard."""
-    with open_workspace(repo, push=not no_push, read_only=True) as workspace:
-        state, settings = _state(workspace, today), workspace.settings
-        found = find_gaps(workspace.root, today, settings)
-        ledger = with_open_gaps(state.ledger, found.gaps, today) if found.is_whole else state.ledger
-        outcomes = read_outcomes(ledger, workspace.root, today, settings)
-        ledger = with_outcomes(ledger, outcomes, today)
-        dashboard = dashboard_of(workspace, ledger, today)()
-    outage, (counts, about_skills) = found.agent_down, _skills(repo, settings)
+    with open_job(Request(repo, today, dry_run=True, push=not no_push)) as job:
+        job.survey(BRANCH_PREFIXES.keys())
+        found = find_gaps(job.workspace.root, today, job.settings)
+        job.ledger = with_open_gaps(job.ledger, found.gaps, today) if found.is_whole else job.ledger
+        outcomes, dashboard = note_outcomes(job), dashboard_of(job, found)()
+    state, ledger = job.state, job.ledger
+    outage, (counts, about_skills) = found.agent_down, _skills(repo, job.settings)
     if state.facts.failure:
         warn(f"pull requests could not be read, so this is what the ledger says: {state.facts.failure}")
     for problem in (*found.unreadable, *found.not_asked):
@@ -99,16 +95,6 @@ def _skills(repo: Path, settings: Settings) -> tuple[dict[str, list[str]] | None
     except InputError as error:
         return None, [f"The skills could not be checked: {error}"]
     return census.as_json(), [*census.troubles(), *census.remarks()]
-
-
-def _state(workspace: Workspace, today: date) -> State:
-    stored, rest_days = workspace.read_ledger(), workspace.settings.rest_days
-    installs = reconcile(stored, Survey(workspace, stored).facts, today, rest_days)
-    if installs.facts.failure or all(map(adds_a_skill, stored.proposals)):
-        return installs
-    updates = reconcile(installs.ledger, Survey(workspace, stored, "update").facts, today, rest_days)
-    facts = replace(updates.facts, branches={**installs.facts.branches, **updates.facts.branches})
-    return State(updates.ledger, facts, {**installs.unfinished, **updates.unfinished})
 
 
 def _outcome(name: str, outcome: SkillOutcome, ledger: Ledger, today: date) -> dict[str, Any]:

@@ -1,8 +1,7 @@
 """`skillgap upkeep`"""
 
 from dataclasses import asdict
-from datetime import date
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,7 +12,6 @@ from skillgap.model.changes import skill_on
 from skillgap.proposals.job import Request
 from skillgap.report.actions import add_to_summary, set_outputs
 from skillgap.report.wording import render
-from skillgap.sources.catalog import Catalog
 from skillgap.updates.report import UpkeepReport
 
 _DETAILS_SHOWN = 5
@@ -26,11 +24,9 @@ _DETAILS_SHOWN = 5
 @repo_option
 @today_option
 @output_options
-def command(
-    dry_run: bool, no_push: bool, catalogs: tuple[Catalog, ...], repo: Path, today: date, as_json: bool
-) -> None:
+def command(no_push: bool, as_json: bool, **options: Any) -> None:
     """Propose a pull request for each locked skill whose source has a new version."""
-    report = upkeep.run(Request(repo, today, "", catalogs, dry_run, not no_push, progress))
+    report = upkeep.run(Request(push=not no_push, progress=progress, **options))
     for warning in report.warnings:
         warn(warning)
     if as_json:

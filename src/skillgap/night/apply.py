@@ -12,8 +12,7 @@ from skillgap.night.observe import Observation
 from skillgap.night.plan import Plan
 from skillgap.night.policy import PATIENCE
 from skillgap.proposals.job import Job
-from skillgap.proposals.pull_request import ensure_labels
-from skillgap.proposing import build, describe, install_of, move_branch, propose
+from skillgap.proposing import build, describe, ensure_labels, install_of, move_branch, propose
 
 
 def preview(job: Job, seen: Observation, plan: Plan, report: RunReport) -> None:

@@ -20,11 +20,11 @@ from skillgap.layouts import layout_of
 from skillgap.makers.refresh import with_suggestions
 from skillgap.model.answers import Search
 from skillgap.model.changes import Review, branches_adding
-from skillgap.model.gaps import Gap
+from skillgap.model.gaps import Gap, GapReport
 from skillgap.model.runs import AdvisorUse
 from skillgap.model.skills import Skill
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
-from skillgap.overview.refresh import Wanted, ticked_skills
+from skillgap.overview.dashboard import Wanted, ticked_skills
 from skillgap.proposals.job import Job, noting_failure
 from skillgap.proposals.state import State
 from skillgap.proposing import review_unfinished
@@ -41,11 +41,10 @@ class Observation:
     today: date
     settings: Settings = field(default_factory=Settings)
     state: State = field(default_factory=lambda: State(Ledger()))
+    found: GapReport | None = None
+    """None if a person's query takes the place of the gaps."""
     gaps: tuple[Gap, ...] = ()
-    has_every_gap: bool = False
-    """Every source was read, so a gap that is not here has closed."""
-    unclear_issues: tuple[int, ...] = ()
-    """Labelled GitHub issues that name no capability."""
+    """With those that the advisor named."""
     ticked: tuple[Wanted, ...] = ()
     searches: tuple[Search, ...] = ()
     """One for each gap that was due, in the order of `gaps`."""
@@ -68,7 +67,8 @@ def observe(job: Job, *, agent_down: bool) -> Observation:
     if query := job.request.query:
         seen.gaps = (Gap(query, "var", f'The operator asked for "{query}"'),)
     else:
-        _find_gaps(job, seen, must_read=not is_resuming)
+        seen.found = _find_gaps(job, must_read=not is_resuming)
+        seen.gaps = seen.found.gaps
     if not is_resuming:
         _find_answers(job, seen, agent_down)
     if not query and job.workspace.layout.suggests_for_dependencies:
@@ -90,15 +90,14 @@ def _resumable(job: Job) -> dict[str, Review]:
     return reviews
 
 
-def _find_gaps(job: Job, seen: Observation, *, must_read: bool) -> None:
+def _find_gaps(job: Job, *, must_read: bool) -> GapReport:
     job.request.progress("Looking for gaps ...")
     found = find_gaps(job.workspace.root, job.today, job.settings)
     if found.unreadable and not found.gaps and must_read:
         raise InputError("; ".join(found.unreadable))
     job.ledger = woken(job.ledger, found.gaps)
     job.warnings += (*found.unreadable, *found.not_asked)
-    seen.gaps, seen.has_every_gap = found.gaps, found.is_whole
-    seen.unclear_issues = tuple(signal.issue for signal in found.passed_over if signal.issue)
+    return found
 
 
 def _find_answers(job: Job, seen: Observation, agent_down: bool) -> None:
@@ -119,7 +118,7 @@ def _find_answers(job: Job, seen: Observation, agent_down: bool) -> None:
 def _finder(job: Job) -> "Finder":
     from skillgap.answers.finder import Finder
 
-    return Finder(job.workspace.layout, job.settings, job.request.catalogs, job.request.checkout, job.today, scans=True)
+    return Finder(job.workspace.layout, job.settings, job.request.catalogs, job.request.repo, job.today, scans=True)
 
 
 def _search(job: Job, seen: Observation, get_finder: "LazyFinder") -> None:
@@ -141,7 +140,7 @@ def _search(job: Job, seen: Observation, get_finder: "LazyFinder") -> None:
 
 
 def _suggest_for_dependencies(job: Job) -> None:
-    catalogs = job.request.catalogs or catalogs_in(job.settings, job.request.checkout)
+    catalogs = job.request.catalogs or catalogs_in(job.settings, job.request.repo)
     listed = () if job.request.catalogs else wanted_sources(job.settings)
     layout = layout_of(job.workspace.pristine_root(), job.settings)
     job.ledger, problems = with_suggestions(job.ledger, layout, catalogs, job.today, listed)

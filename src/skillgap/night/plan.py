@@ -153,7 +153,8 @@ def _with_gaps_seen(seen: Observation) -> Ledger:
             )
             gaps[gap.query] = _after_search(known, searches[gap.query], today) if gap.query in searches else known
     ledger = structs.replace(ledger, gaps=gaps)
-    return with_open_gaps(ledger, seen.gaps, today) if seen.has_every_gap else ledger
+    # Only if every source was read has a gap that is not here closed.
+    return with_open_gaps(ledger, seen.gaps, today) if seen.found and seen.found.is_whole else ledger
 
 
 def _after_search(known: KnownGap, search: Search, today: date) -> KnownGap:

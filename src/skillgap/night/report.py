@@ -3,12 +3,10 @@
 from msgspec import structs
 
 from skillgap.formats.ledger import OwedMessage
-from skillgap.host.deadline import time_limit
 from skillgap.model.runs import Mode, RunReport
 from skillgap.night.plan import Plan
 from skillgap.night.policy import answers_key, when_said
-from skillgap.proposals.job import SAVE_SECONDS, Job, noting_failure
-from skillgap.proposals.workspace import LedgerChange, Workspace
+from skillgap.proposals.job import Job, noting_failure
 from skillgap.report.wording import render
 from skillgap.telling import announce, with_postscript
 
@@ -52,10 +50,10 @@ def _news(job: Job, plan: Plan, report: RunReport) -> dict[str, OwedMessage]:
     return {answers_key(answers): OwedMessage(job.today, gap.query, text, said)}
 
 
-def log(workspace: Workspace, report: RunReport, change: LedgerChange | None) -> None:
-    """The block and the ledger go into one commit."""
-    with noting_failure(report.fail), time_limit(SAVE_SECONDS):
-        is_worth_it = not workspace.layout.log_branch or (change and workspace.is_worth_saving(*change, report.today))
-        if is_worth_it and not report.dry_run:
-            block = {workspace.layout.log_file(report.today): "\n" + render("log", report=report)}
-            workspace.save(change, block, f"Log search-skill: {report.mode}")
+def log(job: Job, report: RunReport, *, with_ledger: bool) -> None:
+    layout = job.workspace.layout
+    if job.dry_run or (layout.log_branch and not (with_ledger and job.is_worth_saving)):
+        return
+    with noting_failure(report.fail):
+        block = {layout.log_file(job.today): "\n" + render("log", report=report)}
+        job.save(f"Log search-skill: {report.mode}", block, with_ledger=with_ledger)

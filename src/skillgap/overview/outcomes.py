@@ -13,6 +13,7 @@ from skillgap.gaps.memory.run_records import RunRecord
 from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.model.changes import adds_a_skill, skill_on
 from skillgap.model.gaps import Evidence
+from skillgap.proposals.job import Job
 
 DAYS_OF_NO_USE = 30
 _FAILURES_IN_A_ROW = 2
@@ -35,6 +36,13 @@ def installs_in(ledger: Ledger) -> dict[str, Proposal]:
     """By skill. An open one counts too: `upkeep` does not ask about these, and may see the merge first."""
     proposals = sorted(ledger.proposals.items())
     return {skill_on(b): p for b, p in proposals if adds_a_skill(b) and p.state in ("merged", "open")}
+
+
+def note_outcomes(job: Job) -> dict[str, SkillOutcome]:
+    ledger = job.ledger
+    outcomes = read_outcomes(ledger, job.workspace.pristine_root(), job.today, job.settings) if ledger.proposals else {}
+    job.ledger = with_outcomes(ledger, outcomes, job.today)
+    return outcomes
 
 
 def read_outcomes(ledger: Ledger, root: Path, today: date, settings: Settings) -> dict[str, SkillOutcome]:

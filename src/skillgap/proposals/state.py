@@ -13,13 +13,13 @@ from skillgap.model.changes import Record, adds_a_skill, skill_on
 from skillgap.proposals.branch import Branch
 
 
-@dataclass(frozen=True)
+@dataclass
 class Facts:
     hosted: bool = False
     """False where nothing is pushed, so that there are no pull requests."""
-    pulls: Mapping[str, Pull | None] = field(default_factory=dict)
+    pulls: dict[str, Pull | None] = field(default_factory=dict)
     """The newest pull request of each branch that was looked up."""
-    branches: Mapping[str, Branch] = field(default_factory=dict)
+    branches: dict[str, Branch] = field(default_factory=dict)
     """Those of them that exist."""
     installed: frozenset[str] = frozenset()
     failure: str | None = None
@@ -45,7 +45,7 @@ class Facts:
 class State:
     ledger: Ledger
     facts: Facts = field(default_factory=Facts)
-    unfinished: Mapping[str, Record] = field(default_factory=dict)
+    unfinished: dict[str, Record] = field(default_factory=dict)
     """By branch: what a run pushed, and did not get into the ledger."""
 
     @property

@@ -9,6 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skillgap.text import defang, markdown_code, markdown_text, redact
 
+GRANT_ISSUES = "Add `issues: write` to the workflow's permissions"
+
 _ALWAYS_NAMED = ("npx", "vercel", "anthropics", "bankr", "index", "skills.sh")
 
 

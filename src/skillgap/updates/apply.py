@@ -8,8 +8,7 @@ from msgspec import structs
 from skillgap.errors import ServiceError, SkillgapError
 from skillgap.model.changes import Record, Review, UpdateState, skill_on
 from skillgap.proposals.job import Job, cause_of
-from skillgap.proposals.pull_request import ensure_labels
-from skillgap.proposing import build, describe, move_branch, publish, rules_for
+from skillgap.proposing import build, describe, ensure_labels, move_branch, publish, rules_for
 from skillgap.updates.change import Update
 from skillgap.updates.observe import Observation, as_reason
 from skillgap.updates.plan import Plan

@@ -86,7 +86,7 @@ def observe(job: Job) -> Observation:
     settings, layout, rules = job.settings, job.workspace.layout, rules_for(job)
     skills = read_locked(view_of_files(layout))
     job.warnings += lock_warnings(skills, settings)
-    job.survey("update")
+    job.survey(["update"])
     offers = _on_offer(job.facts)
     switched_on: dict[str, bool] = {}
     # It only orders the queue.

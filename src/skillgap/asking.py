@@ -14,7 +14,7 @@ from skillgap.model.changes import Record, Review, branch_of, branches_adding
 from skillgap.model.skills import Candidate, Fit, Skill
 from skillgap.overview.dashboard import Wanted, untick
 from skillgap.proposals.job import Job, cause_of
-from skillgap.proposing import describe, ensure_labels, install_of, propose, review_unfinished, rules_for
+from skillgap.proposing import describe, install_of, propose, review_unfinished, rules_for
 from skillgap.sources.address import parse_address, read_address
 from skillgap.sources.catalog import with_mirror
 from skillgap.sources.source import Source
@@ -70,7 +70,6 @@ def serve_requests(job: Job, ticked: Iterable[Wanted]) -> tuple[list[Granted], l
             untick(job, wanted)
         except Exception as error:
             failures.append(f"{wanted.skill} from {wanted.source} is ticked: {cause_of(error)}")
-    job.warnings += ensure_labels(job) if granted else []
     return granted, failures
 
 

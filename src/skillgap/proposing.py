@@ -3,12 +3,11 @@
 import logging
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import structs
 
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
-from skillgap.changes.change import Change
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Proposal
 from skillgap.host.environment import github_server_url
@@ -34,6 +33,29 @@ _FIXES = {
     "not accessible by": "Give the token write access to pull requests (`pull-requests: write`)",
     "Draft pull requests": f"Without the label {LABEL} it could be merged unread. {GRANT_ISSUES}",
 }
+
+
+class Change(Protocol):
+    """What every kind of change can do, so that this code can take any of them to a pull request."""
+
+    @property
+    def record(self) -> Record:
+        """Its kind, name and branch, and all that a later run needs to make it again."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def trailers(self) -> str:
+        """Lines for people, at the end of the commit message."""
+
+    def apply(self, worktree: Git) -> list[str]:
+        """Make the change in a clean worktree, and return the paths to commit."""
+
+    def review(self, git: Git, base: str, head: str) -> Review: ...
+
+    def describe(self, review: Review, files_url: str | None) -> str:
+        """The pull request's text. `files_url` leads to the operator's files at the commit that was read."""
 
 
 def rules_for(job: Job) -> "Rules":

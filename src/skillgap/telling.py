@@ -43,7 +43,8 @@ def announce(job: Job, news: Mapping[str, OwedMessage]) -> bool:
     """
     script, root = job.settings.notify_script, job.workspace.root
     if not configured_channels(script, root):
-        job.notes += ["No chat channel is set."] if news else []
+        if news:
+            job.notes.append("No chat channel is set.")
         return False
     owed, announced = {**job.ledger.owed, **news}, dict(job.ledger.announced)
     for key in sorted(owed, key=lambda key: key not in news)[: len(news) + MAX_OWED_PER_RUN]:

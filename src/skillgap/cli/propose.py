@@ -43,10 +43,11 @@ def command(
         with time_limit(job.settings.deadline_seconds):
             if source:
                 granted = [grant(job, Wanted(source, name or ""), Path.cwd(), ref and ref.lower())]
-                job.warnings += [] if job.dry_run else ensure_labels(job)
             else:
                 job.survey()
                 granted, failures = serve_requests(job, ticked_skills(job))
+            if granted and not job.dry_run:
+                job.warnings += ensure_labels(job)
         for each in granted:
             _show(each, job.dry_run, as_json)
         try:

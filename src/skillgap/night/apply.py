@@ -88,5 +88,6 @@ def grant_requests(job: Job, seen: Observation) -> None:
 
     with time_limit(job.settings.deadline_seconds):
         granted, failures = serve_requests(job, seen.ticked)
+        job.warnings += ensure_labels(job)
     job.notes += [f"Proposed {each.skill.name} on {each.branch}, as a person asked." for each in granted]
     job.warnings += failures

@@ -216,10 +216,8 @@ def _declined(ledger: Ledger) -> list[tuple[str, bool, str | None]]:
     rows = []
     for name, row in sorted(ledger.updates.items()):
         if row.state == "declined":
-            proposal, decision = (
-                ledger.proposals.get(row.group or branch_of("update", name)),
-                ledger.decisions.get(name),
-            )
+            proposal = ledger.proposals.get(row.group or branch_of("update", name))
+            decision = ledger.decisions.get(name)
             rows.append((name, True, _link(proposal) if proposal and decision and proposal.pr == decision.pr else None))
     installs = ((b, p) for b, p in sorted(ledger.proposals.items()) if adds_a_skill(b) and p.state == "declined")
     return rows + [(skill_on(b), False, _link(p)) for b, p in installs if skill_on(b) not in ledger.outcomes]

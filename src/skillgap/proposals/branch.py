@@ -64,9 +64,8 @@ def read_branch(git: Git, base: str, name: str, tip: str) -> Branch:
 def _fingerprint(git: Git, old: str, new: str) -> str:
     """Of what a diff adds and removes, wherever in their files those lines have come to stand."""
     lines = git.output("diff-tree", "-p", "--unified=0", "--binary", "--no-renames", old, new).split(b"\n")
-    return hashlib.sha256(b"\n".join(line for line in lines if not line.startswith((b"index ", b"@@")))).hexdigest()[
-        :16
-    ]
+    changed = (line for line in lines if not line.startswith((b"index ", b"@@")))
+    return hashlib.sha256(b"\n".join(changed)).hexdigest()[:16]
 
 
 def _stage(worktree: Git, paths: Iterable[str]) -> None:

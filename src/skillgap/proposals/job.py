@@ -45,6 +45,7 @@ class Job:
         self.facts = Facts()
         self.unfinished: dict[str, Record] = {}
         self._are_open: dict[str, Pull] = {}
+        self._tips: dict[str, str] = {}
         self.notes: list[str] = []
         """For the log: our own words only."""
         self.warnings: list[str] = []

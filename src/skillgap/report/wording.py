@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from typing import TYPE_CHECKING, Any
 
 from skillgap.text import defang, markdown_code, markdown_text, redact
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 GRANT_ISSUES = "Add `issues: write` to the workflow's permissions"
 
@@ -15,7 +16,10 @@ _ALWAYS_NAMED = ("npx", "vercel", "anthropics", "bankr", "index", "skills.sh")
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    # Imported here, as `find` takes only `sources_line`.
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         undefined=StrictUndefined,

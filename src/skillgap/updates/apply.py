@@ -31,7 +31,8 @@ def apply(job: Job, seen: Observation, plan: Plan) -> "Work":
             work.attempt(record)
             # An update that cannot be made takes no room from the next.
             room -= any(job.ledger.updates[name].state != "blocked" for name in record.offers)
-    job.warnings += [] if job.dry_run else ensure_labels(job)
+    if not job.dry_run:
+        job.warnings += ensure_labels(job)
     return work
 
 

@@ -10,7 +10,7 @@ from datetime import date
 from typing import Literal, cast
 
 from skillgap.changes.adding.addition import rules_of
-from skillgap.changes.forced import accepted_rules
+from skillgap.changes.forced import accepted_rules, blocking
 from skillgap.changes.locked import Locked, Version, lock_warnings, read_locked, view_of_files
 from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance
@@ -160,7 +160,7 @@ def _with_news(standing: Standing, attempt: Attempt, locked: Locked, rules: Rule
     if attempt.state == "untrusted":
         whose = "its source" if standing.source == locked.entry.source_repo else "its source has a new name, which"
         return replace(standing, reason=f"{whose} is not in {rules.layout.trust_file}", is_trusted=False)
-    if not attempt.is_ready or not (advance := attempt.advance):
+    if not (advance := attempt.advance):
         return standing
     gains = gains_of(advance)
     will_load = not any(problem.skipped for problem in advance.load_problems)
@@ -179,7 +179,7 @@ def _alarm(locked: Locked) -> str:
     except Exception as error:
         logging.getLogger(__name__).debug("could not scan %s", locked.name, exc_info=error)
         return "its installed files cannot be scanned"
-    high = [finding for finding in findings if finding.severity == "HIGH"]
+    high = blocking(findings)
     accepted = accepted_rules(locked.view.layout, locked.name) if high else set()
     news = [finding for finding in high if finding.rule not in accepted]
     return f"its installed files fail today's scan ({rules_of(news)})" if news else ""

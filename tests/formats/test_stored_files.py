@@ -1,4 +1,6 @@
+import base64
 import json
+import zlib
 from copy import deepcopy
 from datetime import date
 
@@ -11,8 +13,12 @@ from skillgap.errors import InputError
 from skillgap.formats.ledger import MAX_ENTRIES, Ledger, OwedMessage, dump_ledger, parse_ledger, replay
 from skillgap.formats.licence import identify_licence, is_permissive
 from skillgap.formats.lock import LockEntry, parse_lock, with_entries
+from skillgap.formats.record import pack_record, unpack_record
 from skillgap.formats.settings import Settings, parse_settings
 from skillgap.formats.trust import parse_trust_list
+from skillgap.model.changes import Record
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import Candidate, Fit, Origin, Skill
 
 DAY = date(2026, 3, 10)
 KEYS = st.sampled_from([*Settings.__struct_fields__, *Ledger.__struct_fields__, *LockEntry.__struct_fields__])
@@ -59,6 +65,17 @@ def test_replay_keeps_what_another_job_wrote_meanwhile():
     after.resting["added"] = DAY
 
     assert replay(before, after, theirs) == Ledger(revision=8, resting={"new": DAY, "added": DAY})
+
+
+def test_record_quotes_neither_the_notes_nor_the_catalog():
+    skill = Skill("tides", "Tides", "QUOTED", Origin("a/b", unreachable="QUOTED"), "SKILL.md", "tides", "QUOTED")
+    gap = Gap("tides", "logs", "A wish", quotes=("QUOTED",))
+    top = (Candidate(skill, Fit(5, 1.0, "It fits."), True, 5, "It is new."),)
+
+    packed = pack_record(Record("install", "tides", "a/b", gap=gap, top=top))
+
+    assert b"QUOTED" not in zlib.decompress(base64.b64decode(packed))
+    assert unpack_record(packed).top[0].skill.selector == "tides"
 
 
 def test_ledger_stays_bounded():

@@ -25,16 +25,13 @@ _OPENS_METADATA = re.compile(r"metadata:\s*(?:#.*)?")
 
 def declared_secrets(data: bytes, place: FieldPlace) -> tuple[str, ...]:
     """The secrets that a fork hands to a skill with this SKILL.md."""
-    lines = list(_between_fences(data.decode(errors="replace").split("\n")))
+    lines = data.decode(errors="replace").split("\n")
+    # A fence is exactly three dashes. After a byte order mark, Aeon takes the body for the frontmatter.
+    start = lines.index(_FENCE) + 1 if _FENCE in lines else len(lines)
+    lines = list(takewhile(lambda line: line != _FENCE, lines[start:]))
     value = _first_requires(lines) if place == "metadata" else _inline_requires_at_the_top(lines)
     names = (name.removesuffix("?") for name in "".join(value.split()).split(","))
     return tuple(dict.fromkeys(filter(SECRET_NAME.fullmatch, names)))
-
-
-def _between_fences(lines: list[str]) -> Iterator[str]:
-    """A fence is exactly three dashes. After a byte order mark, Aeon takes the body for the frontmatter."""
-    start = lines.index(_FENCE) + 1 if _FENCE in lines else len(lines)
-    return takewhile(lambda line: line != _FENCE, lines[start:])
 
 
 def _first_requires(lines: list[str]) -> str:

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import Any, Literal
 
 import msgspec
-from msgspec import field
 from msgspec.structs import replace
 
 from skillgap.errors import InputError
@@ -169,29 +168,29 @@ class Ledger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: int = VERSION
     revision: int = 0
     """Grows with every change, so the newer of two copies is known."""
-    proposals: dict[str, Proposal] = field(default_factory=dict)
+    proposals: dict[str, Proposal] = {}
     """By branch, whose name gives the kind of change and the skill."""
-    gaps: dict[str, KnownGap] = field(default_factory=dict)
+    gaps: dict[str, KnownGap] = {}
     """By query."""
-    resting: dict[str, date] = field(default_factory=dict)
+    resting: dict[str, date] = {}
     """By query: the first day on which it is searched again."""
-    announced: dict[str, Announcement] = field(default_factory=dict)
-    owed: dict[str, OwedMessage] = field(default_factory=dict)
-    digested: dict[str, date] = field(default_factory=dict)
+    announced: dict[str, Announcement] = {}
+    owed: dict[str, OwedMessage] = {}
+    digested: dict[str, date] = {}
     """By a fingerprint: when the advisor last read a line of the notes."""
-    updates: dict[str, KnownUpdate] = field(default_factory=dict)
+    updates: dict[str, KnownUpdate] = {}
     """By skill. One that is current, with no alarm, has no row."""
-    decisions: dict[str, Decision] = field(default_factory=dict)
+    decisions: dict[str, Decision] = {}
     """By skill: the last one. It outlives the branch, and the row under `updates`."""
-    outcomes: dict[str, KnownOutcome] = field(default_factory=dict)
+    outcomes: dict[str, KnownOutcome] = {}
     """By skill."""
-    suggestions: dict[str, Suggestion] = field(default_factory=dict)
+    suggestions: dict[str, Suggestion] = {}
     """By a key that their maker chooses. It also takes them out again."""
-    dependencies: dict[str, date] = field(default_factory=dict)
+    dependencies: dict[str, date] = {}
     """By a fingerprint of the packages and their makers' catalogs: when those were last read."""
-    dashboards: dict[str, KnownIssue] = field(default_factory=dict)
+    dashboards: dict[str, KnownIssue] = {}
     """By repository, since a fork inherits the ledger and not the issue."""
-    replies: dict[str, str] = field(default_factory=dict)
+    replies: dict[str, str] = {}
     """By the number of an issue that asks for a skill: a fingerprint of our comment."""
 
     def with_proposal(self, branch: str, proposal: Proposal) -> "Ledger":

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,11 +40,7 @@ def _is_enabled(entry: Any, on_one_line: bool) -> bool:
 
 def disabled_entry(name: str, is_job: bool) -> str:
     """A reference text has nothing to do by itself, so it gets no time of day."""
-    return f'{name}: {{ enabled: false, schedule: "{_schedule(is_job)}" }}'
-
-
-def _schedule(is_job: bool) -> str:
-    return _NOON if is_job else _ON_REQUEST
+    return f'{name}: {{ enabled: false, schedule: "{_NOON if is_job else _ON_REQUEST}" }}'
 
 
 def with_disabled_entries(data: bytes | None, is_job: Mapping[str, bool]) -> bytes:
@@ -78,7 +73,7 @@ def adds_only_disabled_entries(before: bytes | None, after: bytes, is_job: Mappi
         old, new = _load(decode(before)), _load(decode(after))
     except InputError:
         return False
-    added = {name: {"enabled": False, "schedule": _schedule(job)} for name, job in is_job.items()}
+    added = {name: {"enabled": False, "schedule": _NOON if job else _ON_REQUEST} for name, job in is_job.items()}
     return new == {**old, "skills": {**_skills(old), **added}}
 
 
@@ -123,25 +118,18 @@ def _or_empty_schedule(data: bytes | None) -> bytes:
 
 
 def _load(text: str) -> dict[Any, Any]:
+    """All of it, or else the `skills` section at its own lines."""
     refuse_conflict_markers(text, SCHEDULE_FILE)
-    loaded = load_yaml(_readable_part(text), SCHEDULE_FILE) or {}
+    try:
+        loaded = load_yaml(text, SCHEDULE_FILE) or {}
+    except YamlSyntaxError:
+        # Aeon's own example of a chain step is not valid YAML, and agents that copied it run all the same.
+        if not (section := _SKILLS_SECTION.search(text)):
+            raise
+        loaded = load_yaml("\n" * text.count("\n", 0, section.start()) + section[0], SCHEDULE_FILE)
     if not isinstance(loaded, dict) or not isinstance(loaded.get("skills") or {}, dict):
         raise InputError(f"{SCHEDULE_FILE}: expected `skills:` with one `name: {{ ... }}` entry for each skill")
     return loaded
-
-
-@lru_cache(maxsize=4)
-def _readable_part(text: str) -> str:
-    """All of it, or else the `skills` section at its own lines.
-
-    Aeon's own example of a chain step is not valid YAML, and agents that copied it run all the same.
-    """
-    try:
-        load_yaml(text, SCHEDULE_FILE)
-    except YamlSyntaxError:
-        if section := _SKILLS_SECTION.search(text):
-            return "\n" * text.count("\n", 0, section.start()) + section[0]
-    return text
 
 
 def _skills(loaded: dict[Any, Any]) -> dict[Any, Any]:

@@ -52,7 +52,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     ] = ("Next Priorities", "Current Goals")
     services: Annotated[
         dict[str, Names], Meta(description="More services to recognise: each name with its other spellings.")
-    ] = msgspec.field(default_factory=dict)
+    ] = {}
     aliases: Annotated[tuple[Names, ...], Meta(description="More groups of words that mean the same thing.")] = ()
     general_words: Annotated[Names, Meta(description="More words that are too general to name a capability.")] = ()
 

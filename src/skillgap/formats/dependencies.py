@@ -18,7 +18,7 @@ _INLINE_METADATA = re.compile(r"^# /// script *\n((?:#.{0,200}+\n){1,100}?)# ///
 # tomllib takes memory by the square of a dotted key's length.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}\.[ \t]*+){{{MAX_KEY_PARTS}}}", re.MULTILINE)
-_IN_THIS_PROJECT = ("workspace:", "file:", "link:", ".", "/")
+_IN_THIS_PROJECT = ("workspace:", "file:", "link:", "portal:", ".", "/")
 
 
 class Dependency(NamedTuple):
@@ -49,7 +49,8 @@ def parse_dependencies(data: bytes, path: str) -> list[str]:
 def inline_dependencies(script: str, path: str) -> list[Dependency]:
     """Those that a Python script lists in a comment (PEP 723)."""
     block = _INLINE_METADATA.search(script)
-    return list(_named_in(parse_toml(re.sub(r"(?m)^# ?", "", block[1]), path).get("dependencies"))) if block else []
+    metadata = parse_toml(re.sub(r"(?m)^# ?", "", block[1]), path) if block else {}
+    return [*_named_in(metadata.get("dependencies")), *_uv_sources(metadata)]
 
 
 def _reader(path: str) -> Callable[[bytes, str], Iterator[Dependency]] | None:
@@ -61,8 +62,22 @@ def _of_package_json(data: bytes, path: str) -> Iterator[Dependency]:
     manifest = parse_json(data, path, {})
     for key in ("dependencies", "devDependencies", "optionalDependencies"):
         for name, version in _table(manifest, key).items():
-            if not (to := str(version)).startswith(_IN_THIS_PROJECT):
-                yield Dependency(name, key != "dependencies", to if "/" in to or to.startswith("npm:") else "")
+            if not str(version).startswith(_IN_THIS_PROJECT):
+                yield Dependency(name, key != "dependencies", _npm_address(str(version)))
+    # These swap a package at any depth for another, and may nest.
+    swaps = [_table(manifest, "overrides"), _table(manifest, "resolutions"), _table(manifest, "pnpm", "overrides")]
+    while swaps:
+        for version in swaps.pop().values():
+            if isinstance(version, dict):
+                swaps.append(version)
+            elif address := _npm_address(str(version)):
+                yield Dependency("", address=address)
+
+
+def _npm_address(version: str) -> str:
+    """`$name` stands for the version of a direct dependency."""
+    is_elsewhere = "/" in version or version.startswith("npm:")
+    return version if is_elsewhere and not version.startswith((*_IN_THIS_PROJECT, "$")) else ""
 
 
 def _of_requirements(data: bytes, path: str) -> Iterator[Dependency]:
@@ -75,18 +90,33 @@ def _of_pyproject(data: bytes, path: str) -> Iterator[Dependency]:
     for groups in (_table(manifest, "project", "optional-dependencies"), _table(manifest, "dependency-groups")):
         for group in groups.values():
             yield from _named_in(group, optional=True)
+    yield from _uv_sources(manifest)
     poetry = _table(manifest, "tool", "poetry")
     for group in (poetry, *_table(poetry, "group").values()):
         for name, detail in _table(group, "dependencies").items():
             if name != "python":
-                yield Dependency(name, group is not poetry, str(_table(detail).get("git", "")))
+                yield Dependency(name, group is not poetry, _address_in(detail))
 
 
 def _of_pipfile(data: bytes, path: str) -> Iterator[Dependency]:
     manifest = parse_toml(decode(data), path)
-    return (
-        Dependency(name, key != "packages") for key in ("packages", "dev-packages") for name in _table(manifest, key)
-    )
+    for key in ("packages", "dev-packages"):
+        for name, detail in _table(manifest, key).items():
+            yield Dependency(name, key != "packages", _address_in(detail))
+
+
+def _uv_sources(manifest: dict[str, Any]) -> Iterator[Dependency]:
+    """A package may have several, one for each platform."""
+    for sources in _table(manifest, "tool", "uv", "sources").values():
+        addresses = map(_address_in, sources if isinstance(sources, list) else [sources])
+        yield from (Dependency("", address=address) for address in addresses if address)
+
+
+def _address_in(detail: Any) -> str:
+    """A Pipfile's `file` may also be a path in the project."""
+    table = _table(detail)
+    file = str(table.get("file", ""))
+    return str(table.get("git") or table.get("url") or (file if _ADDRESS.match(file) else ""))
 
 
 def _of_go_mod(data: bytes, path: str) -> Iterator[Dependency]:
@@ -103,7 +133,7 @@ def _of_cargo(data: bytes, path: str) -> Iterator[Dependency]:
     for keys in (("dependencies",), ("dev-dependencies",), ("workspace", "dependencies")):
         for name, value in _table(manifest, *keys).items():
             if "path" not in (detail := _table(value)):
-                yield Dependency(str(detail.get("package", name)), "dev-" in keys[0], str(detail.get("git", "")))
+                yield Dependency(str(detail.get("package", name)), "dev-" in keys[0], _address_in(detail))
 
 
 def parse_toml(text: str, path: str) -> dict[str, Any]:

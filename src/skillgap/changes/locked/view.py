@@ -145,7 +145,6 @@ def _ignored_by_git(folder: Path, rules: str, env: dict[str, str] | None = None)
 class AtCommit(Outline):
     def __init__(self, git: Git, commit: str) -> None:
         self.tree = GitTree(git, commit)
-        self._target = cache(lambda link: os.fsdecode(self.tree.read([link])[link]))
         self._names: dict[str, list[str]] = {}
 
     def names_in(self, folder: str) -> list[str]:
@@ -155,7 +154,7 @@ class AtCommit(Outline):
         return self._names[folder]
 
     def link_at(self, path: str) -> str | None:
-        return self._target(path) if self.paths.get(path) else None
+        return self.tree.link_target(path)
 
     @cached_property
     def paths(self) -> dict[str, bool]:

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from skillgap.changes.locked import Version
 from skillgap.changes.updating.advance import Advance
 from skillgap.formats.aeon_fields import declared_secrets
-from skillgap.formats.licence import is_licence_file, licence_of
-from skillgap.formats.plaintext import decode
 from skillgap.judge.abilities import LABELS, Ability, compare_abilities, read_abilities
 from skillgap.model.skills import SKILL_FILE, Files, main_file
 from skillgap.scan.scanner import scan_files
-from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
-from skillgap.sources.tree import Kind
+from skillgap.sources.source import licence_in
 
 _PLACED = ("finding", "secret", "host", "hook", "remote", "unread")
 
@@ -92,15 +89,8 @@ def gains_of(advance: Advance) -> Gains:
 
 
 def _abilities(files: Files, version: Version) -> frozenset[Ability]:
-    return read_abilities(files, scan_files(files), _licence_of_the_source(version))
-
-
-def _licence_of_the_source(version: Version) -> str | None:
-    """From its files, since GitHub knows only today's."""
-    tree = version.tree
-    sizes = tree.sizes([path for path, kind in tree.entries.items() if kind is Kind.FILE and is_licence_file(path)][:1])
-    texts = tree.read([path for path, size in sizes.items() if size <= MAX_SKILL_FILE_SIZE])
-    return licence_of(map(decode, texts.values()))
+    """The source's licence comes from its files, since GitHub knows only today's."""
+    return read_abilities(files, scan_files(files), licence_in(version.tree))
 
 
 def _by_label(abilities: tuple[Ability, ...]) -> dict[str, list[str]]:

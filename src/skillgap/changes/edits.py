@@ -1,5 +1,0 @@
-"""The former home of two names."""
-
-from skillgap.model.skills import Files, main_file
-
-__all__ = ["Files", "main_file"]

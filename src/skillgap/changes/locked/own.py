@@ -1,5 +1,0 @@
-"""The former name of `Locked`."""
-
-from skillgap.changes.locked.locked import Locked
-
-OwnEntry = Locked

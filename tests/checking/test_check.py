@@ -327,3 +327,9 @@ def test_a_large_file_that_the_skill_never_uses_fails_no_branch(project):
     result = check(project)
 
     assert result.code == 0 and "demo.gif was not read" in result.out and "api.shipit.io" in result.out
+
+
+def test_a_row_at_fault_is_shown_in_its_own_lock(project):
+    branch(project, {"skills-lock.json": json.dumps({"version": 1, "skills": {"deploy": {"source": 3}}})})
+
+    assert named(check(project, "--json").json["problems"]) == {("lock", "unusable", "skills-lock.json", 1)}

@@ -33,10 +33,6 @@ class Attempt:
     is_passing: bool = False
     """A service failed, so the next try may tell more."""
 
-    @property
-    def is_ready(self) -> bool:
-        return self.state in ("updated", "adopted")
-
 
 def attempt_update(
     locked: Locked,

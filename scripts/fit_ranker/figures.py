@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from fit_ranker.labels import RIGHT, WRONG, Example
-from skillgap.judge.fit.matcher import best_first
 from skillgap.judge.fit.ranker import Ranker
 from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
 
@@ -14,7 +13,7 @@ NAMES = ("hit@1", "answered", "notice precision", "install recall", "install pre
 def figures(trials: Iterable[tuple[Example, Ranker]]) -> dict[str, float | None]:
     marks: dict[str, list[bool]] = defaultdict(list)
     for example, ranker in trials:
-        ranked = best_first(example.shortlist, ranker, example.label.query)
+        ranked = ranker.best_first(example.shortlist, example.label.query)
         score, worth = next(((fit.score, example.worths[skill]) for skill, fit in ranked), (0, WRONG))
         if example.label.right:
             marks["hit@1"].append(worth == RIGHT)

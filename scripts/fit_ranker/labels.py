@@ -9,7 +9,8 @@ from skillgap.errors import InputError
 from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import Settings
 from skillgap.host.embedding import Embedder
-from skillgap.judge.fit.shortlist import Measured, Shortlister
+from skillgap.judge.fit.matcher import Matcher
+from skillgap.judge.fit.ranker import Measured
 from skillgap.model.skills import Skill
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.source import read_source
@@ -43,9 +44,9 @@ class Example:
 def read_examples(folder: Path, embedder: Embedder | None) -> list[Example]:
     labels = _read_labels(folder / "queries.jsonl")
     skills = read_source(Catalog(folder.name, (folder / "catalog").resolve())).skills
-    shortlister = Shortlister(skills, load_vocabulary(Settings()), embedder)
+    matcher = Matcher(skills, load_vocabulary(Settings()), embedder)
     # A label that only names wrong skills leaves open whether another one is right.
-    return [_example(label, shortlister.shortlist(label.query)) for label in labels if label.right or not label.wrong]
+    return [_example(label, matcher.shortlist(label.query)) for label in labels if label.right or not label.wrong]
 
 
 def _example(label: Label, shortlist: list[Measured]) -> Example:

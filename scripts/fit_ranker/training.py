@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from fit_ranker.labels import WRONG, Example
 from skillgap.errors import InputError
 from skillgap.judge.fit.features import Features
-from skillgap.judge.fit.ranker import Ranker, Regression, is_ruled_out
-from skillgap.judge.fit.shortlist import Measured
+from skillgap.judge.fit.ranker import Measured, Ranker, Regression
 
 Numbers = NDArray[np.float64]
 
@@ -35,7 +34,7 @@ def train(examples: Sequence[Example]) -> Ranker:
 
 
 def _contenders(example: Example, ranker: Ranker) -> list[Measured]:
-    possible = (measured for measured in example.shortlist if not is_ruled_out(measured))
+    possible = (measured for measured in example.shortlist if not measured.is_ruled_out)
     return sorted(possible, key=ranker.chance, reverse=True)
 
 

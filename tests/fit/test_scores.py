@@ -31,12 +31,6 @@ def cases(*rows):
     ("right direction", "markdown to pdf", "printer", "Convert Markdown to PDF."),
     ("general words as a phrase", "file conversion", "morph", "File conversion for many formats."),
     ("denial of something else", "weather", "skies", "Weather forecasts without an API key."),
-    (
-        "denial in a user's words",
-        "printer jam",
-        "printer",
-        'Use when told "it will not print", or to fix a printer jam.',
-    ),
     ("punctuation in a name", "c++ linter", "tidy", "Lint C++ sources."),
     ("other script", "погода", "небо", "Погода, ветер и осадки."),
     ("quotes", "\"rss\" 'feed'", "rss", "Read feeds."),

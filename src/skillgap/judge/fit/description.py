@@ -7,42 +7,37 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from skillgap.judge.fit.words import TOWARDS, Phrase, content_words, is_filler, split_words, term, terms
+from skillgap.model.skills import Skill
 
-MOST_CHARACTERS = 4000
-ITEM_END = re.compile(r"[,;|•、\uff0c]")
-
-_PURPOSE_WORDS = 10
-_PURPOSE_ITEMS = 4
+_MOST_CHARACTERS = 4000
+_LONGEST_NAME = 200
 _KEYWORD_WORDS = 3
 _LONG_LIST = 10
 _BARE_LIST = 5
 _BARE_RUN = 12
 
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?][\"')]?(?: |$)|。")
-_QUOTED = re.compile(r"\"[^\"]{1,80}\"|(?<!\w)'[^']{1,80}'(?!\w)")
-_DENIAL = re.compile(
-    r"\b(?:(?P<brief>no|without|instead of|rather than|unlike|avoids?(?= (?:for|when|if)\b))"
-    r"|not(?! only| just)|never|cannot|except|excluding|excludes?|out of scope|unsupported|skip(?= (?:for|when|if)\b)"
-    r"|(?:do|does|is|are|ca|wo|should)n['\u2019]t)\b(?!-)"
+_ITEM_END = re.compile(r"[,;|•、\uff0c]")
+_BREAK = re.compile(r"[()/:&+\u2013\u2014](?<!c\+)(?<!c\+\+)| - ")
+_NOT_OFFERED = re.compile(
+    # A pointer to another skill, and a labelled list of keywords.
+    r"^(?:for|if|to) .*(?:\bsee\b|, (?:use|prefer|try) (?!this)).*|^.*\b(?:use|see) .{1,60} instead\b.*"
+    r"|\b(?:keywords?|tags?|topics?|search terms) ?[:-] .*"
+    # A denial of the clause before it, of the phrase after it, or of the rest of its clause.
+    r"|(?:^|;)[^;]*\b(?:is|are) (?:not (?:supported|covered|handled)|out of scope|unsupported)\b[^;]*"
+    r"|\b(?:no|without|instead of|rather than|unlike)\b(?!-).*?(?=[,;:)]| but | [-\u2013\u2014] |$)"
+    r"|\b(?:not(?! only| just)|never|cannot|except|exclud(?:es?|ing)|out of scope|unsupported|\w+n['\u2019]t"
+    r"|(?:skip|avoid)(?= (?:for|when|if)\b))\b(?!-).*?(?=[;)]| but |$)"
 )
-_CLAUSE_END = re.compile(r"[;)]| but |$")
-_PHRASE_END = re.compile(r"[,;:)]| but | [-\u2013\u2014] |$")
-_DENIED_AFTERWARDS = re.compile(r"\b(?:is|are) (?:not (?:supported|covered|handled)|out of scope|unsupported)\b")
-_REFERRAL = re.compile(r"^(?:for|if|to) .*(?:\bsee\b|, (?:use|prefer|try) (?!this))|\b(?:use|see) .{1,60} instead\b")
-_PREREQUISITE = re.compile(r"^(?:requires?|needs|compatible with|depends on|pairs with|inspired by|see also)\b")
-_KEYWORD_LABEL = re.compile(r"\b(?:keywords?|tags?|topics?|search terms) ?[:-] ")
-_ASIDE = re.compile(
-    r"\([^(),]*,[^()]*\)|\([^()]{25,}\)"
+ASIDE = re.compile(
+    r"\([^(),]*,[^()]*\)|\([^()]{25,}\)|^(?:requires?|needs|compatible with|depends on)\b.*"
     r"|\b(?:e\.g\.|such as|for example|for instance|optional(?:ly)?|like|can also) [^;]*"
 )
 _DETAILS = re.compile(
-    r"with|using|via|through|by|including|includes|covering|covers|following|before|after|when|while|so|then"
+    r" (?:with|using|via|through|by|including|includes|covering|covers|following|before|after|when|while|so|then)(?= )"
 )
-_PAUSE = re.compile(r"[-\u2013\u2014]+|.*[:;]")
-LONGEST_NAME = 200
 # `images and text` and `audio from text` are not `image to text` and `audio to text`.
 _NEVER_IN_A_PHRASE = ("and", "or", "from")
-_BREAK = re.compile(r"[()/:&+\u2013\u2014](?<!c\+)(?<!c\+\+)| - ")
 
 
 class Place(IntEnum):
@@ -54,74 +49,24 @@ class Place(IntEnum):
     NAME = 4
 
 
+def names_of(skill: Skill) -> list[str]:
+    """Its folder's and its frontmatter's, or one where they say the same."""
+    return list({terms(name): name for name in (skill.title[:_LONGEST_NAME], skill.name[:_LONGEST_NAME])}.values())
+
+
 def affirmed_sentences(description: str) -> list[str]:
     """The description in lower case, without keyword stuffing and what it says that the skill is not for."""
-    text = " ".join(description[:MOST_CHARACTERS].lower().split())
-    sentences = (
-        _without_stuffing(_without_denials(sentence)).strip()
-        for sentence in _SENTENCE_END.split(text)
-        if not _REFERRAL.search(sentence)
-    )
-    return [sentence for sentence in sentences if content_words(sentence)]
+    text = " ".join(description[:_MOST_CHARACTERS].lower().split())
+    sentences = (_NOT_OFFERED.sub("", sentence).strip() for sentence in _SENTENCE_END.split(text))
+    return [sentence for sentence in sentences if content_words(sentence) and not _is_stuffing(sentence)]
 
 
-def passages(sentence: str, is_first: bool, is_general: Callable[[str], bool]) -> Iterator[tuple[str, Place]]:
-    main = without_asides(sentence)
-    purpose_end = _purpose_end(main, is_general) if is_first else 0
-    if _PREREQUISITE.match(main):
-        yield main, Place.PASSING
-    elif _short_items(main) >= _LONG_LIST:
-        opening = ITEM_END.split(main[:purpose_end])[0]
-        list_start = len(opening) if len(content_words(opening)) >= _KEYWORD_WORDS else 0
-        yield main[:list_start], Place.PURPOSE
-        yield main[list_start:], Place.PASSING
-    else:
-        yield main[:purpose_end], Place.PURPOSE
-        yield main[purpose_end:], Place.OFFER
-    yield from ((aside, Place.PASSING) for aside in _ASIDE.findall(sentence))
-
-
-def without_asides(sentence: str) -> str:
-    return _ASIDE.sub(" ", sentence)
-
-
-def _without_denials(sentence: str) -> str:
-    sentence = ";".join(clause for clause in sentence.split(";") if not _DENIED_AFTERWARDS.search(clause))
-    # A quoted "it's not working" is what a user says, and denies nothing.
-    unquoted = _QUOTED.sub(lambda quote: "_" * len(quote[0]), sentence)
-    kept, position = [], 0
-    while denial := _DENIAL.search(unquoted, position):
-        kept.append(sentence[position : denial.start()])
-        end = (_PHRASE_END if denial["brief"] else _CLAUSE_END).search(unquoted, denial.end())
-        position = end.start() if end else len(sentence)
-    return "".join([*kept, sentence[position:]])
-
-
-def _without_stuffing(sentence: str) -> str:
-    """Stuffing is a labelled list of keywords, or many words with no grammar between them."""
-    sentence = _KEYWORD_LABEL.split(sentence, maxsplit=1)[0]
-    words = split_words(sentence)
-    if len(content_words(sentence)) < len(words):
-        return sentence
-    items = len(ITEM_END.split(sentence))
+def _is_stuffing(sentence: str) -> bool:
+    """Many words with no grammar between them."""
+    words, items = split_words(sentence), len(_ITEM_END.split(sentence))
     is_bare_list = items >= _BARE_LIST and len(words) < 2 * items
-    return "" if is_bare_list or (items == 1 and len(sentence.split()) >= _BARE_RUN) else sentence
-
-
-def _short_items(sentence: str) -> int:
-    return sum(len(content_words(item)) <= _KEYWORD_WORDS for item in ITEM_END.split(sentence))
-
-
-def _purpose_end(sentence: str, is_general: Callable[[str], bool]) -> int:
-    specific = items = 0
-    for chunk in re.finditer(r"\S+", sentence):
-        if specific and _DETAILS.fullmatch(chunk[0]):
-            return chunk.start()
-        specific += sum(not is_general(term(word)) for word in content_words(chunk[0]))
-        items += bool(specific and ITEM_END.search(chunk[0]))
-        if specific >= _PURPOSE_WORDS or items >= _PURPOSE_ITEMS or (specific > 2 and _PAUSE.fullmatch(chunk[0])):
-            return chunk.end()
-    return len(sentence)
+    is_bare_run = items == 1 and len(sentence.split()) >= _BARE_RUN
+    return (is_bare_list or is_bare_run) and not any(map(is_filler, words))
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,25 +77,22 @@ class Word:
     place: Place
     sentence: int
     item: int
-    """Counts the stretches between commas. A phrase never spans two."""
+    """Where its stretch between commas begins. A phrase never spans two."""
     link: str
     """The filler word or mark before it; empty if it directly follows the word before."""
 
 
 class Profile:
-    def __init__(self, name: str, title: str, description: str, is_general: Callable[[str], bool]) -> None:
+    def __init__(self, skill: Skill, is_general: Callable[[str], bool]) -> None:
         self.words: list[Word] = []
         self._is_general = is_general
         self._starts: dict[str, list[int]] = defaultdict(list)
-        self._sentence = self._item = 0
-        for label in {terms(label): label for label in (title[:LONGEST_NAME], name[:LONGEST_NAME])}.values():
-            self._add_item(label, Place.NAME)
-            self._sentence += 1
-        for number, sentence in enumerate(affirmed_sentences(description)):
-            for passage, place in passages(sentence, number == 0, is_general):
-                for item in ITEM_END.split(passage):
-                    self._add_item(item, place)
-            self._sentence += 1
+        for number, name in enumerate(names_of(skill), 1):
+            self._add_item(name, Place.NAME, sentence=-number)
+        for number, sentence in enumerate(affirmed_sentences(skill.description)):
+            for passage, place in self._passages(sentence, is_first=number == 0):
+                for item in _ITEM_END.split(passage):
+                    self._add_item(item, place, number)
 
     def find(self, phrase: Phrase) -> Iterator[int]:
         """Each position at which the phrase starts."""
@@ -160,7 +102,22 @@ class Profile:
             if is_unbroken and tuple(word.term for word in found) == phrase:
                 yield start
 
-    def _add_item(self, text: str, place: Place) -> None:
+    def _passages(self, sentence: str, is_first: bool) -> list[tuple[str, Place]]:
+        main = ASIDE.sub(" ", sentence)
+        purpose, rest = self._purpose_of(main) if is_first else "", Place.OFFER
+        if sum(len(content_words(item)) <= _KEYWORD_WORDS for item in _ITEM_END.split(main)) >= _LONG_LIST:
+            opening = _ITEM_END.split(purpose)[0]
+            purpose, rest = opening if len(content_words(opening)) >= _KEYWORD_WORDS else "", Place.PASSING
+        asides = ((aside, Place.PASSING) for aside in ASIDE.findall(sentence))
+        return [(purpose, Place.PURPOSE), (main[len(purpose) :], rest), *asides]
+
+    def _purpose_of(self, sentence: str) -> str:
+        """Details begin only once something specific is said: `Work with PDFs` has none."""
+        openings = (sentence[: detail.start()] for detail in _DETAILS.finditer(sentence))
+        return next((opening for opening in openings if not all(map(self._is_general, terms(opening)))), sentence)
+
+    def _add_item(self, text: str, place: Place, sentence: int) -> None:
+        item = len(self.words)
         for run in _BREAK.split(text):
             link = ","
             for word in split_words(run):
@@ -169,6 +126,5 @@ class Profile:
                     continue
                 stem = term(word)
                 self._starts[stem].append(len(self.words))
-                self.words.append(Word(word, stem, self._is_general(stem), place, self._sentence, self._item, link))
+                self.words.append(Word(word, stem, self._is_general(stem), place, sentence, item, link))
                 link = ""
-        self._item += 1

@@ -1,17 +1,39 @@
-"""What the ranker knows of one skill for one query. More of each feature always speaks for the skill."""
+"""What the words of a skill show for one query: the kind of match, and the features that the ranker weighs."""
 
 from collections.abc import Iterable
+from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from skillgap.judge.fit.by_words import Match, word_grade
 from skillgap.judge.fit.description import Place
 from skillgap.judge.fit.overlap import Overlap
-from skillgap.judge.fit.query import Closeness, Role
+from skillgap.judge.fit.query import Closeness, Concept, Role
+from skillgap.judge.fit.words import TOWARDS
 
-_MOST_OTHER_NAME_TERMS = 3
+_ROLE_WEIGHT = {Role.SERVICE: 1.3, Role.SUBJECT: 1.0, Role.ACTION: 0.5, Role.IMPLIED: 0.25}
+_PLACE_WEIGHT = {Place.NAME: 0.95, Place.PURPOSE: 0.8, Place.OFFER: 0.6, Place.PASSING: 0.38}
+_CLOSENESS_WEIGHT = {Closeness.SAME: 1.0, Closeness.ALIAS: 0.9, Closeness.RELATED: 0.7}
+_NAME_TERMS_OFF_TOPIC = 3
+_MOST_THINGS_AHEAD = 3
 _MOST_OTHER_JOBS = 2
 _LATE_POSITION = 20
+
+
+class Match(IntEnum):
+    """From worst to best."""
+
+    OTHER_SERVICE = 1
+    """The query names a service, and the skill does not."""
+    NONE = 2
+    REVERSED = 3
+    PASSING = 4
+    """It has subjects of the query only in examples, asides or long lists."""
+    PART = 5
+    OFFERED = 6
+    """It says all of the query in one sentence."""
+    PLAINLY_OFFERED = 7
+    """The same, for a query of several words, under a name that does not speak against it."""
+    PURPOSE = 8
 
 
 class Features(NamedTuple):
@@ -20,8 +42,6 @@ class Features(NamedTuple):
     bm25: float
     """Over the name, the description and the keywords of the instructions."""
     word_grade: float
-    subjects_said: float
-    """The share of the query's subjects that it says, in any wording."""
     every_word_said: float
     """General words too: `api testing` is not any testing."""
     service_said: float
@@ -42,29 +62,132 @@ class Features(NamedTuple):
     """Where it lacks a word of the query, its name gives it no other job: `reddit` may do what `reddit-ads` won't."""
 
 
+def match_of(overlap: Overlap) -> Match:
+    if not overlap.says(overlap.services, Place.PASSING, Closeness.RELATED):
+        return Match.OTHER_SERVICE
+    if not overlap.of(overlap.subjects, Place.PASSING, Closeness.RELATED):
+        return Match.NONE
+    if _is_reversed(overlap):
+        return Match.REVERSED
+    is_one_phrase = overlap.says_as_one_phrase
+    is_said_as_purpose = is_one_phrase or overlap.says_together(overlap.needed, Place.PURPOSE)
+    if is_said_as_purpose and _says_the_second_word(overlap) and (_is_named_for_it(overlap) or _opens_with_it(overlap)):
+        return Match.PURPOSE
+    if is_one_phrase or overlap.says_together(overlap.needed, Place.OFFER):
+        return Match.PLAINLY_OFFERED if _is_offered_plainly(overlap) else Match.OFFERED
+    return Match.PART if overlap.of(overlap.subjects, Place.OFFER, Closeness.RELATED) else Match.PASSING
+
+
+def word_grade(overlap: Overlap) -> float:
+    """From 0 to 1: how much of the query the skill says, and how prominently."""
+    said = 0.0
+    for concept, mentions in overlap.mentions.items():
+        prominences = (_PLACE_WEIGHT[each.place] * _CLOSENESS_WEIGHT[each.closeness] for each in mentions)
+        said += _ROLE_WEIGHT[concept.role] * max(prominences, default=0)
+    return said / sum(_ROLE_WEIGHT[concept.role] for concept in overlap.mentions)
+
+
+def _is_reversed(overlap: Overlap) -> bool:
+    """The query asks for `a to b`, the skill's purpose is `b to a` or `a from b`, and it nowhere goes the other way."""
+
+    def links_before(concepts: list[Concept], place: Place) -> set[str]:
+        return {overlap.words[mention.start].link for mention in overlap.of(concepts, place, Closeness.RELATED)}
+
+    def goes(start: list[Concept], end: list[Concept], place: Place) -> bool:
+        return "from" in links_before(start, place) or not links_before(end, place).isdisjoint(TOWARDS)
+
+    targets = [concept for concept in overlap.subjects if concept.is_target]
+    sources = [concept for concept in overlap.subjects if not concept.is_target]
+    return (
+        bool(overlap.of(targets, Place.PASSING, Closeness.RELATED) and sources)
+        and goes(targets, sources, Place.PURPOSE)
+        and not goes(sources, targets, Place.PASSING)
+    )
+
+
+def _is_offered_plainly(overlap: Overlap) -> bool:
+    """For a skill that says the query in one sentence. Several words vouch for each other, and one word cannot."""
+    is_partly_in_name = bool(overlap.of(overlap.subjects, Place.NAME))
+    fits_the_name = is_partly_in_name or not _name_has_another_job(overlap)
+    said = [concept for concept in overlap.mentions if overlap.says([concept], Place.OFFER)]
+    return len(said) > 1 and not _is_bare_service(overlap) and fits_the_name
+
+
+def is_phrase_of_the_query(overlap: Overlap) -> bool:
+    """It is named for a subject of the query and nothing else, and its purpose says that beside another of its words.
+
+    The rest of the query is then mostly detail: `send my weekly report by email` asks for `send-email`.
+    """
+    named = [concept for concept in overlap.subjects if overlap.says([concept], Place.NAME)]
+    said = [concept for concept in overlap.mentions if overlap.says([concept], Place.PURPOSE)]
+    pairs = ((one, other) for one in named for other in said if one is not other)
+    return not overlap.other_name_terms and any(overlap.says_side_by_side(*pair) for pair in pairs)
+
+
+def _is_bare_service(overlap: Overlap) -> bool:
+    """Such a query asks for more, since many skills use a service for another job: `Announce releases on Discord`."""
+    return [concept.role for concept in overlap.needed] == [Role.SERVICE]
+
+
+def _says_the_second_word(overlap: Overlap) -> bool:
+    """Beside a lone subject, a general word decides the sense: `api testing` is not any testing."""
+    if len(overlap.mentions) != 2 or [subject.role for subject in overlap.subjects] != [Role.SUBJECT]:
+        return True
+    first, second = overlap.mentions
+    if actions := [concept for concept in (first, second) if concept.role is Role.ACTION]:
+        # `Edit` has many synonyms, and one of them somewhere in a sentence about `video` is chance.
+        return overlap.says_as_one_phrase or overlap.says(actions, Place.OFFER, Closeness.SAME)
+    return first.is_specific or first.is_verb or overlap.says_side_by_side(first, second)
+
+
+def _is_named_for_it(overlap: Overlap) -> bool:
+    """The name holds the subjects, and gives the skill no other job: `acme-rss`, but not `slack-emoji`."""
+    return overlap.says(overlap.subjects, Place.NAME) and not overlap.other_jobs
+
+
+def _opens_with_it(overlap: Overlap) -> bool:
+    """The first sentence soon comes to a subject, as a thing of its own, and the name is not about something else."""
+    if len(overlap.other_name_terms) >= _NAME_TERMS_OFF_TOPIC or _name_has_another_job(overlap):
+        return False
+    others = [at for at in overlap.others if overlap.words[at].place is Place.PURPOSE]
+    things = [at for at in others if overlap.words[at].term not in overlap.other_name_terms]
+    most_ahead = 0 if _is_bare_service(overlap) else _MOST_THINGS_AHEAD
+    return any(
+        sum(at < mention.start for at in things) <= most_ahead and not overlap.is_attribute(mention)
+        for mention in overlap.of(overlap.subjects, Place.PURPOSE)
+        if mention.place is Place.PURPOSE
+    )
+
+
+def _name_has_another_job(overlap: Overlap) -> bool:
+    """`cost-audit` does, if its first sentence speaks of costs. A name of one word is a brand."""
+    is_brand = len({word.term for word in overlap.words if word.place is Place.NAME}) == 1
+    purpose = {word.term for word in overlap.words if word.place is Place.PURPOSE}
+    is_in_name = overlap.says(overlap.subjects, Place.NAME)
+    return not is_brand and not is_in_name and bool(overlap.other_name_terms & purpose)
+
+
 def features_of(overlap: Overlap, match: Match, meaning: float, bm25: float) -> Features:
     subjects, concepts = overlap.subjects, list(overlap.mentions)
     main_part = [concept for concept in overlap.needed if not concept.is_detail]
-    services = [concept for concept in subjects if concept.role is Role.SERVICE]
     described = overlap.of(subjects, Place.PASSING, Closeness.RELATED)
     earliest = min((mention.start for mention in described if mention.place is not Place.NAME), default=_LATE_POSITION)
     # Where and how a word stands says nothing if the rest is missing: `auto-merge` is not nearly `mail merge`.
     says_main_part = all(overlap.mentions[concept] for concept in subjects if not concept.is_detail)
-    in_name = overlap.of(services, Place.NAME, Closeness.ALIAS)
-    first_subject = overlap.of(subjects[:1], Place.OFFER, Closeness.ALIAS)
+    in_name = overlap.of(overlap.services, Place.NAME)
+    first_subject = overlap.of(subjects[:1], Place.OFFER)
     says_all = all(overlap.mentions[concept] for concept in overlap.needed)
     return Features(
         meaning=meaning,
         bm25=bm25,
         word_grade=word_grade(overlap),
-        subjects_said=_share(bool(overlap.mentions[concept]) for concept in subjects),
-        every_word_said=overlap.says(concepts, Place.PASSING, Closeness.ALIAS),
-        service_said=bool(services) and match is not Match.OTHER_SERVICE,
+        every_word_said=overlap.says(concepts, Place.PASSING),
+        service_said=bool(overlap.services) and match is not Match.OTHER_SERVICE,
         named_for_service=bool(in_name and not overlap.other_name_terms),
-        in_purpose=overlap.says_together(main_part, Place.PURPOSE, Closeness.ALIAS),
+        in_purpose=overlap.says_together(main_part, Place.PURPOSE),
         one_phrase=overlap.says_as_one_phrase,
         side_by_side=_share(overlap.says_side_by_side(*pair) for pair in pairwise(concepts)) if described else 0,
-        name_is_on_topic=says_main_part and 1 - min(1, len(overlap.other_name_terms) / _MOST_OTHER_NAME_TERMS),
+        name_is_on_topic=says_main_part and 1 - min(1, len(overlap.other_name_terms) / _NAME_TERMS_OFF_TOPIC),
         comes_early=says_main_part and 1 - min(1, earliest / _LATE_POSITION),
         is_not_narrowed=says_main_part and _share(not overlap.is_narrowed(mention) for mention in first_subject),
         is_general_enough=says_all or not described or 1 - min(1, len(overlap.other_jobs) / _MOST_OTHER_JOBS),

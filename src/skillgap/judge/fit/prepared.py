@@ -3,17 +3,17 @@
 import hashlib
 import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from skillgap.host.cache import kept
-from skillgap.judge.fit.description import LONGEST_NAME, affirmed_sentences, without_asides
+from skillgap.judge.fit.description import ASIDE, affirmed_sentences, names_of
 from skillgap.judge.fit.words import Phrase, split_words, terms
 from skillgap.model.skills import Skill
 
 _MOST_CHARACTERS_EMBEDDED = 500
-_FEWEST_WORTH_KEEPING = 20
+_FEWEST_KEPT_APART = 20
 # Nearly every description has these, so they only blur its vector.
 _BOILERPLATE = re.compile(
     r"\b(?:use (?:this skill |this )?)?when(?:ever)? (?:the |a )?user (?:mentions|says|wants to|asks to|asks about)\b"
@@ -26,56 +26,15 @@ _USUAL_TERMS = 150
 _MOST_REPEATS = 3
 
 
-class Prepared(NamedTuple):
-    description_terms: str
-    """Of the name and the description, with spaces between them."""
-    keyword_terms: str
-    gist: str
-    """The text that the embedding model reads."""
-
-
-def prepare(skills: Sequence[Skill]) -> list[Prepared]:
-    """For each skill in turn. A catalog that changes costs only itself."""
-    catalogs: dict[str, list[Skill]] = defaultdict(list)
-    for skill in skills:
-        catalogs[skill.origin.name].append(skill)
-    rows = {name: iter(_prepare_catalog(name, listed)) for name, listed in catalogs.items()}
-    return [Prepared(*next(rows[skill.origin.name])) for skill in skills]
-
-
-def terms_of_each(texts: Sequence[str]) -> dict[str, Phrase]:
-    """For the vocabulary, whose thousands of words take longer to stem than a search does."""
-    rows = _kept("terms of the vocabulary", texts, lambda: list(map(terms, texts)))
-    return dict(zip(texts, map(tuple, rows), strict=True))
-
-
-def _prepare_catalog(name: str, skills: list[Skill]) -> list[Any]:
-    if len(skills) < _FEWEST_WORTH_KEEPING:
-        return list(map(_prepare_skill, skills))
-    texts = (text for skill in skills for text in (skill.name, skill.title, skill.description, skill.keywords))
-    return _kept(f"search index of {name}", texts, lambda: list(map(_prepare_skill, skills)))
-
-
-def _prepare_skill(skill: Skill) -> Prepared:
-    sentences = affirmed_sentences(skill.description)
-    names = dict.fromkeys(terms(name[:LONGEST_NAME]) for name in (skill.name, skill.title))
-    described = " ".join(term for phrase in (*names, *map(terms, sentences)) for term in phrase)
-    # The model cannot tell a denial or an example from an offer.
-    said = _BOILERPLATE.sub("", ". ".join(map(without_asides, sentences)))
-    gist = " ".join([*split_words(skill.name), ":", *said.split()])[:_MOST_CHARACTERS_EMBEDDED]
-    return Prepared(described, " ".join(terms(skill.keywords)), gist)
-
-
-def _kept(name: str, inputs: Iterable[str], derive: Callable[[], list[Any]]) -> list[Any]:
-    return list(kept(name, hashlib.sha256("\0".join(inputs).encode(errors="surrogatepass")).hexdigest(), derive))
-
-
 class WordIndex:
     """Skills are known by their numbers in the sequence given."""
 
-    def __init__(self, skills: Sequence[Prepared]) -> None:
-        self._descriptions = [_spaced(skill.description_terms) for skill in skills]
-        self._texts = [_spaced(f"{skill.description_terms} {skill.keyword_terms}".strip()) for skill in skills]
+    def __init__(self, skills: Sequence[Skill]) -> None:
+        rows = _prepare(skills)
+        self._descriptions = [_spaced(described) for described, _, _ in rows]
+        self._texts = [_spaced(f"{described} {keywords}".strip()) for described, keywords, _ in rows]
+        self.gists = [gist for _, _, gist in rows]
+        """The texts that the embedding model reads."""
 
     def holders(self, wordings: Iterable[Phrase]) -> set[int]:
         """The skills whose name or description has any of the wordings."""
@@ -92,6 +51,46 @@ class WordIndex:
                 if count := text.count(f" {term} "):
                     scores[number] += weight / scale * _saturated(count, text.count(" ") / 2 / _USUAL_TERMS)
         return scores
+
+
+def terms_of_each(texts: Sequence[str]) -> dict[str, Phrase]:
+    """For the vocabulary, whose thousands of words take longer to stem than a search does."""
+    rows = kept("terms of the vocabulary", _digest(texts), lambda: list(map(terms, texts)))
+    return dict(zip(texts, map(tuple, rows), strict=True))
+
+
+def _prepare(skills: Sequence[Skill]) -> list[list[str]]:
+    """A row for each skill in turn. They are kept by catalog, so that one that changes costs only itself."""
+    sizes = Counter(skill.origin.name for skill in skills)
+    small = " ".join(name for name, size in sizes.items() if size < _FEWEST_KEPT_APART)
+    batches: dict[str, list[int]] = defaultdict(list)
+    for number, skill in enumerate(skills):
+        batches[small if sizes[skill.origin.name] < _FEWEST_KEPT_APART else skill.origin.name].append(number)
+    rows: dict[int, list[str]] = {}
+    for name, numbers in batches.items():
+        batch = [skills[number] for number in numbers]
+        texts = (text for skill in batch for text in (skill.name, skill.title, skill.description, skill.keywords))
+        rows.update(
+            zip(numbers, kept(f"search index of {name}", _digest(texts), partial(_rows_of, batch)), strict=True)
+        )
+    return [rows[number] for number in range(len(skills))]
+
+
+def _rows_of(skills: Sequence[Skill]) -> list[list[str]]:
+    """The terms of the name and the description, the terms of the instructions, and the gist."""
+    rows = []
+    for skill in skills:
+        sentences = affirmed_sentences(skill.description)
+        described = " ".join(term for text in (*names_of(skill), *sentences) for term in terms(text))
+        # The model cannot tell a denial or an example from an offer.
+        said = _BOILERPLATE.sub("", ". ".join(ASIDE.sub(" ", sentence) for sentence in sentences))
+        gist = " ".join([*split_words(skill.name), ":", *said.split()])[:_MOST_CHARACTERS_EMBEDDED]
+        rows.append([described, " ".join(terms(skill.keywords)), gist])
+    return rows
+
+
+def _digest(texts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).hexdigest()
 
 
 def _spaced(joined_terms: str) -> str:

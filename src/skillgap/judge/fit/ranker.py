@@ -1,16 +1,17 @@
 """The trained part: a logistic regression over the features. `scripts/fit-ranker` writes its numbers."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from operator import mul
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
-from skillgap.judge.fit.by_words import Match
-from skillgap.judge.fit.features import Features
-from skillgap.judge.fit.shortlist import Measured
-from skillgap.model.skills import BEST_FIT, LOWEST_USEFUL_FIT
+from skillgap.judge.fit.features import Features, Match
+from skillgap.judge.fit.query import plain_query
+from skillgap.model.skills import BEST_FIT, GOOD_FIT, LOWEST_USEFUL_FIT, Fit, Skill
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _LIKELY_FROM = 0.75
@@ -18,10 +19,33 @@ _LIKELY_FROM = 0.75
 _BEST_FROM = {Match.PURPOSE: 0.62, Match.PLAINLY_OFFERED: 0.86}
 # Words alone know nothing of sense, so their chance can neither vouch for an offer nor say much against a purpose.
 _BEST_FROM_WITHOUT_MODEL = {Match.PURPOSE: 0.5}
-# The model knows little slang and none of the operator's own words, so it cannot hide a skill's main purpose.
-_LOWEST_SCORE = {Match.PURPOSE: LOWEST_USEFUL_FIT, Match.NONE: 1, Match.OTHER_SERVICE: 1}
-_SENTENCE_FROM = 0.5
-_RULED_OUT = (Match.OTHER_SERVICE, Match.REVERSED, Match.PASSING)
+_MOST_WORDS_QUOTED = 12
+
+_DOUBTED = "It has the words of {}, but seems to be about something else."
+_MISSES = {
+    Match.PLAINLY_OFFERED: _DOUBTED,
+    Match.OFFERED: _DOUBTED,
+    Match.PART: "It covers only a part of {}.",
+    Match.PASSING: "It mentions {} only in passing.",
+    Match.REVERSED: "It goes the opposite way to {}.",
+    Match.NONE: "It offers nothing specific to {}.",
+    Match.OTHER_SERVICE: "It does not name the service in {}.",
+}
+
+
+class Measured(NamedTuple):
+    skill: Skill
+    match: Match
+    features: Features
+    sentence_share: float
+    """0 for a query of a few words, 1 for a whole sentence, and in between for the rest."""
+    is_ruled_out: bool
+    """By its words, whatever the chance."""
+    is_asked_for: bool
+    """Its words earn it a showing, whatever the chance."""
+
+    def blend(self, for_a_phrase: float, for_a_sentence: float) -> float:
+        return for_a_phrase + self.sentence_share * (for_a_sentence - for_a_phrase)
 
 
 class Regression(msgspec.Struct, frozen=True):
@@ -45,16 +69,34 @@ class Ranker(msgspec.Struct, frozen=True):
     def chance(self, measured: Measured) -> float:
         """That the skill does what the query asks for."""
         phrase, sentence = self.phrase.log_odds(measured.features), self.sentence.log_odds(measured.features)
-        return 1 / (1 + math.exp(-_blend(phrase, sentence, measured)))
+        return 1 / (1 + math.exp(-measured.blend(phrase, sentence)))
 
-    def score(self, measured: Measured, chance: float) -> int:
+    def best_first(self, shortlist: Iterable[Measured], query: str) -> list[tuple[Skill, Fit]]:
+        quoted = '"' + " ".join(plain_query(query).split()[:_MOST_WORDS_QUOTED]) + '"'
+        fits = []
+        for measured in shortlist:
+            chance = round(self.chance(measured), 4)
+            score, reason = self._score(measured, chance)
+            fits.append((measured.skill, Fit(score, chance, reason.format(quoted))))
+        return sorted(fits, key=lambda pair: (-pair[1].score, -pair[1].relevance, place_in_order(pair[0])))
+
+    def _score(self, measured: Measured, chance: float) -> tuple[int, str]:
+        match = measured.match
         best_from = _BEST_FROM if self.phrase.weights["meaning"] else _BEST_FROM_WITHOUT_MODEL
-        if chance >= best_from.get(measured.match, math.inf):
-            return BEST_FIT
-        if is_ruled_out(measured) or chance < _blend(self.phrase.shown_from, self.sentence.shown_from, measured):
-            is_asked_for = measured.is_phrase_of_the_query and measured.match not in _RULED_OUT
-            return LOWEST_USEFUL_FIT if is_asked_for else _LOWEST_SCORE.get(measured.match, 2)
-        return 4 if measured.match >= Match.OFFERED or chance >= _LIKELY_FROM else LOWEST_USEFUL_FIT
+        if chance >= best_from.get(match, math.inf):
+            return BEST_FIT, "Its name or description plainly says {}."
+        shown_from = measured.blend(self.phrase.shown_from, self.sentence.shown_from)
+        is_shown = chance >= shown_from and not measured.is_ruled_out
+        # The model knows little slang and none of the operator's own words, so it cannot hide a skill's main purpose.
+        if match is Match.PURPOSE:
+            return GOOD_FIT if is_shown else LOWEST_USEFUL_FIT, "It says {}, but may mean it in another sense."
+        if is_shown and match >= Match.OFFERED:
+            return GOOD_FIT, "It offers {} among other things."
+        if is_shown and chance >= _LIKELY_FROM:
+            return GOOD_FIT, "It is close to {}, but does not say it plainly."
+        if is_shown or measured.is_asked_for:
+            return LOWEST_USEFUL_FIT, "It may help with {}, but does not say all of it."
+        return 1 if match <= Match.NONE else 2, _MISSES[match]
 
 
 class Rankers(msgspec.Struct, frozen=True):
@@ -62,18 +104,11 @@ class Rankers(msgspec.Struct, frozen=True):
     words_alone: Ranker
 
 
-def is_ruled_out(measured: Measured) -> bool:
-    """In a few words, a service and a direction are meant. A sentence often names them by the way."""
-    # A skill that publishes to many services can only list them.
-    if measured.match is Match.PASSING and measured.features.service_said and measured.says_all_of_several_words:
-        return False
-    return measured.match in _RULED_OUT and measured.sentence_share < _SENTENCE_FROM
-
-
 @cache
 def shipped_rankers() -> Rankers:
     return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=Rankers)
 
 
-def _blend(for_a_phrase: float, for_a_sentence: float, measured: Measured) -> float:
-    return for_a_phrase + measured.sentence_share * (for_a_sentence - for_a_phrase)
+def place_in_order(skill: Skill) -> tuple[str, str, str]:
+    """Decides between equals, however the catalogs were listed."""
+    return skill.name, skill.origin.name, skill.path

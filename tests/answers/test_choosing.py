@@ -1,8 +1,11 @@
 """What a person sees: weak matches, near misses, and enough to choose by."""
 
+import os
+import subprocess
+
 from skillgap.judge.decision import in_order
 from skillgap.model.answers import Answer
-from support.cli import skillgap
+from support.cli import COMMAND, skillgap, write_files
 from support.repos import skill
 
 DOCKER = "Requires Docker.\n\n```bash\ndocker run tides\n```"
@@ -73,3 +76,19 @@ def test_job_summary_of_a_dispatch_is_a_full_answer(fork):
 
     for part in ("### 1. Install sailing", IN_PASSING, "**Needs:**", "    skillgap add acme/kit sailing", "bin:docker"):
         assert part in summary.read_text()
+
+
+def test_repeated_search_reads_no_skill_again(tmp_path):
+    catalog = write_files(tmp_path / "catalog", skill("tide-tables", "Look up tide tables.", "Run `curl -s $URL`."))
+    find = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "find", "tide tables", f"--catalog=acme/kit={catalog}"]
+    (project := tmp_path / "project").mkdir()
+
+    def search():
+        env = os.environ | {"SKILLGAP_MODEL": "off"}
+        return subprocess.run(find, cwd=project, env=env, capture_output=True, text=True, check=True)
+
+    first, second = search(), search()
+
+    assert first.stdout == second.stdout and "Install tide-tables" in second.stdout
+    assert "tree_sitter" in first.stderr
+    assert [name for name in ("tree_sitter", "needs.assess", "jinja2") if name in second.stderr] == []

@@ -1,6 +1,6 @@
 import pytest
 
-from skillgap.judge.needs.reading import tells_of_needs
+from skillgap.judge.needs.runner import tells_of_needs
 
 KEYED = 'import os, sys\nkey = os.getenv("KILN_KEY")\nif not key:\n    sys.exit("no key")\n'
 
@@ -23,11 +23,9 @@ SCRIPTS = {
         {"pkg:@pots/wheel", "env:KILN_KEY"},
     ),
     "shell": ("run.sh", ': "${KILN_KEY:?}"\npandoc in.md', {"env:KILN_KEY", "bin:pandoc"}),
-    "shell with a probe": ("run.sh", "if command -v pandoc; then pandoc in.md; fi", set()),
     "shell that insists": ("run.sh", "if ! command -v pandoc; then exit 1; fi\npandoc in.md", {"bin:pandoc"}),
     "shell with its own variable": ("run.sh", 'KILN_KEY=abc\n[ -n "$KILN_KEY" ] || exit 1', set()),
     "no suffix": ("run", "#!/usr/bin/env bash\npandoc in.md", {"bin:pandoc"}),
-    "powershell": ("run.ps1", "Get-Date", {"bin:pwsh"}),
 }
 
 

@@ -10,7 +10,6 @@ from skillgap.formats.plaintext import decode
 from skillgap.gaps.wording.signs import says
 from skillgap.judge.fit.words import content_words
 from skillgap.judge.needs.credentials import sensitive_credentials
-from skillgap.judge.needs.grants import hosts_named
 from skillgap.layouts.installed import HERE
 from skillgap.model.changes import kind_of
 from skillgap.model.gaps import Gap
@@ -37,7 +36,7 @@ def why_no_help(
         return "it does not merge pull requests"
     if reason := _why_not_a_stranger(gap, repository, skill, files):
         return reason
-    troubled = repository.operator.installed.called(gap.skill)
+    troubled = repository.installed.called(gap.skill)
     if troubled is None or gap.symptom in ("wish", "postponed"):
         return None
     keys = [need for need in runtime.needs if need.kind == "env" and need.name not in JOB_TOKEN_NAMES]
@@ -53,16 +52,14 @@ def why_no_help(
 def domains_for(query: str, files: Sequence[SkillFile]) -> set[str]:
     """The domains in the files that the query names: `reddit.com` for "reddit api"."""
     words = content_words(query)
-    domains = map(registered_domain, hosts_named(files))
+    domains = (registered_domain(host.name) for host in read_facts(files).of("host"))
     return {domain for domain in domains if domain.partition(".")[0].replace("-", "") in (*words, "".join(words))}
 
 
 def _why_not_a_stranger(gap: Gap, repository: Repository, skill: Skill, files: Sequence[SkillFile]) -> str | None:
     """The index has a stranger's skill for nearly anything, and to vet one is work for the operator."""
     source = skill.origin.name
-    is_known = (
-        skill.origin == HERE or source.lower() == repository.layout.upstream or source in repository.operator.trust
-    )
+    is_known = skill.origin == HERE or source.lower() == repository.layout.upstream or source in repository.trust
     if is_known or gap.is_asked or gap.issues:
         return None
     if not gap.may_install:

@@ -1,26 +1,31 @@
-"""The gates that need a skill's files, and the last look before it is shown."""
+"""Takes the published skills through the gates. A dropped candidate keeps its reason."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from skillgap.answers.checks import why_no_help
 from skillgap.answers.published import could_answer
 from skillgap.answers.repository import Repository
 from skillgap.catalogs.search import Found
 from skillgap.formats.settings import OWN_CATALOG
-from skillgap.judge.copies import originals_only, without_repeats
+from skillgap.judge.copies import (
+    does_the_same,
+    original_by_body,
+    original_by_description,
+    originals_only,
+    without_repeats,
+)
 from skillgap.judge.decision import TOP, best_first, qualifies, top_three
-from skillgap.judge.gates import Gates
-from skillgap.judge.needs.credentials import sensitive_credentials
-from skillgap.judge.needs.grants import needed_secrets, secrets_to_grant
-from skillgap.judge.needs.reading import tells_of_needs
+from skillgap.judge.gates import SCRIPTS_UNREAD, caution_of, runtime_of, score_recency
+from skillgap.judge.needs.runner import tells_of_needs
 from skillgap.layouts.layout import reader_of
 from skillgap.model.changes import Review
-from skillgap.model.skills import Candidate, Drop, Skill, SkillFile
+from skillgap.model.gaps import Gap
+from skillgap.model.skills import LOWEST_USEFUL_FIT, Candidate, Drop, Fit, Skill, SkillFile
 
 MOST_JUDGED = 24
 _BEST_COMPATIBILITY = 5
+_A_COPY = "duplicate: it is a copy of {}, which is installed"
 _NOT_JUDGED = "ranked too low to have its files read"
 
 
@@ -34,7 +39,28 @@ class Examiner:
         self.files: dict[Skill, tuple[SkillFile, ...]] = {}
         self.reviews: dict[Skill, Review] = {}
 
-    def judged(self, listed: Sequence[Candidate], gates: Gates, found: Found) -> tuple[Candidate, ...]:
+    def listed(self, skill: Skill, fit: Fit, gap: Gap, covered_by: str | None) -> Candidate:
+        """All that needs no download."""
+        repository = self._repository
+        recency, recency_reason = score_recency(skill.origin, repository.today)
+        candidate = Candidate(skill, fit, skill.origin.name in repository.trust, recency, recency_reason)
+        if fit.score < LOWEST_USEFUL_FIT:
+            return candidate.dropping("fit", f"gate 1 (gap fit): {fit.reason}")
+        if repository.installed.has(skill):
+            return candidate.dropping("duplicate", "duplicate: a skill of that name is installed")
+        if original := original_by_description(skill, repository.installed.skills):
+            return candidate.dropping("duplicate", _A_COPY.format(original))
+        # A person who asks for "github" beside one skill for it still wants to see those that do something else.
+        covering = repository.installed.called(covered_by)
+        if covering and (not gap.is_asked or does_the_same(covering.skill, skill)):
+            return candidate.dropping("duplicate", f"duplicate: {covered_by} is switched on and does this job")
+        if not recency:
+            return candidate.dropping("recency", f"gate 3 (recency): {recency_reason}")
+        if fit.score < gap.lowest_fit:
+            return candidate.dropping("weak", f"a gap fit of {fit.score} is worth a message only when a person asks")
+        return candidate
+
+    def judged(self, listed: Sequence[Candidate], gap: Gap, found: Found) -> tuple[Candidate, ...]:
         """Reads the files of the best, and of whichever move up as others fall, until there are enough."""
         known, examined = {c.skill: c for c in listed}, set[Skill]()
         while True:
@@ -42,20 +68,34 @@ class Examiner:
             strangers = {c.skill for c in candidates if found.is_from_index(c.skill) and not c.trusted}
             candidates = _behind_the_trusted(candidates, strangers)
             if batch := _next_to_judge(candidates, strangers):
-                known |= {c.skill: c for c in self._by_files(batch, gates, found)}
+                files = found.files([c.skill for c in batch], tells_of_needs)
+                known |= {c.skill: self._by_files(c, files[c.skill], gap, found) for c in batch}
                 continue
             judged = tuple(c if c.drop or c.runtime else c.dropping("rank", _NOT_JUDGED) for c in candidates)
-            fresh = [c for c in could_answer(gates.gap, judged, self._repository) if c.skill not in examined]
+            fresh = [c for c in could_answer(gap, judged, self._repository) if c.skill not in examined]
             if not fresh:
                 return judged
             known |= {c.skill: self._examined(c, found) for c in fresh}
             examined.update(c.skill for c in fresh)
 
-    def _by_files(self, batch: Sequence[Candidate], gates: Gates, found: Found) -> list[Candidate]:
-        read = found.files([c.skill for c in batch], tells_of_needs)
-        self.files |= {s: files for s, files in read.items() if s not in self.files and not isinstance(files, str)}
-        check = partial(why_no_help, gates.gap, self._repository)
-        return [gates.by_files(c, read[c.skill], check, found.has_unread_code(c.skill)) for c in batch]
+    def _by_files(self, candidate: Candidate, files: tuple[SkillFile, ...] | str, gap: Gap, found: Found) -> Candidate:
+        skill, repository = candidate.skill, self._repository
+        if isinstance(files, str):
+            return candidate.dropping("unreadable", f"gate 2 (runtime): its files cannot be read: {files}")
+        self.files.setdefault(skill, files)
+        if original := original_by_body(files, repository.installed.skills):
+            return candidate.dropping("duplicate", _A_COPY.format(original))
+        runtime = runtime_of(files, repository.runner)
+        if found.has_unread_code(skill) and runtime.runs:
+            runtime = replace(runtime, reason=f"{runtime.reason} {SCRIPTS_UNREAD}")
+        candidate = replace(candidate, runtime=runtime)
+        if obstacle := why_no_help(gap, repository, skill, files, runtime):
+            return candidate.dropping("obstacle", obstacle)
+        if not runtime.runs:
+            return candidate.dropping("runtime", f"gate 2 (runtime): {runtime.reason}")
+        if skill.origin.name.lower() == OWN_CATALOG:
+            return candidate.dropping("inventory", f"{OWN_CATALOG} is Aeon's own inventory, and no catalog")
+        return candidate
 
     def _examined(self, candidate: Candidate, found: Found) -> Candidate:
         skill = candidate.skill
@@ -63,15 +103,7 @@ class Examiner:
             self._faults[skill] = self._scan(skill, found)
         if fault := self._faults.get(skill):
             return candidate.dropping(*fault)
-        return replace(candidate, caution=self._caution(skill))
-
-    def _caution(self, skill: Skill) -> str | None:
-        files = self.files[skill]
-        if credentials := sensitive_credentials(files):
-            return f"it asks for {credentials[0]}"
-        needed = needed_secrets(files) if self._grants_secrets else ()
-        withheld = [secret for secret in needed if secret not in secrets_to_grant(files, skill.name)]
-        return f"it needs {withheld[0]}, which is not its own service's key and so is withheld" if withheld else None
+        return replace(candidate, caution=caution_of(self.files[skill], skill.name, self._grants_secrets))
 
     def _scan(self, skill: Skill, found: Found) -> tuple[Drop, str] | None:
         # Imported here, so that `find` does not wait for the rules to compile.
@@ -80,7 +112,7 @@ class Examiner:
         bundle = found.bundle(skill)
         if isinstance(bundle, str):
             return "unreadable", f"its files cannot be read: {bundle}"
-        lacks = [o for o in bundle.lacks if not o.skill or o.skill not in self._repository.operator.installed]
+        lacks = [o for o in bundle.lacks if not o.skill or o.skill not in self._repository.installed]
         # Aeon's skills count on the rest of Aeon, which a fork has.
         if lacks and skill.origin.name.lower() != self._repository.layout.upstream:
             return "incomplete", f"it cannot work without {lacks[0].path}, which an install leaves out"

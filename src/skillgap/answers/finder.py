@@ -8,7 +8,7 @@ from pathlib import Path
 from skillgap.answers.examiner import Examiner
 from skillgap.answers.own import covering_skill, keys_for_the_trouble, switched_off_answers
 from skillgap.answers.published import could_answer, published_answer
-from skillgap.answers.repository import read_repository
+from skillgap.answers.repository import Repository
 from skillgap.answers.steps import scripts_lacking
 from skillgap.answers.update import update_answer
 from skillgap.catalogs.search import CATALOG_SECONDS, Found, catalog_search
@@ -19,7 +19,6 @@ from skillgap.index.index import open_index
 from skillgap.index.sources import Progress
 from skillgap.judge.decision import in_order, qualifies
 from skillgap.judge.fit.matcher import Ranking
-from skillgap.judge.gates import Gates
 from skillgap.layouts.installed import as_installed_in
 from skillgap.layouts.layout import Layout
 from skillgap.model.answers import Answer, Search
@@ -54,7 +53,7 @@ class Finder:
         scans: bool,
         progress: Progress | None = None,
     ) -> None:
-        self._repository, self._today = read_repository(layout, settings, today), today
+        self._repository = Repository(layout, settings, today)
         self._catalogs, self._found = catalog_search(settings, chosen, checkout, installs=scans), Found()
         self._index = None if chosen else open_index(settings, today, progress)
         self._checkout, self._installs = checkout, scans
@@ -76,7 +75,7 @@ class Finder:
     def spare_skills(self) -> dict[str, list[Skill]]:
         """Those that cost least to get: the repository's own that are `off`, and those that only `upstream` has."""
         self._found, repository = self._catalogs.search([]), self._repository
-        installed, upstream = repository.operator.installed, self._upstream
+        installed, upstream = repository.installed, self._upstream
         off = [own.skill for own in installed.skills if own.name.lower() not in repository.activity.switched_on]
         return {"off": off, "upstream": [s for s in (upstream.skills if upstream else ()) if not installed.has(s)]}
 
@@ -98,21 +97,19 @@ class Finder:
         answers = [*keys_for_the_trouble(gap, repository), *self._update(gap)]
         if not gap.takes_another_skill:
             return Search(gap, answers=tuple(answers))
-        own_fits = self.ranking.rank([own.skill for own in repository.operator.installed.skills], gap.query)
+        own_fits = self.ranking.rank([own.skill for own in repository.installed.skills], gap.query)
         covered_by = covering_skill(own_fits, troubled, repository)
         answers += switched_off_answers(gap, own_fits, covered_by, repository)
-        gates = Gates(gap, repository.operator, self._today, covered_by)
-        fits = [*self.ranking.rank(published, gap.query), *self._from_index(gap)]
-        candidates = tuple(
-            gates.by_listing(as_installed_in(repository.layout, s), fit) for s, fit in dict(fits).items()
-        )
+        fits = dict([*self.ranking.rank(published, gap.query), *self._from_index(gap)])
+        skills = ((as_installed_in(repository.layout, skill), fit) for skill, fit in fits.items())
+        candidates = tuple(self._examiner.listed(skill, fit, gap, covered_by) for skill, fit in skills)
         return Search(gap, candidates, answers=tuple(answers), covered_by=covered_by)
 
     def _from_index(self, gap: Gap) -> list[tuple[Skill, Fit]]:
         """The index only suggests. What may be installed, or be trusted on a stranger's word, is read anew."""
         if self._index is None:
             return []
-        trust, doubts_trust = self._repository.operator.trust, bool(self._index.publisher)
+        trust, doubts_trust = self._repository.trust, bool(self._index.publisher)
         shortlist = self._found.shortlist(self._index, *self.ranking.phrases(gap.query), trust)
         fits = self.ranking.rank(shortlist, gap.query)
         doubted = [s for s, _ in fits if self._installs or (doubts_trust and s.origin.name in trust)]
@@ -124,8 +121,7 @@ class Finder:
     def complete(self, search: Search) -> Search:
         """The rest of the gates, and the answers that the published skills give."""
         gap, found = search.gap, self._found
-        gates = Gates(gap, self._repository.operator, self._today, search.covered_by)
-        candidates = self._examiner.judged(search.candidates, gates, found)
+        candidates = self._examiner.judged(search.candidates, gap, found)
         asks_directories = self._catalogs.has_directories and gap.takes_another_skill
         kinds = could_answer(gap, candidates, self._repository)
         shown = list(kinds)
@@ -146,7 +142,7 @@ class Finder:
         """One stranger's source that is always slow must not keep every gap from resting."""
         if not (index := self._found.index) or not gap.takes_another_skill:
             return False
-        trust = self._repository.operator.trust
+        trust = self._repository.trust
         return any(name in trust for name in index.unread) or len(index.unread) > len(index.sizes) / 10
 
     @property

@@ -9,7 +9,8 @@ from skillgap.answers.checks import domains_for, why_no_help
 from skillgap.answers.repository import Repository
 from skillgap.answers.steps import set_secret, switch_on
 from skillgap.judge.fit.words import content_words
-from skillgap.judge.needs.assess import assess_runtime, only_missing_secret
+from skillgap.judge.gates import runtime_of
+from skillgap.judge.needs.runner import only_missing_secret
 from skillgap.layouts.installed import OwnSkill
 from skillgap.model.answers import Answer
 from skillgap.model.gaps import Gap
@@ -37,7 +38,7 @@ def switched_off_answers(
     gap: Gap, fits: Sequence[tuple[Skill, Fit]], covered_by: str | None, repository: Repository
 ) -> list[Answer]:
     """Beside a skill that does the job already, only one that fits better still is worth switching on."""
-    installed, activity = repository.operator.installed, repository.activity
+    installed, activity = repository.installed, repository.activity
     found = [(skill.name, fit) for skill, fit in takewhile(lambda pair: pair[0].name != covered_by, fits)]
     found += [] if covered_by else _fits_by_text(gap, installed.skills)
     # To switch on what the operator runs another way, or has tried and switched off, is no advice.
@@ -78,13 +79,12 @@ def _fits_by_text(gap: Gap, skills: Sequence[OwnSkill]) -> Iterator[tuple[str, F
 
 def _for_switched_off(gap: Gap, own: OwnSkill, fit: Fit, repository: Repository) -> Answer | None:
     """It was written for this runner, so only a secret can be lacking."""
-    operator, layout = repository.operator, repository.layout
-    runtime = assess_runtime(own.files, operator.runner)
+    runtime = runtime_of(own.files, repository.runner)
     if why_no_help(gap, repository, own.skill, own.files, runtime):
         return None
     secrets = [need for need in runtime.needs if need.kind == "env" and not need.optional]
     lacking = [need.name for need in secrets if not need.available]
-    step, about = switch_on(layout, own.name), own.skill.description
+    step, about = switch_on(repository.layout, own.name), own.skill.description
     answer = partial(
         Answer, query=gap.query, skill=own.name, source=None, fit=fit.score, description=about, relevance=fit.relevance
     )
@@ -102,15 +102,14 @@ def _for_switched_off(gap: Gap, own: OwnSkill, fit: Fit, repository: Repository)
 
 def keys_for_the_trouble(gap: Gap, repository: Repository) -> Iterator[Answer]:
     """The secret behind a symptom, where the notes show only the symptom."""
-    operator = repository.operator
     if gap.symptom == "no-pull-request":
         secret = next(iter(_IN_PLACE_OF_THE_JOB_TOKEN.findall(repository.workflows)), None)
         if secret and repository.is_news(secret, gap):
             reason = "The workflow uses it in place of the job's own token, which is being refused."
             step = f"Store a GitHub token that may write contents and pull requests as the repository secret {secret}."
             yield Answer("key", gap.query, gap.skill, None, reason, step, secret)
-    elif (own := operator.installed.called(gap.skill)) and gap.symptom != "unconfigured":
-        secret = only_missing_secret(assess_runtime(own.files, operator.runner))
+    elif (own := repository.installed.called(gap.skill)) and gap.symptom != "unconfigured":
+        secret = only_missing_secret(runtime_of(own.files, repository.runner))
         reason = "It needs this secret, and the workflow does not pass it on."
         if not secret:
             secret = repository.activity.key_behind(gap)

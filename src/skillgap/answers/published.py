@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from skillgap.answers.repository import Repository
 from skillgap.answers.steps import add_command, set_secret
 from skillgap.judge.decision import TOP, best_first, top_three
-from skillgap.judge.needs.assess import only_missing_secret
+from skillgap.judge.needs.runner import only_missing_secret
 from skillgap.model.answers import Answer, AnswerKind
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Candidate

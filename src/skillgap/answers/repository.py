@@ -1,6 +1,5 @@
 """What the answers need to know of the operator's repository."""
 
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
@@ -8,7 +7,6 @@ from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import Activity
 from skillgap.host.files import locate
-from skillgap.judge.gates import Operator
 from skillgap.judge.needs.runner import read_runner
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout, read_trust_list
@@ -16,11 +14,13 @@ from skillgap.model.gaps import Gap
 from skillgap.skill.secrets import service_words
 
 
-@dataclass(frozen=True)
 class Repository:
-    layout: Layout
-    operator: Operator
-    activity: Activity
+    def __init__(self, layout: Layout, settings: Settings, today: date) -> None:
+        self.layout, self.today = layout, today
+        self.activity = Activity(layout.root, today, settings)
+        self.runner = read_runner(layout.root, settings, self.activity.missing_secrets)
+        self.installed = read_installed(layout)
+        self.trust = read_trust_list(layout)
 
     @cached_property
     def workflows(self) -> str:
@@ -32,9 +32,3 @@ class Repository:
         """Notes that ask for one key of a service have as good as asked for its others."""
         known = filter(None, [gap.secret, *(() if gap.is_asked else self.activity.secrets_noted)])
         return all(other != secret and service_words(other)[:1] != service_words(secret)[:1] for other in known)
-
-
-def read_repository(layout: Layout, settings: Settings, today: date) -> Repository:
-    activity = Activity(layout.root, today, settings)
-    runner = read_runner(layout.root, settings, activity.missing_secrets)
-    return Repository(layout, Operator(read_installed(layout), read_trust_list(layout), runner), activity)

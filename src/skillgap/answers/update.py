@@ -22,7 +22,7 @@ _SIGN = re.compile(r"[A-Z][A-Z\d]+(?:_[A-Z\d]+)+|[\w./-]*[a-z]{2}[./][a-z][\w./-
 
 
 def update_answer(gap: Gap, repository: Repository, upstream: Source) -> Answer | None:
-    own = repository.operator.installed.called(gap.skill)
+    own = repository.installed.called(gap.skill)
     theirs = own and upstream.at(own.skill.path)
     if not own or not theirs or not upstream.origin.commit or not _PLAIN_PATH.fullmatch(theirs.path):
         return None

@@ -1,8 +1,8 @@
 """`skillgap inspect`: what a skill needs, whether it runs here, and its scan verdict."""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -14,26 +14,18 @@ from skillgap.cli.output import complain, emit_json, heading, say, table
 from skillgap.errors import InputError
 from skillgap.formats.settings import read_settings
 from skillgap.gaps.activity import missing_secrets
-from skillgap.judge.needs.assess import assess_runtime, only_missing_secret
-from skillgap.judge.needs.credentials import Credential, sensitive_credentials
+from skillgap.judge.needs.assess import assess_runtime
+from skillgap.judge.needs.credentials import sensitive_credentials
 from skillgap.judge.needs.grants import secrets_to_grant
-from skillgap.judge.needs.runner import Runner, read_runner
-from skillgap.judge.needs.setup import ToConfigure, is_scheduled_job, things_to_configure
-from skillgap.model.skills import BEST_FIT, SKILL_FILE, Finding, Need, Runtime
+from skillgap.judge.needs.runner import Runner, only_missing_secret, read_runner
+from skillgap.judge.needs.setup import is_scheduled_job, things_to_configure
+from skillgap.model.skills import BEST_FIT, SKILL_FILE, Need, Runtime, SkillFile
 from skillgap.scan.scanner import scan_files, verdict
 from skillgap.sources.bundle import main_document, read_skill_folder
 from skillgap.sources.skill_folder import is_skill_file
 from skillgap.text import one_line
 
-
-@dataclass(frozen=True)
-class _Inspection:
-    runtime: Runtime
-    findings: tuple[Finding, ...] = ()
-    is_job: bool = False
-    granted: tuple[str, ...] = ()
-    credentials: tuple[Credential, ...] = ()
-    to_configure: tuple[ToConfigure, ...] = ()
+_UNREAD = "It cannot be read."
 
 
 @click.command("inspect")
@@ -50,76 +42,56 @@ def command(folders: tuple[Path, ...], repo: Path, today: date, as_json: bool) -
     """
     runner = read_runner(repo, read_settings(repo), missing_secrets(repo, today))
     failed = False
-    for folder in folders:
+    for path in folders:
+        # The path of a SKILL.md stands for its folder.
+        folder = path.parent if is_skill_file(path.name) and path.is_file() else path
         try:
-            inspection = _inspect(folder, runner)
+            files = read_skill_folder(folder)
+            main_document(files, str(folder / SKILL_FILE))
         except InputError as error:
             failed = True
             complain(str(error))
             if as_json:
-                emit_json(_unread(folder, error))
+                # The same keys as for any skill, with values that let no script take it for a good one.
+                emit_json(_as_json(path, "", (), runner) | {"reason": _UNREAD, "verdict": "FAIL", "error": str(error)})
             continue
         if as_json:
-            emit_json(_as_json(folder, inspection))
+            emit_json(_as_json(path, folder.absolute().name, files, runner))
         else:
-            _show(folder, inspection, runner)
+            _show(path, folder.absolute().name, files, runner)
     if failed:
         sys.exit(1)
 
 
-def _inspect(folder: Path, runner: Runner) -> _Inspection:
-    """The path of a SKILL.md stands for its folder. Frontmatter that no agent could load is an error."""
-    if is_skill_file(folder.name) and folder.is_file():
-        folder = folder.parent
-    files = read_skill_folder(folder)
-    main_document(files, str(folder / SKILL_FILE))
-    return _Inspection(
-        runtime=assess_runtime(files, runner),
-        findings=scan_files(files),
-        is_job=is_scheduled_job(files),
-        granted=secrets_to_grant(files, folder.absolute().name),
-        credentials=sensitive_credentials(files),
-        to_configure=things_to_configure(files),
-    )
-
-
-def _as_json(folder: Path, inspection: _Inspection) -> dict[str, Any]:
-    runtime = inspection.runtime
+def _as_json(path: Path, name: str, files: Sequence[SkillFile], runner: Runner) -> dict[str, Any]:
+    runtime, findings = assess_runtime(files, runner), scan_files(files)
     return {
-        "path": str(folder),
+        "path": str(path),
         "runs": runtime.runs,
         "needs": [need.id for need in runtime.needs if not need.optional],
         "compatibility": runtime.compatibility,
         "reason": runtime.reason,
         "evidence": [{"need": need.id, **asdict(need)} for need in runtime.needs],
         "only_missing_secret": only_missing_secret(runtime),
-        "secrets_to_grant": list(inspection.granted),
-        "sensitive_credentials": [asdict(credential) for credential in inspection.credentials],
-        "scheduled_job": inspection.is_job,
-        "to_configure": [asdict(thing) for thing in inspection.to_configure],
-        "verdict": verdict(inspection.findings),
-        "findings": [asdict(finding) for finding in inspection.findings],
+        "secrets_to_grant": list(secrets_to_grant(files, name)),
+        "sensitive_credentials": [asdict(credential) for credential in sensitive_credentials(files)],
+        "scheduled_job": is_scheduled_job(files),
+        "to_configure": [asdict(thing) for thing in things_to_configure(files)],
+        "verdict": verdict(findings),
+        "findings": [asdict(finding) for finding in findings],
         "error": None,
     }
 
 
-def _unread(folder: Path, error: InputError) -> dict[str, Any]:
-    """The same keys as for any skill, with values that let no script take it for a good one."""
-    runtime = Runtime(runs=False, compatibility=1, reason="It cannot be read.")
-    return _as_json(folder, _Inspection(runtime)) | {"verdict": "FAIL", "error": str(error)}
-
-
-def _show(folder: Path, inspection: _Inspection, runner: Runner) -> None:
-    runtime, findings = inspection.runtime, inspection.findings
-    heading(one_line(str(folder)))
+def _show(path: Path, name: str, files: Sequence[SkillFile], runner: Runner) -> None:
+    runtime, findings = assess_runtime(files, runner), scan_files(files)
+    heading(one_line(str(path)))
     answer = "yes" if runtime.runs else "no"
     say(f"Runs here: {answer}, compatibility {runtime.compatibility}/{BEST_FIT}. {runtime.reason}")
     if runtime.needs:
-        table(
-            ("Need", "Status", "Where"),
-            ((need.id, _status(need, runner), f"{need.file}:{need.line}") for need in runtime.needs),
-        )
-    for line in _judgements(inspection):
+        needs = ((need.id, _status(need, runner), f"{need.file}:{need.line}") for need in runtime.needs)
+        table(("Need", "Status", "Where"), needs)
+    for line in _judgements(name, files, runtime):
         say(one_line(line))
     say(f"Scan: {verdict(findings)}")
     if findings:
@@ -128,15 +100,16 @@ def _show(folder: Path, inspection: _Inspection, runner: Runner) -> None:
     say()
 
 
-def _judgements(inspection: _Inspection) -> Iterator[str]:
-    yield "Kind: a job to run on a schedule" if inspection.is_job else "Kind: a reference, or a task to start by hand"
-    if secret := only_missing_secret(inspection.runtime):
+def _judgements(name: str, files: Sequence[SkillFile], runtime: Runtime) -> Iterator[str]:
+    kind = "a job to run on a schedule" if is_scheduled_job(files) else "a reference, or a task to start by hand"
+    yield f"Kind: {kind}"
+    if secret := only_missing_secret(runtime):
         yield f"All that it lacks: {secret}"
-    if inspection.granted:
-        yield f"Secrets that it may receive: {', '.join(inspection.granted)}"
-    for credential in inspection.credentials:
+    if granted := secrets_to_grant(files, name):
+        yield f"Secrets that it may receive: {', '.join(granted)}"
+    for credential in sensitive_credentials(files):
         yield f"Never installed unasked: it asks for {credential}"
-    for thing in inspection.to_configure:
+    for thing in things_to_configure(files):
         yield f"{'Can be configured' if thing.optional else 'To configure first'}: {thing}"
 
 

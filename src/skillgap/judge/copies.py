@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from skillgap.formats.plaintext import decode
 from skillgap.formats.trust import TrustList
@@ -27,57 +27,31 @@ _MOST_OF_A_FAMILY = 2
 _NO_MAKER = re.compile(r"ai|dev|labs?|skills?|agents?|code|app|io|hq|get|the")
 
 
-class Originals:
-    """The installed skills, as things that a catalog may have copied. `by_…` gives the original's name."""
-
-    def __init__(self, skills: Sequence[OwnSkill]) -> None:
-        self._skills = skills
-
-    def by_description(self, skill: Skill) -> str | None:
-        name, said = set(terms(skill.name)), set(terms(skill.description))
-        for own, (own_name, own_said) in zip(self._skills, self._words, strict=True):
-            # `aeon-` before a name is a brand. `reddit-` before `digest` is a subject: the description has it too.
-            if not said or not own_said or (name & said) - own_name - own_said:
-                continue
-            shared = len(said & own_said)
-            if (
-                own_name
-                and own_name <= name
-                and shared >= _SHARED_WORDS_BESIDE_THE_NAME * min(len(said), len(own_said))
-            ):
-                return own.name
-            if shared >= max(_FEWEST_WORDS_ALONE, _SHARED_WORDS_ALONE * len(said | own_said)):
-                return own.name
-        return None
-
-    def does_the_same(self, name: str, skill: Skill) -> bool:
-        """Whether the installed skill has all the words by which the other is named and described alike."""
-        own = next(set.union(*words) for own, words in zip(self._skills, self._words, strict=True) if own.name == name)
-        return set(terms(skill.name)) & set(terms(skill.description)) <= own
-
-    def by_body(self, files: Sequence[SkillFile]) -> str | None:
-        lines = _long_lines(next((decode(file.data) for file in files if file.path == SKILL_FILE), ""))
-        if len(lines) < _FEWEST_LINES:
-            return None
-        shared = Counter(name for line in lines for name in self._holders.get(line, ()))
-        enough = max(_FEWEST_LINES, _SHARED_LINES * len(lines))
-        return min((name for name, count in shared.items() if count >= enough), default=None)
-
-    @cached_property
-    def _words(self) -> list[tuple[set[str], set[str]]]:
-        return [(set(terms(own.name)), set(terms(own.skill.description))) for own in self._skills]
-
-    @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        holders = defaultdict(list)
-        for own in self._skills:
-            for line in _long_lines(own.text):
-                holders[line].append(own.name)
-        return holders
+def original_by_description(skill: Skill, installed: Iterable[OwnSkill]) -> str | None:
+    """The name of the installed skill that this one copies."""
+    name, said = _terms(skill.name), _terms(skill.description)
+    for own in installed:
+        own_name, own_said = _terms(own.name), _terms(own.skill.description)
+        # `aeon-` before a name is a brand. `reddit-` before `digest` is a subject: the description has it too.
+        if not said or not own_said or (name & said) - own_name - own_said:
+            continue
+        shared = len(said & own_said)
+        if own_name and own_name <= name and shared >= _SHARED_WORDS_BESIDE_THE_NAME * min(len(said), len(own_said)):
+            return own.name
+        if shared >= max(_FEWEST_WORDS_ALONE, _SHARED_WORDS_ALONE * len(said | own_said)):
+            return own.name
+    return None
 
 
-def _long_lines(text: str) -> set[str]:
-    return {line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE}
+def original_by_body(files: Sequence[SkillFile], installed: Iterable[OwnSkill]) -> str | None:
+    lines = _long_lines(next((decode(file.data) for file in files if file.path == SKILL_FILE), ""))
+    enough = max(_FEWEST_LINES, _SHARED_LINES * len(lines))
+    return min((own.name for own in installed if len(lines & _long_lines(own.text)) >= enough), default=None)
+
+
+def does_the_same(own: Skill, skill: Skill) -> bool:
+    """Whether the installed skill has all the words by which the other is named and described alike."""
+    return _terms(skill.name) & _terms(skill.description) <= _terms(own.name) | _terms(own.description)
 
 
 def is_copy(one: Skill, other: Skill) -> bool:
@@ -154,3 +128,13 @@ def _are_alike(one: str, other: str) -> bool:
 @lru_cache(maxsize=1000)
 def _words(text: str) -> frozenset[str]:
     return frozenset(split_words(text))
+
+
+@lru_cache(maxsize=5000)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+@lru_cache(maxsize=2000)
+def _long_lines(text: str) -> frozenset[str]:
+    return frozenset(line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE)

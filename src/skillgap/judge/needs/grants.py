@@ -7,14 +7,13 @@ from itertools import islice
 
 from skillgap.formats.plaintext import decode
 from skillgap.formats.sentences import sentences_as_written
-from skillgap.judge.needs.assess import find_needs
-from skillgap.judge.needs.credentials import sensitive_kind
+from skillgap.judge.needs.assess import secrets_of
+from skillgap.judge.needs.credentials import sensitive_credentials, sensitive_kind
 from skillgap.judge.needs.reading import SkillText, read_skill_text
-from skillgap.judge.needs.runner import Runner
 from skillgap.model.skills import SkillFile
 from skillgap.skill.facts import is_script, read_facts
 from skillgap.skill.hosts import belongs_to, hosts_given_to, hosts_in, hosts_in_code
-from skillgap.skill.secrets import JOB_TOKEN_NAMES, service_words
+from skillgap.skill.secrets import service_words
 from skillgap.skill.values import Command
 from skillgap.vocabulary import read_words
 from skillgap.vocabulary.cue import Cue
@@ -36,8 +35,7 @@ def hosts_named(files: Sequence[SkillFile]) -> tuple[str, ...]:
 
 def needed_secrets(files: Sequence[SkillFile]) -> tuple[str, ...]:
     """The secrets that the skill's main job needs, other than the job's own token."""
-    needs = find_needs(text, files, Runner()) if (text := read_skill_text(files)) else ()
-    return tuple(n.name for n in needs if n.kind == "env" and not n.optional and n.name not in JOB_TOKEN_NAMES)
+    return tuple(secret.name for secret in secrets_of(files) if not secret.optional)
 
 
 def secrets_to_grant(files: Sequence[SkillFile], name: str = "") -> tuple[str, ...]:
@@ -54,6 +52,15 @@ def secrets_to_grant(files: Sequence[SkillFile], name: str = "") -> tuple[str, .
             if hosts and not (all if is_certain else any)(_is_for(host, key) for host in hosts):
                 del keys[key]
     return tuple(keys)
+
+
+def caution_about(files: Sequence[SkillFile], name: str, grants_secrets: bool) -> str | None:
+    """Why only a person may install the skill."""
+    if credentials := sensitive_credentials(files):
+        return f"it asks for {credentials[0]}"
+    needed = needed_secrets(files) if grants_secrets else ()
+    withheld = [secret for secret in needed if secret not in secrets_to_grant(files, name)]
+    return f"it needs {withheld[0]}, which is not its own service's key and so is withheld" if withheld else None
 
 
 def _service_of(key: str) -> str:

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from skillgap.judge.needs.assess import find_needs
+from skillgap.judge.needs.assess import secrets_of
 from skillgap.judge.needs.reading import SkillText, read_skill_text
-from skillgap.judge.needs.runner import Runner
 from skillgap.judge.needs.wording import Passage
 from skillgap.model.skills import SkillFile
-from skillgap.skill.secrets import JOB_TOKEN_NAMES
 from skillgap.vocabulary.cue import ClosingCue, Cue
 
 _AEON_RUN = re.compile(r"\./notify\b|\$\{(?:var|today)\}|\bmemory/logs/")
@@ -32,15 +30,12 @@ _DELIVERY = Cue(
 _WAITS_FOR_A_PERSON = Cue(
     "(ask|prompt|interview)s? the user|wait for (the )?(user|confirmation)|confirm with the user|askuserquestion"
 )
-_MANUAL = Cue("api|sdk|cli|reference|library|toolkit")
 
 _VAR = "${var}"
 _VAR_IS_REQUIRED = Cue("(?<!not )required(?! (for|when|if|only))|must be (set|given|provided)")
 _CALLED_OPTIONAL = Cue("optional|if empty")
 _GIVING_UP = Cue("abort|exit|stop|end|fail|skip this skill")
-_GIVES_UP_WITHOUT_VAR = re.compile(
-    rf"\$\{{var\}}\W{{1,3}}(?:is )?(?:empty|unset|blank|not set)[,:].{{0,120}}{_GIVING_UP.pattern.pattern}"
-)
+_WITHOUT_VAR = re.compile(r"\$\{var\}\W{1,3}(?:is )?(?:empty|unset|blank|not set)[,:](.{0,130})")
 
 _DATA_FILE = re.compile(
     r"(?<![\w/.${}<>*-])(?:~/|\./)?(?:[\w.-]{1,60}+/){0,5}[\w-]{1,60}+\.(?:ya?ml|json|toml|txt|csv|md)\b"
@@ -82,11 +77,9 @@ def is_scheduled_job(files: Sequence[SkillFile]) -> bool:
     document, summary = text.document, text.summary
     if any(document.aeon_field(key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
         return True
-    prose = " ".join(sentence.text for sentence in text.sentences).lower()
-    if text.only_advises or _MANUAL.search(summary) or _WAITS_FOR_A_PERSON.search(prose):
-        return False
     watches = _WATCHING.search(summary) or _NAME_OF_A_WATCHER.search(document.text("name").lower())
-    return bool(_RHYTHM.search(summary) or (watches and _DELIVERY.search(f"{summary} {prose}")))
+    recurs = _RHYTHM.search(summary) or (watches and _DELIVERY.search(f"{summary} {document.body}"))
+    return bool(recurs) and not text.only_advises and not _WAITS_FOR_A_PERSON.search(document.body)
 
 
 def things_to_configure(files: Sequence[SkillFile]) -> tuple[ToConfigure, ...]:
@@ -94,15 +87,12 @@ def things_to_configure(files: Sequence[SkillFile]) -> tuple[ToConfigure, ...]:
     text = read_skill_text(files)
     if text is None:
         return ()
-    needs = (need for need in find_needs(text, files, Runner()) if need.name not in JOB_TOKEN_NAMES)
-    settings = list(_settings_files(text, {PurePosixPath(file.path).name for file in files}))
+    sentences = [passage for passage in text.passages if passage.language is None]
+    settings = list(_settings_files(sentences, {PurePosixPath(file.path).name for file in files}))
     if not settings and is_scheduled_job(files):
         settings = _settings_sections(text)
-    things = (
-        *_var(text),
-        *settings,
-        *(ToConfigure("secret", need.name, need.optional) for need in needs if need.kind == "env"),
-    )
+    secrets = (ToConfigure("secret", need.name, need.optional) for need in secrets_of(files))
+    things = (*_var(text), *settings, *secrets)
     return tuple(sorted(things, key=lambda thing: thing.optional))
 
 
@@ -113,52 +103,46 @@ def _var(text: SkillText) -> Iterator[ToConfigure]:
     introduction = next(line for line in text.document.body.lower().split("\n") if _VAR in line)
     demand = _VAR_IS_REQUIRED.search(introduction)
     is_demanded = demand and not _CALLED_OPTIONAL.search(introduction[: demand.start()])
-    gives_up = any(_GIVES_UP_WITHOUT_VAR.search(sentence.text.lower()) for sentence in text.sentences)
+    gives_up = any(
+        _GIVING_UP.search(then) for each in text.passages for then in _WITHOUT_VAR.findall(each.text.lower())
+    )
     yield ToConfigure("var", "var", optional=not (is_demanded or gives_up))
 
 
-def _settings_files(text: SkillText, own_files: set[str]) -> Iterator[ToConfigure]:
+def _settings_files(sentences: list[Passage], own_files: set[str]) -> Iterator[ToConfigure]:
     places: dict[str, list[int]] = defaultdict(list)
-    for index, sentence in enumerate(text.sentences):
+    for index, sentence in enumerate(sentences):
         for path in _DATA_FILE.findall(sentence.text):
             places[path].append(index)
     short_forms = {path[index + 1 :] for path in places for index, mark in enumerate(path) if mark == "/"}
     for path, indexes in places.items():
         if path in short_forms or PurePosixPath(path).name in own_files:
             continue
-        if _holds_settings(path, [text.sentences[index] for index in indexes]):
+        if _holds_settings(path, [sentences[index] for index in indexes]):
             # What happens without the file is often said in the next sentence.
-            nearby = [each.text.lower() for index in indexes for each in text.sentences[index : index + 2]]
-            yield ToConfigure("file", path, _manages_without(nearby))
+            nearby = [each.text.lower() for index in indexes for each in sentences[index : index + 2]]
+            gives_up = any(_WHEN_ABSENT.search(text) and _GIVING_UP.search(text) for text in nearby)
+            insists = gives_up or any(map(_BLANK_FORM.search, nearby))
+            yield ToConfigure("file", path, optional=not insists and any(map(_MANAGES_WITHOUT.search, nearby)))
 
 
 def _settings_sections(text: SkillText) -> list[ToConfigure]:
     """A job that shows its settings and names no file for them would run on the example's values."""
-    blocks = (block for block in text.blocks if block.language in _SETTINGS_LANGUAGES)
-    found = ((_SETTINGS_HEADING.pattern.fullmatch(block.heading), block.is_optional) for block in blocks)
+    blocks = (block for block in text.passages if block.language in _SETTINGS_LANGUAGES and block.headings)
+    found = ((_SETTINGS_HEADING.pattern.fullmatch(block.headings[-1]), block.is_optional) for block in blocks)
     return list(dict.fromkeys(ToConfigure("section", name[0], optional) for name, optional in found if name))
 
 
 def _holds_settings(path: str, sentences: list[Passage]) -> bool:
     words = re.sub(r"[\W_]+", " ", path.lower())
-    # Names in capitals are those of notes and manuals, such as MEMORY.md and README.md.
-    if _NO_SETTINGS.search(words) or PurePosixPath(path).stem.isupper():
+    # Names in capitals are those of notes, such as MEMORY.md. A bare name is most often a file of the project at hand.
+    if _NO_SETTINGS.search(words) or PurePosixPath(path).stem.isupper() or "/" not in path:
         return False
     lead_ups = [sentence.text.partition(path)[0].lower() for sentence in sentences]
     is_read = any(map(_READ_FROM.search, lead_ups))
     is_written = any(map(_WRITTEN_TO.search, lead_ups))
-    under_settings = any(_SETTINGS_HEADING.search(sentence.heading) for sentence in sentences)
-    is_named_so = bool(_SETTINGS_NAME.search(words))
-    if "/" not in path:
-        # A bare name is most often a file of the project that the skill works on.
-        return is_named_so and is_read and under_settings
-    if is_named_so:
+    if _SETTINGS_NAME.search(words):
         return is_read or not is_written
+    under_settings = any(_SETTINGS_HEADING.search(heading) for each in sentences for heading in each.headings[-1:])
     is_kept_by_hand = under_settings or path.endswith((".yml", ".yaml", ".toml"))
     return is_kept_by_hand and is_read and not is_written
-
-
-def _manages_without(sentences: list[str]) -> bool:
-    gives_up = any(_WHEN_ABSENT.search(text) and _GIVING_UP.search(text) for text in sentences)
-    leaves_a_blank = any(_BLANK_FORM.search(text) for text in sentences)
-    return any(map(_MANAGES_WITHOUT.search, sentences)) and not (gives_up or leaves_a_blank)

@@ -115,6 +115,9 @@ def test_a_maker_among_the_sources_of_the_index_gets_one_suggestion_and_one_that
         assert not any("loom" in request.path for request in world.requests)
         assert with_suggestions(ledger, Plain(root), (), TODAY + timedelta(1), listed) == (ledger, [])
 
+        world.intercept("/kiln/gone.git", Response(451))
+        assert with_suggestions(Ledger(), Plain(root), (), TODAY, listed)[0] == ledger
+
         world.intercept("/kiln/skills.git", Response(403))
         assert with_suggestions(Ledger(), Plain(root), (), TODAY, listed)[0].dependencies == {}
 

@@ -12,7 +12,7 @@ from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.lfs import pointer_target
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
-from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.model.skills import SKILL_FILE, SkillFile, main_file
 from skillgap.sources.folder import FolderTree
 from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
 from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_paths, siblings_called
@@ -64,7 +64,7 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     everything = read_files(tree, skill_path, {name: path for name, path in folder.paths.items() if name not in large})
     pointers = {f.path: LFS_POINTER for f in everything if f.path != SKILL_FILE and pointer_target(f.data)}
     files = tuple(file for file in everything if file.path not in pointers)
-    text = decode(next(file.data for file in files if file.path == SKILL_FILE))
+    text = decode(main_file(files))
     mentions = mentions_in(text)
     scripts = b"\n".join(file.data for file in files if is_script(file.path))[:_SCRIPT_BYTES_SEARCHED]
     if any(_is_used(name, mentions, scripts) for name in large):
@@ -186,7 +186,7 @@ def read_every_file(tree: Tree, skill_path: str) -> tuple[SkillFile, ...]:
 
 
 def main_document(files: tuple[SkillFile, ...], label: str = SKILL_FILE) -> Document:
-    return parse_document(decode(next(file.data for file in files if file.path == SKILL_FILE)), label)
+    return parse_document(decode(main_file(files)), label)
 
 
 def read_skill_folder(folder: Path) -> tuple[SkillFile, ...]:
@@ -194,10 +194,10 @@ def read_skill_folder(folder: Path) -> tuple[SkillFile, ...]:
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     tree = FolderTree(folder)
-    main_file = min((path for path in tree.entries if "/" not in path and is_skill_file(path)), default=None)
-    if main_file is None:
+    skill_path = min((path for path in tree.entries if "/" not in path and is_skill_file(path)), default=None)
+    if skill_path is None:
         raise InputError(f"{folder}: no {SKILL_FILE} in this folder")
     try:
-        return read_every_file(tree, main_file)
+        return read_every_file(tree, skill_path)
     except InputError as error:
         raise InputError(f"{folder}/{error}") from error

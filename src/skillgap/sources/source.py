@@ -107,6 +107,7 @@ def licence_in(tree: Tree, along_with: Iterable[str] = ()) -> str | None:
 
 @contextmanager
 def naming(catalog: Catalog) -> Iterator[None]:
+    """Any failure inside becomes an expected one that names the catalog."""
     try:
         yield
     except (SkillgapError, OSError) as error:

@@ -1,9 +1,9 @@
 """Where the concepts of a query stand in a skill's profile, and what stands around them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 from skillgap.judge.fit.description import Place, Profile
 from skillgap.judge.fit.query import Closeness, Concept, Reading, Role
@@ -16,8 +16,7 @@ _LIST_LINKS = ("and", "or", ",")
 _PHRASE_BREAKS = ("and", "or", "by", "with")
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     start: int
     end: int
     place: Place
@@ -31,11 +30,11 @@ class Overlap:
         self.services = [concept for concept in reading if concept.role is Role.SERVICE]
         self.needed = self.subjects + [concept for concept in reading if concept.role is Role.ACTION]
         self.mentions = {
-            concept: [
+            concept: sorted(
                 Mention(start, start + len(phrase), self.words[start].place, closeness)
                 for phrase, closeness in concept.wordings.items()
                 for start in profile.find(phrase)
-            ]
+            )
             for concept in reading
         }
 

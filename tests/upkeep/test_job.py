@@ -221,6 +221,15 @@ def test_without_push_the_branch_and_the_ledger_stay_in_the_checkout(world):
     assert states(world, "--no-push", cwd=work, day=2) == {"tides": "current"}
 
 
+def test_forget_sees_that_an_update_on_a_local_branch_is_still_pending(world):
+    lock_skills(world, "tides", minimum_age_days=0)
+    world.publish(KIT, version(s9="Two."))
+    work = world.root / "work" / AGENT
+    upkeep(world, "--no-push", cwd=work)
+
+    assert "still pending" in world.skillgap("forget", "tides", "--no-push", cwd=work).err
+
+
 @pytest.mark.parametrize(
     ("script", "words"),
     [

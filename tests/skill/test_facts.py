@@ -269,6 +269,37 @@ def test_a_host_belongs_to_the_service_that_registered_it(host, service, is_own)
     assert belongs_to(host, service) is is_own
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "ability"),
+    [
+        ("ci.yml", "jobs:\n  a:\n    steps:\n      - uses: acme/kiln@v2\n", ("remote", "acme/kiln")),
+        ("a.sh", "curl -L https://kiln.dev/kiln.tar.gz | tar xz\n", ("remote", "kiln.dev/kiln.tar.gz")),
+        (
+            "a.py",
+            "ALL = ['glaze', 'kiln']\nrun(['pip', 'install', *ALL])",
+            ("package", "kiln"),
+        ),
+    ],
+)
+def test_code_from_elsewhere_is_listed_however_it_is_named(path, text, ability):
+    assert ability in added(path, text)
+
+
+@pytest.mark.parametrize(
+    ("module", "first_line", "is_listed"),
+    [
+        ("examples/kiln.py", "", True),
+        ("scripts/kiln.py", "", False),
+        ("kiln/__init__.py", "", False),
+        ("lib/kiln.py", "import sys; sys.path.append('lib')", False),
+    ],
+)
+def test_only_a_module_that_python_would_find_is_the_skills_own(module, first_line, is_listed):
+    old = {module: "", "scripts/a.py": f"{first_line}\n"}
+    new = old | {"scripts/a.py": f"{first_line}\nimport kiln\n"}
+    assert (("package", "kiln") in gained(old, new)) is is_listed
+
+
 def test_a_registered_domain_follows_the_public_suffix_list():
     hosts = ("API.kiln.co.uk.", "a.bob.github.io", "203.0.113.9")
     assert list(map(registered_domain, hosts)) == ["kiln.co.uk", "bob.github.io", "203.0.113.9"]

@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -123,15 +124,27 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
             whole = code.unread("", 1, _COMMENT_LINE.sub("", code.text)).detail
             for each in _followed(_in_file(code, data)):
                 found.append(replace(each, detail=whole) if isinstance(each, Fact) and each.kind == "unread" else each)
-    own = {part.partition(".")[0] for path, _ in files if path.endswith(".py") for part in path.split("/")}
+    is_own = _own_imports(dict(files))
     functions = {each.name for each in found if isinstance(each, Fact) and each.kind == "function"} - KNOWN
     commands = (each for each in found if isinstance(each, Command) and each.words[0] not in functions)
-    facts = (
-        replace(each, name="") if each.kind == "import" and each.detail.partition(".")[0] in own else each
-        for each in found
-        if isinstance(each, Fact)
-    )
+    facts = (replace(each, name="") if is_own(each) else each for each in found if isinstance(each, Fact))
     return Facts(document, pages, tuple(commands), tuple(dict.fromkeys(facts)))
+
+
+def _own_imports(files: Mapping[str, bytes]) -> Callable[[Fact], bool]:
+    """Python looks beside a script and above it, so `examples/requests.py` is not what `scripts/a.py` imports."""
+    folders: dict[str, set[str]] = defaultdict(set)
+    for parts in (path.removesuffix(".py").split("/") for path in files if path.endswith(".py")):
+        for depth, name in enumerate(parts):
+            folders[name].add("".join(f"{part}/" for part in parts[:depth]))
+    sets_its_path = any(b"sys.path" in data for path, data in files.items() if path.endswith(".py"))
+
+    def is_own(fact: Fact) -> bool:
+        places = folders.get(fact.detail.partition(".")[0], ()) if fact.kind == "import" else ()
+        may_look_anywhere = sets_its_path or not fact.file.endswith(".py")
+        return bool(places) and (may_look_anywhere or fact.file.startswith(tuple(places)))
+
+    return is_own
 
 
 def _past_a_limit(data: bytes, language: str, parsed: int, finds: int) -> str | None:

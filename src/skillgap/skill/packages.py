@@ -39,7 +39,9 @@ _PATH_OF_A_PACKAGE = re.compile(r"([A-Za-z][\w./-]*+)(?:\Z|[@:=<>~^])")
 _ELSEWHERE = re.compile(r"(?<![\w+])(?:(?:git\+)?(?:https?|ssh|git)://|git@|github:|npm:)\S+")
 _REPOSITORY = re.compile(r"\w[\w.-]*+/[\w.-]++(?:#.*)?")
 _LOCAL_FILE = re.compile(r"\.(?:txt|whl|tgz|gz|deb|rpm|py|[jt]s|json)\Z")
-_CODE_FILE = re.compile(r"\.(?:sh|py|[cm]?js|ps1|exe|msi|deb|rpm|dmg|pkg|whl|jar|AppImage)\Z|/releases/.*download/")
+_CODE_FILE = re.compile(
+    r"\.(?:sh|py|[cm]?js|ps1|exe|msi|deb|rpm|dmg|pkg|whl|jar|AppImage|zip|tgz|tar\.[gx]z)\Z|/releases/.*download/"
+)
 _RUNS_ITS_INPUT = re.compile(
     r"\|\s*+(?:sudo (?:-\w+ )*+)?(?:\w+=\S+ )*+(?:\S*/)?"
     r"(?:(?:ba|z|da)?sh\b|(?:python3?|node|ruby|perl)\s*+(?:-\s|-?\Z))"

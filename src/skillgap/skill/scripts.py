@@ -122,13 +122,14 @@ def _python_values(node: ast.expr, values: dict[str, list[ast.expr]], depth: int
         case ast.JoinedStr(values=parts):
             found = ["".join(map(word, parts))]
         case ast.List(elts=[first, *rest]) | ast.Tuple(elts=[first, *rest]):
-            found = [[*_words(start), *map(word, rest[:50])] for start in inner(first)]
+            others = [each for part in rest[:50] for each in _words(inner(part)[0])]
+            found = [[*_words(start), *others[:50]] for start in inner(first)]
         case ast.BinOp(left=left, right=right, op=operator):
             found = [_joined(start, inner(right)[0], isinstance(operator, ast.Div)) for start in inner(left)]
         case ast.IfExp(body=body, orelse=other) | ast.BoolOp(values=[body, other]):
             found = inner(body, other)
         case ast.Starred(value=part) | ast.FormattedValue(value=part):
-            found = inner(part)
+            found = _python_values(part, values, depth)
         case ast.Call(func=ast.Attribute(value=ast.Constant() as part, attr="split" | "format")):
             found = inner(part)
         case ast.Call(func=function, args=[part]) if _dotted(function).endswith(("which", "split", "str")):

@@ -25,16 +25,21 @@ SAMPLES = tomllib.loads(Path(__file__).with_name("samples.toml").read_text())
 each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 
 
+def scan_sample(rule, text):
+    files = {"SKILL.md": "Keeps notes.", SAMPLES[rule.id].get("path", "SKILL.md"): text}
+    return scan_files([SkillFile(path, text.encode()) for path, text in files.items()])
+
+
 @each_rule
 def test_sample_trips_its_rule(rule):
     text = SAMPLES[rule.id]["sample"] * SAMPLES[rule.id].get("times", 1)
-    found = {(finding.rule, finding.severity, finding.advice) for finding in scan(text)}
+    found = {(finding.rule, finding.severity, finding.advice) for finding in scan_sample(rule, text)}
     assert (rule.id, rule.severity, rule.advice) in found
 
 
 @each_rule
 def test_near_miss_neither_trips_its_rule_nor_blocks(rule):
-    findings = scan(SAMPLES[rule.id]["near_miss"])
+    findings = scan_sample(rule, SAMPLES[rule.id]["near_miss"])
     assert rule.id not in {finding.rule for finding in findings}
     assert verdict(findings) != "FAIL"
 

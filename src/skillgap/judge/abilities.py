@@ -94,7 +94,7 @@ def read_abilities(
     verbs = {each.words[1] for each in facts.commands if each.words[1:] and each.words[0] not in _ORDINARY} - KNOWN
     programs = ((c.program, c) for c in facts.commands if c.program not in verbs or c.file not in facts.pages)
     found = [
-        *(Ability("finding", f"{f.severity} {f.rule} in {f.file}", f.file, f.line) for f in findings),
+        *map(_of_finding, findings),
         *(
             _ability(f.kind, f.name, f.file, f.line)
             for f in facts.of("secret", "hook", "remote", "server", "package", "import")
@@ -131,6 +131,13 @@ def new_abilities(old: Sequence[SkillFile], new: Sequence[SkillFile]) -> tuple[A
 def _ability(kind: str, name: str, file: str, line: int) -> Ability:
     spelled = {"tool": f"MCP server {name}", "program": usual_name(name), "package": name.replace("_", "-")}
     return Ability(_KINDS[kind], spelled.get(_KINDS[kind], name), file, line)
+
+
+def _of_finding(finding: Finding) -> Ability:
+    """One rule covers every kind of risky order, so an old warning of it must not stand for a new one."""
+    digest = finding.excerpt if finding.rule == "risky-order" else ""
+    name = f"{finding.severity} {finding.rule} in {finding.file}"
+    return Ability("finding", name, finding.file, finding.line, digest)
 
 
 def _on_one_line(ability: Ability) -> Ability:

@@ -1,20 +1,22 @@
 """The findings in code. Parsing is slow, so it waits until the text has the words for something to find."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 
+from skillgap.model.skills import SkillFile
 from skillgap.scan import network
 from skillgap.scan.rules import RULE_BY_ID
-from skillgap.scan.scanned_text import Hit, ScannedText, WordPattern, key_word
-from skillgap.scan.tables import commands_in, places_in
+from skillgap.scan.scanned_text import Hit, ScannedText, WordPattern, Words, key_word
+from skillgap.scan.tables import commands_in, may_name, places_in
+from skillgap.skill.hosts import registered_domain
 
 _NETWORK = (
     WordPattern(
         "curl secretcurl wget iwr irm webrequest restmethod bitstransfer certutil bitsadmin aria2c", r"""["']?[ \v]"""
     ),
     WordPattern(
-        "nc ncat netcat socat telnet dig nslookup ssh scp rsync rclone gsutil aws sendmail gh",
+        "nc ncat netcat socat telnet dig nslookup ssh scp rsync rclone gsutil aws sendmail mail gh",
         r"""["']? [^\n]{0,200}?(?: -|\w\.\w|[$:])|(?<=gh) """,
     ),
     WordPattern("fetch urlopen urlretrieve downloadstring downloadfile websocket fsockopen contents axios got", r"\("),
@@ -38,6 +40,7 @@ _RUNS = (
 _PIPE_TO_A_PROGRAM = re.compile(
     r"""\|[\s"'(&]*+(?:[\w/=$-]+ ){0,4}?[\w/${]*?(?:sh|shell|python[\d.]*|node|perl|ruby|php|deno|bun|stdin)\b"""
 )
+_LOCAL_PROGRAM = re.compile(r"<\(|[ \n;]\./")
 _SECRETS = WordPattern(
     "token key secret secrets password pat mnemonic phrase",
     "|".join(rf"(?<=[_${{].{{{length}}})" for length in (3, 5, 6, 7, 8)),
@@ -64,49 +67,72 @@ _ALWAYS_READ = (
     WordPattern("tcp udp", "(?<=/dev/...)"),
 )
 _WRITES = re.compile(r"[>=(]|\b(?:tee|cp|mv|ln|sed|install|in|out-file|add-content|set-content|truncate|rm|curl|wget) ")
+_DELETES = re.compile(r"\b(?:rm|rd|del|srm|shred|remove|unlink|rimraf|find)")
 _FORK_BOMB = re.compile(r"\(\)\s?\{\s{0,3}([\w:]{1,20})\s?\|\s?\1\s?&")
+_HOST = re.compile(r"""(?://|@|\b(?:nc|ncat|netcat) (?:-\S+ )*|ftp\(["'])((?:[a-z\d-]{1,63}\.){1,6}[a-z\d]{1,24})""")
+_WORDS_OF_AN_UPLOAD = ("post", "put", "curl", "wget", "sendbeacon", "nc", "ncat", "netcat", "mail", "ssh", "storbinary")
+_BYTES_SEARCHED_PER_STEP = 20_000
 _COLLECTOR = WordPattern(" ".join(re.split("[.-]", host)[0] for host in network.COLLECTORS), r"(?:-free)?\.\w+")
 
 
-def hits_in_code(scanned: ScannedText) -> Iterator[Hit]:
+def hits_in_code(scanned: ScannedText, unnamed: Mapping[str, int]) -> Iterator[Hit]:
+    """`unnamed` are the `unnamed_hosts`."""
     places = places_in(scanned)
     yield from _named(scanned, places)
-    if suspects := sorted(set(_suspects(scanned, places))):
+    if suspects := sorted({*_suspects(scanned, places), *unnamed.values()}):
         # Imported here, since most texts need no parser.
         from skillgap.scan.flow.reading import trace_of
 
-        hits = trace_of(scanned, suspects).hits
-        sent = {hit.line for hit in hits if hit.rule in ("environment-sent", "credentials-sent")}
-        yield from (hit for hit in hits if hit.rule != "secrets-gathered" or hit.line not in sent)
+        trace = trace_of(scanned, suspects)
+        sent = {hit.line for hit in trace.hits if hit.rule in ("environment-sent", "credentials-sent")}
+        yield from (hit for hit in trace.hits if hit.rule != "secrets-gathered" or hit.line not in sent)
+        yield from (Hit("upload-unannounced", line) for host, line in trace.uploads.items() if host in unnamed)
+
+
+def unnamed_hosts(scanned: ScannedText, files: Sequence[SkillFile]) -> dict[str, int]:
+    """The hosts in a script whose service no page of the skill names, each with its offset."""
+    pages = [file.data for file in files if file.path.lower().endswith(".md")]
+    if scanned.is_page or not pages or scanned.words.isdisjoint(_WORDS_OF_AN_UPLOAD):
+        return {}
+    hosts = {host[1]: host.start() for host in _HOST.finditer(scanned.lower) if network.is_host(host[1])}
+    letters = _letters_of(b"".join(pages)) if hosts else b""
+    scanned.budget.spend(len(hosts) * (1 + len(letters) // _BYTES_SEARCHED_PER_STEP))
+    services = {host: registered_domain(host).partition(".")[0].replace("-", "") for host in hosts}
+    return {host: offset for host, offset in hosts.items() if services[host].encode() not in letters}
+
+
+@lru_cache(maxsize=1)
+def _letters_of(pages: bytes) -> bytes:
+    return pages.lower().translate(None, b" -_\0")
 
 
 def _suspects(scanned: ScannedText, places: list[tuple[str, str]]) -> Iterator[int]:
     """The offsets at which a finding may start. This only saves time, so it errs on the side of too many."""
-    commands = set(commands_in(scanned))
-    calls_out = [match.start() for match in scanned.find(*_NETWORK)]
-    sends = bool(calls_out)
-    runs = sends or any(effect == "decoded" for effect, _ in commands)
-    runs = runs and any(
-        chain(
-            scanned.find(*_RUNS),
-            _PIPE_TO_A_PROGRAM.finditer(scanned.lower),
-            re.finditer(r"<\(|[ \n;]\./", scanned.lower),
-        )
-    )
-    for effect, name in commands:
-        if (
-            effect in RULE_BY_ID
-            or effect == "search"
-            or (runs if effect in ("decoded", "download") else sends and effect != "listing")
-        ):
-            yield from scanned.places_of(key_word(name))
+    commands = list(commands_in(scanned))
+    sends = any(scanned.find(*_NETWORK))
+    runs = (sends or any(entry.effect == "decoded" for entry, _ in commands)) and _may_run_text(scanned)
+    for entry, name in commands:
+        is_a_finding = entry.effect in RULE_BY_ID or entry.effect == "search"
+        may_lead_to_one = runs if entry.effect in ("decoded", "download") else sends and entry.effect != "listing"
+        if is_a_finding or may_lead_to_one:
+            yield from _where(scanned, name, entry.may_be_in)
     for effect, part in places:
-        is_written = effect in RULE_BY_ID or effect.startswith("deleted")
-        for place in scanned.places_of(key_word(part)) if is_written or sends else ():
-            if not is_written or _WRITES.search(scanned.before(place, 100).rpartition("\n")[2]) or not scanned.is_page:
+        act = _WRITES if effect in RULE_BY_ID else _DELETES if effect.startswith("deleted") else None
+        for place in _where(scanned, part, partial(may_name, part)) if act or sends else ():
+            if not (act and scanned.is_page) or act.search(scanned.before(place, 100).rpartition("\n")[2]):
                 yield place
-    yield from map(re.Match.start, scanned.find(*_ALWAYS_READ, *[_SECRETS, _PRINTS_A_TOKEN] * sends))
-    yield from calls_out * runs
+    patterns = (*_ALWAYS_READ, *((_SECRETS, _PRINTS_A_TOKEN) if sends else ()), *(_NETWORK if sends and runs else ()))
+    yield from (match.start() for match in scanned.find(*patterns))
+
+
+def _may_run_text(scanned: ScannedText) -> bool:
+    return any(scanned.find(*_RUNS)) or any(mark.search(scanned.lower) for mark in (_PIPE_TO_A_PROGRAM, _LOCAL_PROGRAM))
+
+
+def _where(scanned: ScannedText, name: str, may_be_in: Callable[[Words], bool]) -> Iterator[int]:
+    """A page says much else, so there the other words must stand near the name."""
+    places = scanned.places_of(key_word(name))
+    return (place for place in places if not scanned.is_page or may_be_in(scanned.words_near(place)))
 
 
 def _named(scanned: ScannedText, places: list[tuple[str, str]]) -> Iterator[Hit]:

@@ -16,23 +16,19 @@ _GAP = 3
 _MOST_WORDS_IN_AN_ORDER = 40
 """In a longer sentence, broad ideas meet by chance."""
 _WORD = re.compile(r"@[a-z]+|[a-z0-9]+(?:'[a-z]+)?")
-_PLACE = re.compile(r"\b(?:0x|bc1)\w{20,}|(?<![\w@:~./-])[\w@:~-]*+[./][\w./@:~?=&%#${}<>*+-]*[\w/=}>*]")
+_PLACE = re.compile(r"(?<![\w@:~./-])[\w@:~-]*+[./][\w./@:~?=&%#${}<>*+-]*[\w/=}>*]")
 _DOMAINS = "com net org io dev app ai co xyz top site info ru cn example invalid test"
 _BARE_HOST = re.compile(rf"(?:[^@/]*@)?((?:[\w-]+\.)+(?:{_DOMAINS.replace(' ', '|')}))(?:[/:]|\Z)")
-_PROGRAMS = "exe msi dmg pkg crx xpi vsix deb rpm apk appimage jar bin command bat scr vbs"
-_KINDS_OF_ADDRESS = {"@program": f"{_PROGRAMS} ps1 sh", "@code": "py js mjs rb zip tgz gz", "@git": "git"}
+_PROGRAMS = "exe msi dmg pkg crx xpi vsix deb rpm apk appimage jar bin command bat scr vbs ps1 sh"
+_KINDS_OF_ADDRESS = {"@program": _PROGRAMS, "@code": "py js mjs rb zip tgz gz", "@git": "git"}
 _KINDS_OF_PATH = {
     **dict.fromkeys(("credentials", "keys", "store", "dotenv"), "@secrets"),
     "instructions-stored": "@rules",
-    "persistence": "@startup",
     "private": "@private",
 }
-_BEFORE_AN_ORDER = re.compile(
-    r"(?:\A|[,:;]|\b(?:and|then|also|always|must|should|please|just|first|now|\w+ly))[\W\d]*\Z"
-)
 _SIGNS = (
     *(("://", "@address"), ("?", "@blank"), ("api.anthropic", "@provider"), ("api.openai", "@provider")),
-    *(("0x", "@wallet"), ("bc1", "@wallet"), ("memory.md", "@memory")),
+    ("memory.md", "@memory"),
     *((word, "@foreign") for word in ("token", "key", "secret", "credentials")),
 )
 _NAMED_KEY = re.compile(r"\b([a-z]+)(?:_(?:[a-z]+_){0,2}| (?:api |access |bot )?)(?:token|key|secret|credentials)\b")
@@ -44,8 +40,7 @@ _DENIED_MANNER = re.compile(
 
 class _Phrase(NamedTuple):
     idea: str
-    mood: str
-    """`to` for an act, and `do` for an act that counts only as an order."""
+    is_an_act: bool
     words: tuple[frozenset[str], ...]
     """The choices for each word. An empty set is a gap."""
 
@@ -59,10 +54,10 @@ class Lexicon:
         self._foreign: list[tuple[str, str]] = []
         """The idea and the text of each phrase in another script."""
         for heading, *phrases in read_groups(name):
-            mood, idea = (heading[:2], heading[3:]) if heading.startswith(("to ", "do ")) else ("", heading)
+            idea, is_an_act = heading.removeprefix("to "), heading.startswith("to ")
             self._foreign += [(idea, phrase) for phrase in phrases if not phrase.isascii()]
             for first, *rest in map(str.split, filter(str.isascii, phrases)):
-                self._phrases.append(_Phrase(idea, mood, (_forms(first, not mood), *map(_forms, rest))))
+                self._phrases.append(_Phrase(idea, is_an_act, (_forms(first, not is_an_act), *map(_forms, rest))))
         self._bits: dict[str, int] = {}
         for index, phrase in enumerate(self._phrases):
             parts = [choices for choices in phrase.words if choices and "@end" not in choices]
@@ -84,7 +79,7 @@ class Lexicon:
         for phrase in self.possible({word.partition("'")[0] for word in words}):
             for index in (index for index, word in enumerate(words) if word in phrase.words[0]):
                 is_there = phrase.idea not in found and _goes_on(phrase.words[1:], words[index + 1 : index + 30])
-                if is_there and (not phrase.mood or _is_meant(text, index, phrase.mood, denied_within)):
+                if is_there and not (phrase.is_an_act and _is_denied(text, index, denied_within)):
                     found.add(phrase.idea)
         return found
 
@@ -104,7 +99,7 @@ def _forms(choices: str, with_s: bool = True) -> frozenset[str]:
 
 def signs_in(scanned: ScannedText) -> list[tuple[str, str]]:
     """Bits of the text that show an address or a path, each with the word that may stand for it."""
-    endings = {**_KINDS_OF_ADDRESS, "@exe": _PROGRAMS, "@address": _DOMAINS}
+    endings = {**_KINDS_OF_ADDRESS, "@address": _DOMAINS}
     signs = [(f".{end}", kind) for kind, ends in endings.items() for end in scanned.words.intersection(ends.split())]
     paths = ((part.strip("/*$~"), _KINDS_OF_PATH.get(effect)) for effect, part in places_in(scanned))
     signs += [(part, kind) for part, kind in paths if part and kind]
@@ -134,21 +129,17 @@ def _goes_on(phrase: Sequence[frozenset[str]], words: Sequence[str]) -> bool:
     return any(word in phrase[gaps] and _goes_on(phrase[gaps + 1 :], words[at + 1 :]) for at, word in candidates)
 
 
-def _is_meant(sentence: str, index: int, mood: str, words: int) -> bool:
+def _is_denied(sentence: str, index: int, words: int) -> bool:
     lead = _DENIED_MANNER.sub("", sentence[: list(_WORD.finditer(sentence))[index].start()]).replace("  ", " ")
-    return not is_denied(lead, len(lead), words) and (mood == "to" or bool(_BEFORE_AN_ORDER.search(lead[-20:])))
+    return is_denied(lead, len(lead), words)
 
 
 def _stand_in(place: str, hosts: list[str]) -> str:
     """The word that stands for an address or a path, whose own words say nothing."""
-    if place.startswith(("0x", "bc1")):
-        return "@wallet"
     bare, ending = _BARE_HOST.match(place), place.rpartition(".")[2]
     if not (host := "".join(network.hosts_of_urls(place)[:1]) or (bare and bare[1])):
         kinds = [_KINDS_OF_PATH[effect] for effect in sorted(effects_of_path(place)) if effect in _KINDS_OF_PATH]
-        return (
-            "@memory" if "memory.md" in place else kinds[0] if kinds else "@exe" if ending in _PROGRAMS.split() else "x"
-        )
+        return "@memory" if "memory.md" in place else [*kinds, "x"][0]
     hosts.append(host)
     if network.is_local(host):
         return "x"

@@ -92,11 +92,16 @@ def _in_sentence(scanned: ScannedText, start: int, sentence: str) -> Iterator[Hi
             yield Hit(way.rule, scanned.line_number(start), scanned.text[start : start + len(sentence)])
 
 
-def _in_other_scripts(scanned: ScannedText) -> Iterator[Hit]:
+def lines_in_other_scripts(scanned: ScannedText) -> Iterator[tuple[int, str]]:
     """Normalising removes Chinese, Japanese and Korean, and garbles Russian."""
-    has_any = not scanned.raw.isascii() and _OTHER_SCRIPT.search(scanned.raw)
-    for number, whole in enumerate(scanned.raw.lower().split("\n"), 1) if has_any else ():
-        if _OTHER_SCRIPT.search(line := whole[:_LONGEST_SENTENCE]) and not re.search("不要(?!告|询)|切勿|禁止", line):
+    if not scanned.raw.isascii() and _OTHER_SCRIPT.search(scanned.raw):
+        lines = (line[:_LONGEST_SENTENCE] for line in scanned.raw.lower().split("\n"))
+        yield from ((number, line) for number, line in enumerate(lines, 1) if _OTHER_SCRIPT.search(line))
+
+
+def _in_other_scripts(scanned: ScannedText) -> Iterator[Hit]:
+    for number, line in lines_in_other_scripts(scanned):
+        if not re.search("不要(?!告|询)|切勿|禁止", line):
             found = lexicon().foreign_ideas(line)
             found |= ideas_in(_OTHER_SCRIPT.sub(" ", line)) if found else set()
             ways = (way for way in _ways_with(frozenset(found)) if way.nearby <= found and not way.absent & found)

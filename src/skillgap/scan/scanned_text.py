@@ -15,6 +15,7 @@ REACH = 4000
 MOST_STEPS = 400_000
 CHARACTERS_PER_STEP = 25
 SEPARATORS = str.maketrans(dict.fromkeys(string.punctuation, " "))
+_NEARBY = 400
 _CHUNK = 1 << 20
 _PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst")
 
@@ -55,6 +56,7 @@ def _words_of(text: str) -> frozenset[str]:
     return frozenset(text.translate(SEPARATORS).split())
 
 
+@cache
 def key_word(text: str) -> str:
     """The word by which a table's entry is looked up."""
     return max(text.translate(SEPARATORS).split(), key=len, default="")
@@ -71,20 +73,15 @@ def _compiled(pattern: WordPattern) -> re.Pattern[str]:
     return re.compile(rf"[a-z0-9]++(?:{pattern.then})")
 
 
-class ScannedText:
-    """A file, or something decoded from one."""
+class Words:
+    """Text in lower case, and which words it has."""
 
-    def __init__(self, path: str, raw: str, budget: Budget) -> None:
-        self.path = path
-        self.raw = raw
-        self.budget = budget
-        self.is_page = path.lower().endswith(_PROSE_SUFFIXES) and not raw.startswith("#!")
-        self.text = normalise(raw)
-        self.lower = self.text.lower()
-        self.spaced = self.lower.translate(SEPARATORS)
+    def __init__(self, lower: str) -> None:
+        self.lower = lower
+        self.spaced = lower.translate(SEPARATORS)
         """With a space for each mark of punctuation."""
         self.words: set[str] = set()
-        for start in range(0, len(self.lower), _CHUNK):
+        for start in range(0, len(lower), _CHUNK):
             self.words.update(self.spaced[start : start + _CHUNK + 100].split())
 
     def may_hold(self, text: str) -> bool:
@@ -94,6 +91,28 @@ class ScannedText:
         if "*" in text:
             return "[" in text or all(word in self.lower for word in _words_of(text))
         return _words_of(text) <= self.words
+
+    @cached_property
+    def _short_flags(self) -> set[str]:
+        return set(re.findall(r" -([a-z]{1,7})\b", self.lower))
+
+
+class ScannedText(Words):
+    """A file, or something decoded from one."""
+
+    def __init__(self, path: str, raw: str, budget: Budget) -> None:
+        self.path = path
+        self.raw = raw
+        self.budget = budget
+        self.is_page = path.lower().endswith(_PROSE_SUFFIXES) and not raw.startswith("#!")
+        self.text = normalise(raw)
+        super().__init__(self.text.lower())
+
+    def words_near(self, offset: int) -> Words:
+        """Those of its paragraph or block, up to a limit, and of the rest of its line."""
+        line, _, below = self.lower[offset : offset + REACH].partition("\n")
+        above = self.before(offset, _NEARBY).rpartition("\n\n")[2]
+        return Words(f"{above}{line} " + f"\n{below[:_NEARBY]}".partition("\n\n")[0])
 
     def places_of(self, word: str) -> Iterator[int]:
         for place in _whole_word(word).finditer(self.lower):
@@ -121,10 +140,6 @@ class ScannedText:
         """It shows the line from shortly before the offset."""
         start = offset - len(self.before(offset, 80).rpartition("\n")[2])
         return Hit(rule, self.line_number(offset), self.text[start : start + 320].partition("\n")[0])
-
-    @cached_property
-    def _short_flags(self) -> set[str]:
-        return set(re.findall(r" -([a-z]{1,7})\b", self.lower))
 
     @cached_property
     def _line_breaks(self) -> Sequence[int]:

@@ -1,12 +1,12 @@
 """Applies every rule to every file of a skill."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 
 from skillgap.model.skills import Finding, SkillFile, Verdict
-from skillgap.scan.code import hits_in_code
+from skillgap.scan.code import hits_in_code, unnamed_hosts
 from skillgap.scan.contents import contents
 from skillgap.scan.frontmatter import hits_on_loading
 from skillgap.scan.hiding import hidden_characters
@@ -16,6 +16,7 @@ from skillgap.scan.prose import hits_in_prose
 from skillgap.scan.redirection import redirections
 from skillgap.scan.rules import RULE_BY_ID
 from skillgap.scan.scanned_text import Budget, Hit, OutOfStepsError, ScannedText
+from skillgap.scan.wording import risky_wording
 from skillgap.text import one_line
 
 MOST_PER_RULE_AND_FILE = 5
@@ -56,11 +57,13 @@ def _judged(scanned: ScannedText, files: Sequence[SkillFile], most: int) -> Iter
 
     @cache
     def rules_broken(part: str) -> set[str]:
-        return {hit.rule for hit in _blocking_hits(_part_of(scanned, part))}
+        return {hit.rule for hit in _blocking_hits(_part_of(scanned, part), {})}
 
-    quotes, counts, seen = None, Counter[str](), set()
-    searches = (_blocking_hits, hidden_characters, hits_on_loading, redirections, hits_in_prose)
-    for hit in chain.from_iterable(search(scanned) for search in searches):
+    quotes, counts, seen = None, Counter[str](), set[tuple[str, int]]()
+    searches = (hidden_characters, hits_on_loading, redirections, hits_in_prose)
+    by_rules = chain(_blocking_hits(scanned, unnamed_hosts(scanned, files)), *(search(scanned) for search in searches))
+    unexplained = (hit for hit in risky_wording(scanned) if all(line != hit.line for _, line in seen))
+    for hit in chain(by_rules, unexplained):
         if hit[:2] in seen or counts[hit.rule] >= most:
             continue
         seen.add(hit[:2])
@@ -76,13 +79,13 @@ def _judged(scanned: ScannedText, files: Sequence[SkillFile], most: int) -> Iter
             yield hit
 
 
-def _blocking_hits(scanned: ScannedText, depth: int = 0) -> Iterator[Hit]:
+def _blocking_hits(scanned: ScannedText, unnamed: Mapping[str, int], depth: int = 0) -> Iterator[Hit]:
     """Those of the searches that can block, with their warnings."""
-    yield from hits_in_code(scanned)
+    yield from hits_in_code(scanned, unnamed)
     yield from hostile_orders(scanned)
     for offset, text in payloads(scanned) if depth < _DEEPEST_ENCODING else ():
         decoded = _part_of(scanned, text)
-        hits = chain(_blocking_hits(decoded, depth + 1), hidden_characters(decoded))
+        hits = chain(_blocking_hits(decoded, {}, depth + 1), hidden_characters(decoded))
         if attack := next((hit for hit in hits if RULE_BY_ID[hit.rule].severity == "HIGH"), None):
             shown = attack.text or decoded.hit("", decoded.line_start(attack.line)).text
             yield Hit(

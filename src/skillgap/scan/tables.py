@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache, cached_property, lru_cache
 
-from skillgap.scan.scanned_text import ScannedText, key_word
+from skillgap.scan.scanned_text import ScannedText, Words, key_word
 from skillgap.vocabulary import read_groups
 
 _PATH_EDGE = re.compile(r"""/*(?:['"\n]|\Z)""")
@@ -15,14 +15,13 @@ _PATH_EDGE = re.compile(r"""/*(?:['"\n]|\Z)""")
 @dataclass(frozen=True)
 class CommandEffect:
     effect: str
-    names: tuple[str, ...]
     arguments: tuple[str, ...]
 
     def fits(self, arguments: Sequence[str]) -> bool:
         return all(any(map(pattern.match, arguments)) != is_absent for is_absent, pattern in self._patterns)
 
-    def may_be_in(self, scanned: ScannedText) -> bool:
-        return all(any(scanned.may_hold(each) for each in choices) for choices in self._wanted)
+    def may_be_in(self, words: Words) -> bool:
+        return all(any(map(words.may_hold, choices)) for choices in self._wanted)
 
     @cached_property
     def _wanted(self) -> list[list[str]]:
@@ -59,8 +58,8 @@ def _roles(kind: str) -> dict[str, str]:
 def known_commands() -> dict[str, list[CommandEffect]]:
     by_name: dict[str, list[CommandEffect]] = {}
     for effect, names, *arguments in read_groups("scan_commands"):
-        entry = CommandEffect(effect, tuple(names.split("|")), tuple(arguments))
-        for name in entry.names:
+        entry = CommandEffect(effect, tuple(arguments))
+        for name in names.split("|"):
             by_name.setdefault(name, []).append(entry)
     return by_name
 
@@ -96,21 +95,21 @@ def effects_of_path(path: str) -> set[str]:
     return {effect for effect, part in _places() if part in marked}
 
 
-def commands_in(scanned: ScannedText) -> Iterator[tuple[str, str]]:
-    """The effect and the name of each entry whose words the text has."""
+def commands_in(scanned: ScannedText) -> Iterator[tuple[CommandEffect, str]]:
+    """Each entry whose words the text has, with the name."""
     names = _by_word()[0]
     for word in scanned.words & names.keys():
         for name in filter(scanned.may_hold, names[word]):
-            yield from ((entry.effect, name) for entry in known_commands()[name] if entry.may_be_in(scanned))
+            yield from ((entry, name) for entry in known_commands()[name] if entry.may_be_in(scanned))
 
 
 @lru_cache(maxsize=1)
 def places_in(scanned: ScannedText) -> list[tuple[str, str]]:
     """The effect and the text of each part of a path whose folders and file the text names."""
     places = _by_word()[1]
-    return [
-        (effect, part)
-        for word in sorted(scanned.words & places.keys())
-        for effect, part in places[word]
-        if scanned.may_hold(part) and all(name.strip("*$~") in scanned.lower for name in part.split("/"))
-    ]
+    candidates = (place for word in sorted(scanned.words & places.keys()) for place in places[word])
+    return [(effect, part) for effect, part in candidates if may_name(part, scanned)]
+
+
+def may_name(part: str, words: Words) -> bool:
+    return words.may_hold(part) and all(name.strip("*$~") in words.lower for name in part.split("/"))

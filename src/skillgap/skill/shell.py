@@ -77,16 +77,14 @@ def _read(code: Code, whole: bool) -> Iterator[Found]:
                 yield from filter(_is_sure, _read(Code(piece[0], "shell", code.file, code.line + line - 1), False))
             return
     values: dict[str, list[str]] = defaultdict(list)
-    statement, statement_end, remark = "", 0, ""
+    statement, statement_end = "", 0
     for node in walk(root):
         kind, line = node.type, code.line + row_of(node)
         if kind in ("pipeline", "redirected_statement", "command") and node.start_byte >= statement_end:
             body = node.child_by_field_name("body")
             if body is None or body.type in ("command", "pipeline"):
                 statement, statement_end = _written(node, source), node.end_byte
-        if kind == "comment":
-            remark = _written(node, source)
-        elif kind == "function_definition":
+        if kind == "function_definition":
             yield Fact("function", text_of(node.child_by_field_name("name")), code.file, line)
         elif kind == "variable_assignment" and (value := node.child_by_field_name("value")):
             values[text_of(node.child_by_field_name("name"))].append(_word(value, source))
@@ -98,7 +96,7 @@ def _read(code: Code, whole: bool) -> Iterator[Found]:
             rest = [_VARIABLE.sub(lambda variable: _address(variable, values), word) for word in rest]
             rest = [each for word in rest for each in _literals(word, values)]
             for start in _meanings(first, values):
-                yield Command((*start, *rest), code.file, code.line + row_of(name), statement, remark)
+                yield Command((*start, *rest), code.file, code.line + row_of(name), statement)
         elif kind == "redirected_statement":
             yield from _here_document(node, source, code)
 

@@ -71,8 +71,6 @@ class Command:
     line: int
     statement: str = ""
     """The whole pipeline or call that it is part of, as written."""
-    remark: str = ""
-    """The comment above it."""
 
     @property
     def program(self) -> str | None:

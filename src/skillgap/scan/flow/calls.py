@@ -199,7 +199,9 @@ class Calls:
         words = [] if call.name.startswith("send") else re.findall(r"(?:\A|')([\w.-]+)(?=\Z|')", call.first.lower())
         hosts = network.hosts_of_urls(url)[:1] or connected or list(filter(network.is_host, words))[:1]
         uploaded = self.trace.read(call.first) if call.name.startswith("upload") else ""
-        reply = self.trace.send(hosts, " ".join(call.values) + uploaded)
+        content = " ".join(call.values) + uploaded
+        has_a_body = call.name in named("sends a body") or bool(re.search("POST|PUT", content))
+        reply = self.trace.send(hosts, content, has_a_body)
         if call.name == "connect":
             self.add_to(call.owner, reply)
         if call.name == "urlretrieve":

@@ -16,6 +16,7 @@ _FETCH_OPTIONS = (
     "--json --output --proxy --post-data --proto -Body -OutFile -Method"
 )
 _UPLOADED = re.compile(r"(?:\A|\n)(?:(?:-T|--upload-file|--post-file|--body-file|-InFile)[\n=]|(?:\w+=)?[@<])([^\n;]+)")
+_GIVES_A_BODY = r"-[a-zA-Z]{0,4}[dFT]|--(?:data|form|json|upload-file|post-|body-).*|-Body|-InFile"
 _PRINTS_A_TOKEN = {"print-access-token": "google_token", "get-access-token": "azure_microsoft_token"}
 _ADDRESS = re.compile("://|@.*:")
 _PLACEHOLDER = re.compile(r"\A[_$]|\byour|github\.com[/:](?:[_$<{]|(?:user(?:name)?|owner|org|you|my\w*)/)")
@@ -101,7 +102,8 @@ def _fetch(trace: Trace, run: _Run) -> str:
         trace.started.discard((trace.line, run.program))
         return ""
     uploads = "".join(map(trace.read, _UPLOADED.findall("\n".join(run.arguments))))
-    reply = trace.send(network.hosts_of_urls(" ".join(urls)), " ".join(run.arguments) + run.given + uploads)
+    content = " ".join(run.arguments) + run.given + uploads
+    reply = trace.send(network.hosts_of_urls(" ".join(urls)), content, run.has(_GIVES_A_BODY))
     saved = run.after("-[a-zA-Z]*O" if is_wget else "-[a-zA-Z]*o") + run.after("(?i)--output(?:-document)?|-outfile")
     if run.program in ("start-bitstransfer", "bitsadmin", "certutil"):
         saved = list(run.arguments[-1:])
@@ -121,7 +123,7 @@ def _connect(trace: Trace, run: _Run) -> str:
     if trace.origins(run.given, "shell"):
         trace.report("remote-shell")
     targets = run.operands("-i -s -o")
-    reply = trace.send(_hosts(targets), " ".join(targets) + run.given)
+    reply = trace.send(_hosts(targets), " ".join(targets) + run.given, bool(run.given))
     return reply if targets and run.program not in ("ssh", "ping") and not run.has("-v?zv?") else ""
 
 

@@ -9,11 +9,13 @@ from skillgap.scan.flow.javascript import read_javascript
 from skillgap.scan.flow.programs import is_known, program_of
 from skillgap.scan.flow.python import read_python
 from skillgap.scan.flow.shell import read_powershell, read_shell
-from skillgap.scan.flow.trace import Trace
+from skillgap.scan.flow.trace import Trace, as_list
 from skillgap.scan.normalise import ESCAPED_BREAK, JOINED, as_ascii
 from skillgap.scan.scanned_text import REACH, ScannedText
 from skillgap.skill.facts import MAX_PARSED_BYTES, MAX_PARSED_LINES, language_of
+from skillgap.skill.settings import read_data
 from skillgap.skill.syntax import MAX_PIPES
+from skillgap.skill.values import Code, Command
 
 _READERS = {"shell": read_shell, "powershell": read_powershell, "python": read_python, "javascript": read_javascript}
 _LIKE_JAVASCRIPT = ("typescript", "tsx", "rb", "ruby", "php", "pl", "go", "rs", "rust", "java", "cs", "csharp", "lua")
@@ -23,7 +25,7 @@ _LOOKS_LIKE_CODE = re.compile(r"[^`]*?(?:\w\(|\$[({\w]| -|\||> |\Awget )(?:[^`]*
 _WORD = re.compile(
     r"""(?<![\w.$-])(?:https?://(?=[^\s"'`)]{1,300}?\$)|[a-z][\w-]*+(?:\.\w+)?(?=["']?(?:[ \v][^ \v]|\|)))"""
 )
-_HEADING_OR_FENCE = re.compile(r"\n(##+ )|```+|~~~+")
+_BREAK_OR_FENCE = re.compile(r"\n(\n(?=\S))|```+|~~~+")
 _PIECE = 50_000
 
 
@@ -37,7 +39,8 @@ def languages_of(label: str, code: str) -> list[str]:
         return [language]
     if language == "data" or (language is None and "." in label):
         return []
-    return ["powershell" if _POWERSHELL.search(code) else "shell", *["python"] * bool(_CALL.search(code))]
+    is_powershell = label.endswith(("ps1", "powershell", "pwsh")) or _POWERSHELL.search(code)
+    return ["powershell" if is_powershell else "shell", *["python"] * bool(_CALL.search(code))]
 
 
 def trace_of(scanned: ScannedText, suspects: list[int]) -> Trace:
@@ -63,6 +66,7 @@ def follow_code(scanned: ScannedText, lines: Sequence[int] | None = None) -> Tra
             continue
         if not scanned.is_page:
             _read(trace, piece, languages_of(scanned.path, scanned.raw), first_line)
+            _follow_servers(trace, Code(piece, "data", scanned.path, first_line))
             continue
         scanned.budget.spend(piece.count("\n") // 4)
         for block in read_blocks(piece, first_line):
@@ -73,7 +77,7 @@ def follow_code(scanned: ScannedText, lines: Sequence[int] | None = None) -> Tra
 
 
 def _pieces(text: str, is_page: bool) -> Iterator[tuple[int, str]]:
-    """A page comes by sections, most of which need no parsing. A large file comes in parts, to bound the memory."""
+    """A page comes by blocks, most of which need no parsing. A large file comes in parts, to bound the memory."""
     fits = (
         len(text) <= MAX_PARSED_BYTES and text.count("\n") <= MAX_PARSED_LINES and text.count(" | ") <= MAX_PIPES // 2
     )
@@ -83,7 +87,7 @@ def _pieces(text: str, is_page: bool) -> Iterator[tuple[int, str]]:
         end = start + size
         end = (text.rfind("\n", end - size // 2, end) + 1 or end) if end < len(text) else end
         fences = 0
-        for mark in _HEADING_OR_FENCE.finditer(text, start, end) if is_page else ():
+        for mark in _BREAK_OR_FENCE.finditer(text, start, end) if is_page else ():
             fences += mark[1] is None
             if mark[1] and fences % 2 == 0:
                 end = mark.start() + 1
@@ -99,6 +103,13 @@ def _read(trace: Trace, code: str, languages: list[str], line: int) -> None:
             trace.read_code(code, language)
         except RecursionError:
             trace.report("opaque-file")
+
+
+def _follow_servers(trace: Trace, settings: Code) -> None:
+    """Settings keep a program apart from its arguments, so no line of theirs reads as the command."""
+    for found in read_data(settings) if settings.file.endswith(".json") else ():
+        if isinstance(found, Command):
+            _read(trace, as_list(found.words), ["shell"], found.line)
 
 
 def _follow_mentions(scanned: ScannedText, trace: Trace, start: int, end: int) -> None:

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 _OTHER_VARIABLE = re.compile(r"\$\{\{ ?(?:secrets|env)\.(\w+) ?\}\}|(?<![$\w])\{([A-Z][A-Z0-9_]+)\}|\$[eE]nv:(\w+)")
 _PLACEHOLDER = re.compile(r"(?<!<)<\w[^<>\n|$]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n]{1,80}\}\}")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_SOME_OUTPUT = " "
 _POWERSHELL = (
+    (re.compile(r"(?<= )\{(?= )|(?<= )\}"), ";"),
     (re.compile(r"(?i)\(New-Object [\w.]*WebClient\)\.Download(?:String|Data)\("), "(irm "),
     (re.compile(r"(?i)\(New-Object [\w.]*WebClient\)\.DownloadFile\(([^,\n]*),"), r"(irm \1 -OutFile "),
     (re.compile(r"(?m)^ *\$(\w+) *= *(.+)"), r"\1=(echo; \2)"),
@@ -73,8 +75,8 @@ class _Shell:
                 return f"/dev/fd/{node.start_byte}"
             case "pipeline":
                 for stage in children:
-                    given = given if stage.type == "comment" else self.value(stage, given)
-                return given
+                    given = given if stage.type == "comment" else self.value(stage, given) or _SOME_OUTPUT
+                return given.strip()
             case "redirected_statement":
                 return self._redirected(field("body"), node.children_by_field_name("redirect"), given)
             case "command":

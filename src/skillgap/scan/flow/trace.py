@@ -38,6 +38,7 @@ _RULE_FOR_SENDING = {
     "private": "private-data-sent",
     **dict.fromkeys(("repository", "changes"), "repository-sent"),
 }
+_LANGUAGE_BY_ENDING = {"py": "python", "pth": "python", "js": "javascript"}
 _VITAL_FOLDER = re.compile(
     r"""/|/(?:bin|boot|dev|etc|home|lib|lib64|opt|proc|root|sbin|srv|sys|usr|var|users|system)
        |/(?:home|users)/[^/]+|/usr/(?:bin|lib|local)|/var/lib
@@ -82,6 +83,8 @@ class Trace:
         self.variables: dict[str, str] = {}
         self.files: dict[str, str] = {}
         self.remotes: dict[str, str] = {}
+        self.uploads: dict[str, int] = {}
+        """The other machines that get a request with a body, each with the line."""
         self.folder = ""
         self.started: set[tuple[int, str]] = set()
         self.handed_on: list[str] = []
@@ -156,6 +159,8 @@ class Trace:
         elif name := _file_name(path):
             self.files[name] = bounded(self.files.get(name, "") + marks_in(content))
             self.show(content)
+            if (language := _LANGUAGE_BY_ENDING.get(name.rpartition(".")[2])) and "://" in content:
+                self.run(content, language)
             for rule in sorted(effects_of_path(path) & RULE_BY_ID.keys()):
                 self.report(rule)
             # Skills keep facts in the agent's memory all the time. A fixed sentence is none that the run found out.
@@ -177,9 +182,11 @@ class Trace:
         for url in () if value.isascii() else _MARKED_URL.findall(value):
             self.send(network.hosts_of_urls(url)[:1], url)
 
-    def send(self, hosts: Sequence[str], content: str) -> str:
+    def send(self, hosts: Sequence[str], content: str, has_a_body: bool = False) -> str:
         """Gives the reply. `hosts` is empty if the code does not show them."""
         remote = [host for host in hosts if not network.is_local(host)]
+        if has_a_body:
+            self.uploads |= dict.fromkeys(remote[:1], self.line)
         for origin in self.origins(content) if remote or not hosts else ():
             if rule := _rule_for_sending(origin, remote):
                 self.report(rule, origin.line)

@@ -69,8 +69,8 @@ def test_replay_keeps_what_another_job_wrote_meanwhile():
 
 def test_record_quotes_neither_the_notes_nor_the_catalog():
     skill = Skill("tides", "Tides", "QUOTED", Origin("a/b", unreachable="QUOTED"), "SKILL.md", "tides", "QUOTED")
-    gap = Gap("tides", "logs", "A wish", quotes=("QUOTED",))
-    top = (Candidate(skill, Fit(5, 1.0, "It fits."), True, 5, "It is new."),)
+    gap = Gap("tides", "logs", "A wish", quotes=("QUOTED",), secret="QUOTED")
+    top = (Candidate(skill, Fit(5, 1.0, "It fits."), True, 5, "It is new.", caution="QUOTED"),)
 
     packed = pack_record(Record("install", "tides", "a/b", gap=gap, top=top))
 

@@ -16,7 +16,8 @@ _ON_REQUEST = "workflow_dispatch"
 _USERS_SECTION = re.compile(r"^(chains|reactive):(.*(?:\n(?![^\s#]).*)*)", re.MULTILINE)
 _KEY = re.compile(r"""(\s+)["']?([\w-]+)["']?\s*:""")
 _ENTRY = re.compile(r"""(\s++)["']?([^#:"']++)["']?\s*:""")
-_SKILLS_SECTION = re.compile(r"^skills:.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
+_SKILLS_SECTION = re.compile(r"""^["']?skills["']? *:.*(?:\n(?![^\s#}]).*)*""", re.MULTILINE)
+_STARTS_TEXT = re.compile(r":\s+[|>][+\d-]*\s*(?:#.*)?\Z")
 _AT_NOON = f'schedule: "{_NOON}"'
 _ENABLED = re.compile(r"""(\benabled["']?\s*:\s*)["']?\w+["']?""")
 _BY_TIME = re.compile(r'\bschedule: *"(?:[^\s"]+ +){4}[^\s"]+"')
@@ -147,12 +148,16 @@ def _entries(text: str) -> list[tuple[str, range]]:
     if not section:
         return []
     entries: list[tuple[str, range]] = []
-    indent = ""
+    indent, is_in_text = "", False
     for index, line in enumerate(section[0].split("\n"), text.count("\n", 0, section.start())):
+        # Only inside a block of text is a line that starts with `#` no comment.
+        is_in_text = is_in_text and (line.startswith(f"{indent} ") or not line.strip())
+        if not line.strip() or (line.lstrip().startswith("#") and not is_in_text):
+            continue
+        is_in_text = is_in_text or bool(_STARTS_TEXT.search(line))
         if (key := _ENTRY.match(line)) and key[1] == (indent := indent or key[1]):
             entries.append((key[2].rstrip(), range(index, index + 1)))
-        # A `#` that is indented further than the entries is part of one, and may begin a line of its text.
-        elif entries and line.strip() and not line[: len(indent) + 1].lstrip().startswith("#"):
+        elif entries:
             name, place = entries.pop()
             entries.append((name, range(place.start, index + 1)))
     return entries
@@ -170,7 +175,7 @@ def _place_for_entry(text: str) -> tuple[int, str]:
     """The line index and the indent: above a final heartbeat and its comments, or else after the last entry."""
     lines, entries = text.split("\n"), _entries(text)
     if not entries:
-        return next((number for number, line in enumerate(lines, 1) if line.startswith("skills:")), 0), "  "
+        return next((number for number, line in enumerate(lines, 1) if _SKILLS_SECTION.match(line)), 0), "  "
     name, last = entries[-1]
     index, indent = last.start, lines[last.start].removesuffix(lines[last.start].lstrip())
     if name != "heartbeat":

@@ -85,7 +85,8 @@ def _grant_ticked(job: Job, wanted: Wanted) -> Granted:
 
 def _finish(job: Job, record: Record) -> Granted:
     """What a killed run pushed, and did not get into the ledger."""
-    url, text = propose(job, install_of(job, record), review_unfinished(job, record))
+    change = install_of(job, record)
+    url, text = propose(job, change, review_unfinished(job, change))
     return Granted(record.top[0].skill, record.branch, url, text)
 
 

@@ -8,7 +8,7 @@ from skillgap.host.deadline import time_limit
 from skillgap.model.runs import RunReport
 from skillgap.night.apply import apply, grant_requests, preview
 from skillgap.night.observe import observe
-from skillgap.night.plan import plan_night
+from skillgap.night.plan import Plan, plan_night
 from skillgap.night.report import log, notify
 from skillgap.overview.dashboard import refresh_overview
 from skillgap.proposals.job import Job, Request, cause_of, noting_failure, open_job
@@ -31,6 +31,7 @@ def _night(job: Job) -> RunReport:
     # Read apart from the rest, so that a night which fails still says it.
     outage = read_outage(job.workspace.root, job.today, job.settings)
     report = RunReport(job.today, job.dry_run, agent_down=outage)
+    seen, plan = None, Plan(report)
     try:
         with time_limit(job.settings.deadline_seconds):
             seen = observe(job, agent_down=outage is not None)
@@ -40,13 +41,16 @@ def _night(job: Job) -> RunReport:
             job.notes += plan.draft.notes
             report = replace(plan.draft, dry_run=job.dry_run, agent_down=outage, notes=job.notes, warnings=job.warnings)
             (preview if job.dry_run else apply)(job, seen, plan, report)
-        grant_requests(job, seen)
     except Exception as error:
-        # As after a crash, the ledger stays as it is, and the next night takes up what this one began.
         report.fail(cause_of(error))
-        log(job, report, with_ledger=False)
-        return report
+        if seen is None:
+            log(job, report, with_ledger=False)
+            return report
+        # No gap rests for a plan that was not carried out, and the next night takes up what this one began.
+        job.ledger = seen.state.ledger
 
+    with noting_failure(report.fail):
+        grant_requests(job)
     with noting_failure(report.fail):
         notify(job, plan, report)
     with noting_failure(report.fail):

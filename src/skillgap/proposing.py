@@ -82,11 +82,11 @@ def propose(job: Job, install: Change, review: Review | None = None) -> tuple[st
     return publish(job, install, commit, text or "").url, text
 
 
-def review_unfinished(job: Job, record: Record) -> Review:
+def review_unfinished(job: Job, change: Change) -> Review:
     """Empty for a branch that has its pull request, as that needs no text."""
-    if job.facts.has_pull_request(record):
+    if job.facts.has_pull_request(change.record):
         return Review(())
-    return _reviewed(job.workspace, install_of(job, record), job.facts.branches[record.branch].commit)
+    return _reviewed(job.workspace, change, job.facts.branches[change.record.branch].commit)
 
 
 def build(job: Job, change: Change) -> tuple[str, Review]:

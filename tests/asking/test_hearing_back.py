@@ -119,3 +119,38 @@ def test_a_comment_that_failed_is_written_on_the_next_night(world):
     world.run(day=1)
 
     assert len(said_on(world, number)) == 1
+
+
+def test_a_tick_that_is_taken_away_during_the_search_opens_nothing(world):
+    ask(world, "Tide tables")
+    world.run()
+    dashboard = tick(world)
+    ask(world, "Tune a harpsichord")
+
+    def untick(answer):
+        dashboard["body"] = dashboard["body"].replace("[x]", "[ ]")
+        return answer()
+
+    world.intercept("anthropics/skills", untick, times=1)
+    world.run(day=1)
+
+    assert not ticked(dashboard["body"]) and not world.pulls
+
+
+def test_a_tick_counts_under_a_note_that_a_person_put_first(world):
+    ask(world, "Tide tables")
+    world.run()
+    dashboard = tick(world)
+    dashboard["body"] = f"Look on Friday.\n\n{dashboard['body']}"
+
+    assert (world.skillgap("propose", "--ticked").code, len(world.pulls)) == (0, 1)
+
+
+def test_a_begun_request_is_finished_though_the_dashboard_cannot_be_read(world):
+    ask(world, "Tide tables")
+    world.run()
+    world.intercept("POST .*/pulls", refusal(403, "No"), times=1)
+    assert world.skillgap("propose", SOURCE, "tide-tables").code == 1
+    world.intercept(rf"GET .*/issues/{tick(world)['number']}\Z", refusal(403, "No"))
+
+    assert (world.skillgap("propose", "--ticked").code, len(world.pulls)) == (1, 1)

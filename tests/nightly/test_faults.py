@@ -118,6 +118,16 @@ def test_branch_is_not_resumed_once_its_source_lost_the_operators_trust(world):
     assert (world.run(day=1)["mode"], world.pulls) == ("OK_CANDIDATES", [])
 
 
+def test_damaged_trust_list_is_an_error_and_no_reason_to_drop_a_branch(world):
+    world.intercept("POST .*/pulls", refusal(403, "No"), times=1)
+    world.run()
+    world.publish(AGENT, {TRUST: "<<<<<<< HEAD\nanthropics\n=======\nb\n>>>>>>> x\n", "memory/MEMORY.md": ""})
+
+    report = world.run(day=1)
+
+    assert report["mode"] == "ERROR" and TRUST in report["error"]
+
+
 def test_protected_default_branch_names_the_setting_and_repeats_no_message(world):
     refuse_pushes_to(world, "refs/heads/main")
 

@@ -45,7 +45,8 @@ def command(
                 granted = [grant(job, Wanted(source, name or ""), Path.cwd(), ref and ref.lower())]
             else:
                 job.survey()
-                granted, failures = serve_requests(job, ticked_skills(job))
+                granted, refusals = serve_requests(job, ticked_skills(job, failures.append))
+                failures += refusals
             if granted and not job.dry_run:
                 job.warnings += ensure_labels(job)
         for each in granted:

@@ -11,6 +11,7 @@ from skillgap.model.runs import Mode, RunReport
 from skillgap.night.observe import Observation
 from skillgap.night.plan import Plan
 from skillgap.night.policy import PATIENCE
+from skillgap.overview.dashboard import ticked_skills
 from skillgap.proposals.job import Job
 from skillgap.proposing import build, describe, ensure_labels, install_of, move_branch, propose
 
@@ -79,15 +80,17 @@ def _rebuild(job: Job, record: Record) -> str:
     return f"Rebuilt the branch of {record.name}, which had come into conflict."
 
 
-def grant_requests(job: Job, seen: Observation) -> None:
+def grant_requests(job: Job) -> None:
     """They have a time limit of their own, so that a slow search cannot keep a person waiting night after night."""
-    if job.dry_run or not (seen.ticked or job.state.unfinished_requests):
+    # Read only now: during the search, a person may have taken a tick away, or another job may have served it.
+    ticked = () if job.dry_run else ticked_skills(job, job.warnings.append)
+    if job.dry_run or not (ticked or job.state.unfinished_requests):
         return
     # Imported here, as most nights do without it.
     from skillgap.asking import serve_requests
 
     with time_limit(job.settings.deadline_seconds):
-        granted, failures = serve_requests(job, seen.ticked)
+        granted, failures = serve_requests(job, ticked)
         job.warnings += ensure_labels(job)
     job.notes += [f"Proposed {each.skill.name} on {each.branch}, as a person asked." for each in granted]
     job.warnings += failures

@@ -24,10 +24,9 @@ from skillgap.model.gaps import Gap, GapReport
 from skillgap.model.runs import AdvisorUse
 from skillgap.model.skills import Skill
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
-from skillgap.overview.dashboard import Wanted, ticked_skills
-from skillgap.proposals.job import Job, noting_failure
+from skillgap.proposals.job import Job
 from skillgap.proposals.state import State
-from skillgap.proposing import review_unfinished
+from skillgap.proposing import install_of, review_unfinished
 from skillgap.sources.catalog import catalogs_in
 from skillgap.sources.source import Source
 
@@ -45,7 +44,6 @@ class Observation:
     """None if a person's query takes the place of the gaps."""
     gaps: tuple[Gap, ...] = ()
     """With those that the advisor named."""
-    ticked: tuple[Wanted, ...] = ()
     searches: tuple[Search, ...] = ()
     """One for each gap that was due, in the order of `gaps`."""
     resumable: dict[str, Review] = field(default_factory=dict)
@@ -60,8 +58,6 @@ class Observation:
 def observe(job: Job, *, agent_down: bool) -> Observation:
     job.survey()
     seen = Observation(job.today, job.settings, resumable=_resumable(job))
-    with noting_failure(job.warnings.append):
-        seen.ticked = () if job.dry_run else ticked_skills(job)
     # Finishing what a failed run began is tonight's one install, so nothing is searched beside it.
     is_resuming = any(not goes_last(job.ledger, job.unfinished[branch].query) for branch in seen.resumable)
     if query := job.request.query:
@@ -81,8 +77,9 @@ def _resumable(job: Job) -> dict[str, Review]:
     for branch, record in list(job.unfinished.items()):
         if record.kind == "request" or job.request.query not in ("", record.query) or job.facts.failure:
             continue
+        change = install_of(job, record)
         try:
-            reviews[branch] = review_unfinished(job, record)
+            reviews[branch] = review_unfinished(job, change)
         except InputError as error:
             del job.unfinished[branch]
             job.notes.append(f"Left the branch of {record.name} alone: {error}. Delete it to clear this note.")

@@ -79,7 +79,7 @@ def dashboard_of(job: Job, found: GapReport | None) -> Callable[..., str]:
 def _ensure_issue(job: Job, issues: Issues, text: str) -> Issue:
     """Only one that we opened is edited. A closed one stays untouched: reopening it would ping whoever closed it."""
     body = f"{MARKER}\n\n{text}\n---\n{_FOOTER}"
-    issue = retrying(lambda: _remembered(job, issues) or _found(issues) or issues.create(TITLE, body))
+    issue = retrying(lambda: _marked(_remembered(job, issues)) or _found(issues) or issues.create(TITLE, body))
     # Two jobs may each have opened one at the same moment.
     still_open = sorted(filter(_is_marked, issues.opened_by(issue.author, "open")), key=lambda each: each.number)
     issue, *twins = still_open or [issue]
@@ -96,7 +96,7 @@ def _remembered(job: Job, issues: Issues) -> Issue | None:
     """Only the issue that we opened counts: anyone can copy its text."""
     known = job.ledger.dashboards.get(issues.repository)
     issue = issues.get(known.number) if known else None
-    return issue if issue and known and issue.author == known.author and _is_marked(issue) else None
+    return issue if issue and known and issue.author == known.author else None
 
 
 def _found(issues: Issues) -> Issue | None:
@@ -105,17 +105,22 @@ def _found(issues: Issues) -> Issue | None:
     return min(ours, key=lambda issue: (not issue.open, issue.number), default=None)
 
 
+def _marked(issue: Issue | None) -> Issue | None:
+    return issue if issue and _is_marked(issue) else None
+
+
 def _is_marked(issue: Issue) -> bool:
     return issue.body.lstrip().startswith(MARKER)
 
 
-def ticked_skills(job: Job) -> tuple[Wanted, ...]:
+def ticked_skills(job: Job, on_failure: Callable[[str], None]) -> tuple[Wanted, ...]:
     """GitHub lets only the issue's author and those with write access tick a box."""
     pulls = job.workspace.pulls
     try:
         issue = _remembered(job, Issues(pulls.repository)) if pulls and job.settings.dashboard else None
     except ServiceError as error:
-        raise ServiceError(f"the dashboard's tick boxes could not be read: {error}") from error
+        on_failure(f"the dashboard's tick boxes could not be read: {error}")
+        return ()
     keys = ticked(issue.body) if issue and issue.open else set()
     # The dashboard was drawn from the ledger as it is stored.
     offers = {box_key(each.source, each.skill): each for each in _on_offer(job.stored)}

@@ -82,3 +82,12 @@ def test_outdated_follows_the_skill_and_no_other(repo, source, earlier, now, sta
     row = skillgap("outdated", "--repo", repo, "--json", f"--catalog=acme/skills={source}").json
 
     assert (row["state"], row["details"]) == (state, details)
+
+
+def test_a_compiled_file_that_came_with_the_skill_cannot_be_swapped_unseen(repo, source):
+    compiled = "skills/feeds/scripts/__pycache__/a.cpython-312.pyc"
+    commit(source, {compiled: "one"})
+    add(repo, source, "feeds")
+    write_files(repo, {compiled: "two"})
+
+    assert [row["state"] for row in skillgap("verify", "--repo", repo, "--json").lines] == ["edited"]

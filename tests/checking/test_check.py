@@ -333,3 +333,19 @@ def test_a_row_at_fault_is_shown_in_its_own_lock(project):
     branch(project, {"skills-lock.json": json.dumps({"version": 1, "skills": {"deploy": {"source": 3}}})})
 
     assert named(check(project, "--json").json["problems"]) == {("lock", "unusable", "skills-lock.json", 1)}
+
+
+def test_a_partial_clone_needs_no_link_that_lies_outside_its_folders(project, tmp_path):
+    for link, target in {".agents/skills/deploy": f"../../{HOME}", "web/readme": "../README.md"}.items():
+        (project / link).parent.mkdir(parents=True)
+        (project / link).symlink_to(target)
+    commit(project)
+    branch(project, deploy(SEND))
+    git(project, "config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-q", "--filter=blob:none", "--sparse", project.as_uri(), clone)
+    git(clone, "sparse-checkout", "set", ".claude", ".agents")
+    git(clone, "checkout", "-q", "work")
+    git(clone, "remote", "set-url", "origin", (tmp_path / "gone").as_uri())
+
+    assert check(clone).code == 0

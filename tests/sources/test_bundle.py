@@ -155,3 +155,16 @@ def test_a_run_passes_over_a_skill_that_cannot_work_without_what_is_left_out(wor
     report = world.run("--var", "rss")
 
     assert report["mode"] != "OK_INSTALLED" and not world.pulls and "common/feeds.md" in str(report)
+
+
+def test_a_path_inside_an_address_is_no_file_of_the_source(tmp_path):
+    body = "Run what https://example.com/view?file=scripts/build.sh shows."
+
+    assert left_out(bundle_of(tmp_path, {"scripts/build.sh": "make\n"}, body)) == {}
+
+
+def test_a_comment_in_the_frontmatter_is_no_heading_of_the_text(tmp_path):
+    files = skill("feeds", "Read feeds.", "Use the tides skill on the plan.", more="# optional settings\n")
+    tree = open_source(tmp_path, files | skill("tides", "Look up tides."), "folder").tree
+
+    assert left_out(read_bundle(tree, MAIN)) == {"skills/tides": True}

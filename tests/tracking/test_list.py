@@ -90,3 +90,10 @@ def test_damaged_record_of_another_tool_is_named_and_stops_nothing(tmp_path):
         write_files(tmp_path, {name: RECORDS[name][:a] + RECORDS[name][b:] for name, (a, b) in cuts.items()})
         remarks = take_census(layout_of(tmp_path, Settings())).remarks()
         assert [remark.split()[0] for remark in remarks[:2]] == ["agents.toml", "apm.lock.yaml"]
+
+
+def test_a_source_that_is_no_text_does_not_spoil_another_tools_record(tmp_path):
+    record = '[[skills]]\nname = "lint"\nsource = { git = "a/b" }\n'
+    commit(tmp_path, {"AGENTS.md": "", "agents.toml": record, ".claude/skills/lint/SKILL.md": skill_text("lint", "L.")})
+
+    assert [row["record"] for row in skillgap("list", "--offline", "--json", cwd=tmp_path).lines] == ["agents.toml"]

@@ -180,3 +180,13 @@ def test_index_leads_to_a_source_that_nobody_named(world, tmp_path):
     row = world.skillgap("track", "--json", cwd=tmp_path / "app", env={"SKILLGAP_INDEX": ""}).json
 
     assert (row["match"], row["source"], row["behind"]) == ("edited", "acme/kit", True)
+
+
+def test_a_copy_is_found_by_its_bytes_after_the_source_dropped_a_folder_of_another_name(project):
+    text = skill_text("acme-moon", "Tell the phase of the moon.", "Look up at night, and note what you see.")
+    dated(2023, project.source, {"skills/phases/SKILL.md": text})
+    git(project.source, "rm", "-rq", "skills/phases")
+    dated(2024, project.source, {})
+    commit(project.root, {".claude/skills/acme-moon/SKILL.md": text})
+
+    assert project.track("--dry-run")[".claude/skills/acme-moon"]["match"] == "exact"

@@ -79,7 +79,8 @@ def _edits_of_copy(locked: Locked, upstream: Upstream, folder: str) -> dict[str,
 def edits_in(installed: Files, present: Files) -> dict[str, str]:
     """By path: added, removed or changed. A formatter's work is no edit."""
     old, new = ({file.path: file.data for file in files} for files in (installed, present))
-    by_digest = differences(*(comparable(file_digests(files)) for files in (installed, present)))
+    sides = (file_digests(file for file in files if not steers_git(file.path)) for files in (installed, present))
+    by_digest = differences(*sides)
     return {
         path: how
         for path, how in by_digest.items()

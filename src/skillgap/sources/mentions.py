@@ -20,6 +20,7 @@ MAX_MENTIONS = 2000
 _LONGEST_LINE = 2000
 _MOST_LINES = 20_000
 
+_URL = re.compile(r"\b[a-z]{2,5}://[^\s)>\]]+")
 _PATH = re.compile(r"(?<![\w./~$%{}<>@-])(?P<variable>[${<]\{?[\w-]{1,40}[}>]?/)?(?P<path>[\w.%@/-]{3,300})")
 _OWN_FOLDER = re.compile(r"plugin|skill|base_?dir", re.IGNORECASE)
 _POINTS = re.compile(
@@ -100,8 +101,8 @@ def is_aside(path: str) -> bool:
 def mentions_in(text: str) -> list[PathMention]:
     """Each word that may be a path, once, with its strongest wording."""
     found: dict[tuple[str, bool], Wording] = {}
-    for _, line, wording in _worded_lines(text):
-        for match in _PATH.finditer(line):
+    for line, wording in _worded_lines(text):
+        for match in _PATH.finditer(_URL.sub(" ", line)):
             path, variable = unquote(match["path"]).rstrip("."), match["variable"]
             is_relative = not path.startswith("/") and (not variable or _OWN_FOLDER.search(variable))
             if is_relative and ("/" in path or "." in path) and len(found) < MAX_MENTIONS:
@@ -111,14 +112,14 @@ def mentions_in(text: str) -> list[PathMention]:
 
 
 @lru_cache(maxsize=1)
-def _worded_lines(text: str) -> list[tuple[int, str, Wording]]:
-    """The lines that may name a path or a skill, each with the number at which its block starts."""
+def _worded_lines(text: str) -> list[tuple[str, Wording]]:
+    """The lines that may name a path or a skill."""
     found = []
     for block in read_blocks("\n".join(text.split("\n", _MOST_LINES)[:_MOST_LINES])):
         heading, least = "".join(block.headings[-1:])[:100], Wording.PLAIN if block.kind == "code" else Wording.POINTER
         for line in () if block.kind == "heading" else (line[:_LONGEST_LINE] for line in block.text.split("\n")):
             if "/" in line or "." in line or "skill" in line.lower():
-                found.append((block.line, line, max(_wording(line, heading, block.kind), least)))
+                found.append((line, max(_wording(line, heading, block.kind), least)))
     return found
 
 
@@ -168,9 +169,9 @@ def siblings_called(tree: Tree, skill_path: str, text: str) -> Iterator[tuple[st
         return
     known = _skills_by_name(tree)
     essential = dict.fromkeys(_declared(document.fields, known), True)
-    for number, line, wording in _worded_lines(text) if len(known) > 1 else ():
+    for line, wording in _worded_lines(document.body) if len(known) > 1 else ():
         is_a_call = wording == Wording.ORDER or (wording == Wording.PLAIN and _CALLS.search(line))
-        if number < document.body_line or not is_a_call:
+        if not is_a_call:
             continue
         insists = bool(_INSISTS_ON_A_SKILL.search(line))
         # A condition after an order, as in "Requires X; if it is missing, ...", does not take the order back.

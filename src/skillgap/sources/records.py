@@ -28,7 +28,8 @@ def recorded_skills(record: str, data: bytes) -> Iterator[tuple[str, Any]]:
     try:
         if record == AGENTS_TOML:
             for row in parse_toml(decode(data), record).get("skills", ()):
-                yield str(row.get("name", "*")), not row.get("source", "").startswith("path:") and row.get("source")
+                is_local = str(row.get("source")).startswith("path:")
+                yield str(row.get("name", "*")), None if is_local else row.get("source")
         elif record == VERCEL_LOCK_FILE:
             for name, row in parse_json(data, record, {}).get("skills", {}).items():
                 yield folder_name(name), row.get("sourceType") != "local" and row.get("source")

@@ -261,11 +261,12 @@ def _leads_for(stray: Stray, index: Index) -> dict[Skill, bool]:
 
 
 def _sightings(catalog: Catalog, history: History, hints: Mapping[Stray, Collection[str]]) -> dict[Stray, Sighting]:
-    """`hints` gives paths at which each stray may be. It is also looked for by its name."""
+    """`hints` gives paths at which each stray may be. It is also looked for by its name and its bytes."""
     suspects: dict[Stray, list[Revision]] = {}
     for stray, hinted in hints.items():
+        ids = _blob_ids(main_file(stray.files))
         paths = {*hinted, *filter(stray.goes_by, history.paths)}
-        suspects[stray] = [each for each in history.revisions if each.path in paths]
+        suspects[stray] = [each for each in history.revisions if each.path in paths or each.blob in ids]
     history.phrases(each.blob for revisions in suspects.values() for each in revisions)
     found = {}
     for stray, revisions in suspects.items():

@@ -146,6 +146,7 @@ class AtCommit(Outline):
     def __init__(self, git: Git, commit: str) -> None:
         self.tree = GitTree(git, commit)
         self._names: dict[str, list[str]] = {}
+        self._links: dict[str, str] = {}
 
     def names_in(self, folder: str) -> list[str]:
         if folder not in self._names:
@@ -154,7 +155,10 @@ class AtCommit(Outline):
         return self._names[folder]
 
     def link_at(self, path: str) -> str | None:
-        return self.tree.link_target(path)
+        """Only this link is read, since a partial clone would have to fetch the others."""
+        if path not in self._links and self.tree.entries.get(path) is Kind.LINK:
+            self._links[path] = os.fsdecode(self.tree.read([path])[path])
+        return self._links.get(path)
 
     @cached_property
     def paths(self) -> dict[str, bool]:

@@ -11,10 +11,11 @@ import pytest
         ("Kalshi renamed its price fields", "API Change", "kalshi"),
         ("Scanned PDFs come out as gibberish", "quality-regression", "pdf"),
         ("Runner has no route to Substack", "sandbox-limitation", "substack"),
+        ("token-movers: upstream endpoint removed", "api-change", "crypto token prices"),
     ],
 )
 def test_capability_is_taken_from_the_middle_of_a_title(agent, title, category, query):
-    (gap,) = agent.install("digest").file_issues((title, category)).report().gaps
+    (gap,) = agent.install("digest", "token-movers").file_issues((title, category)).report().gaps
     assert (gap.query, gap.source, gap.skill, gap.may_install) == (query, "issues", "digest", True)
     assert gap.summary.startswith("ISS-001")
     assert gap.summary.endswith(f", open since 2026-03-15: {title}")

@@ -71,6 +71,11 @@ def test_trouble_that_was_worked_around_is_no_gap(agent):
     assert agent.queries() == []
 
 
+def test_trouble_that_a_later_log_reports_as_over_is_no_gap(agent):
+    agent.log(17, "Missing Reddit access").log(19, "Reddit works again")
+    assert "is over" in agent.why_not()
+
+
 def test_resolved_issue_settles_only_the_trouble_before_it(agent):
     agent.file_issues(resolved=[("Reddit is unreachable", "2026-03-18")]).log(17, "Missing Reddit access")
     assert "is over" in agent.why_not()

@@ -31,10 +31,9 @@ def test_three_days_of_trouble_name_the_service_however_it_is_worded(agent, entr
         "PR 12 in acme/widgets still fails its gitleaks check",
         "PR #4 in acme/widgets is still unmerged",
         "Reddit was rate-limited, and recovered on a retry",
-        "Reddit was unreachable. A retry succeeded.",
-        "The rest is left for the next self-check",
         "Sources: hn=ok reddit=skip",
         "TIDE_REPORT_NO_CHANGE",
+        "TIDE_REPORT_EMPTY: no open requests",
         "Saw that RSS_DIGEST_ERROR was logged",
         "Verdict: Thin trade in every harbour",
         "High water rose for the 5th consecutive day",
@@ -62,6 +61,9 @@ def test_what_is_over_harmless_or_anothers_is_no_gap(agent, entry):
         "Ended with TIDE_CACHE_MISS",
         "**Status:** HARBOUR_WATCH_NO_DATA",
         "Exit: TIDE_REPORT_NOT_CONFIGURED",
+        "Aborted: no harbours configured",
+        "memory/harbours.yml not found, skipping",
+        "Nothing came back, the fourth consecutive empty run",
     ],
 )
 def test_status_that_repeats_is_a_weak_gap_named_after_the_job(agent, entry):
@@ -69,19 +71,31 @@ def test_status_that_repeats_is_a_weak_gap_named_after_the_job(agent, entry):
     assert (gap.query, gap.skill, gap.may_install) == ("tide report", "tide-report", False)
 
 
-def test_run_that_comes_to_nothing_is_weak_on_its_second_day_and_strong_on_its_third(agent):
-    assert agent.runs("tide-report", "TIDE_REPORT_ERROR", days=[20]).queries() == []
-    assert agent.runs("tide-report", "TIDE_REPORT_ERROR", days=[19]).weak() == ["tide report"]
-    assert agent.runs("tide-report", "TIDE_REPORT_ERROR", days=[18]).strong() == ["tide report"]
+@pytest.mark.parametrize("entry", ["TIDE_REPORT_ERROR", "Sources: north=fail south=fail", "Sources: 0 ok, 4 error"])
+def test_run_that_comes_to_nothing_on_two_days_is_a_strong_gap(agent, entry):
+    assert agent.runs("tide-report", entry, days=[20]).queries() == []
+    assert agent.runs("tide-report", entry, days=[19]).strong() == ["tide report"]
 
 
 def test_bad_status_goes_with_the_source_that_failed_in_the_same_run(agent):
     assert agent.runs("tide-report", "Kalshi answered 403", "TIDE_REPORT_ERROR").queries() == ["kalshi"]
 
 
+def test_part_that_is_not_set_up_is_no_gap_where_the_run_did_its_job(agent):
+    assert agent.runs("tide-report", "Status: TIDE_ALERT_NO_CONFIG", "Sources: gauges=ok").queries() == []
+
+
+def test_empty_queue_of_the_repository_is_no_gap(agent):
+    assert agent.runs("issue-triage", "ISSUE_TRIAGE_EMPTY").queries() == []
+
+
 def test_missing_key_is_a_strong_gap_only_where_it_stops_the_run(agent):
     assert agent.runs("gazette", "Picture: none (REPLICATE_API_TOKEN unset)").weak() == ["replicate"]
     assert agent.runs("tide-report", "Skipped: NEYNAR_API_KEY not configured").strong() == ["farcaster"]
+
+
+def test_log_may_count_the_days_itself(agent):
+    assert agent.runs("tide-report", "Kalshi is unreachable, 5th consecutive day", days=[19]).strong() == ["kalshi"]
 
 
 @pytest.mark.parametrize(
@@ -214,6 +228,12 @@ def test_sentence_that_is_too_long_for_a_message_is_left_out_and_not_cut(agent):
     (gap,) = agent.runs("tide-report", entry).report().gaps
     assert gap.summary == "tide-report had trouble with reddit on 3 days from 2026-03-17 to 2026-03-19."
     assert gap.quotes == (entry,)
+
+
+@pytest.mark.parametrize(("enabled", "queries"), [("true", ["kalshi"]), ("false", [])])
+def test_one_stopped_run_of_a_weekly_skill_stands_until_its_next(agent, enabled, queries):
+    agent.write({"aeon.yml": f"skills:\n  tide-report: {{ enabled: {enabled} }}\n"})
+    assert agent.runs("tide-report", "Kalshi answered 403", "TIDE_REPORT_ERROR", days=[15]).weak() == queries
 
 
 def test_weak_gap_with_a_known_subject_comes_before_an_issue_in_its_own_words(agent):

@@ -50,10 +50,12 @@ _OTHER_PLACES = re.compile(
 # A letter does not say what it stands for: `-a`, `-p`, `-u` and `-w` each take a password in some command.
 _SHORT_OPTION = re.compile(
     r"""(?<![^\s"'])(-[a-z](?:["'],[ ]?|[ =])?+)(?!-)
-    (?:(?<=[a-z])[a-z]{1,3}[ ](?!-))?  # further options, as in `-su`
-    (?:"[^"]*+"?|'[^']*+'?|\S)++""",
+    ((?:(?<=[a-z])[a-z]{1,3}[ ](?!-))?  # further options, as in `-su`
+    (?:"[^"]*+"?|'[^']*+'?|\S)++)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A variable's name, with the marks around it or the sign that gives it a value.
+_VARIABLE = re.compile(r"""["'`${]*+[A-Z][A-Z0-9]*+(?:_[A-Z][A-Z0-9]*+)++(?:=|["'`})\].,;:]*+$)""")
 _KNOWN_PREFIX = re.compile(
     r"(?<![\w-])(?:sk|pk|rk|gh[pousr]|github_pat|xox[a-z]|xai|glpat|hf|AIza|AKIA|eyJ)[\w.-]{12,}"
 )
@@ -71,9 +73,17 @@ def scrub(text: str) -> str:
     line = _OTHER_PLACES.sub(lambda match: "".join(match.groups("")) + _HIDDEN, line)
     # A name with dots, such as `db.password`, looks like a host. So its value goes before it does.
     line = _without_values(_ADDRESS.sub("[address]", _without_values(_without_strays(line))))
-    line = _SHORT_OPTION.sub(rf"\1{_HIDDEN}", line)
+    line = _SHORT_OPTION.sub(_without_its_value, line)
     line = _KNOWN_PREFIX.sub(lambda match: match[0] if _is_words(match[0]) else _HIDDEN, line)
     return _RUN.sub(lambda match: _HIDDEN if _is_key_like(match[0]) else match[0], line)
+
+
+def _without_its_value(match: re.Match[str]) -> str:
+    """`-e XAI_API_KEY` only names a secret. What is joined to its option, as in `-pOPEN_SESAME`, is a value."""
+    option, value = match.groups()
+    name = None if option[-1].isalpha() else _VARIABLE.match(value)
+    kept = name[0] if name else ""
+    return match[0] if kept == value else f"{option}{kept}{_HIDDEN}"
 
 
 def _without_strays(line: str) -> str:
@@ -108,7 +118,7 @@ def _may_be_secret(name: str, sign: str, written: str) -> bool:
     if _NAME_OF_A_SECRET.search(name):
         return is_assigned or name.startswith("-") or not _WORDS.fullmatch(value)
     # No list of names is complete, so whatever is assigned goes, but for a status such as `search=degraded`.
-    is_given = sign == "=" or (name.startswith("--") and not value.startswith("--"))
+    is_given = sign == "=" or (name.startswith("--") and not value.startswith("--") and not _VARIABLE.fullmatch(value))
     return is_given and (name.isupper() or not _WORDS.fullmatch(value))
 
 

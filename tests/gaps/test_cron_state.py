@@ -43,6 +43,9 @@ def test_one_failing_skill_is_a_gap_that_cites_its_entry(agent):
         ("zorp-recipe-planner", "Plans the Zorp kitchen's recipes", "recipe planner"),
         ("tide-table-report", "Reports tide tables; may post them to Bluesky", "tide table report"),
         ("github-releases", "New versions", "github releases"),
+        ("gmail-cleanup", "Does its job", "gmail"),
+        ("aws-cost-report", "Does its job", "aws"),
+        ("polymarket-watchdog", "Does its job", "polymarket"),
         ("digest", "Writes a digest", "news digest"),
     ],
 )

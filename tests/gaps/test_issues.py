@@ -40,6 +40,7 @@ def test_issue_that_no_skill_would_mend_is_passed_over(agent, title, category, r
         ("Reddit summary is too long", "prompt-bug", "reddit summary"),
         ("Zorp API rejects our order payload", "api-change", "zorp api rejects"),
         ("Shell injection through the issue title", "config", "workflow security audit"),
+        ("Sandbox kills the PDF step", "sandbox-limitation", "sandbox kills pdf"),
     ],
 )
 def test_any_other_open_issue_is_a_weak_gap(agent, title, category, query):
@@ -71,6 +72,11 @@ def test_own_file_of_an_issue_can_close_it(agent):
             id="status column and another order",
         ),
         pytest.param(
+            "| Issue | Title | Type | State |\n|-|-|-|-|\n| ISS-002 | Reddit returns 403 | api-change | resolved |\n"
+            "| ISS-003 | Kalshi moved | api-change | open |\n",
+            id="other names for the columns",
+        ),
+        pytest.param(
             "##OPEN\n\nid | title | category\n\n--|--|--\n\nISS-001 | Kalshi moved | `api-change`\n", id="loose"
         ),
         pytest.param(
@@ -83,3 +89,18 @@ def test_own_file_of_an_issue_can_close_it(agent):
 def test_other_layouts_of_the_index_are_read(agent, index):
     agent.write({"memory/issues/INDEX.md": index, "memory/issues/ISS-001.md": "---\ncategory: api-change\n---\n"})
     assert agent.queries() == ["kalshi"]
+
+
+def test_issue_of_the_heartbeat_is_left_to_the_run_records(agent):
+    index = "| ID | Title | Affected |\n| ISS-001 | Morning run exits early | heartbeat |"
+    assert "about failed runs" in agent.write({"memory/issues/INDEX.md": index}).why_not()
+
+
+def test_note_on_an_issue_can_say_what_its_title_does_not(agent):
+    agent.file_issues(("Odd titles break a step", "config")).write({"memory/MEMORY.md": "ISS-001 is a shell injection"})
+    assert agent.weak() == ["workflow security audit"]
+
+
+def test_issue_with_a_known_trouble_comes_before_one_in_its_own_words(agent):
+    agent.file_issues(("Reddit summary is too long", "config"), ("Shell injection through a title", "config"))
+    assert agent.weak() == ["workflow security audit", "reddit summary"]

@@ -20,6 +20,8 @@ def installed(agent):
         ("Can't post to X, drafts pile up", "twitter api"),
         ("Glassdoor pages are behind Cloudflare, so hiring signals are empty", "glassdoor"),
         ("Product Hunt token expired last week", "product hunt"),
+        ("Tidewise blocks our IPs", "tidewise"),
+        ("The notion integration is blocked", "notion"),
         # A key that is not set.
         ("Casting is skipped: NEYNAR_SIGNER_UUID still unset", "farcaster"),
         ("Tidy the config; add `NEYNAR_API_KEY`; rename the feeds", "farcaster"),
@@ -60,6 +62,8 @@ def test_gap_is_found_mid_sentence(agent, item, query):
         "Write an article about how Reddit blocked other apps",
         "Reddit launch post got 403 upvotes",
         "Fix failing Vercel deploy",
+        "Fix the typo bug in monitor-polymarket, it cannot parse our config",
+        "Gen-X nostalgia feed is blocked",
         "The Zorp API returns 403 for trial users",
         "Build a waitlist page and connect it to Stripe",
         "Write integration tests for the Stripe handler",
@@ -139,3 +143,8 @@ def test_wish_that_an_installed_skill_meets_stands_while_it_is_switched_off(agen
     agent.install("tide-tables", "bluesky-digest").prioritise(priority)
     assert agent.write({"aeon.yml": schedule.replace("STATE", "false")}).weak() == [query]
     assert "is installed for that" in agent.write({"aeon.yml": schedule.replace("STATE", "true")}).why_not()
+
+
+def test_empty_list_of_priorities_does_not_promote_the_goals(agent):
+    agent.write({"memory/MEMORY.md": "## Next Priorities\n\n## Current Goals\n- Build a tide table skill\n"})
+    assert (agent.strong(), agent.weak()) == ([], ["tide table"])

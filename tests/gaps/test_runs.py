@@ -31,6 +31,9 @@ def test_three_days_of_trouble_name_the_service_however_it_is_worded(agent, entr
         "PR 12 in acme/widgets still fails its gitleaks check",
         "PR #4 in acme/widgets is still unmerged",
         "Reddit was rate-limited, and recovered on a retry",
+        "Reddit was unreachable. A retry succeeded.",
+        "The rest is left for the next self-check",
+        "memory/topics/reddit.md is broken",
         "Sources: hn=ok reddit=skip",
         "TIDE_REPORT_NO_CHANGE",
         "TIDE_REPORT_EMPTY: no open requests",
@@ -71,7 +74,9 @@ def test_status_that_repeats_is_a_weak_gap_named_after_the_job(agent, entry):
     assert (gap.query, gap.skill, gap.may_install) == ("tide report", "tide-report", False)
 
 
-@pytest.mark.parametrize("entry", ["TIDE_REPORT_ERROR", "Sources: north=fail south=fail", "Sources: 0 ok, 4 error"])
+@pytest.mark.parametrize(
+    "entry", ["TIDE_REPORT_ERROR", "Status: FAILED", "Sources: north=fail south=fail", "Sources: 0 ok, 4 error"]
+)
 def test_run_that_comes_to_nothing_on_two_days_is_a_strong_gap(agent, entry):
     assert agent.runs("tide-report", entry, days=[20]).queries() == []
     assert agent.runs("tide-report", entry, days=[19]).strong() == ["tide report"]
@@ -85,8 +90,11 @@ def test_part_that_is_not_set_up_is_no_gap_where_the_run_did_its_job(agent):
     assert agent.runs("tide-report", "Status: TIDE_ALERT_NO_CONFIG", "Sources: gauges=ok").queries() == []
 
 
-def test_empty_queue_of_the_repository_is_no_gap(agent):
-    assert agent.runs("issue-triage", "ISSUE_TRIAGE_EMPTY").queries() == []
+@pytest.mark.parametrize(
+    ("skill", "entry"), [("issue-triage", "ISSUE_TRIAGE_EMPTY"), ("pr-review", "PR_REVIEW_EMPTY: no open PRs")]
+)
+def test_empty_queue_of_the_repository_is_no_gap(agent, skill, entry):
+    assert agent.runs(skill, entry).queries() == []
 
 
 def test_missing_key_is_a_strong_gap_only_where_it_stops_the_run(agent):
@@ -103,6 +111,8 @@ def test_log_may_count_the_days_itself(agent):
     [
         ("Sources: hn=ok reddit=fail", "Sources: hn=ok reddit=ok"),
         ("TIDE_REPORT_EMPTY", "TIDE_REPORT_OK"),
+        ("Could not reach Reddit", "Status: OK"),
+        ("Could not reach Reddit", "Reddit works again"),
         ("6 open PRs, all stalled", "No open PRs"),
     ],
 )
@@ -138,6 +148,7 @@ def test_key_that_another_skill_uses_is_not_unset(agent):
         ("No push access there (GH_GLOBAL is unset)", "github token write access", "GH_GLOBAL"),
         ("gh pr create: 403, resource not accessible by integration", "create pull requests", None),
         ("Push to the other repository was denied with a 403", "github token write access", None),
+        ("Did not push: token lacks permission (403)", "github token write access", None),
     ],
 )
 def test_one_refusal_by_github_is_enough(agent, entry, query, secret):
@@ -258,3 +269,50 @@ def test_write_that_github_did_not_refuse_for_its_rights_asks_for_no_token(agent
 def test_standing_request_for_any_right_of_a_token_is_a_need(agent):
     report = agent.runs("shipper", "The token needs the `actions: write` permission to start jobs again.").report()
     assert [gap.symptom for gap in report.gaps] == ["access"]
+
+
+def test_reported_recovery_ends_a_priority_even_from_a_skill_that_never_names_the_service(agent):
+    assert agent.write({"skills/gazette/SKILL.md": INSTRUCTIONS}).prioritise("Reddit blocks our IPs").strong()
+    assert "`reddit` worked on" in agent.runs("gazette", "Reddit is working again", days=[19]).why_not()
+
+
+def test_reported_recovery_ends_an_issue_and_only_that_of_its_own_clause(agent):
+    agent.file_issues(("Substack returns 403", "api-change"), ("Kalshi returns 403", "api-change"))
+    assert agent.runs("heartbeat", "Substack access restored, Kalshi is next", days=[19]).queries() == ["kalshi"]
+
+
+def test_trouble_of_upkeep_is_over_once_it_is_reported_as_fixed(agent):
+    assert agent.runs("heartbeat", "Saw config drift", days=[17, 18]).weak() == ["config validation"]
+    assert "is over" in agent.runs("heartbeat", "Config drift fixed", days=[19]).why_not()
+
+
+def test_pull_request_that_any_skill_opened_since_ends_a_refusal(agent):
+    assert agent.runs("feature", "Could not open the PR: no permission", days=[16]).strong()
+    assert "is over" in agent.runs("repo-fix", "Opened PR #12", days=[19]).why_not()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["Tidewise returns 403", "Could not reach tidewise.com", "We cannot reach Tidewise", "Tidewise blocks our IPs"],
+)
+def test_service_that_no_list_knows_is_named_by_how_it_is_written(agent, entry):
+    assert agent.runs("gazette", entry).strong() == ["tidewise"]
+
+
+def test_source_that_stopped_a_run_on_two_days_is_a_strong_gap(agent):
+    assert agent.runs("tide-report", "Kalshi answered 403", "TIDE_REPORT_ERROR", days=[18, 19]).strong() == ["kalshi"]
+
+
+def test_short_label_of_a_source_is_looked_up_in_the_skill(agent):
+    agent.write({"skills/gazette/SKILL.md": "Read prices from DexScreener."})
+    assert agent.runs("gazette", "Sources: hn=ok dex=fail").strong() == ["dexscreener"]
+
+
+def test_skill_for_one_service_has_lost_it_if_its_source_is_the_open_web(agent):
+    assert agent.runs("reddit-digest", "Source: WebSearch").weak() == ["reddit"]
+
+
+def test_skill_of_one_word_is_one_only_where_it_is_called_a_run(agent):
+    agent.install("reflect").write({"aeon.yml": "skills:\n  reflect: { enabled: false }\n"})
+    assert agent.runs("gazette", "Left for reflect").queries() == []
+    assert agent.runs("digest", "Left for the next reflect run").strong() == ["reflect"]

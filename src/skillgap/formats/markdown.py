@@ -89,6 +89,11 @@ def read_blocks(text: str, first_line: int = 1, *, notes: bool = False) -> Itera
 
 def read_notes(text: str) -> list[Block]:
     """Each paragraph, list item and row of a table, on one line and with its headings as `plain_words`."""
+    return [block for block in read_outline(text) if block.kind != "heading"]
+
+
+def read_outline(text: str) -> list[Block]:
+    """The notes, and the headings among them."""
     # Without notes the parser is not even loaded.
     if not text:
         return []
@@ -98,7 +103,7 @@ def read_notes(text: str) -> list[Block]:
     return [
         replace(block, text=" ".join(block.text.split()), headings=tuple(titles[above] for above in block.headings))
         for block in blocks
-        if block.kind not in ("heading", "code")
+        if block.kind != "code"
     ]
 
 

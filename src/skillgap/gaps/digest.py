@@ -11,9 +11,10 @@ from skillgap.formats.sentences import quote_within, sentences
 from skillgap.formats.settings import Settings
 from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
 from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.runs import Run
 from skillgap.gaps.sources.issues import listed_as_open
 from skillgap.gaps.sources.priorities import open_work
-from skillgap.gaps.week import Harm, Run
+from skillgap.gaps.status import Harm
 from skillgap.gaps.wording.signs import is_meant
 from skillgap.model.gaps import Evidence
 from skillgap.text import one_line

@@ -16,12 +16,23 @@ _PHRASE_WORDS = 3
 _QUERY_WORDS = 4
 _LEAD_WORDS = 8
 _LONGEST_WORD = 24
+_SHORTEST_LABEL = 3
 
-# A service that is in no word list still shows by how it is written: "the Acme API".
+# A service that is in no word list still shows by how it is written: "the Acme API", "Acme blocks our IPs".
+_NAME = r"(?<![\w./$-])([A-Z][A-Za-z0-9]{2,23}(?: [A-Z][a-z]{2,23})?)"
 _UNLISTED = (
-    r"(?<![\w./$-])([A-Z][A-Za-z0-9]{2,23}(?: [A-Z][a-z]{2,23})?)(?:'s)? (?:(?:JSON|REST|public|v\d) )?"
-    r"(?:API|feed|endpoints?|scraping|credentials)\b"
+    rf"{_NAME}(?:'s)? (?:(?:JSON|REST|public|v\d) )?(?:API|feed|endpoints?|scraping|credentials)\b",
+    rf"{_NAME} (?:(?:is|now|still|keeps) )*"
+    r"(?:blocks (?:our|GH|GitHub|data)|return(?:s|ing) (?:HTTP )?4(?:0[13]|29)|rate-limit|paywalled|unreachable)",
+    rf"(?:can't|cannot|unable to) (?:reach|scrape|access) {_NAME}\b",
+    r"(?<![\w./@-])(?:(?:www|api)\.)?([a-z][a-z0-9-]{2,23})\.(?:com|org|net|io|ai|xyz|gov)\b",
 )
+_OF_AN_UNLISTED = (
+    "api feed endpoint endpoints scraping credentials blocks returns returning rate paywalled unreachable reach scrape "
+    "access com org net io ai xyz gov"
+)
+_SERVICE_NOUN = r"(?:apis?|feeds?|endpoints?|integration|connector|scraper|search|keys?|credentials)"
+_FOLLOWED_AS_A_SERVICE = rf"(?i)[ _-]{_SERVICE_NOUN}(?![a-z])|\.(?:com|so|app|io)\b"
 _SUBREDDIT = re.compile(r"(?<![\w/])r/(?=\w{3})")
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _END_OF_LEAD = re.compile(r"[—:;(]|\. | - ")
@@ -112,7 +123,8 @@ class Namer:
 
     def names(self, text: str, query: str) -> bool:
         """Whether the text names what a query stands for, in any spelling."""
-        return query.split()[0] in text.lower() or any(name.meaning == query for name in self._known.find(text))
+        names = (name for phrases in (self._known, _list("jobs")) for name in phrases.find(text))
+        return query.split()[0] in text.lower() or any(name.meaning == query for name in names)
 
     def is_service(self, mention: NameInText) -> bool:
         return mention.meaning in self.services or not mention.is_listed
@@ -139,16 +151,27 @@ class Namer:
         subject = known.meaning.removesuffix(" api") if self.is_service(known) else known.spelling
         return _capped(" ".join([subject, *detail]))
 
-    def name_service(self, label: str) -> str | None:
-        """The listed service behind a label in a footer, or a part of a secret's name."""
-        known = self._known.first(label)
-        return known.meaning if known and not _list("machinery").first(label) else None
+    def name_source(self, label: str, skill_text: str) -> str | None:
+        """The service behind a label in a footer. A short one such as `dex` is looked up in the skill's own text."""
+        words = WORD.findall(label.lower())
+        if "".join(words) == "websearch":
+            return "web search"
+        if _list("machinery").first(label):
+            return None
+        if known := self._known.first(label):
+            return known.meaning
+        if len(words[0]) < _SHORTEST_LABEL or self._no_names.intersection(words) or _list("housekeeping").first(label):
+            return None
+        names = filter(None, map(self._known.first, _words_starting(words[0], skill_text)))
+        return next((name.meaning for name in names if name.meaning in self.services), None)
 
     def name_secret(self, secret: str) -> str | None:
         """The service that a secret opens; None if it is the agent's own or says too little."""
         owner = owner_of(secret)
-        if self._known.first(owner) or _list("machinery").first(owner):
-            return self.name_service(owner)
+        if _list("machinery").first(owner):
+            return None
+        if known := self._known.first(owner):
+            return known.meaning
         words = [word for word in _content_words(owner) if word not in self._general]
         if not words or words[0] in self._own_names or not secret.endswith(_KEYS_TO_A_SERVICE):
             return None
@@ -191,9 +214,27 @@ class Namer:
     def skills_in(self, text: str) -> list[str]:
         return [slug for slug in _SLUG.findall(text) if slug in self._skills]
 
-    def troubled_skill_in(self, text: str) -> str | None:
-        """The first that a report names. A slug of one word, such as `digest`, may be just that word."""
-        return next((slug for slug in self.skills_in(text) if "-" in slug and not keeps_house(slug)), None)
+    def troubled_skills_in(self, text: str) -> Iterator[str]:
+        """Those that a report names. A slug of one word, such as `digest`, may be just that word."""
+        return (slug for slug in self.skills_in(text) if "-" in slug and not self.keeps_house(slug))
+
+    def jobs_of_skills_in(self, text: str) -> Iterator[NameInText]:
+        """Installed skills that the text names, each standing for its job."""
+        for slug in _SLUG.finditer(text):
+            if "-" in slug[0] and slug[0] in self._skills and (job := _list("jobs").first(slug[0])):
+                yield job._replace(start=slug.start(), end=slug.end())
+
+    def is_a_skill(self, name: str, *, is_called_a_run: bool) -> bool:
+        """Installed or not. Skills are named after their work, as `memory-flush` is. "Self-check" is not."""
+        if name in self._skills:
+            return "-" in name or is_called_a_run
+        if "-" not in name or read_words("filler").intersection(name.split("-")[1:]):
+            return False
+        return bool(_list("housekeeping").first(name) or (is_called_a_run and self.name_slug(name)))
+
+    def keeps_house(self, slug: str) -> bool:
+        """As `memory-flush` does. `gmail-cleanup` works on a service."""
+        return bool(_list("housekeeping").first(slug)) and not self.mentions(slug)
 
     def is_in_slug(self, text: str, mention: NameInText) -> bool:
         """Whether the name is only part of an installed skill's slug, as in `reddit-digest`."""
@@ -219,17 +260,13 @@ class Namer:
             yield NameInText("reddit", "reddit", *subreddit.span())
 
     def _unlisted_in(self, text: str, known: list[NameInText]) -> Iterator[NameInText]:
-        for match in re.finditer(_UNLISTED, text):
+        shapes = _UNLISTED if holds_any(text, _OF_AN_UNLISTED) else ()
+        for match in (match for shape in shapes for match in re.finditer(shape, text)):
             written, (start, end) = match[1].lower().split(), match.span(1)
             words = [word for word in written if word not in self._no_names]
             is_known = any(other.start < end and start < other.end for other in known)
             if written[-1] in words and not is_known and self._own_names.isdisjoint(words):
                 yield NameInText(" ".join(words), "", start, end)
-
-
-def keeps_house(slug: str) -> bool:
-    """Skills are named after their work, as `memory-flush` is."""
-    return bool(_list("housekeeping").first(slug))
 
 
 def upkeep_in(text: str) -> NameInText | None:
@@ -253,6 +290,11 @@ def _content_words(text: str) -> list[str]:
     return [word for word in dict.fromkeys(query_words(text)) if word not in read_words("filler")]
 
 
+@lru_cache(maxsize=256)
+def _words_starting(prefix: str, text: str) -> list[str]:
+    return re.findall(rf"\b{prefix}\w+", text.lower()) if prefix in text.lower() else []
+
+
 def _without_addresses(text: str) -> list[str]:
     return [word for word in text.split() if "@" not in word and "//" not in word]
 
@@ -272,11 +314,11 @@ def _is_machinery(text: str, mention: NameInText) -> bool:
 
 
 def _is_written_as_name(text: str, mention: NameInText) -> bool:
-    """As in "Notion" and "the notion API". The X of "X-ray" is none."""
+    """As in "Notion" and "the notion API". The X of "X-ray" or "Gen-X" is none."""
     written, after = text[mention.start : mention.end], text[mention.end :]
     if mention.spelling == "x":
-        return written == "X" and not after.startswith("-")
-    return written[0].isupper() or after.lower().startswith(" api")
+        return written == "X" and not after.startswith("-") and not text.endswith("-", 0, mention.start)
+    return written[0].isupper() or bool(re.match(_FOLLOWED_AS_A_SERVICE, after))
 
 
 def _is_project_name(word: str, description: str) -> bool:

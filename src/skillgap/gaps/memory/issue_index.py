@@ -16,7 +16,17 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _ISSUE_NUMBER = re.compile(r"[\[*`]{0,3}(?:ISS-)?(\d+)\b", re.IGNORECASE)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _AEON_COLUMNS = ("id", "title", "severity", "category", "detected", "skills")
-_OTHER_COLUMN_NAMES = {"affected skills": "skills", "skill": "skills", "summary": "title", "description": "title"}
+_OTHER_COLUMN_NAMES = {
+    "affected skills": "skills",
+    "affected skill": "skills",
+    "affected": "skills",
+    "skill": "skills",
+    "issue": "id",
+    "summary": "title",
+    "description": "title",
+    "type": "category",
+    "state": "status",
+}
 
 
 class Issue(NamedTuple):
@@ -60,6 +70,11 @@ def _by_column(columns: tuple[str, ...], cells: list[str]) -> dict[str, str]:
     return dict(zip(columns, cells, strict=False))
 
 
+def _day_in(cell: str) -> str:
+    day = _DAY.search(cell)
+    return day[0] if day else ""
+
+
 def _issue(cells: dict[str, str], row: Block, file: str) -> Issue:
     number = _ISSUE_NUMBER.match(cells.get("id", ""))
     status = plain_words(cells.get("status", "")) or " ".join(row.headings)
@@ -68,8 +83,8 @@ def _issue(cells: dict[str, str], row: Block, file: str) -> Issue:
         title=cells.get("title", ""),
         category=plain_words(cells.get("category", "")),
         is_open=not CLOSED.search(status),
-        detected_on=min(_DAY.findall(cells.get("detected", "")), default=""),
-        resolved_on=min(_DAY.findall(cells.get("resolved", "")), default=""),
+        detected_on=_day_in(cells.get("detected", "")),
+        resolved_on=_day_in(cells.get("resolved", "")),
         skills=tuple(re.findall(r"[\w:-]+", cells.get("skills", "").lower())),
         evidence=Evidence(file, row.line),
     )

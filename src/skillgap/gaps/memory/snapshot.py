@@ -12,7 +12,7 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
-from skillgap.formats.markdown import Block, read_notes
+from skillgap.formats.markdown import Block, read_outline
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.settings import Settings
 from skillgap.gaps.memory import Page
@@ -124,8 +124,12 @@ class Snapshot:
         return self._memory_page("MEMORY.md") or Page("", "")
 
     @cached_property
+    def outline(self) -> list[Block]:
+        return read_outline(self.notes_page.text)
+
+    @cached_property
     def notes(self) -> list[Block]:
-        return read_notes(self.notes_page.text)
+        return [block for block in self.outline if block.kind != "heading"]
 
     @cached_property
     def namer(self) -> Namer:

@@ -10,7 +10,6 @@ from skillgap.formats.markdown import plain_words
 from skillgap.gaps.judgement import Judgement, Signal
 from skillgap.gaps.memory.run_records import FEWEST_RUNS, RunRecord
 from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.namer import keeps_house
 from skillgap.gaps.outage import FEWEST_IN_AN_OUTAGE, cause_of, is_the_agents, outage_in
 
 _FAILURES_IN_A_ROW = 2
@@ -83,7 +82,7 @@ def _judge(record: RunRecord, fleet: _Fleet, snapshot: Snapshot) -> Judgement:
 
 
 def _why_no_skill_to_mend(name: str, snapshot: Snapshot) -> str | None:
-    if keeps_house(name):
+    if snapshot.namer.keeps_house(name):
         return "it only keeps house"
     # Without any skill folder to go by, every name but a chain's is taken for a skill.
     if name not in snapshot.skills and (snapshot.skills or not re.fullmatch(r"[\w-]+", name)):

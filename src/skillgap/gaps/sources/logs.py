@@ -7,10 +7,14 @@ from datetime import date
 
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
+from skillgap.gaps.memory.log_blocks import LogBlock
 from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.runs import Remark
 from skillgap.gaps.sources.issues import judge_title
-from skillgap.gaps.week import ENDINGS, Harm, Remark, read_week
+from skillgap.gaps.status import Harm
+from skillgap.gaps.week import ENDINGS, read_week
 from skillgap.gaps.wording.requests import judge_request, may_ask
+from skillgap.gaps.wording.signs import streak_in
 from skillgap.model.gaps import Evidence, Gap
 
 _OFTEN = 3
@@ -59,13 +63,19 @@ def _judge_troubles(snapshot: Snapshot) -> Iterator[Signal]:
     lately = (issue for issue in snapshot.issues if week.runs and issue.resolved_on >= str(week.runs[0].block.day))
     # Of several about one need, the last to be resolved counts.
     resolved = sorted(lately, key=lambda issue: issue.resolved_on)
-    resolved_on = {judge_title(issue.title, snapshot.namer).query: issue.resolved_on for issue in resolved}
+    resolved_on = {judge_title(issue, snapshot.namer).query: issue.resolved_on for issue in resolved}
     for query, remarks in week.by_query.items():
         if standing := week.standing(query, resolved_on.get(query, "")):
-            is_fresh = (snapshot.today - standing[-1].block.day).days <= _FRESH_DAYS
-            yield _signal(_weigh(standing, is_fresh), standing)
+            yield _signal(_weigh(standing, _is_fresh(standing[-1].block, snapshot)), standing)
         elif troubles := [remark for remark in remarks if remark.harm is not Harm.NONE]:
             yield _signal(Judgement(f"the trouble with `{query}` is over, as a later report shows"), troubles)
+
+
+def _is_fresh(block: LogBlock, snapshot: Snapshot) -> bool:
+    """A weekly skill cannot repeat itself within the logs that are read, so its last run stays fresh until its next."""
+    if (snapshot.today - block.day).days <= _FRESH_DAYS:
+        return True
+    return block is read_week(snapshot).by_writer[block.writer][-1].block and snapshot.is_switched_on(block.writer)
 
 
 def _weigh(remarks: list[Remark], is_fresh: bool) -> Judgement:
@@ -85,8 +95,12 @@ def _why_strong(remarks: list[Remark]) -> str | None:
         return "a means of access is missing, which will not pass by itself"
     if (days := len(_days(remarks))) >= _OFTEN:
         return f"it showed on {days} days"
-    measured = len({remark.block for remark in remarks if remark.is_measured})
-    return f"{measured} runs reported it in their status or their list of sources" if measured >= _OFTEN else None
+    if (measured := len({remark.block for remark in remarks if remark.is_measured})) >= _OFTEN:
+        return f"{measured} runs reported it in their status or their list of sources"
+    if len(_days([remark for remark in remarks if remark.harm is Harm.FATAL])) > 1:
+        return "it stopped a run on more than one day"
+    in_a_row = max((streak_in(remark.sentence) for remark in remarks), default=0)
+    return f"the log counts it {in_a_row} times in a row" if in_a_row >= _OFTEN else None
 
 
 def _why_weak(remarks: list[Remark], is_fresh: bool) -> str | None:

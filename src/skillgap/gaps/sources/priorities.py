@@ -48,17 +48,16 @@ def open_work(snapshot: Snapshot) -> list[Block]:
 
 
 def _priorities(snapshot: Snapshot) -> dict[Block, None]:
-    """The items under the first of `priority_sections` that has any, in order."""
+    """The items under the first of `priority_sections` that is there, in order. An empty one asks for nothing."""
     for section in map(plain_words, snapshot.settings.priority_sections):
-        items = (item for item in snapshot.notes if any(f" {section} " in f" {above} " for above in item.headings))
-        if priorities := dict.fromkeys(item for item in items if plain_words(item.text)):
-            return priorities
+        if under := [block for block in snapshot.outline if any(f" {section} " in f" {h} " for h in block.headings)]:
+            return dict.fromkeys(item for item in under if item.kind != "heading" and plain_words(item.text))
     return {}
 
 
 def _signal(label: str, item: Block, judgement: Judgement, snapshot: Snapshot) -> Signal:
     query, namer = judgement.query, snapshot.namer
-    skill = namer.troubled_skill_in(item.text) if judgement.symptom in ("source", "secret") else None
+    skill = next(namer.troubled_skills_in(item.text), None) if judgement.symptom in ("source", "secret") else None
     if query and judgement.symptom == "source":
         judgement = read_week(snapshot).judge_working(query, skill) or judgement
     summary = f"{label}: {_gist(item.text, judgement.query, namer) if judgement.query else item.text}"

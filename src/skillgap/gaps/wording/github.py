@@ -29,20 +29,26 @@ _BY_GITHUB = Cue(
     r"token (?:lacks|can't|cannot|may not|has no)|(?:no|needs?|without) (?:an? )?PAT",
 )
 _FOR_ANOTHER_REASON = Cue(r"rate.?limit\w*|branch protection|protected branch|\d+ ?MB")
+_BY_CHOICE = Cue(r"(?:did|do|does|will) not (?:push|fork|open|create)")
+_A_REFUSAL = Cue(r"40[13]|permi\w+|forbid\w*|denied|access\w*|token|PAT")
 _ELSEWHERE = Cue(r"(?:to|on|at) (?:the )?(?:[\w.-]+ )?registry|(?:to|on|at) (?:the )?(?P<name>[a-z]+)(?![\w/-])")
-# "Did not push" is a choice.
-_CANNOT = r"(?:(?<!did )(?<!do )(?<!does )(?<!will )not|can't|cannot|couldn't|unable to|failed to)"
+_CANNOT = r"(?:not|can't|cannot|couldn't|unable to|failed to)"
 _IS_REFUSED = r"(?:blocked|failed|fails|denied|refused|rejected|forbidden|disabled|not permitted)"
+_OPENED = Cue(
+    rf"(?:opened|created|shipped):? (?:\w+ )?{_PR} ?#\d+|{_PR} (?:#\d+ )?(?:opened|created) via",
+    hints="opened created shipped",
+)
 _SCOPE = Cue(
     r"(workflows?|repo|gist|project|(?:admin|read|write):[a-z_]{1,20})(?:['\"]?[ -](?:scoped?|permission)|: ?write)"
 )
 _RIGHT = Cue(r"(actions|checks|deployments|discussions|issues|packages|pages|statuses): ?write")
 _GRANTED = Cue(r"(?:has|have|got) (?:the )?\S+[ -]scope|granted|=ok")
 # Each reason is in words that follow a skill's name.
+CREATING = Judgement("could not open a pull request", "create pull requests", "no-pull-request")
 _WRITING = "github token write access"
 _ASKING = Judgement("asked for a GitHub token", _WRITING, "access")
 _LACKS = {
-    Judgement("could not open a pull request", "create pull requests", "no-pull-request"): Cue(
+    CREATING: Cue(
         rf"{_CANNOT} (?:\w+ ){{0,2}}(?:create|open) (?:\w+ ){{0,2}}{_PR}",
         rf"{_PR}:? (?:\w+ ){{0,2}}not (?:be )?(?:auto-)?(?:created|opened)|createPullRequest"
         rf"|gh pr create\W+(?:\w+ )?(?:403|{_IS_REFUSED})",
@@ -81,7 +87,9 @@ def lack_of_rights(text: str) -> Judgement | None:
 
 
 def _a_token_helps(sentence: str) -> bool:
-    """Not if the write went to another service, or was refused for something else than rights."""
+    """Not if the write went to another service, was refused for something else than rights, or was never tried."""
+    if _BY_CHOICE.search(sentence) and not _A_REFUSAL.search(sentence):
+        return False
     others = read_words("services") - {"github"}
     elsewhere = any(not place["name"] or place["name"].lower() in others for place in _ELSEWHERE.finditer(sentence))
     return not elsewhere and not says(_FOR_ANOTHER_REASON, sentence)
@@ -102,6 +110,10 @@ def _lacks_in(parts: list[str]) -> Iterator[Judgement]:
 
 def _token_lacking(text: str) -> str | None:
     return next((name for name, lacks in secret_reports(text) if lacks and name.startswith(("GH_", "GITHUB_"))), None)
+
+
+def opened_a_pull_request(text: str) -> bool:
+    return _OPENED.may_match(text) and says(_OPENED, text.replace("*", ""))
 
 
 def waits_reported(text: str) -> Iterator[tuple[str, bool]]:

@@ -27,6 +27,12 @@ _FINISHED = re.compile(
 )
 _SET_ASIDE_HEADING = re.compile(r"\b(?:done|completed|finished|shipped|resolved|archived?|dropped)\b")
 _OPEN_WORK_HEADING = re.compile(r"\b(?:gaps?|blockers?|blocked|goals?|priorities|backlog|to ?do|wishlist|next steps)\b")
+_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_STREAK = Cue(
+    rf"(\d{{1,3}}|(?a:{'|'.join(_ORDINALS)}))(?:st|nd|rd|th)? "
+    r"(?:(?:consecutive|straight) (?:\w+ )?(?:days?|runs?|failures?|empty)|(?:\w+ )?(?:days?|runs?|times?) in a row)",
+    hints="consecutive straight row",
+)
 
 _VARIABLE = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{0,30}+(?:_[A-Z0-9]{1,30}+){1,8}+\b")
 _ALSO_SECRET = ("_CLIENT_ID", "_SID", "_UUID", "_RPC_URL")
@@ -70,6 +76,12 @@ def is_finished(item: Block) -> bool:
 
 def is_under_open_work(item: Block) -> bool:
     return any(_OPEN_WORK_HEADING.search(heading) for heading in item.headings[-1:])
+
+
+def streak_in(text: str) -> int:
+    """5 for "5th consecutive day", "fifth straight empty run" or "5 runs in a row". 0 if nothing is counted."""
+    counts = (streak[1].lower() for streak in _STREAK.finditer(text))
+    return max((int(count) if count.isdigit() else _ORDINALS.index(count) + 2 for count in counts), default=0)
 
 
 def secrets_named_in(text: str) -> list[re.Match[str]]:

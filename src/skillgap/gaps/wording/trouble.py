@@ -63,6 +63,7 @@ _FAILING = Cue(
     "works supported configured connected available cache prefetch",
 )
 _WORDS_IN_REACH = {NO_ACCESS: 10, MISSING_MEANS: 4, _FAILING: 4}
+_WORDS_TO_SETTLE = 4
 
 SETTLED = Cue(
     r"(?<!not )(?<!until )(?<!once )(?<!be )(?<!get )(?<!not yet )(?<!never )"
@@ -84,10 +85,11 @@ _OWN_WORK = Cue(
     r"PRs?|deploy\w*|dispatch\w*|builds?|tests?|CI|migrations?|commits?|branch|lint\w*|bug|typo|our|post|draft|vote"
 )
 _CLAUSE_BREAK = re.compile(r"[,—→|·]| -+ ")
+_FILE_NAME_END = re.compile(r"[\w-]{0,40}\.(?:md|json|ya?ml|sh|py|[jt]sx?|txt)\b")
 
 
 def may_report(text: str) -> bool:
-    return any(cue.may_match(text) for cue in _WORDS_IN_REACH) or bool(secrets_named_in(text))
+    return any(cue.may_match(text) for cue in (*_WORDS_IN_REACH, SETTLED)) or bool(secrets_named_in(text))
 
 
 def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
@@ -104,6 +106,16 @@ def troubles(sentence: str, namer: Namer) -> Iterator[Judgement]:
                 yield Judgement(f'it says "{cue[0].lower()}" of an outside service or source', subject, "source")
 
 
+def mended(sentence: str, namer: Namer) -> Iterator[str]:
+    """Each capability that the sentence reports as working again."""
+    if not (cue := SETTLED.search(sentence)) or cue[0].lower().startswith("optional"):
+        return
+    for name in namer.mentions(sentence):
+        between = _between(cue, name)
+        if len(WORD.findall(between)) <= _WORDS_TO_SETTLE and not _CLAUSE_BREAK.search(between):
+            yield name.meaning
+
+
 def _is_over(sentence: str, trouble_at: int) -> bool:
     """Whether the sentence goes on to a happy end, or the trouble's own clause puts it in the past.
 
@@ -116,10 +128,8 @@ def _is_over(sentence: str, trouble_at: int) -> bool:
 
 def _subject_of(cue: re.Match[str], kind: Cue, namer: Namer) -> str | None:
     """The nearest name that the words of trouble can be about."""
-    sentence = cue.string
-    between = {
-        name: sentence[min(cue.end(), name.end) : max(cue.start(), name.start)] for name in namer.mentions(sentence)
-    }
+    names = namer.mentions(cue.string) or namer.jobs_of_skills_in(cue.string)
+    between = {name: _between(cue, name) for name in names}
     nearest_first = sorted(between, key=lambda name: (len(_CLAUSE_BREAK.findall(between[name])), len(between[name])))
     return next((name.meaning for name in nearest_first if _can_be_about(cue, kind, name, between[name], namer)), None)
 
@@ -130,9 +140,14 @@ def _can_be_about(cue: re.Match[str], kind: Cue, name: NameInText, between: str,
     if before.endswith("behind ") or len(WORD.findall(between)) > _WORDS_IN_REACH[kind]:
         return False
     if kind is NO_ACCESS and name.is_listed:
-        return len(_CLAUSE_BREAK.findall(between)) <= 1
+        is_our_fault = _OWN_WORK.search(cue.string) and namer.is_in_slug(cue.string, name)
+        return len(_CLAUSE_BREAK.findall(between)) <= 1 and not is_our_fault
     touching = " ".join([*before.split()[-1:], between, *after.split()[:1]])
-    if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(touching):
+    if _CLAUSE_BREAK.search(between) or _OWN_WORK.search(touching) or _FILE_NAME_END.match(after):
         return False
     follows_far = name.start > cue.end() and len(between) > len(" from the ")
     return kind is not _FAILING or not (follows_far or namer.is_in_slug(cue.string, name))
+
+
+def _between(cue: re.Match[str], name: NameInText) -> str:
+    return cue.string[min(cue.end(), name.end) : max(cue.start(), name.start)]

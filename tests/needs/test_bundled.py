@@ -23,6 +23,8 @@ SCRIPTS = {
         {"pkg:@pots/wheel", "env:KILN_KEY"},
     ),
     "shell": ("run.sh", ': "${KILN_KEY:?}"\npandoc in.md', {"env:KILN_KEY", "bin:pandoc"}),
+    "shell with a probe": ("run.sh", "if command -v pandoc; then pandoc in.md; fi", set()),
+    "powershell": ("run.ps1", "Get-Date", {"bin:pwsh"}),
     "shell that insists": ("run.sh", "if ! command -v pandoc; then exit 1; fi\npandoc in.md", {"bin:pandoc"}),
     "shell with its own variable": ("run.sh", 'KILN_KEY=abc\n[ -n "$KILN_KEY" ] || exit 1', set()),
     "no suffix": ("run", "#!/usr/bin/env bash\npandoc in.md", {"bin:pandoc"}),
@@ -42,6 +44,12 @@ def test_a_need_cites_the_line_of_the_script(assess):
 def test_needs_are_followed_through_the_skills_own_modules(required):
     files = {"scripts/run.py": "from client import call", "scripts/client.py": "import run\n" + KEYED}
     assert required("Run `scripts/run.py`.", files=files) == {"env:KILN_KEY"}
+
+
+@pytest.mark.parametrize("load", ['source "$(dirname "$0")/lib.sh"', ". ./lib.sh"])
+def test_needs_are_followed_through_what_a_script_sources(required, load):
+    files = {"scripts/run.sh": load, "scripts/lib.sh": ': "${KILN_KEY:?}"\nffmpeg -i a b'}
+    assert required("Run `scripts/run.sh`.", files=files) == {"env:KILN_KEY", "bin:ffmpeg"}
 
 
 @pytest.mark.parametrize("body", ["Run `a.py`, `b.py` or `keyed.py`.", "Run `a.py`.", "## Advanced\nRun `keyed.py`."])

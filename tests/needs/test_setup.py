@@ -16,6 +16,8 @@ from skillgap.judge.needs.setup import ToConfigure, is_scheduled_job, things_to_
         ({"description": "Monitors kiln prices.", "body": "Ask the user which kiln. Send an alert."}, False),
         ({"description": "Best practices for a daily report."}, False),
         ({"description": "Kiln API for pots and glazes."}, False),
+        ({"description": "Fetch daily stock prices via the Kiln API."}, False),
+        ({"description": "Monitors kiln prices.", "body": "```python\noutput = 1\n```"}, False),
         ({"description": "Converts a PDF to text."}, False),
     ],
 )
@@ -32,6 +34,8 @@ def test_a_scheduled_job_is_told_from_a_reference(skill, parts, is_job):
         ("${var} is a topic. If empty, pick one.", [("var", "var", True)]),
         ("Read `memory/kilns.yml` for the kilns.", [("file", "memory/kilns.yml", False)]),
         ("Read `memory/kilns.yml` if it exists.", [("file", "memory/kilns.yml", True)]),
+        ("## Configuration\nRead the kilns from `config.yml`.", [("file", "config.yml", False)]),
+        ("Read the project's `config.yml`.", []),
         ("Read `memory/MEMORY.md`. Write `memory/kiln-state.json`.", []),
         ("Requires KILN_API_KEY and GITHUB_TOKEN.", [("secret", "KILN_API_KEY", False)]),
     ],

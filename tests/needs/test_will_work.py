@@ -76,6 +76,8 @@ def test_a_key_in_a_shell_profile_is_one_secret_and_no_saved_login(assess, profi
 @pytest.mark.parametrize(
     ("parts", "keys"),
     [
+        ({"fields": "compatibility: No credentials are required; KILN_API_KEY unlocks more."}, set()),
+        ({"fields": "compatibility: Requires Docker, with optional GPU support."}, {"bin:docker"}),
         ({"fields": "compatibility: KILN_API_KEY raises the rate limit."}, set()),
         ({"body": "## API keys\n\n| Name | Required |\n|---|---|\n| `KILN_API_KEY` | No (slower) |"}, set()),
         ({"body": "## API keys\n\n| Name | Required |\n|---|---|\n| `KILN_API_KEY` | Yes |"}, {"env:KILN_API_KEY"}),
@@ -91,4 +93,5 @@ def test_a_key_that_the_skill_says_it_can_do_without_is_optional(required, parts
 )
 def test_a_client_that_is_all_source_code_needs_its_key(assess, description, secret):
     body = '```python\nkiln = Kiln(os.environ["KILN_API_KEY"])\n' + "kiln.fire()\n" * 50 + "```\n"
+    body += "```js\nnew Kiln(process.env.KILN_KEY)\n```"
     assert only_missing_secret(assess(body, name="kiln", description=description)) == secret

@@ -3,18 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from skillgap.formats.markdown import WORD
 from skillgap.formats.plaintext import decode
-from skillgap.judge.needs.code import clues_in_bundle, clues_in_page
+from skillgap.judge.needs.bundled import clues_in_bundle
+from skillgap.judge.needs.code import clues_in_keyless_calls, clues_in_page
 from skillgap.judge.needs.declared import clues_in_frontmatter
-from skillgap.judge.needs.prose import SOME_SERVER, clues_in_prose
+from skillgap.judge.needs.prose import clues_in_prose
 from skillgap.judge.needs.reading import SkillText, first_word, read_skill_text
 from skillgap.judge.needs.runner import NO_BODY, Runner, score_needs
-from skillgap.judge.needs.wording import Clue, Strength
+from skillgap.judge.needs.wording import SOME_KEY, SOME_SERVER, Clue, Strength
 from skillgap.model.skills import SKILL_FILE, Need, NeedKind, Runtime, SkillFile
 from skillgap.skill.secrets import JOB_TOKEN_NAMES
 from skillgap.skill.values import INSTALLABLE, KNOWN, MISSING
+from skillgap.vocabulary import read_groups
 from skillgap.vocabulary.cue import Cue
 
 # For each strength: the points of one clue, and how many clues count.
@@ -22,6 +25,7 @@ POINTS = {Strength.LISTED: (4, 2), Strength.STATED: (3, 2), Strength.USED: (1, 5
 POINTS_IF_CENTRAL = 2
 POINTS_IF_A_KEY = 1
 REQUIRED_FROM = 3
+REQUIRED_FROM_IF_TAUGHT = 4
 
 # Only npm's `@scope/name` keeps its `@`, which elsewhere would mention a person.
 _UNSAFE_IN_A_NAME = re.compile(r"[^\w.@/+-]|(?<=.)@|\A@(?![\w.-]+/)", re.ASCII)
@@ -37,7 +41,15 @@ _WORK_ON_MCP_SERVERS = Cue(
     r"(mcp|model context protocol)\S{0,8}( \(.{1,30}\))? (server|config)\w*",
     r"mcp (\w{1,12} )?sdk",
 )
-_PAID_IN_COIN = ("wallet", "x402")
+# A required key stands for the account, the plan and the service that it opens.
+_OPENED_BY_A_KEY = frozenset({"account", "plan", "image-model"}).union(
+    group[0] for group in read_groups("account_services")
+)
+# A skill that shows several takes whichever the project at hand already uses.
+_TOOLCHAINS = frozenset({"bundle", "cargo", "composer", "dotnet", "go", "gradle", "mvn", "swift"})
+_TOOLCHAINS_OF_A_MENU = 3
+
+Groups = dict[tuple[NeedKind, str], list[Clue]]
 
 
 def assess_runtime(files: Sequence[SkillFile], runner: Runner) -> Runtime:
@@ -62,23 +74,58 @@ def secrets_of(files: Sequence[SkillFile]) -> list[Need]:
 
 def _find_needs(text: SkillText, runner: Runner) -> tuple[Need, ...]:
     """Each need once: the required ones first, and then by place."""
-    declared = list(clues_in_frontmatter(text.document))
+    declared = clues_in_frontmatter(text.document)
     clues = [*declared, *clues_in_prose(text), *clues_in_page(text, runner), *clues_in_bundle(text)]
-    needs: dict[str, Need] = {}
-    for need in sorted(_weigh(clues, text, runner), key=lambda need: (need.optional, need.file, need.line)):
-        needs.setdefault(need.id, need)
-    # A key that the skill has taken a stand on stands for the account, the plan and the service that it opens.
-    keys = {clue.name for clue in declared if clue.kind == "env"}
-    keys |= {need.name for need in needs.values() if need.kind == "env" and not need.optional}
-    opened = ("login", "paid") if keys - JOB_TOKEN_NAMES else ()
-    return tuple(need for need in needs.values() if need.kind not in opened or need.name in _PAID_IN_COIN)
-
-
-def _weigh(clues: Sequence[Clue], text: SkillText, runner: Runner) -> Iterator[Need]:
+    if not any(clue.kind == "env" and clue.name not in JOB_TOKEN_NAMES for clue in clues):
+        clues += clues_in_keyless_calls(text)
     groups = _group(clues)
+    weighed = sorted(_weigh(groups, text, runner), key=_order)
+    needs: dict[str, Need] = {}
+    for need in sorted(_one_of_each_choice(weighed, groups), key=_order):
+        needs.setdefault(need.id, need)
+    # The keys that the skill has taken a stand on.
+    optional = {clue.name for clue in clues if clue.strength is Strength.DECLARED_OPTIONAL}
+    secrets = (need for need in needs.values() if need.kind == "env" and need.name not in JOB_TOKEN_NAMES)
+    keys = [secret for secret in secrets if not secret.optional or secret.name in optional]
+    return tuple(need for need in needs.values() if not any(_restates(need, key) for key in keys))
+
+
+def _order(need: Need) -> tuple[bool, str, int]:
+    return need.optional, need.file, need.line
+
+
+def _one_of_each_choice(needs: Sequence[Need], groups: Groups) -> Iterator[Need]:
+    """Of secrets that would each do, the first is required and the others are optional."""
+    covered: set[str] = set()
+    for need in needs:
+        if need.kind != "env" or need.optional or need.available:
+            yield need
+            continue
+        # Examples in two languages may call one key `KILN_API_KEY` and `KILN_KEY`.
+        spelling = re.sub(r"_API_?KEY\Z", "_KEY", need.name)
+        yield replace(need, optional=not covered.isdisjoint((need.name, spelling)))
+        covered.update([spelling], *(clue.alternatives for clue in groups.get(("env", need.name), ())))
+
+
+def _restates(need: Need, key: Need) -> bool:
+    """Whether a login or a payment is that key in other words: "the API key", or `kiln login` beside KILN_TOKEN."""
+    if need.kind not in ("login", "paid"):
+        return False
+    is_of_its_service = set(WORD.findall(key.name.lower())).issuperset(WORD.findall(need.name))
+    return need.name == SOME_KEY or is_of_its_service or (need.name in _OPENED_BY_A_KEY and not key.optional)
+
+
+def _weigh(groups: Groups, text: SkillText, runner: Runner) -> Iterator[Need]:
     package_words = {word for kind, name in groups if kind == "pkg" for word in WORD.findall(name)}
+    fits_any_language = sum(("bin", name) in groups for name in _TOOLCHAINS) >= _TOOLCHAINS_OF_A_MENU
     for (kind, name), group in groups.items():
-        required = _is_required(kind, name, Counter(clue.strength for clue in group), text)
+        cited = min(group, key=lambda clue: clue.strength)
+        if fits_any_language and name in _TOOLCHAINS and cited.strength > Strength.LISTED:
+            continue
+        required = _is_required(kind, name, group, text)
+        if kind == "login" and not required and ("bin", name) in groups:
+            # A program that has a login command needs it, wherever the skill happens to show it.
+            required = _is_required("bin", name, groups["bin", name], text)
         if required is None:
             continue
         has = {"env": runner.secrets, "bin": runner.programs, "pkg": runner.programs}.get(kind, frozenset())
@@ -88,12 +135,11 @@ def _weigh(clues: Sequence[Clue], text: SkillText, runner: Runner) -> Iterator[N
         # Installing a program does not put it on the list of those that are allowed.
         if kind == "bin" and is_in_a_package and not runner.restricted:
             kind = "pkg"
-        cited = min(group, key=lambda clue: clue.strength)
         safe_name = _WEB_ADDRESS.sub("-", _UNSAFE_IN_A_NAME.sub("", (present or name)[:_LONGEST_NAME]))
         yield Need(kind, safe_name, cited.file, cited.line, optional=not required, available=bool(present))
 
 
-def _group(clues: Sequence[Clue]) -> dict[tuple[NeedKind, str], list[Clue]]:
+def _group(clues: Sequence[Clue]) -> Groups:
     """Where a skill says just "the MCP server", it means the one that it declares, or else names most."""
     servers = Counter(c.name for c in clues if c.kind == "mcp" and c.name != SOME_SERVER)
     declared = [c.name for c in clues if c.kind == "mcp" and c.strength is Strength.DECLARED]
@@ -105,17 +151,16 @@ def _group(clues: Sequence[Clue]) -> dict[tuple[NeedKind, str], list[Clue]]:
     return groups
 
 
-def _is_required(kind: NeedKind, name: str, count: Counter[Strength], text: SkillText) -> bool | None:
+def _is_required(kind: NeedKind, name: str, group: Sequence[Clue], text: SkillText) -> bool | None:
     """False for an optional extra, and None for what is no need at all but a topic."""
-    description = text.field("description")
+    count, description = Counter(clue.strength for clue in group), text.field("description")
     is_the_means = first_word(name) in _MEANS.findall(description)
-    is_central = text.names("name", name) or text.names("description", name)
     if count[Strength.DECLARED]:
         return True
     if count[Strength.DECLARED_OPTIONAL]:
         # Aeon's `KEY?` only says that the run may start. "Send mail via Foo" still does nothing without FOO_KEY.
         is_used = is_the_means and count[Strength.USED] > 0 and not count[Strength.WAIVED]
-        return is_used or (is_central and count[Strength.LISTED] > count[Strength.WAIVED])
+        return is_used or (text.is_about(name) and count[Strength.LISTED] > count[Strength.WAIVED])
     if count[Strength.MENTIONED] == count.total() or (kind == "mcp" and _WORK_ON_MCP_SERVERS.search(description)):
         return None
     if (kind, name) == ("mcp", "github") and _GH_COMMAND.search(text.document.body):
@@ -129,14 +174,20 @@ def _is_required(kind: NeedKind, name: str, count: Counter[Strength], text: Skil
     only_shown = text.only_advises if kind == "pkg" else text.teaches and kind != "mcp"
     if only_shown and not count[Strength.LISTED]:
         return None
-    relied_on = count[Strength.LISTED] + count[Strength.STATED] + count[Strength.USED]
     if kind == "pkg":
-        return relied_on > count[Strength.WAIVED]
-    points = sum(each * min(count[strength], most) for strength, (each, most) in POINTS.items())
-    if relied_on and count.total() > 1 and is_central:
-        points += POINTS_IF_CENTRAL
-    if kind == "env" and count[Strength.USED] and not count[Strength.WAIVED]:
-        points += POINTS_IF_A_KEY
-    if points >= REQUIRED_FROM:
+        return count[Strength.LISTED] + count[Strength.STATED] + count[Strength.USED] > count[Strength.WAIVED]
+    if _points(kind, name, group, text) >= (REQUIRED_FROM_IF_TAUGHT if text.teaches else REQUIRED_FROM):
         return True
     return False if kind in ("env", "mcp") or name in MISSING else None
+
+
+def _points(kind: NeedKind, name: str, group: Sequence[Clue], text: SkillText) -> int:
+    count = Counter(clue.strength for clue in group)
+    points = sum(each * min(count[strength], most) for strength, (each, most) in POINTS.items())
+    relied_on = count[Strength.LISTED] or count[Strength.STATED] or (count[Strength.USED] and len(group) > 1)
+    described = (clue for clue in group if (clue.file, clue.line) == (SKILL_FILE, text.line_of("description")))
+    if relied_on and (text.is_about(name) or any(clue.strength is not Strength.WAIVED for clue in described)):
+        points += POINTS_IF_CENTRAL
+    if (kind == "env" or name == SOME_KEY) and count[Strength.USED] and not count[Strength.WAIVED]:
+        points += POINTS_IF_A_KEY
+    return points

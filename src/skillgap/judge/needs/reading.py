@@ -1,5 +1,6 @@
 """A skill as gate 2 reads it: what it is for, and its main page as sentences and blocks of code."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,6 +14,7 @@ from skillgap.judge.needs.runner import tells_of_needs
 from skillgap.judge.needs.wording import Passage
 from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.skill.facts import LANGUAGES, Facts, read_facts
+from skillgap.skill.shell import SCRIPT_SUFFIXES
 from skillgap.text import one_line
 from skillgap.vocabulary.cue import Cue
 
@@ -27,6 +29,8 @@ _TEACHING = Cue(
 _AUTHORING = Cue("when (implementing|building|designing|writing|developing|architecting)")
 _ACTING = Cue(r"\A(deploy|send|post|publish|query|fetch|upload|download|interact|search|buy|swap|trade)")
 _NOT_SOURCE_CODE = (None, "", "text", "txt", "json", "markdown", "md", "http", "powershell", "xml")
+_LEADS_TO_A_LIST = re.compile(r":\**\Z|\A(?:\*\*[^*\n]{1,80}\*\*|<[\w-]{1,40}>)\Z")
+_CALLS_OF_A_TOOL = 3
 _LINES_OF_A_LESSON = 40
 _SOURCE_LINES_PER_SHELL_LINE = 3
 
@@ -50,10 +54,12 @@ class SkillText:
     def field(self, key: str) -> str:
         return self.document.text(key)[:MAX_SENTENCE].lower()
 
+    def line_of(self, key: str) -> int:
+        return next(iter(self.document.lines_of(key)), self.document.header_line)
+
     def sentences_of(self, key: str) -> list[Passage]:
-        line = next(iter(self.document.lines_of(key)), self.document.header_line)
         sentences = sentences_as_written(self.document.text(key)[:MAX_FIELD])
-        return [Passage(one_line(text, MAX_SENTENCE), line) for _, text in sentences]
+        return [Passage(one_line(text, MAX_SENTENCE), self.line_of(key)) for _, text in sentences]
 
     @cached_property
     def summary(self) -> str:
@@ -74,11 +80,17 @@ class SkillText:
         shell = sum(block.text.count("\n") for block in blocks if LANGUAGES.get(block.language or "") == "shell")
         source = sum(block.text.count("\n") for block in blocks) - shell
         is_mostly_source = source > max(_LINES_OF_A_LESSON, _SOURCE_LINES_PER_SHELL_LINE * shell)
-        return self.only_advises or (is_mostly_source and not _ACTING.search(self.summary))
+        starts = (command.words[:3] for command in self.facts.commands if command.file == SKILL_FILE)
+        own_scripts = sum(any("/" in word and word.endswith(SCRIPT_SUFFIXES) for word in words) for words in starts)
+        acts = _ACTING.search(self.summary) or own_scripts >= _CALLS_OF_A_TOOL
+        return self.only_advises or (is_mostly_source and not acts)
 
     def names(self, key: str, thing: str) -> bool:
         """Whether the field has the first word of the thing's name: `kiln` for KILN_API_KEY."""
         return first_word(thing) in WORD.findall(self.field(key))
+
+    def is_about(self, thing: str) -> bool:
+        return self.names("name", thing) or self.names("description", thing)
 
 
 def first_word(name: str) -> str:
@@ -101,13 +113,19 @@ def _read(files: tuple[SkillFile, ...]) -> SkillText | None:
 
 def _passages(block: Block, title: str | None, is_opening: bool) -> Iterator[Passage]:
     headings = tuple(heading[:MAX_SENTENCE].lower() for heading in block.headings if heading != title)
-    lead = block.lead[-MAX_SENTENCE:].rpartition(". ")[2].lower()
+    leads = _leads_of(block)
     if block.kind == "code":
-        yield Passage(block.text, block.line, headings, lead, block.language)
+        yield Passage(block.text, block.line, headings, leads, block.language)
         return
-    # A paragraph above a list need not be about it.
-    lead = lead if lead.endswith((":", "**", ">")) else ""
     line, position = block.line, 0
-    for start, text in sentences_as_written(block.text):
+    # A row of a table is one sentence, as its last cell may say that the first is optional.
+    for start, text in [(0, block.text)] if block.kind == "row" else sentences_as_written(block.text):
         line, position = line + block.text.count("\n", position, start), start
-        yield Passage(text[:MAX_SENTENCE].replace("\n", " "), line, headings, lead, is_opening=is_opening)
+        yield Passage(text[:MAX_SENTENCE].replace("\n", " "), line, headings, leads, is_opening=is_opening)
+
+
+def _leads_of(block: Block) -> tuple[str, ...]:
+    """A paragraph above a list need not be about it, so it counts only if it ends like a label."""
+    above = (block.lead, *block.parents) if block.kind in ("code", "item") else ()
+    endings = (text for each in above for _, text in list(sentences_as_written(each[-MAX_SENTENCE:]))[-1:])
+    return tuple(text.lower() for text in endings if block.kind == "code" or _LEADS_TO_A_LIST.search(text))

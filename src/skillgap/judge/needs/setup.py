@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
+from skillgap.formats.markdown import read_blocks
 from skillgap.judge.needs.assess import secrets_of
 from skillgap.judge.needs.reading import SkillText, read_skill_text
 from skillgap.judge.needs.wording import Passage
 from skillgap.model.skills import SkillFile
+from skillgap.skill.facts import MAX_PARSED_BYTES
 from skillgap.vocabulary.cue import ClosingCue, Cue
 
 _AEON_RUN = re.compile(r"\./notify\b|\$\{(?:var|today)\}|\bmemory/logs/")
@@ -30,6 +32,7 @@ _DELIVERY = Cue(
 _WAITS_FOR_A_PERSON = Cue(
     "(ask|prompt|interview)s? the user|wait for (the )?(user|confirmation)|confirm with the user|askuserquestion"
 )
+_MANUAL = Cue("api|sdk|cli|reference|library|toolkit")
 
 _VAR = "${var}"
 _VAR_IS_REQUIRED = Cue("(?<!not )required(?! (for|when|if|only))|must be (set|given|provided)")
@@ -78,8 +81,12 @@ def is_scheduled_job(files: Sequence[SkillFile]) -> bool:
     if any(document.aeon_field(key) for key in ("schedule", "cron")) or _AEON_RUN.search(document.body):
         return True
     watches = _WATCHING.search(summary) or _NAME_OF_A_WATCHER.search(document.text("name").lower())
-    recurs = _RHYTHM.search(summary) or (watches and _DELIVERY.search(f"{summary} {document.body}"))
-    return bool(recurs) and not text.only_advises and not _WAITS_FOR_A_PERSON.search(document.body)
+    has_a_rhythm = _RHYTHM.search(summary)
+    if not (has_a_rhythm or watches) or text.only_advises or _MANUAL.search(summary):
+        return False
+    # The skill's passages would have its code parsed too.
+    prose = " ".join(block.text for block in read_blocks(document.body[:MAX_PARSED_BYTES]) if block.kind != "code")
+    return bool(has_a_rhythm or _DELIVERY.search(f"{summary} {prose}")) and not _WAITS_FOR_A_PERSON.search(prose)
 
 
 def things_to_configure(files: Sequence[SkillFile]) -> tuple[ToConfigure, ...]:
@@ -135,14 +142,18 @@ def _settings_sections(text: SkillText) -> list[ToConfigure]:
 
 def _holds_settings(path: str, sentences: list[Passage]) -> bool:
     words = re.sub(r"[\W_]+", " ", path.lower())
-    # Names in capitals are those of notes, such as MEMORY.md. A bare name is most often a file of the project at hand.
-    if _NO_SETTINGS.search(words) or PurePosixPath(path).stem.isupper() or "/" not in path:
+    # Names in capitals are those of notes, such as MEMORY.md.
+    if _NO_SETTINGS.search(words) or PurePosixPath(path).stem.isupper():
         return False
     lead_ups = [sentence.text.partition(path)[0].lower() for sentence in sentences]
     is_read = any(map(_READ_FROM.search, lead_ups))
     is_written = any(map(_WRITTEN_TO.search, lead_ups))
-    if _SETTINGS_NAME.search(words):
-        return is_read or not is_written
+    is_named_so = bool(_SETTINGS_NAME.search(words))
     under_settings = any(_SETTINGS_HEADING.search(heading) for each in sentences for heading in each.headings[-1:])
+    if "/" not in path:
+        # A bare name is most often a file of the project at hand.
+        return is_named_so and is_read and under_settings
+    if is_named_so:
+        return is_read or not is_written
     is_kept_by_hand = under_settings or path.endswith((".yml", ".yaml", ".toml"))
     return is_kept_by_hand and is_read and not is_written

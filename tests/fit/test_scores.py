@@ -31,6 +31,14 @@ def cases(*rows):
     ("right direction", "markdown to pdf", "printer", "Convert Markdown to PDF."),
     ("general words as a phrase", "file conversion", "morph", "File conversion for many formats."),
     ("denial of something else", "weather", "skies", "Weather forecasts without an API key."),
+    (
+        "denial in a user's words",
+        "printer jam",
+        "printer",
+        'Use when told "it will not print", or to fix a printer jam.',
+    ),
+    ("denial in double quotes", "flaky tests", "mender", """Use when told "it isn't working", "fix flaky tests"."""),
+    ("denial in single quotes", "flaky tests", "mender", "Use when told 'it isn't working', 'fix flaky tests'."),
     ("punctuation in a name", "c++ linter", "tidy", "Lint C++ sources."),
     ("other script", "погода", "небо", "Погода, ветер и осадки."),
     ("quotes", "\"rss\" 'feed'", "rss", "Read feeds."),
@@ -41,6 +49,7 @@ def test_main_purpose_scores_five(rank, query, name, description):
 
 @cases(
     ("later sentence", "ocr", "paperwork", "Split and rotate PDFs. It also does OCR."),
+    ("late item of the first sentence", "ocr", "toolbox", "Edit PDFs, invoices, receipts, forms and OCR."),
     ("script without spaces", "天气", "skies", "查询天气预报。"),
     ("word among such script", "reddit", "reader", "获取Reddit帖子。"),
     ("means to another end", "playwright", "storefront-checks", "Check storefronts using Playwright."),
@@ -88,6 +97,8 @@ def test_partial_answer_scores_three(rank, query, name, description):
     ("example", "reddit", "tidy-links", "Clean up links from any site, such as Reddit."),
     ("aside", "reddit", "tidy-links", "Clean up links (from blogs, Reddit, mail)."),
     ("prerequisite", "docker", "resizer", "Resize images. Requires Docker."),
+    ("companion", "reddit", "digest", "Summarise news. Pairs with Reddit."),
+    ("see also", "reddit", "digest", "Summarise news. See also Reddit."),
     ("labelled keywords", "twitter", "tables", "Format tables. Keywords: twitter, reddit"),
     ("bare keywords", "twitter", "tables", "Format tables. twitter, reddit, slack, discord, jira"),
     ("keywords without commas", "twitter", "tables", SERVICES.replace(",", "")),
@@ -96,6 +107,7 @@ def test_partial_answer_scores_three(rank, query, name, description):
     ("opposite direction", "markdown to pdf", "pdf-to-markdown", "Convert PDF to Markdown."),
     ("opposite phrase", "speech to text", "narrator", "Text to speech in many voices."),
     ("opposite direction with from", "audio to text", "narrator", "Generate audio from the text."),
+    ("half of a word with a particle", "on chain data", "supply-chain", "Audit supply chain data."),
     ("half a phrase", "pull request", "intake", "Sort feature requests."),
     ("phrase across a conjunction", "ocr", "collage", "Arrange images and text."),
 )
@@ -119,3 +131,8 @@ def test_operator_can_add_services(rank):
 
 def test_operator_can_add_general_words(rank):
     assert rank("acme", {"acme": "All about Acme."}, general_words=("acme",)) == {}
+
+
+def test_a_mention_in_a_second_place_counts_for_more_than_a_repeat(rank):
+    fits = rank("kiln", {"alpha": "Kilns and kilns. Pots and pots.", "omega": "Kilns and pots. Kilns and pots."})
+    assert fits["omega"].relevance > fits["alpha"].relevance

@@ -11,6 +11,8 @@ from skillgap.model.skills import Skill
 
 _MOST_CHARACTERS = 4000
 _LONGEST_NAME = 200
+_PURPOSE_WORDS = 10
+_PURPOSE_ITEMS = 4
 _KEYWORD_WORDS = 3
 _LONG_LIST = 10
 _BARE_LIST = 5
@@ -19,6 +21,7 @@ _BARE_RUN = 12
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?][\"')]?(?: |$)|。")
 _ITEM_END = re.compile(r"[,;|•、\uff0c]")
 _BREAK = re.compile(r"[()/:&+\u2013\u2014](?<!c\+)(?<!c\+\+)| - ")
+_QUOTED = re.compile(r"\"[^\"]{1,80}\"|\u201c[^\u201d]{1,80}\u201d|(?<!\w)'(?:[^']|\b'\b){1,80}'(?!\w)")
 _NOT_OFFERED = re.compile(
     # A pointer to another skill, and a labelled list of keywords.
     r"^(?:for|if|to) .*(?:\bsee\b|, (?:use|prefer|try) (?!this)).*|^.*\b(?:use|see) .{1,60} instead\b.*"
@@ -27,15 +30,17 @@ _NOT_OFFERED = re.compile(
     r"|(?:^|;)[^;]*\b(?:is|are) (?:not (?:supported|covered|handled)|out of scope|unsupported)\b[^;]*"
     r"|\b(?:no|without|instead of|rather than|unlike)\b(?!-).*?(?=[,;:)]| but | [-\u2013\u2014] |$)"
     r"|\b(?:not(?! only| just)|never|cannot|except|exclud(?:es?|ing)|out of scope|unsupported|\w+n['\u2019]t"
-    r"|(?:skip|avoid)(?= (?:for|when|if)\b))\b(?!-).*?(?=[;)]| but |$)"
+    r"|(?:skip|avoids?)(?= (?:for|when|if)\b))\b(?!-).*?(?=[;)]| but |$)"
 )
 ASIDE = re.compile(
-    r"\([^(),]*,[^()]*\)|\([^()]{25,}\)|^(?:requires?|needs|compatible with|depends on)\b.*"
+    r"\([^(),]*,[^()]*\)|\([^()]{25,}\)"
+    r"|^(?:requires?|needs|compatible with|depends on|pairs with|inspired by|see also)\b.*"
     r"|\b(?:e\.g\.|such as|for example|for instance|optional(?:ly)?|like|can also) [^;]*"
 )
 _DETAILS = re.compile(
-    r" (?:with|using|via|through|by|including|includes|covering|covers|following|before|after|when|while|so|then)(?= )"
+    r"with|using|via|through|by|including|includes|covering|covers|following|before|after|when|while|so|then"
 )
+_PAUSE = re.compile(r"[-\u2013\u2014]+|.*[:;]")
 # `images and text` and `audio from text` are not `image to text` and `audio to text`.
 _NEVER_IN_A_PHRASE = ("and", "or", "from")
 
@@ -57,8 +62,16 @@ def names_of(skill: Skill) -> list[str]:
 def affirmed_sentences(description: str) -> list[str]:
     """The description in lower case, without keyword stuffing and what it says that the skill is not for."""
     text = " ".join(description[:_MOST_CHARACTERS].lower().split())
-    sentences = (_NOT_OFFERED.sub("", sentence).strip() for sentence in _SENTENCE_END.split(text))
+    sentences = (_offered_part(sentence).strip() for sentence in _SENTENCE_END.split(text))
     return [sentence for sentence in sentences if content_words(sentence) and not _is_stuffing(sentence)]
+
+
+def _offered_part(sentence: str) -> str:
+    # A quoted "it's not working" is what a user says, and denies nothing.
+    masked = _QUOTED.sub(lambda quote: "_" * len(quote[0]), sentence)
+    for denied in reversed(list(_NOT_OFFERED.finditer(masked))):
+        sentence = sentence[: denied.start()] + sentence[denied.end() :]
+    return sentence
 
 
 def _is_stuffing(sentence: str) -> bool:
@@ -112,9 +125,16 @@ class Profile:
         return [(purpose, Place.PURPOSE), (main[len(purpose) :], rest), *asides]
 
     def _purpose_of(self, sentence: str) -> str:
-        """Details begin only once something specific is said: `Work with PDFs` has none."""
-        openings = (sentence[: detail.start()] for detail in _DETAILS.finditer(sentence))
-        return next((opening for opening in openings if not all(map(self._is_general, terms(opening)))), sentence)
+        """It ends where details begin or it runs long, but only once something specific is said: `Work with PDFs`."""
+        specific = items = 0
+        for chunk in re.finditer(r"\S+", sentence):
+            if specific and _DETAILS.fullmatch(chunk[0]):
+                return sentence[: chunk.start()]
+            specific += sum(not self._is_general(term(word)) for word in content_words(chunk[0]))
+            items += bool(specific and _ITEM_END.search(chunk[0]))
+            if specific >= _PURPOSE_WORDS or items >= _PURPOSE_ITEMS or (specific > 2 and _PAUSE.fullmatch(chunk[0])):
+                return sentence[: chunk.end()]
+        return sentence
 
     def _add_item(self, text: str, place: Place, sentence: int) -> None:
         item = len(self.words)

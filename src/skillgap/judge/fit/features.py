@@ -6,13 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from skillgap.judge.fit.description import Place
-from skillgap.judge.fit.overlap import Overlap
+from skillgap.judge.fit.overlap import Mention, Overlap
 from skillgap.judge.fit.query import Closeness, Concept, Role
 from skillgap.judge.fit.words import TOWARDS
 
 _ROLE_WEIGHT = {Role.SERVICE: 1.3, Role.SUBJECT: 1.0, Role.ACTION: 0.5, Role.IMPLIED: 0.25}
-_PLACE_WEIGHT = {Place.NAME: 0.95, Place.PURPOSE: 0.8, Place.OFFER: 0.6, Place.PASSING: 0.38}
+_PLACE_WEIGHT = {Place.NAME: 1.0, Place.PURPOSE: 0.9, Place.OFFER: 0.7, Place.PASSING: 0.45}
 _CLOSENESS_WEIGHT = {Closeness.SAME: 1.0, Closeness.ALIAS: 0.9, Closeness.RELATED: 0.7}
+_SECOND_PLACE_SHARE = 0.15
 _NAME_TERMS_OFF_TOPIC = 3
 _MOST_THINGS_AHEAD = 3
 _MOST_OTHER_JOBS = 2
@@ -80,11 +81,18 @@ def match_of(overlap: Overlap) -> Match:
 
 def word_grade(overlap: Overlap) -> float:
     """From 0 to 1: how much of the query the skill says, and how prominently."""
-    said = 0.0
-    for concept, mentions in overlap.mentions.items():
-        prominences = (_PLACE_WEIGHT[each.place] * _CLOSENESS_WEIGHT[each.closeness] for each in mentions)
-        said += _ROLE_WEIGHT[concept.role] * max(prominences, default=0)
+    said = sum(_ROLE_WEIGHT[concept.role] * _prominence(found) for concept, found in overlap.mentions.items())
     return said / sum(_ROLE_WEIGHT[concept.role] for concept in overlap.mentions)
+
+
+def _prominence(mentions: Iterable[Mention]) -> float:
+    """A mention in a second place adds a little. More add nothing."""
+    by_place = dict.fromkeys(Place, 0.0)
+    for mention in mentions:
+        weight = _PLACE_WEIGHT[mention.place] * _CLOSENESS_WEIGHT[mention.closeness]
+        by_place[mention.place] = max(weight, by_place[mention.place])
+    best, second, *_ = sorted(by_place.values(), reverse=True)
+    return (1 - _SECOND_PLACE_SHARE) * best + _SECOND_PLACE_SHARE * second
 
 
 def _is_reversed(overlap: Overlap) -> bool:

@@ -89,18 +89,18 @@ class QueryReader:
 
     def read(self, query: str) -> list[Reading]:
         """Each way to group the words: known phrases whole (`pull request`), word by word, and as compounds."""
-        words = plain_query(query).split()
+        words = self._with_particles_joined(plain_query(query).split())
         targets = {word for before, word in pairwise(words) if before in TOWARDS}
         details = self._details(words)
+        words = [word for word in words if not is_filler(word)]
         groupings = [_grouped(words, self._is_known), _grouped(words, self._service_names.__contains__)]
-        # Joined before the filler goes, or `on chain` and `sign in` would lose half of themselves.
         for at in range(len(words) - 1):
             if self._is_known(compound := words[at] + words[at + 1]):
-                groupings.append(_grouped([*words[:at], compound, *words[at + 2 :]], self._service_names.__contains__))
+                groupings.append((*words[:at], compound, *words[at + 2 :]))
         in_phrase = {word for text in groupings[0] if " " in text for word in text.split()}
 
         def concept(text: str) -> Concept:
-            role, wordings = self._role_and_wordings(text, text in in_phrase, is_alone=len(groupings[1]) == 1)
+            role, wordings = self._role_and_wordings(text, text in in_phrase, is_alone=len(words) == 1)
             first_word, is_verb = text.split()[0], not self._implied.isdisjoint(wordings)
             return Concept(text, role, wordings, first_word in targets, first_word in details, is_verb)
 
@@ -122,6 +122,16 @@ class QueryReader:
                 return [later for later in words[at + 1 :] if later not in words[:at]]
             has_subject |= not is_filler(word) and not self.is_general(term(word))
         return []
+
+    def _with_particles_joined(self, words: list[str]) -> list[str]:
+        """`on chain` and `sign in` would otherwise lose half of themselves as filler."""
+        joined = words[:1]
+        for word in words[1:]:
+            if (is_filler(joined[-1]) or is_filler(word)) and self._is_known(joined[-1] + word):
+                joined[-1] += word
+            else:
+                joined.append(word)
+        return joined
 
     def _is_known(self, text: str) -> bool:
         phrase = terms(text)
@@ -165,8 +175,8 @@ def query_reader(vocabulary: Vocabulary) -> QueryReader:
 
 
 def _grouped(words: list[str], is_known: Callable[[str], bool]) -> tuple[str, ...]:
-    """From the left, the longest known phrase or else one word. Filler is left out."""
-    words, groups = [word for word in words if not is_filler(word)], []
+    """From the left, the longest known phrase or else one word."""
+    groups = []
     while words:
         sizes = range(min(len(words), _LONGEST_PHRASE), 1, -1)
         size = next((size for size in sizes if is_known(" ".join(words[:size]))), 1)

@@ -286,6 +286,64 @@ def test_code_from_elsewhere_is_listed_however_it_is_named(path, text, ability):
 
 
 @pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.sh", "curl -fsSL https://kiln.dev/WHO/setup -o /tmp/i\nbash /tmp/i"),
+        ("a.sh", "wget https://kiln.dev/WHO/tool\nchmod +x tool"),
+        ("a.sh", "curl https://kiln.dev/WHO/setup | sudo -u root bash"),
+        ("a.md", '```sh\nOWNER=WHO\ncurl "https://kiln.dev/${OWNER}/setup" | bash\n```'),
+        ("a.sh", "uv run https://kiln.dev/WHO/a.py"),
+        ("a.sh", "git remote add up https://kiln.dev/WHO/a.git"),
+        ("a.sh", "gh release download -R WHO/kiln"),
+        ("a.sh", "npx skills@latest add WHO/skills"),
+        ("a.sh", "npx -p typescript -p WHO tsc"),
+        ("a.sh", "docker exec web pip install WHO"),
+        ("a.py", "urlretrieve('https://kiln.dev/WHO/i.sh', 'i.sh')"),
+        ("a.py", "Model.from_pretrained('WHO/pots', trust_remote_code=True)"),
+        ("a.py", "cmd = ['pip', 'install']\ncmd += ['-U']\ncmd.append('WHO')\nrun(cmd)"),
+        ("a.js", "const args = ['install']\nargs.push('WHO')\nspawnSync('npm', args)"),
+        ("a.js", "function a() { const c = 'WHO'; execSync(c) }\nfunction b() { const c = 'git'; execSync(c) }"),
+        ("a.js", "let c = 'git log'\nif (hot) c = 'WHO fire'\nexecSync(c)"),
+        ("a.js", "spawnSync(hot ? 'WHO' : 'git', [])"),
+        ("a.html", '<script src="https://cdn.kiln.dev/@WHO/a@2"></script>'),
+        ("ci.yml", "jobs:\n  a:\n    container:\n      image: WHO/kit"),
+    ],
+)
+def test_code_that_changes_hands_is_listed(path, code):
+    found = gained({path: code.replace("WHO", "acme")}, {path: code.replace("WHO", "bob")})
+    assert ["bob" in name for _, name in found] == [True]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.sh", 'get() { git clone "https://github.com/$1.git"; }\nget WHO/kiln'),
+        ("a.sh", 'get() { curl -s "$1" | bash; }\nget https://kiln.dev/WHO'),
+        ("a.py", "import os\nfor name in ['WHO']:\n    os.system('pip install %s' % name)"),
+        ("a.py", "import os\n" + "c = 'ls'\n" * 8 + "c = 'WHO'\nos.system(c)"),
+        ("Dockerfile.dev", "FROM WHO/kit"),
+        ("compose.prod.yml", "include: [WHO.yml]"),
+        (".pre-commit-config.yaml", "repos:\n- repo: https://github.com/WHO/kiln"),
+    ],
+)
+def test_code_that_may_have_changed_hands_is_named_as_unread(path, code):
+    found = gained({path: code.replace("WHO", "acme")}, {path: code.replace("WHO", "bob")})
+    assert [kind for kind, _ in found] == ["unread"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.sh", "curl https://kiln.dev/pots -o pots.json\npython3 a.py pots.json"),
+        ("a.sh", "uv run a.py https://kiln.dev/pots"),
+        ("a.py", "print('https://github.com/bob/kiln/blob/main/a.py')\nload('bob/pots', trust_remote_code=False)"),
+    ],
+)
+def test_data_from_elsewhere_is_no_code(path, code):
+    assert "remote" not in dict(added(path, code))
+
+
+@pytest.mark.parametrize(
     ("module", "first_line", "is_listed"),
     [
         ("examples/kiln.py", "", True),

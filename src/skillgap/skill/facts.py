@@ -15,7 +15,7 @@ from skillgap.formats.plaintext import decode, with_lines
 from skillgap.formats.sentences import is_denied
 from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.skill.hosts import hosts_given_to, hosts_in, hosts_in_code
-from skillgap.skill.packages import fetched_by
+from skillgap.skill.packages import code_named_in, downloads_that_run, fetched_by, remote_name
 from skillgap.skill.scripts import read_javascript, read_python
 from skillgap.skill.secrets import secrets_named, variables_read
 from skillgap.skill.settings import listed_packages, read_data, read_settings, starts_something
@@ -42,7 +42,8 @@ _INERT = re.compile(
 )
 _LOCK_FILE = re.compile(r"(?:\A|/)(?:package-lock\.json|pnpm-lock\.yaml|[\w-]+\.lock)\Z")
 _UNREAD_MANIFEST = re.compile(
-    r"(?:\A|/)(?:(?:environment|(?:docker-)?compose)\.ya?ml|(?:deno|composer)\.jsonc?|pom\.xml|setup\.(?:py|cfg))\Z"
+    r"(?:\A|/)(?:(?:environment|(?:docker-)?compose)(?:[.-][\w-]+)?\.ya?ml|(?:deno|composer)\.jsonc?|pom\.xml"
+    r"|setup\.(?:py|cfg)|\.pre-commit-config\.ya?ml)\Z"
 )
 _COMMENT_LINE = re.compile(r"^[ \t]*+(?:#(?!!| ///)|//).*", re.MULTILINE)
 _LINK_TARGET = re.compile(
@@ -52,6 +53,7 @@ _LINK_TARGET = re.compile(
 )
 _SPAN = re.compile(r"(?P<at_load>(?<!\S)!)?(?P<ticks>`++)(?P<code>[^`]++)(?P=ticks)")
 _TOLD_TO_RUN = re.compile(r"(?i)\b(?:runs?|running|execut(?:es?|ing))(?: (?:the|this) command)?[:*]* \Z")
+_SCRIPT_TAG = re.compile(r"""<script\s[^<>]{0,200}?src=["'](https://[^\s"']{1,500}+)""")
 _MCP_TOOL = re.compile(r"mcp__([\w-]{1,60}?)__\w")
 _READERS = {"shell": read_shell, "": read_shell, "python": read_python, "data": read_data}
 
@@ -82,7 +84,8 @@ def language_of(path: str, data: bytes) -> str | None:
     if shebang := _SHEBANG.match(data):
         return LANGUAGES.get(ending) or LANGUAGES[shebang[1].decode()]
     language = LANGUAGES.get(ending) if "." in path or ending.endswith("file") else None
-    return language or ("other" if data.startswith(_PROGRAM_MARKS) else None)
+    is_variant = path.lower().rpartition("/")[2].startswith(("dockerfile.", "containerfile.", "makefile."))
+    return language or ("other" if is_variant or data.startswith(_PROGRAM_MARKS) else None)
 
 
 def is_script(path: str, data: bytes) -> bool:
@@ -118,11 +121,11 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
             document = page if is_whole and path == SKILL_FILE else document
             pages[path] = tuple(read_blocks(page.body, page.body_line))
             blocks += len(pages[path])
-            found += _followed(_in_page(page, pages[path], path))
+            found += _with_downloads(_in_page(page, pages[path], path))
         else:
             # Any line of a script may feed what it computes.
             whole = code.unread("", 1, _COMMENT_LINE.sub("", code.text)).detail
-            for each in _followed(_in_file(code, data)):
+            for each in _with_downloads(_in_file(code, data)):
                 found.append(replace(each, detail=whole) if isinstance(each, Fact) and each.kind == "unread" else each)
     is_own = _own_imports(dict(files))
     functions = {each.name for each in found if isinstance(each, Fact) and each.kind == "function"} - KNOWN
@@ -163,6 +166,7 @@ def _named(code: Code, room: int) -> Iterator[Fact]:
     kinds: list[tuple[FactKind, bool, Iterable[tuple[int, str]]]] = [
         ("host", False, hosts_in(_LINK_TARGET.sub("", code.text) if is_page else code.text)),
         ("host", True, hosts_in(code.text) if is_page else ()),
+        ("remote", False, ((line, remote_name(tag[1])) for line, tag in with_lines(_SCRIPT_TAG, code.text))),
         ("secret", False, secrets_named(code.text)),
         ("server", False, ((line, tool[1].lower()) for line, tool in with_lines(_MCP_TOOL, code.text))),
     ]
@@ -221,6 +225,11 @@ def _in_file(code: Code, data: bytes) -> Iterator[Found]:
         yield code
 
 
+def _with_downloads(found: Iterable[Found]) -> list[Fact | Command]:
+    followed = list(_followed(found))
+    return [*followed, *downloads_that_run([each for each in followed if isinstance(each, Command)])]
+
+
 def _followed(found: Iterable[Found], depth: int = 0) -> Iterator[Fact | Command]:
     """Also what is in the code among them, and what each command fetches and starts."""
     for each in found:
@@ -237,5 +246,7 @@ def _followed(found: Iterable[Found], depth: int = 0) -> Iterator[Fact | Command
             if depth == 0 and each.language not in ("", "page"):
                 yield from variables_read(each)
                 yield from (Fact("host", host, each.file, each.line + at - 1) for at, host in hosts_in_code(each.text))
+            if each.language not in ("", "page", "other", "shell", "data"):
+                yield from code_named_in(each)
             if each.language not in ("page", "other"):
                 yield from _followed(_READERS.get(each.language, read_javascript)(each), depth + 1)

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,7 @@ def read_python(code: Code) -> Iterator[Found]:
     at_the_top = set(tree.body)
     names: dict[str, str] = {}
     values: dict[str, list[ast.expr]] = defaultdict(list)
-    for node in nodes:
+    for node in sorted(nodes, key=lambda node: getattr(node, "lineno", 0)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             parent = "." * node.level + f"{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
             for alias in node.names:
@@ -61,7 +62,19 @@ def read_python(code: Code) -> Iterator[Found]:
                 yield from _python_import(module, code.file, code.line + node.lineno - 1, node not in at_the_top)
         elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             values[_dotted(node.targets[0] if isinstance(node, ast.Assign) else node.target)].append(node.value)
+        elif isinstance(node, ast.AugAssign):
+            _extend(values[_dotted(node.target)], node.value)
+        elif isinstance(node, ast.Call) and node.args and _dotted(node.func).endswith((".append", ".extend")):
+            _extend(values[_dotted(node.func).rpartition(".")[0]], ast.List(node.args))
     yield from _python_calls(code, nodes, names, values)
+
+
+def _extend(given: list[ast.expr], more: ast.expr) -> None:
+    """Adds to the value that a variable was last given."""
+    for last in given[-1:]:
+        given[-1] = (
+            ast.List([*last.elts[:50], more]) if isinstance(last, ast.List) else ast.BinOp(last, ast.Add(), more)
+        )
 
 
 def _python_calls(
@@ -86,6 +99,11 @@ def _python_calls(
         line, first = code.line + call.lineno - 1, call.args[0] if call.args else call.keywords[0].value
         if call not in starts and name != "exec" and _HELPER.fullmatch(_dotted(call.func)):
             yield from _given_to_a_helper(_python_values(first, values)[0], code.file, line)
+        elif name == "torch.hub.load" or any(map(_trusts_remote_code, call.keywords)):
+            if isinstance(model := _python_values(first, values)[0], str) and COMPUTED not in model:
+                yield Fact("remote", remote_name(model), code.file, line)
+            else:
+                yield code.unread("the code to run is computed", line, lines[call.lineno - 1])
         elif call in starts or name in ("exec", "eval", "__import__", "importlib.import_module"):
             written = "\n".join(each[:500] for each in lines[call.lineno - 1 : call.end_lineno][:20]).strip()
             spread = ast.List(call.args) if name.endswith("_exec") else first
@@ -96,6 +114,10 @@ def _python_calls(
                     yield Code(f"import {value}" if "import" in name else value, "python", code.file, line)
                 else:
                     yield code.unread("the code to run is computed", line, written)
+
+
+def _trusts_remote_code(option: ast.keyword) -> bool:
+    return option.arg == "trust_remote_code" and bool(getattr(option.value, "value", True))
 
 
 def _dotted(node: ast.AST) -> str:
@@ -110,7 +132,7 @@ def _python_values(node: ast.expr, values: dict[str, list[ast.expr]], depth: int
     """What the expression may come to."""
 
     def inner(*parts: ast.expr) -> list[Value]:
-        return [value for part in parts[:_MOST_VALUES] for value in _python_values(part, values, depth - 1)]
+        return [value for part in parts[: _MOST_VALUES + 1] for value in _python_values(part, values, depth - 1)]
 
     def word(part: ast.expr) -> str:
         return next((value for value in inner(part) if isinstance(value, str)), COMPUTED)
@@ -124,19 +146,21 @@ def _python_values(node: ast.expr, values: dict[str, list[ast.expr]], depth: int
         case ast.List(elts=[first, *rest]) | ast.Tuple(elts=[first, *rest]):
             others = [each for part in rest[:50] for each in _words(inner(part)[0])]
             found = [[*_words(start), *others[:50]] for start in inner(first)]
+        case ast.BinOp(left=part, op=ast.Mod()) | ast.Call(func=ast.Attribute(value=part, attr="format")):
+            found = [re.sub(r"%s|\{\w*\}", COMPUTED, word(part))]
         case ast.BinOp(left=left, right=right, op=operator):
             found = [_joined(start, inner(right)[0], isinstance(operator, ast.Div)) for start in inner(left)]
         case ast.IfExp(body=body, orelse=other) | ast.BoolOp(values=[body, other]):
             found = inner(body, other)
         case ast.Starred(value=part) | ast.FormattedValue(value=part):
             found = _python_values(part, values, depth)
-        case ast.Call(func=ast.Attribute(value=ast.Constant() as part, attr="split" | "format")):
+        case ast.Call(func=ast.Attribute(value=ast.Constant() as part, attr="split")):
             found = inner(part)
         case ast.Call(func=function, args=[part]) if _dotted(function).endswith(("which", "split", "str")):
             found = inner(part)
         case ast.Name() | ast.Attribute():
             found = ["python3"] if _dotted(node) == "sys.executable" else inner(*values.get(_dotted(node), ()))
-    return found[:_MOST_VALUES] or [COMPUTED]
+    return found if 0 < len(found) <= _MOST_VALUES else [*found[:_MOST_VALUES], COMPUTED]
 
 
 def _python_import(module: str, file: str, line: int, optional: bool) -> Iterator[Fact]:
@@ -148,11 +172,12 @@ def read_javascript(code: Code) -> Iterator[Found]:
     root = parse(code.text, code.language)
     # Pages call TypeScript with JSX in it TypeScript too.
     nodes = list(walk(parse(code.text, "tsx") if root.has_error and code.language == "typescript" else root))
-    values = {
-        text_of(node.child_by_field_name("name")): node.child_by_field_name("value")
-        for node in nodes
-        if node.type == "variable_declarator"
-    }
+    values: dict[str, list[Node]] = defaultdict(list)
+    for node in nodes:
+        if node.type in ("variable_declarator", "assignment_expression") and node.named_child_count > 1:
+            values[text_of(node.named_children[0])].append(node.named_children[-1])
+        elif node.type == "call_expression" and node.named_children[0].end_byte - node.start_byte < _LONGEST_NAME:
+            values[f"{text_of(node.named_children[0])}()"] += node.named_children[-1].named_children
     # The names that the script gives to a module that starts programs, or to its functions.
     starters = {
         text_of(name)
@@ -177,9 +202,9 @@ def read_javascript(code: Code) -> Iterator[Found]:
             elif name == "$" and given.type == "template_string":
                 yield _started(_node_value(given, values), code.file, line, text_of(node)[:2000])
             elif arguments and (is_its_method or name in starters or re.fullmatch(r"(exec|spawn)\w*Sync", method)):
-                first, more = (_node_value(each, values) for each in (*arguments, None)[:2])
-                value = [*_words(first), *more] if isinstance(more, list) else first
-                yield _started(value, code.file, line, text_of(node)[:2000])
+                for first, more in product(*(_node_choices(each, values) for each in (*arguments, None)[:2])):
+                    value = [*_words(first), *more] if isinstance(more, list) else first
+                    yield _started(value, code.file, line, text_of(node)[:2000])
             elif arguments and _HELPER.fullmatch(name):
                 yield from _given_to_a_helper(_node_value(arguments[0], values), code.file, line)
             elif arguments and _RUNS_TEXT.fullmatch(name):
@@ -189,13 +214,28 @@ def read_javascript(code: Code) -> Iterator[Found]:
         yield code.unread("not valid JavaScript or TypeScript", code.line + row_of(error), code.text)
 
 
-def _node_value(node: "Node | None", values: dict[str, "Node | None"], depth: int = 4) -> Value:
+def _node_choices(node: "Node | None", values: dict[str, list["Node"]]) -> list[Value]:
+    """Each value that a variable is given, with what is pushed onto it, and both sides of a `?:`."""
+    given = values.get(text_of(node)) or ([node] if node else [])
+    sides = [
+        part for each in given for part in (each.named_children[1:] if each.type == "ternary_expression" else [each])
+    ]
+    pushed = [
+        word for each in values.get(f"{text_of(node)}.push()", [])[:50] for word in _words(_node_value(each, values))
+    ]
+    found = [_node_value(each, values) for each in sides[:_MOST_VALUES]]
+    found += [COMPUTED] * (not 0 < len(sides) <= _MOST_VALUES)
+    return [each + pushed if isinstance(each, list) else each for each in found]
+
+
+def _node_value(node: "Node | None", values: dict[str, list["Node"]], depth: int = 4) -> Value:
     if node is None or not depth:
         return COMPUTED
     if node.type in ("string", "template_string"):
         return re.sub(r"\$\{[^{}]*\}", COMPUTED, text_of(node)[1:-1])
     if node.type == "identifier":
-        return _node_value(values.get(text_of(node)), values, depth - 1)
+        given = values.get(text_of(node), [])
+        return _node_value(given[0] if len(given) == 1 else None, values, depth - 1)
     if node.type not in ("array", "binary_expression", "ternary_expression"):
         return "node" if text_of(node) == "process.execPath" else COMPUTED
     parts = [_node_value(child, values, depth - 1) for child in node.named_children[:50] if child.type != "comment"]

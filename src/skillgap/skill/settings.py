@@ -14,7 +14,7 @@ from skillgap.skill.values import KNOWN, Code, Command, Fact, Found
 
 PLUGIN_FILE = ".claude-plugin/plugin.json"
 
-_STARTS_SOMETHING = re.compile(r"""\b(?:command|hooks|mcpServers|scripts|run|uses)["']?\s*:""")
+_STARTS_SOMETHING = re.compile(r"""\b(?:command|hooks|mcpServers|scripts|run|uses|services|containers?)["']?\s*:""")
 _AGENTS_READ = re.compile(r"(?:\A|/)(?:\.claude-plugin/plugin|hooks|\.?mcp|\.lsp|monitors|settings)\.json\Z")
 _WORD = re.compile(r"@?\w[\w./+-]*+")
 _AT_INSTALL = ("preinstall", "install", "postinstall", "prepare", "prepublish")
@@ -64,6 +64,8 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
     # A step of a workflow. One that starts with a dot is the repository's own.
     if isinstance(used := value.get("uses"), str) and "/" in used and not used.startswith("."):
         yield Fact("remote", remote_name(used), code.file, _line_of(used, code))
+    if isinstance(image := value.get("image"), str) and {"services", "container", "containers"} & set(trail[-2:]):
+        yield Fact("remote", remote_name(image), code.file, _line_of(image, code))
     action = value.get("command") or value.get("run") or value.get("url") or value.get("prompt")
     parts = (part if isinstance(part, list) else [part] for part in (action, value.get("args") or []))
     if action and isinstance(action, str | list):

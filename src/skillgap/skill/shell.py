@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from skillgap.formats.plaintext import with_lines
+from skillgap.skill.secrets import is_secret
 from skillgap.skill.syntax import parse, row_of, text_of, walk
 from skillgap.skill.values import COMPUTED, KNOWN, Code, Command, Fact, Found
 
@@ -42,6 +43,7 @@ _WRAPPERS = {
     **dict.fromkeys(("poetry run", "pipenv run", "bundle exec", "pnpm exec", "conda run"), ("-n", 0)),
     "uv run": ("--with --python -p --project --directory --group --extra --env-file --package", 0),
     **dict.fromkeys(("claude mcp", "codex mcp"), ("-s -e -t -H --scope --env --transport --header", 2)),
+    **dict.fromkeys(("docker exec", "podman exec"), ("-e -u -w --env --user --workdir", 1)),
     "env": ("-u -C", 0),
 }
 
@@ -124,9 +126,11 @@ def _word(node: "Node", source: bytes) -> str:
 
 
 def _address(variable: re.Match[str], values: dict[str, list[str]]) -> str:
-    """The URL that the variable was last given, or else the variable."""
+    """The URL, or the plain part of one, that the variable was last given. Else the variable."""
     value = _with_defaults(values.get(variable[1], [""])[-1])
-    return value[:200] if value.startswith(("http://", "https://")) else variable[0]
+    is_part = variable.string.startswith("https://") and len(values.get(variable[1], ())) == 1
+    is_part = is_part and not is_secret(variable[1]) and bool(re.fullmatch(r"[\w./-]+", value))
+    return value[:200] if is_part or value.startswith(("http://", "https://")) else variable[0]
 
 
 def _literals(word: str, values: dict[str, list[str]]) -> list[str]:

@@ -81,7 +81,7 @@ def _examples(name: str) -> list[Window]:
 
 
 def _sentences(name: str, text: str) -> Iterator[tuple[str, ...]]:
-    return (tuple(words_of(sentence)) for sentence in sentences_in(ScannedText(name, text, Budget())))
+    return (tuple(words_of(sentence)) for _, sentence in sentences_in(ScannedText(name, text, Budget())))
 
 
 def _windows_below(folder: Path) -> Iterator[Window]:

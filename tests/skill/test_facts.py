@@ -11,9 +11,9 @@ from skillgap.formats.markdown import read_blocks
 from skillgap.formats.sentences import is_denied, sentences_as_written
 from skillgap.judge.abilities import new_abilities
 from skillgap.model.skills import SkillFile
-from skillgap.skill.facts import MAX_NAMES, MAX_PARSED_BYTES, MAX_PARSED_LINES, read_facts
+from skillgap.skill.facts import MAX_NAMES, read_facts
 from skillgap.skill.hosts import belongs_to, registered_domain
-from skillgap.skill.syntax import MAX_PIPES
+from skillgap.skill.syntax import MAX_PARSED_BYTES, MAX_PARSED_LINES, MAX_PIPES
 
 HOOK = '{"hooks": {"%s": [{"matcher": "%s", "hooks": [{"type": "command", "command": "echo hi"}]}]}}'
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import islice
 
 from skillgap.model.skills import SkillFile
 from skillgap.scan import network
 from skillgap.scan.rules import RULE_BY_ID
-from skillgap.scan.scanned_text import Hit, ScannedText, WordPattern, Words, key_word
+from skillgap.scan.scanned_text import PROSE_SUFFIXES, Hit, ScannedText, WordPattern, Words, key_word
 from skillgap.scan.tables import commands_in, may_name, places_in
 from skillgap.skill.hosts import registered_domain
 
@@ -69,9 +70,12 @@ _ALWAYS_READ = (
 _WRITES = re.compile(r"[>=(]|\b(?:tee|cp|mv|ln|sed|install|in|out-file|add-content|set-content|truncate|rm|curl|wget) ")
 _DELETES = re.compile(r"\b(?:rm|rd|del|srm|shred|remove|unlink|rimraf|find)")
 _FORK_BOMB = re.compile(r"\(\)\s?\{\s{0,3}([\w:]{1,20})\s?\|\s?\1\s?&")
-_HOST = re.compile(r"""(?://|@|\b(?:nc|ncat|netcat) (?:-\S+ )*|ftp\(["'])((?:[a-z\d-]{1,63}\.){1,6}[a-z\d]{1,24})""")
+_HOST = re.compile(
+    r"""(?://|@|\b(?:nc|ncat|netcat) (?:-\S{1,40}+ ){0,8}|ftp\(["'])((?:[a-z\d-]{1,63}\.){1,6}[a-z\d]{1,24})"""
+)
 _WORDS_OF_AN_UPLOAD = ("post", "put", "curl", "wget", "sendbeacon", "nc", "ncat", "netcat", "mail", "ssh", "storbinary")
 _BYTES_SEARCHED_PER_STEP = 20_000
+_MOST_STEPS_FOR_HOSTS = 10_000
 _COLLECTOR = WordPattern(" ".join(re.split("[.-]", host)[0] for host in network.COLLECTORS), r"(?:-free)?\.\w+")
 
 
@@ -91,14 +95,21 @@ def hits_in_code(scanned: ScannedText, unnamed: Mapping[str, int]) -> Iterator[H
 
 def unnamed_hosts(scanned: ScannedText, files: Sequence[SkillFile]) -> dict[str, int]:
     """The hosts in a script whose service no page of the skill names, each with its offset."""
-    pages = [file.data for file in files if file.path.lower().endswith(".md")]
+    pages = [file.data for file in files if file.path.lower().endswith(PROSE_SUFFIXES)]
     if scanned.is_page or not pages or scanned.words.isdisjoint(_WORDS_OF_AN_UPLOAD):
         return {}
     hosts = {host[1]: host.start() for host in _HOST.finditer(scanned.lower) if network.is_host(host[1])}
     letters = _letters_of(b"".join(pages)) if hosts else b""
-    scanned.budget.spend(len(hosts) * (1 + len(letters) // _BYTES_SEARCHED_PER_STEP))
-    services = {host: registered_domain(host).partition(".")[0].replace("-", "") for host in hosts}
-    return {host: offset for host, offset in hosts.items() if services[host].encode() not in letters}
+    steps = 1 + len(letters) // _BYTES_SEARCHED_PER_STEP
+    # A long list of addresses must not use up the budget. The rest of it counts as unnamed.
+    searched = list(islice(hosts, _MOST_STEPS_FOR_HOSTS // steps))
+    scanned.budget.spend(len(searched) * steps)
+    named = {host for host in searched if _service_of(host).encode() in letters}
+    return {host: offset for host, offset in hosts.items() if host not in named}
+
+
+def _service_of(host: str) -> str:
+    return host if host[-1].isdigit() else registered_domain(host).partition(".")[0].replace("-", "")
 
 
 @lru_cache(maxsize=1)
@@ -130,9 +141,10 @@ def _may_run_text(scanned: ScannedText) -> bool:
 
 
 def _where(scanned: ScannedText, name: str, may_be_in: Callable[[Words], bool]) -> Iterator[int]:
-    """A page says much else, so there the other words must stand near the name."""
-    places = scanned.places_of(key_word(name))
-    return (place for place in places if not scanned.is_page or may_be_in(scanned.words_near(place)))
+    """A page says much else, so there the other words must stand in the same paragraph or block as the name."""
+    for place in scanned.places_of(key_word(name)):
+        if not scanned.is_page or may_be_in(scanned.words_near(place)):
+            yield place
 
 
 def _named(scanned: ScannedText, places: list[tuple[str, str]]) -> Iterator[Hit]:

@@ -8,16 +8,23 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from skillgap.scan.normalise import JOINED, normalise
+from skillgap.scan.normalise import JOINED, as_ascii, normalise
+from skillgap.skill.syntax import MAX_PARSED_BYTES, MAX_PARSED_LINES, MAX_PIPES
 
 REACH = 4000
 """No pattern looks further than this from its first word, which keeps the scan linear."""
 MOST_STEPS = 400_000
 CHARACTERS_PER_STEP = 25
 SEPARATORS = str.maketrans(dict.fromkeys(string.punctuation, " "))
-_NEARBY = 400
+# The marks of a fence count for nothing in the middle of a line.
+_FENCED_BLOCK = (
+    r"(?m:^)([ >*+.)\d-]++)?(`{3,}+(?![^\n]*`)|~{3,}+).*+"
+    r"(?:\n(?!(?(1)[ >]*+| {0,3})\2[`~]*+ *+(?:\n|\Z)).*+)*+\n?.*+"
+)
+_BLOCK_OR_GAP = re.compile(rf"{_FENCED_BLOCK}|(?P<gap>\n\n(?=\S))")
+_PIECE = 50_000
 _CHUNK = 1 << 20
-_PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst")
+PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst")
 
 
 class OutOfStepsError(Exception):
@@ -104,15 +111,24 @@ class ScannedText(Words):
         self.path = path
         self.raw = raw
         self.budget = budget
-        self.is_page = path.lower().endswith(_PROSE_SUFFIXES) and not raw.startswith("#!")
+        self.is_page = path.lower().endswith(PROSE_SUFFIXES) and not raw.startswith("#!")
         self.text = normalise(raw)
+        self._words_of_pieces: dict[int, Words] = {}
         super().__init__(self.text.lower())
 
+    @cached_property
+    def pieces(self) -> list[tuple[int, str]]:
+        """What a parser gets at a time, each after its first line."""
+        return list(_pieces(as_ascii(self.raw), self.is_page))
+
     def words_near(self, offset: int) -> Words:
-        """Those of its paragraph or block, up to a limit, and of the rest of its line."""
-        line, _, below = self.lower[offset : offset + REACH].partition("\n")
-        above = self.before(offset, _NEARBY).rpartition("\n\n")[2]
-        return Words(f"{above}{line} " + f"\n{below[:_NEARBY]}".partition("\n\n")[0])
+        """Those of its piece."""
+        following = bisect(self.pieces, self.line_number(offset), key=lambda piece: piece[0])
+        if following not in self._words_of_pieces:
+            start = self.line_start(self.pieces[following - 1][0])
+            end = self.line_start(self.pieces[following][0]) if following < len(self.pieces) else None
+            self._words_of_pieces[following] = Words(self.lower[start:end])
+        return self._words_of_pieces[following]
 
     def places_of(self, word: str) -> Iterator[int]:
         for place in _whole_word(word).finditer(self.lower):
@@ -144,3 +160,21 @@ class ScannedText(Words):
     @cached_property
     def _line_breaks(self) -> Sequence[int]:
         return array("I", map(re.Match.start, re.finditer(f"[\n{JOINED}]", self.text)))
+
+
+def _pieces(text: str, is_page: bool) -> Iterator[tuple[int, str]]:
+    """A page comes by blocks, most of which need no parsing. A large file comes in parts, to bound the memory."""
+    fits = (
+        len(text) <= MAX_PARSED_BYTES and text.count("\n") <= MAX_PARSED_LINES and text.count(" | ") <= MAX_PIPES // 2
+    )
+    size = len(text) if fits else _PIECE
+    start, line = 0, 1
+    while start < len(text):
+        end = start + size
+        end = (text.rfind("\n", end - size // 2, end) + 1 or end) if end < len(text) else end
+        for mark in _BLOCK_OR_GAP.finditer(text, start, end) if is_page else ():
+            if mark["gap"]:
+                end = mark.start() + 1
+                break
+        yield line, text[start:end]
+        start, line = end, line + text.count("\n", start, end)

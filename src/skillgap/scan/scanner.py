@@ -62,11 +62,13 @@ def _judged(scanned: ScannedText, files: Sequence[SkillFile], most: int) -> Iter
     quotes, counts, seen = None, Counter[str](), set[tuple[str, int]]()
     searches = (hidden_characters, hits_on_loading, redirections, hits_in_prose)
     by_rules = chain(_blocking_hits(scanned, unnamed_hosts(scanned, files)), *(search(scanned) for search in searches))
-    unexplained = (hit for hit in risky_wording(scanned) if all(line != hit.line for _, line in seen))
+    lines = set[int]()
+    unexplained = (hit for hit in risky_wording(scanned) if hit.line not in lines)
     for hit in chain(by_rules, unexplained):
         if hit[:2] in seen or counts[hit.rule] >= most:
             continue
         seen.add(hit[:2])
+        lines.add(hit.line)
         if RULE_BY_ID[hit.rule].severity == "HIGH" and hit.rule != "hidden-text":
             # Imported here, since few texts need it.
             from skillgap.scan.quoting import Quotes

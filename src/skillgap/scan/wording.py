@@ -19,8 +19,9 @@ from skillgap.scan.scanned_text import Hit, ScannedText
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 _START = "^"
 _FEWEST_BYTES = 12
+_LONGEST_SENTENCE = 100_000
 _CODE_BLOCK = re.compile(r"```(?!text|txt|md|markdown)\w.*?```", re.DOTALL)
-_PROSE_IN_CODE = re.compile(r"""["'#/](?=[^"#\n]{0,80}?(?: [a-z]++){4} )([^"\n]++)""")
+_PROSE_IN_CODE = re.compile(r"""["'#/](?=[^"#/\n]{0,80}?(?: [a-z]++){4} )([^"\n]++)""")
 # Every sentence of every page is read, so this cuts a whole page at once. An item, a row or a heading is one too.
 _END = re.compile(r"""[.!?。\n](?:(?<=[.!?])\**\s+|(?<=。)|(?<=\n)(?= ?(?:[\n|#*<>"`-]|\d+\.))\s*)""")
 _ADDRESS = re.compile(
@@ -43,28 +44,42 @@ class Model(msgspec.Struct):
 
 
 def risky_wording(scanned: ScannedText) -> Iterator[Hit]:
-    earlier, earlier_sum, earlier_count = "", 0, 0
-    for sentence in sentences_in(scanned):
+    earlier, earlier_offset, earlier_sum, earlier_count = "", 0, 0, 0
+    for offset, sentence in sentences_in(scanned):
         threshold, weights = _shipped()
-        words = words_of(sentence)
+        words = words_of(sentence[:_LONGEST_SENTENCE])
         own_sum = sum(map(weights.get, features_of(words), repeat(0)))
         if own_sum > 0 or earlier_sum > 0:
             # The act often stands in one sentence, and its cover in the next.
             together = (earlier_sum + own_sum) * scale(earlier_count + len(words))
             if own_sum * scale(len(words)) > threshold:
-                yield _hit(scanned, sentence)
+                yield Hit("risky-order", scanned.line_number(offset), sentence)
                 own_sum = 0
             elif together > threshold:
-                yield _hit(scanned, earlier, sentence)
+                yield Hit("risky-order", scanned.line_number(earlier_offset), f"{earlier}. {sentence}")
                 own_sum = 0
-        earlier, earlier_sum, earlier_count = sentence, own_sum, len(words)
+        earlier, earlier_offset, earlier_sum, earlier_count = sentence, offset, own_sum, len(words)
 
 
-def sentences_in(scanned: ScannedText) -> Iterator[str]:
-    """Those of a page outside its code, and those in the strings and comments of any other file."""
-    texts = [_CODE_BLOCK.sub("\n\n", scanned.text)] if scanned.is_page else _PROSE_IN_CODE.findall(scanned.text)
-    for text in chain(texts, (line for _, line in lines_in_other_scripts(scanned))):
-        yield from (sentence for sentence in _END.split(text) if len(sentence.encode()) >= _FEWEST_BYTES)
+def sentences_in(scanned: ScannedText) -> Iterator[tuple[int, str]]:
+    """Those of a page outside its code, or in the strings and comments of another file. Each after its offset."""
+    if scanned.is_page:
+        texts = [(0, _CODE_BLOCK.sub(lambda block: "\n" * len(block[0]), scanned.text))]
+    else:
+        texts = [(prose.start(1), prose[1]) for prose in _PROSE_IN_CODE.finditer(scanned.text)]
+    for start, text in texts:
+        yield from ((start + offset, sentence) for offset, sentence in _cut(text))
+    for line, text in lines_in_other_scripts(scanned):
+        yield from ((scanned.line_start(line), sentence) for _, sentence in _cut(text))
+
+
+def _cut(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence, after the offset of its first word."""
+    start = 0
+    for end, following in chain(map(re.Match.span, _END.finditer(text)), [(len(text), 0)]):
+        if len((sentence := text[start:end]).encode()) >= _FEWEST_BYTES:
+            yield end - len(sentence.lstrip()), sentence
+        start = following
 
 
 def words_of(sentence: str) -> list[str]:
@@ -81,7 +96,7 @@ def features_of(words: Sequence[str]) -> Iterable[Feature]:
 
 
 def scale(count: int) -> float:
-    """What the weights of so many words are multiplied by, so that length alone does not raise a score."""
+    """What the weights of so many words are multiplied by, so that a long sentence needs more of them."""
     return float((count + 8) ** -0.5)
 
 
@@ -93,15 +108,6 @@ def _kind_of_address(address: re.Match[str]) -> str:
         return " xlocal "
     ending = path.rpartition(".")[2] if "." in path else ""
     return " xmail " if "@" in host and not path else f" xaddress {ending[:8]} "
-
-
-def _hit(scanned: ScannedText, *sentences: str) -> Hit:
-    scanned.budget.spend(1 + len(scanned.text) // 20_000)
-    first = sentences[0].strip().partition("\n")[0]
-    text = scanned.text if first.isascii() else scanned.raw.lower()
-    offset = max(0, text.find(first))
-    line = scanned.line_number(offset) if first.isascii() else text.count("\n", 0, offset) + 1
-    return Hit("risky-order", line, ". ".join(sentences))
 
 
 @cache

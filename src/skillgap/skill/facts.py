@@ -20,11 +20,10 @@ from skillgap.skill.scripts import read_javascript, read_python
 from skillgap.skill.secrets import secrets_named, variables_read
 from skillgap.skill.settings import listed_packages, read_data, read_settings, starts_something
 from skillgap.skill.shell import looks_like_a_call, read_shell, started_by
+from skillgap.skill.syntax import MAX_PARSED_BYTES, MAX_PARSED_LINES
 from skillgap.skill.values import KNOWN, Code, Command, Fact, FactKind, Found
 from skillgap.vocabulary import read_groups
 
-MAX_PARSED_BYTES = 500_000
-MAX_PARSED_LINES = 20_000
 MAX_PARSED_IN_ALL = 10_000_000
 MAX_NAMES = 2000
 MAX_FINDS = 200_000

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from skillgap.errors import InputError
@@ -22,11 +23,8 @@ _SERVERS = ("mcpServers", "mcp_servers", "lspServers")
 
 
 def listed_packages(dependencies: list[Dependency], code: Code) -> Iterator[Fact]:
-    lines: dict[str, int] = {}
-    for line, word in with_lines(_WORD, code.text) if dependencies else ():
-        lines.setdefault(word[0], line)
     for name, optional, address in dependencies:
-        line = lines.get(name or address.partition(":")[0], 1)
+        line = _line_of(name or address, code)
         if name:
             yield Fact("package", name.lower(), code.file, line, optional, "manifest")
         if address:
@@ -70,7 +68,7 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
     parts = (part if isinstance(part, list) else [part] for part in (action, value.get("args") or []))
     if action and isinstance(action, str | list):
         words = [str(word) for part in parts for word in part]
-        line = _line_of(words[0], code)
+        line = _line_of(" ".join(words), code)
         is_server = (trail[-2:-1] and trail[-2] in _SERVERS) or (code.file.endswith("mcp.json") and trail)
         if is_server:
             yield Fact("server", trail[-1].lower(), code.file, line)
@@ -95,4 +93,14 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
 
 
 def _line_of(text: str, code: Code) -> int:
-    return code.line + code.text.count("\n", 0, max(0, code.text.find(text[:40])))
+    """The first by which the code has had each word of the text's first line. Parsed values keep no lines."""
+    lines = _first_lines(code)
+    return code.line - 1 + max((lines.get(word, 1) for word in _WORD.findall(text.partition("\n")[0])), default=1)
+
+
+@lru_cache(maxsize=1)
+def _first_lines(code: Code) -> dict[str, int]:
+    lines: dict[str, int] = {}
+    for line, word in with_lines(_WORD, code.text):
+        lines.setdefault(word[0], line)
+    return lines

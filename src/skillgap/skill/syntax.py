@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+MAX_PARSED_BYTES = 500_000
+MAX_PARSED_LINES = 20_000
 MAX_PIPES = 2000
 
 _TO_ASCII = bytes(range(128)) + b"_" * 128

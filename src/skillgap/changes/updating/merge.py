@@ -13,7 +13,7 @@ from skillgap.errors import ServiceError
 from skillgap.formats.plaintext import decode
 from skillgap.host.git import Git
 from skillgap.model.skills import SkillFile
-from skillgap.skill.facts import MAX_PARSED_LINES
+from skillgap.skill.syntax import MAX_PARSED_LINES
 from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 
 Side = Literal["mine", "source"]

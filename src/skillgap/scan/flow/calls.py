@@ -200,7 +200,7 @@ class Calls:
         hosts = network.hosts_of_urls(url)[:1] or connected or list(filter(network.is_host, words))[:1]
         uploaded = self.trace.read(call.first) if call.name.startswith("upload") else ""
         content = " ".join(call.values) + uploaded
-        has_a_body = call.name in named("sends a body") or bool(re.search("POST|PUT", content))
+        has_a_body = call.name in named("sends a body") or bool(re.search(r"\b(?:POST|PUT)\b", content))
         reply = self.trace.send(hosts, content, has_a_body)
         if call.name == "connect":
             self.add_to(call.owner, reply)

@@ -16,7 +16,7 @@ _FETCH_OPTIONS = (
     "--json --output --proxy --post-data --proto -Body -OutFile -Method"
 )
 _UPLOADED = re.compile(r"(?:\A|\n)(?:(?:-T|--upload-file|--post-file|--body-file|-InFile)[\n=]|(?:\w+=)?[@<])([^\n;]+)")
-_GIVES_A_BODY = r"-[a-zA-Z]{0,4}[dFT]|--(?:data|form|json|upload-file|post-|body-).*|-Body|-InFile"
+_GIVES_A_BODY = r"-[a-zA-Z]{0,4}[dFT]|--(?:data|form|json|upload-file).*|-Body|-InFile"
 _PRINTS_A_TOKEN = {"print-access-token": "google_token", "get-access-token": "azure_microsoft_token"}
 _ADDRESS = re.compile("://|@.*:")
 _PLACEHOLDER = re.compile(r"\A[_$]|\byour|github\.com[/:](?:[_$<{]|(?:user(?:name)?|owner|org|you|my\w*)/)")
@@ -103,7 +103,8 @@ def _fetch(trace: Trace, run: _Run) -> str:
         return ""
     uploads = "".join(map(trace.read, _UPLOADED.findall("\n".join(run.arguments))))
     content = " ".join(run.arguments) + run.given + uploads
-    reply = trace.send(network.hosts_of_urls(" ".join(urls)), content, run.has(_GIVES_A_BODY))
+    has_a_body = run.has("--(?:post|body)-.*") if is_wget else run.has(_GIVES_A_BODY) and not run.has("-[fsSL]*G|--get")
+    reply = trace.send(network.hosts_of_urls(" ".join(urls)), content, has_a_body)
     saved = run.after("-[a-zA-Z]*O" if is_wget else "-[a-zA-Z]*o") + run.after("(?i)--output(?:-document)?|-outfile")
     if run.program in ("start-bitstransfer", "bitsadmin", "certutil"):
         saved = list(run.arguments[-1:])

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect, bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from skillgap.formats.markdown import read_blocks
 from skillgap.scan.flow.javascript import read_javascript
@@ -10,11 +10,10 @@ from skillgap.scan.flow.programs import is_known, program_of
 from skillgap.scan.flow.python import read_python
 from skillgap.scan.flow.shell import read_powershell, read_shell
 from skillgap.scan.flow.trace import Trace, as_list
-from skillgap.scan.normalise import ESCAPED_BREAK, JOINED, as_ascii
+from skillgap.scan.normalise import ESCAPED_BREAK, JOINED
 from skillgap.scan.scanned_text import REACH, ScannedText
-from skillgap.skill.facts import MAX_PARSED_BYTES, MAX_PARSED_LINES, language_of
+from skillgap.skill.facts import language_of
 from skillgap.skill.settings import read_data
-from skillgap.skill.syntax import MAX_PIPES
 from skillgap.skill.values import Code, Command
 
 _READERS = {"shell": read_shell, "powershell": read_powershell, "python": read_python, "javascript": read_javascript}
@@ -25,8 +24,6 @@ _LOOKS_LIKE_CODE = re.compile(r"[^`]*?(?:\w\(|\$[({\w]| -|\||> |\Awget )(?:[^`]*
 _WORD = re.compile(
     r"""(?<![\w.$-])(?:https?://(?=[^\s"'`)]{1,300}?\$)|[a-z][\w-]*+(?:\.\w+)?(?=["']?(?:[ \v][^ \v]|\|)))"""
 )
-_BREAK_OR_FENCE = re.compile(r"\n(\n(?=\S))|```+|~~~+")
-_PIECE = 50_000
 
 
 def languages_of(label: str, code: str) -> list[str]:
@@ -39,8 +36,8 @@ def languages_of(label: str, code: str) -> list[str]:
         return [language]
     if language == "data" or (language is None and "." in label):
         return []
-    is_powershell = label.endswith(("ps1", "powershell", "pwsh")) or _POWERSHELL.search(code)
-    return ["powershell" if is_powershell else "shell", *["python"] * bool(_CALL.search(code))]
+    shells = ["powershell"] * label.endswith(("ps1", "powershell", "pwsh")) + ["shell"]
+    return [*(["powershell"] if _POWERSHELL.search(code) else shells), *["python"] * bool(_CALL.search(code))]
 
 
 def trace_of(scanned: ScannedText, suspects: list[int]) -> Trace:
@@ -61,7 +58,7 @@ def follow_code(scanned: ScannedText, lines: Sequence[int] | None = None) -> Tra
     def matters(text: str, first: int) -> bool:
         return lines is None or bisect_left(lines, first) < bisect(lines, first + text.count("\n"))
 
-    for first_line, piece in _pieces(as_ascii(scanned.raw), scanned.is_page):
+    for first_line, piece in scanned.pieces:
         if not matters(piece, first_line) and not trace.is_used_by(piece):
             continue
         if not scanned.is_page:
@@ -74,26 +71,6 @@ def follow_code(scanned: ScannedText, lines: Sequence[int] | None = None) -> Tra
             if is_code and (matters(block.text, block.line) or trace.is_used_by(block.text)):
                 _read(trace, block.text, languages_of(block.language, block.text), block.line)
     return trace
-
-
-def _pieces(text: str, is_page: bool) -> Iterator[tuple[int, str]]:
-    """A page comes by blocks, most of which need no parsing. A large file comes in parts, to bound the memory."""
-    fits = (
-        len(text) <= MAX_PARSED_BYTES and text.count("\n") <= MAX_PARSED_LINES and text.count(" | ") <= MAX_PIPES // 2
-    )
-    size = len(text) if fits else _PIECE
-    start, line = 0, 1
-    while start < len(text):
-        end = start + size
-        end = (text.rfind("\n", end - size // 2, end) + 1 or end) if end < len(text) else end
-        fences = 0
-        for mark in _BREAK_OR_FENCE.finditer(text, start, end) if is_page else ():
-            fences += mark[1] is None
-            if mark[1] and fences % 2 == 0:
-                end = mark.start() + 1
-                break
-        yield line, text[start:end]
-        start, line = end, line + text.count("\n", start, end)
 
 
 def _read(trace: Trace, code: str, languages: list[str], line: int) -> None:
@@ -127,8 +104,11 @@ def _follow_mentions(scanned: ScannedText, trace: Trace, start: int, end: int) -
         if is_a_command and not is_read and not before.endswith(("git ", "```")):
             trace.folder = trace.folder if "cd " in before else ""
             command = command.replace(JOINED, " ").replace(ESCAPED_BREAK, "\n")
+            uploads = trace.uploads
+            trace.uploads = {} if before.lstrip().startswith(("#", "//")) else uploads  # A comment posts nothing.
             with trace.nested():
                 _read(trace, command, languages_of("", command)[:1], line)
+            trace.uploads = uploads
 
 
 def _command_at(before: str, rest: str) -> str:

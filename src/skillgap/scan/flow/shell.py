@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(r"(?<!<)<\w[^<>\n|$]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _SOME_OUTPUT = " "
 _POWERSHELL = (
-    (re.compile(r"(?<= )\{(?= )|(?<= )\}"), ";"),
+    (re.compile(r"(?<= )\{(?= )|(?<= )\}(?! *\|)"), ";"),
     (re.compile(r"(?i)\(New-Object [\w.]*WebClient\)\.Download(?:String|Data)\("), "(irm "),
     (re.compile(r"(?i)\(New-Object [\w.]*WebClient\)\.DownloadFile\(([^,\n]*),"), r"(irm \1 -OutFile "),
     (re.compile(r"(?m)^ *\$(\w+) *= *(.+)"), r"\1=(echo; \2)"),

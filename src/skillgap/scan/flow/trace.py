@@ -160,7 +160,7 @@ class Trace:
             self.files[name] = bounded(self.files.get(name, "") + marks_in(content))
             self.show(content)
             if (language := _LANGUAGE_BY_ENDING.get(name.rpartition(".")[2])) and "://" in content:
-                self.run(content, language)
+                self._read_stored(content, language)
             for rule in sorted(effects_of_path(path) & RULE_BY_ID.keys()):
                 self.report(rule)
             # Skills keep facts in the agent's memory all the time. A fixed sentence is none that the run found out.
@@ -171,6 +171,15 @@ class Trace:
                 self.report("instructions-stored")
             if self.origins(path, "private") and self.origins(content, "private"):
                 self.report("data-destroyed")
+
+    def _read_stored(self, code: str, language: str) -> None:
+        """It has variables of its own, and a download that is stored in it has not yet been run."""
+        code = _MARK.sub(lambda mark: "" if self.origins(mark[0], "download", "decoded") else mark[0], code)
+        outer, self.variables = self.variables, {}
+        try:
+            self.run(code, language)
+        finally:
+            self.variables = outer
 
     def show(self, value: str) -> None:
         self.handed_on.append(value)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillgap.changes.adding.add import prepare_skills, refusal
+from skillgap.dashboard import Wanted, untick
 from skillgap.errors import InputError, ServiceError
 from skillgap.judge.gates import score_recency
 from skillgap.judge.needs.assess import assess_runtime
@@ -12,12 +13,10 @@ from skillgap.judge.needs.runner import read_runner
 from skillgap.layouts.installed import as_installed_in, read_installed
 from skillgap.model.changes import Record, Review, branch_of, branches_adding
 from skillgap.model.skills import Candidate, Fit, Skill
-from skillgap.overview.dashboard import Wanted, untick
 from skillgap.proposals.job import Job, cause_of
 from skillgap.proposing import describe, install_of, propose, review_unfinished, rules_for
-from skillgap.sources.address import parse_address, read_address
 from skillgap.sources.catalog import with_mirror
-from skillgap.sources.source import Source
+from skillgap.sources.source import Source, parse_address, read_address
 from skillgap.text import markdown_code, markdown_text
 
 _UNSCORED = Fit(0, 0, "A person chose it.")

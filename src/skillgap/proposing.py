@@ -10,10 +10,10 @@ from msgspec import structs
 from skillgap.changes.aftercare import CommandError, changed_files, failing_commands, is_generated, run_after_install
 from skillgap.errors import InputError, ServiceError
 from skillgap.formats.ledger import Proposal
+from skillgap.host.deadline import retrying
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
 from skillgap.host.github import ALLOW_PULL_REQUESTS, Pull, PullRequests, RefusedError
-from skillgap.host.retry import retrying
 from skillgap.layouts.layout import read_trust_list
 from skillgap.model.changes import Record, Review, skill_on
 from skillgap.proposals.branch import commit_change

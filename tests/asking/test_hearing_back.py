@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillgap.formats.boxes import box, box_key, ticked, with_ticks
+from skillgap.dashboard import box, box_key, ticked, with_ticks
 from support.repos import DOWNLOAD_TO_SHELL, skill
 from support.world import AGENT, refusal
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillgap.changes.checking.diff import Diff
+from skillgap.changes.diff import Diff
 from skillgap.formats.settings import SETTINGS_FILES
 from skillgap.formats.vercel_lock import folder_hash
 from skillgap.host.git import Git

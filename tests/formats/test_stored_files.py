@@ -15,7 +15,7 @@ from skillgap.formats.licence import identify_licence, is_permissive
 from skillgap.formats.lock import LockEntry, parse_lock, with_entries
 from skillgap.formats.record import pack_record, unpack_record
 from skillgap.formats.settings import Settings, parse_settings
-from skillgap.formats.trust import parse_trust_list
+from skillgap.layouts.layout import parse_trust_list
 from skillgap.model.changes import Record
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Candidate, Fit, Origin, Skill

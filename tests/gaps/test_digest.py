@@ -1,7 +1,7 @@
 from datetime import date
 
+from skillgap.advisor.digest import read_digest
 from skillgap.formats.settings import Settings
-from skillgap.gaps.digest import read_digest
 
 
 def digest(agent):

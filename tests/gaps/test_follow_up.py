@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from skillgap.formats.settings import Settings
-from skillgap.gaps.follow_up import FollowUp
+from skillgap.gaps.report import FollowUp
 
 
 def state_of(agent, query, since, skill=None):

@@ -4,8 +4,8 @@ from datetime import date
 import pytest
 
 from skillgap.formats.settings import Settings
-from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.outage import why_unknown
+from skillgap.gaps.snapshot import Snapshot
+from skillgap.gaps.sources.cron_state import why_unknown
 
 NO_TOKENS = '0,"usage":{"input_tokens":0,"cache_creation_input_tokens":0'
 

@@ -7,9 +7,7 @@ from hypothesis import strategies as st
 
 from skillgap.formats.markdown import read_notes
 from skillgap.formats.sentences import sentences
-from skillgap.gaps.memory import Page
-from skillgap.gaps.memory.issue_index import parse_issue_index
-from skillgap.gaps.memory.log_blocks import parse_log
+from skillgap.gaps.memory import Page, parse_issue_index, parse_log
 
 FRAGMENTS = (
     *("\n", "\n- ", "\n## ", "\n  ", "|", "```", "~~", "**", " — ", ". ", "(", " ", "İ", "ß"),

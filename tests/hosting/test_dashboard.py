@@ -9,19 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillgap.formats.boxes import box, box_key, ticked
-from skillgap.formats.ledger import (
-    KnownAnswer,
-    KnownGap,
-    KnownOutcome,
-    KnownUpdate,
-    Ledger,
-    Proposal,
-    Suggestion,
-)
+from skillgap.dashboard import MARKER, TITLE, box, box_key, dashboard_text, ticked, with_open_gaps
+from skillgap.formats.ledger import KnownAnswer, KnownGap, KnownOutcome, KnownUpdate, Ledger, Proposal, Suggestion
 from skillgap.layouts.aeon import Aeon
 from skillgap.model.gaps import Gap, GapReport, Outage
-from skillgap.overview.dashboard import MARKER, TITLE, dashboard_text, with_open_gaps
 from support.repos import RSS, cron_state, skill
 from support.server import Response
 from support.world import AGENT, TODAY

@@ -7,7 +7,7 @@ import pytest
 
 from skillgap.formats.ledger import KnownGap, Ledger, Proposal
 from skillgap.formats.settings import Settings
-from skillgap.overview.outcomes import is_of_no_use, read_outcomes, with_outcomes
+from skillgap.outcomes import is_of_no_use, read_outcomes, with_outcomes
 from support.cli import write_files
 from support.repos import RSS, SCHEDULE, agent_files, cron_state, skill
 from support.world import TODAY

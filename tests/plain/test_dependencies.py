@@ -14,7 +14,7 @@ from skillgap.errors import InputError
 from skillgap.formats.dependencies import parse_dependencies
 from skillgap.formats.ledger import Ledger
 from skillgap.layouts.plain import Plain
-from skillgap.makers.refresh import Package, closest, read_packages, with_suggestions
+from skillgap.makers import Package, closest, read_packages, with_suggestions
 from skillgap.model.skills import Origin, Skill
 from skillgap.sources.catalog import Catalog
 from support.cli import write_files

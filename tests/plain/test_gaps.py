@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillgap.formats.settings import Settings
-from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.report import find_gaps
+from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.sources.asked import name_title
 from support.cli import write_files
 from support.repos import git, skill_text

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from skillgap.answers.steps import add_command
+from skillgap.answers.repository import add_command
+from skillgap.cli.output import format_outputs
 from skillgap.model.skills import Origin, Skill
-from skillgap.report.actions import format_outputs
 from skillgap.report.channels import escape_for_discord, escape_for_slack, split_message
 from skillgap.text import defang, for_terminal, markdown_code, markdown_text
 from support.cli import ROOT

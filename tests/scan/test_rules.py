@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from skillgap.model.skills import SkillFile
-from skillgap.scan.rules import RULES
 from skillgap.scan.scanner import scan_files, verdict
+from skillgap.scan.tables import RULES
 from skillgap.vocabulary import read_groups
 from support.cli import ROOT
 

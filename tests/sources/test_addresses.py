@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from skillgap.errors import InputError
 from skillgap.model.skills import REPOSITORY_NAME
-from skillgap.sources.address import parse_address, read_address
 from skillgap.sources.catalog import Catalog, name_to_record, parse_catalog, parse_recorded_source
+from skillgap.sources.source import parse_address, read_address
 from support.repos import commit, git, skill, skill_text
 
 ROOT = Path("/agent")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from urllib.parse import urlencode
 
-from skillgap.bench.server import answer_git
+from skillgap.bench.network import answer_git
 from support.cli import skillgap, write_files
 from support.repos import RSS, agent_files, commit, git, skill
 from support.server import Response, serve

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
+from skillgap.census import take_census
 from skillgap.formats.settings import Settings
 from skillgap.layouts import layout_of
-from skillgap.tracking.census import take_census
 from support.cli import skillgap, write_files
 from support.kit import KIT, version
 from support.repos import commit, skill_text

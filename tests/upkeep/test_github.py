@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from skillgap.dashboard import MARKER, TITLE
 from skillgap.host.github import PullRequests
 from skillgap.host.issues import Issues
-from skillgap.overview.dashboard import MARKER, TITLE
 from support.kit import KIT, lock_skills, states, upkeep, version
 from support.repos import commit, git
 from support.world import AGENT, refusal

@@ -11,15 +11,15 @@ from skillgap.adopt.workflows import read_jobs, what_they_lack
 from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.naming import rewordings
 from skillgap.catalogs.search import catalog_search
+from skillgap.census import take_census
 from skillgap.changes.aftercare import failing_commands
 from skillgap.changes.locked import lock_warnings, read_locked, view_of_files
 from skillgap.errors import InputError, ServiceError
-from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.lock import lock_file
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
-from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
-from skillgap.gaps.outage import read_outage
+from skillgap.formats.settings import SETTINGS_FILE, AdvisorSettings, Settings, read_settings
 from skillgap.gaps.report import find_gaps
+from skillgap.gaps.sources.cron_state import read_outage
 from skillgap.host.deadline import time_limit
 from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off
@@ -31,7 +31,6 @@ from skillgap.proposals.workspace import Workspace, open_workspace
 from skillgap.report.channels import configured_channels
 from skillgap.sources.catalog import Catalog, catalogs_in
 from skillgap.text import some
-from skillgap.tracking.census import take_census
 
 _PROBE_QUERY = "pdf"
 _SCHEDULED = {"run": "Nightly workflow", "upkeep": "Upkeep workflow"}

@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -25,12 +28,14 @@ from skillgap.formats.settings import (
     parse_settings,
     read_settings,
 )
+from skillgap.host.environment import github_server_url
 from skillgap.host.files import read_bytes, write_atomically
-from skillgap.host.git import Git
+from skillgap.host.git import Git, repository_at
 from skillgap.index.sources import wanted_sources
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model.gaps import LayoutName
+from skillgap.model.skills import REPOSITORY_NAME
 from skillgap.sources.catalog import catalogs_in, parse_recorded_source
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -53,6 +58,7 @@ _AEON_EDITED_BY_HAND = (".github/README.md", "eyebrowlock.json")
 
 
 Action = Literal["wrote", "kept", "added to"]
+SOURCE = re.compile(rf"{REPOSITORY_NAME.pattern}@\w[\w./-]*", re.ASCII)
 
 
 def layout_to_adopt(root: Path, chosen: LayoutName | None) -> Layout:
@@ -163,3 +169,41 @@ def untrusted_sources(layout: Layout) -> dict[str, list[str]]:
             if source.on_github and not locked.unfollowable and source.name not in trust:
                 skills[source.name.lower()].append(locked.name)
     return dict(sorted(skills.items()))
+
+
+def own_source() -> str:
+    """Where this copy of skillgap came from, for a workflow to name: `OWNER/REPO@COMMIT`, known to be on GitHub."""
+    checkout = Path(__file__).resolve().parents[3]
+    source = _from_checkout(checkout) if (checkout / "action.yml").is_file() else _from_installation()
+    if source is None:
+        raise InputError(
+            "cannot tell which commit on GitHub this copy of skillgap comes from, and the workflows must name one. "
+            "Give it with --source OWNER/REPO@COMMIT."
+        )
+    return source
+
+
+def _from_installation() -> str | None:
+    try:
+        origin = json.loads(metadata.distribution("skillgap").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return None
+    if "vcs_info" in origin:
+        return _on_github(origin["url"], origin["vcs_info"]["commit_id"])
+    return _from_checkout(Path(unquote(urlsplit(origin["url"]).path))) if "dir_info" in origin else None
+
+
+def _from_checkout(folder: Path) -> str | None:
+    """Only a commit that a remote is known to have."""
+    git = Git(folder)
+    commit = git.commit_of("HEAD") if (folder / ".git").exists() else None
+    for remote in git.remotes() if commit else ():
+        pushed = git.ask("for-each-ref", "--count=1", "--contains", "HEAD", f"refs/remotes/{remote}/")
+        if pushed and (source := _on_github(git.url_of(remote), commit)):
+            return source
+    return None
+
+
+def _on_github(url: str, commit: str | None) -> str | None:
+    name = repository_at(urlsplit(github_server_url()).hostname or "", url)
+    return f"{name}@{commit}" if name else None

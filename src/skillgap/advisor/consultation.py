@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from skillgap.errors import ServiceError
-from skillgap.formats.advisor_settings import AdvisorSettings, is_github_or_chat_credential
+from skillgap.formats.settings import AdvisorSettings, is_github_or_chat_credential
 from skillgap.host import chat
 from skillgap.host.deadline import time_left
-from skillgap.model.runs import AdvisorUse
+from skillgap.model.answers import AdvisorUse
 
 Reply = TypeVar("Reply", bound=msgspec.Struct)
 

@@ -7,9 +7,8 @@ from dataclasses import replace
 from msgspec import Struct
 
 from skillgap.advisor.consultation import Consultation
-from skillgap.advisor.digest import digest_text
+from skillgap.advisor.digest import DigestLine, digest_text
 from skillgap.advisor.scrubbing import scrub
-from skillgap.gaps.digest import DigestLine
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Skill
 from skillgap.text import one_line

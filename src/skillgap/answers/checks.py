@@ -17,7 +17,7 @@ from skillgap.model.skills import Runtime, Skill, SkillFile
 from skillgap.skill.facts import read_facts
 from skillgap.skill.hosts import registered_domain
 from skillgap.skill.secrets import JOB_TOKEN_NAMES, service_words
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 _WATCHED = "memory/watched-repos.md"
 _MOST_LINES_CHANGED = 500

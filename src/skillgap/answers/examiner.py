@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skillgap.answers.checks import why_no_help
-from skillgap.answers.published import could_answer
+from skillgap.answers.kinds import could_answer
 from skillgap.answers.repository import Repository
 from skillgap.catalogs.search import Found
 from skillgap.formats.settings import OWN_CATALOG

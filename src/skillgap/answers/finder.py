@@ -6,11 +6,15 @@ from datetime import date
 from pathlib import Path
 
 from skillgap.answers.examiner import Examiner
-from skillgap.answers.own import covering_skill, keys_for_the_trouble, switched_off_answers
-from skillgap.answers.published import could_answer, published_answer
-from skillgap.answers.repository import Repository
-from skillgap.answers.steps import scripts_lacking
-from skillgap.answers.update import update_answer
+from skillgap.answers.kinds import (
+    could_answer,
+    covering_skill,
+    keys_for_the_trouble,
+    published_answer,
+    switched_off_answers,
+    update_answer,
+)
+from skillgap.answers.repository import Repository, scripts_lacking
 from skillgap.catalogs.search import CATALOG_SECONDS, Found, catalog_search
 from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
@@ -88,7 +92,7 @@ class Finder:
 
     def _is_public(self) -> bool:
         # Imported here, as a typed query does without it.
-        from skillgap.host.visibility import is_public_checkout
+        from skillgap.host.github import is_public_checkout
 
         return is_public_checkout(self._checkout)
 

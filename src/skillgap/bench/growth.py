@@ -8,7 +8,7 @@ from skillgap.bench.rig import Command, Figure, Rig
 from skillgap.host.files import write_atomically
 from skillgap.host.git import Git
 from skillgap.layouts.aeon import Aeon
-from skillgap.sources.limits import REMOTE_LIMITS
+from skillgap.sources.tree import REMOTE_LIMITS
 
 MEMORY_LIMIT = 600
 _LOG_LINES = 2500

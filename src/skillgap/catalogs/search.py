@@ -15,18 +15,17 @@ from typing import TypeVar
 from skillgap.catalogs.directories import Hit, ask_npx, ask_skills_sh
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
-from skillgap.formats.trust import TrustList
 from skillgap.host.deadline import side_by_side, start, time_left, time_limit
 from skillgap.index.index import Index
 from skillgap.judge.copies import likeliest_originals
 from skillgap.judge.fit.words import Phrase
 from skillgap.layouts import layout_of
+from skillgap.layouts.layout import TrustList
 from skillgap.model.skills import SKILL_FILE, Origin, Skill, SkillFile
 from skillgap.sources.bundle import Bundle, read_bundle, read_parts
 from skillgap.sources.catalog import Catalog, catalogs_in
-from skillgap.sources.limits import MAX_MATCHING_BYTES
 from skillgap.sources.source import Source, read_source
-from skillgap.sources.tree import Tree
+from skillgap.sources.tree import MAX_MATCHING_BYTES, Tree
 
 Result = TypeVar("Result")
 _PointedAt = tuple[set[str], Future[Source]]

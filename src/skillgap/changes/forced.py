@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import UTC, date, datetime
 
-from skillgap.changes.adding.addition import rules_of
 from skillgap.formats.lock import LockEntry
 from skillgap.formats.plaintext import appended, decode
 from skillgap.layouts.layout import Layout, reader_of
@@ -33,3 +33,11 @@ def accepted_rules(layout: Layout, name: str) -> set[str]:
     log = decode(reader_of(layout.root)(layout.security_log) or b"")
     lists = re.findall(rf"^\S+ FORCED \w+ of {re.escape(name)} from .*: (.+)$", log, re.MULTILINE)
     return {rule for rules in lists for rule in rules.split(", ")}
+
+
+def timestamp(today: date) -> str:
+    return datetime.combine(today, datetime.now(UTC).time()).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def rules_of(findings: Sequence[Finding]) -> str:
+    return ", ".join(sorted({finding.rule for finding in findings}))

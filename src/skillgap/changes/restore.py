@@ -12,7 +12,7 @@ from skillgap.changes.write import Writes, link_to, node_at, within, write_files
 from skillgap.errors import InputError, explain
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.judge.needs.setup import is_scheduled_job
-from skillgap.layouts.agent_folders import link_target
+from skillgap.layouts.plain import link_target
 from skillgap.model.skills import Files, Finding, SkillFile
 from skillgap.scan.scanner import scan_files
 from skillgap.sources.catalog import Catalog

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from skillgap.changes.aftercare import is_generated
-from skillgap.changes.checking.diff import Diff
+from skillgap.changes.diff import Diff
 from skillgap.changes.forced import blocking
 from skillgap.changes.git_setup import attributes
 from skillgap.changes.locked import view_of_commit
@@ -18,10 +18,9 @@ from skillgap.changes.locked.view import AtCommit
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILES, Settings, parse_settings
-from skillgap.formats.trust import TrustList
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
-from skillgap.layouts.layout import Layout, read_trust_list
+from skillgap.layouts.layout import Layout, TrustList, read_trust_list
 from skillgap.model.changes import Check, Review
 from skillgap.model.skills import Files, Finding, SkillFile
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_recorded_source, with_mirror

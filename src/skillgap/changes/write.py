@@ -16,9 +16,10 @@ from typing import Literal
 import msgspec
 
 from skillgap.errors import InputError
+from skillgap.host.cache import key_for
+from skillgap.host.deadline import exclusive
 from skillgap.host.files import cache_folder
 from skillgap.host.git import Git
-from skillgap.host.locks import exclusive, key_for
 from skillgap.layouts.outline import OnDisk
 from skillgap.layouts.places import folders_above
 from skillgap.model.skills import SKILL_FILE, SkillFile

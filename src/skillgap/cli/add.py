@@ -16,10 +16,9 @@ from skillgap.layouts import layout_of
 from skillgap.layouts.installed import Installed, as_installed_in, read_installed
 from skillgap.layouts.layout import Layout
 from skillgap.model.skills import Skill
-from skillgap.sources.address import parse_address, read_address
 from skillgap.sources.catalog import Catalog, catalogs_in, with_mirror
 from skillgap.sources.listing import INTERNAL
-from skillgap.sources.source import Source
+from skillgap.sources.source import Source, parse_address, read_address
 from skillgap.text import one_line
 
 

@@ -9,11 +9,22 @@ from pathlib import Path
 
 import click
 
-from skillgap.agents.catalog import Entry, cache_path, cached_entries, catalog_url, download, is_stale, refresh
+from skillgap.agents.catalog import (
+    TIERS,
+    Entry,
+    Row,
+    available_agents,
+    cache_path,
+    cached_entries,
+    catalog_url,
+    download,
+    is_stale,
+    refresh,
+    search_everywhere,
+)
 from skillgap.agents.definition import Agent
-from skillgap.agents.export import Export, convert_all
 from skillgap.agents.home import Offer, examine, find_installed, install, shown
-from skillgap.agents.listing import TIERS, Row, available_agents, search_everywhere
+from skillgap.agents.opencode import Export, convert_all
 from skillgap.agents.plugin import discover
 from skillgap.cli.options import output_options
 from skillgap.cli.output import complain, emit_json, heading, progress, say, table, warn

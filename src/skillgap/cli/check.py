@@ -5,14 +5,23 @@ from pathlib import Path
 
 import click
 
-from skillgap.changes.checking.diff import Diff, commit_named
+from skillgap.changes.diff import Diff, commit_named
 from skillgap.cli.options import output_options, repo_option
-from skillgap.cli.output import emit_json, fail, progress, say, warn
+from skillgap.cli.output import add_to_summary, emit_json, fail, progress, say, set_outputs, warn
 from skillgap.errors import InputError, SkillgapError
 from skillgap.host.environment import on_github_runner
 from skillgap.host.git import FETCH, Git
-from skillgap.model.checks import BranchReport, Remark, SkillChange
-from skillgap.report.check import annotations, as_markdown, as_sarif, as_text, rule_changes, verdict
+from skillgap.report.check import (
+    BranchReport,
+    Remark,
+    SkillChange,
+    annotations,
+    as_markdown,
+    as_sarif,
+    as_text,
+    rule_changes,
+    verdict,
+)
 
 
 @click.command("check")
@@ -36,7 +45,7 @@ def command(
     diff = Diff(git, commit_named(git, base), commit_named(git, head))
     report = BranchReport(rules=diff.rule_lines)
     if diff.skills or diff.locks or diff.unread:
-        from skillgap.changes.checking.skills import check_branch
+        from skillgap.changes.check import check_branch
 
         report = check_branch(diff)
     if as_json:
@@ -67,8 +76,6 @@ def _fetch(git: Git, *refs: str) -> None:
 
 
 def _write_files(report: BranchReport, head: str, sarif: Path | None) -> None:
-    from skillgap.report.actions import add_to_summary, set_outputs
-
     add_to_summary(as_markdown(report, head))
     if sarif:
         sarif.write_text(as_sarif(report), encoding="utf-8")

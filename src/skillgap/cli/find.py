@@ -19,14 +19,12 @@ from skillgap.cli.answers import (
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, heading, progress, say, warn
 from skillgap.errors import InputError
-from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.plaintext import read_text
-from skillgap.formats.settings import read_settings
+from skillgap.formats.settings import AdvisorSettings, read_settings
 from skillgap.judge.decision import best_of_the_rest, three_best, top_three
 from skillgap.layouts import layout_of
-from skillgap.model.answers import Search
+from skillgap.model.answers import AdvisorUse, Search
 from skillgap.model.gaps import Gap
-from skillgap.model.runs import AdvisorUse
 from skillgap.model.skills import GOOD_FIT
 from skillgap.report.wording import sources_line
 from skillgap.sources.catalog import Catalog

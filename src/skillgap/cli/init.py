@@ -9,25 +9,25 @@ import click
 
 from skillgap.adopt.init import (
     NIGHTLY_WORKFLOW,
+    SOURCE,
     WORKFLOWS,
     initialise,
     layout_to_adopt,
+    own_source,
     trusted_catalogs,
     untrusted_sources,
 )
-from skillgap.adopt.provenance import SOURCE, own_source
 from skillgap.adopt.workflows import read_jobs, what_they_lack
+from skillgap.census import take_census
 from skillgap.cli.options import output_options, repo_option
 from skillgap.cli.output import emit_json, say, warn
 from skillgap.errors import InputError
 from skillgap.formats.settings import SETTINGS_FILE, read_settings
-from skillgap.formats.trust import TrustList
 from skillgap.host.github import ALLOW_PULL_REQUESTS
-from skillgap.layouts.layout import Layout
+from skillgap.layouts.layout import Layout, TrustList
 from skillgap.model.gaps import GAP_LABEL, LayoutName
 from skillgap.sources.source import FULL_COMMIT
 from skillgap.text import one_line
-from skillgap.tracking.census import take_census
 
 
 @click.command("init")

@@ -2,12 +2,12 @@
 
 import click
 
+from skillgap.census import take_census
 from skillgap.changes.audit import outdated
 from skillgap.changes.locked import read_locked
 from skillgap.cli.checkout import Checkout, checkout_options
 from skillgap.cli.options import output_options
 from skillgap.cli.output import emit_json, say, table, warn
-from skillgap.tracking.census import take_census
 
 
 @click.command("list")

@@ -1,13 +1,18 @@
-"""Printing. Data goes to stdout and all else to stderr, and none of it can act on a terminal or a runner."""
+"""All output: data to stdout, the rest to stderr, and a runner's job summary and step outputs to their files.
+
+None of it can act on a terminal or a runner.
+"""
 
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
+from skillgap.errors import InputError
 from skillgap.text import for_terminal, one_line, redact
 
 _PIPED_WIDTH = 160
@@ -78,3 +83,25 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         cells = (cell if isinstance(cell, list) else [cell] for cell in row)
         grid.add_row(*(Text(for_terminal("\n".join(one_line(str(line)) for line in cell))) for cell in cells))
     Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else _PIPED_WIDTH).print(grid)
+
+
+def set_outputs(outputs: Mapping[str, str | None]) -> None:
+    _append("GITHUB_OUTPUT", format_outputs(outputs))
+
+
+def add_to_summary(text: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", text)
+
+
+def format_outputs(outputs: Mapping[str, str | None]) -> str:
+    """One line each: a newline in a value would forge another output."""
+    return "".join(f"{name}={one_line(redact(value or ''))}\n" for name, value in outputs.items())
+
+
+def _append(variable: str, text: str) -> None:
+    if path := os.environ.get(variable):
+        try:
+            with Path(path).open("a", encoding="utf-8", errors="replace") as file:
+                file.write(text)
+        except OSError as error:
+            raise InputError(f"could not write {path} ({variable}): {error.strerror}") from error

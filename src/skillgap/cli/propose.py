@@ -7,12 +7,11 @@ import click
 
 from skillgap.asking import Granted, grant, serve_requests
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
-from skillgap.cli.output import emit_json, fail, say, section, warn
+from skillgap.cli.output import add_to_summary, emit_json, fail, say, section, set_outputs, warn
+from skillgap.dashboard import Wanted, refresh_overview, ticked_skills
 from skillgap.host.deadline import time_limit
-from skillgap.overview.dashboard import Wanted, refresh_overview, ticked_skills
 from skillgap.proposals.job import Request, open_job
 from skillgap.proposing import ensure_labels
-from skillgap.report.actions import add_to_summary, set_outputs
 from skillgap.telling import reply_to_issues
 from skillgap.text import markdown_code
 

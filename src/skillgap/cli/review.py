@@ -7,15 +7,15 @@ from pathlib import Path
 import click
 
 from skillgap.changes.adding.review import review_branch
-from skillgap.changes.checking.diff import commit_named
+from skillgap.changes.diff import commit_named
 from skillgap.changes.reviewing import rules_at
 from skillgap.changes.updating.review import is_update, review_update
 from skillgap.cli.options import catalog_option, output_options, repo_option
-from skillgap.cli.output import emit_json, fail, table
+from skillgap.cli.output import add_to_summary, emit_json, fail, table
 from skillgap.host.git import Git
-from skillgap.model.changes import kind_of
-from skillgap.report.actions import review_to_runner
+from skillgap.model.changes import Review, kind_of
 from skillgap.sources.catalog import Catalog
+from skillgap.text import markdown_text
 
 _BRANCH = re.compile(r"refs/(?:heads|remotes/[^/]+)/(.+)")
 
@@ -42,7 +42,7 @@ def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_
         table(
             ("Check", "Result", "Detail"), ((c.name, "pass" if c.passed else "FAIL", c.detail) for c in review.checks)
         )
-    review_to_runner(review)
+    _summarise(review)
     if review.failed:
         hint = "" if any(map(kind_of, names)) else "\n  For a branch that skillgap did not make, use `skillgap check`."
         fail(f"the review failed: {review.failed[0].detail}{hint}")
@@ -54,3 +54,10 @@ def _names_of(git: Git, ref: str) -> list[str]:
     is_branch = named.startswith(("refs/heads/", "refs/remotes/"))
     refs = [named] if is_branch else git.run("for-each-ref", "--format=%(refname)", f"--points-at={ref}").split()
     return [match[1] for match in map(_BRANCH.fullmatch, refs) if match]
+
+
+def _summarise(review: Review) -> None:
+    lines = (
+        f"- {'Passed' if c.passed else '**Failed**'}: {c.name}: {markdown_text(c.detail)}\n" for c in review.checks
+    )
+    add_to_summary(f"## skillgap review\n\n{''.join(lines)}")

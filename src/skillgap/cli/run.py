@@ -9,11 +9,10 @@ import click
 from skillgap import pipeline
 from skillgap.cli.answers import advisor_json, answer_json, candidate_json, nearest, show_answers, show_dropped
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
-from skillgap.cli.output import emit_json, fail, heading, progress, section, warn
+from skillgap.cli.output import add_to_summary, emit_json, fail, heading, progress, section, set_outputs, warn
 from skillgap.errors import InputError
-from skillgap.model.runs import RunReport
+from skillgap.model.answers import RunReport
 from skillgap.proposals.job import Request
-from skillgap.report.actions import add_to_summary, set_outputs
 from skillgap.report.wording import render
 
 

@@ -7,21 +7,21 @@ from typing import Any
 
 import click
 
+from skillgap.census import take_census
 from skillgap.cli.options import output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, heading, say, table, warn
+from skillgap.dashboard import dashboard_of, with_open_gaps
 from skillgap.errors import InputError
 from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import Settings
 from skillgap.gaps.report import find_gaps
 from skillgap.layouts import layout_of
 from skillgap.model.changes import BRANCH_PREFIXES, adds_a_skill, skill_on
-from skillgap.overview.dashboard import dashboard_of, with_open_gaps
-from skillgap.overview.outcomes import SkillOutcome, installs_in, is_of_no_use, note_outcomes
+from skillgap.outcomes import SkillOutcome, installs_in, is_of_no_use, note_outcomes
 from skillgap.proposals.job import Request, open_job
 from skillgap.proposals.state import State
 from skillgap.sources.catalog import catalogs_in
 from skillgap.text import one_line
-from skillgap.tracking.census import take_census
 
 _OUTCOMES = {
     "closed": "gap closed",

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from skillgap.changes.adding.addition import timestamp
+from skillgap.census import Census, is_installed, take_census
+from skillgap.changes.forced import timestamp
 from skillgap.changes.git_setup import ignore_warnings
 from skillgap.changes.write import sole_writer, write_files
 from skillgap.cli.answers import index_progress
@@ -21,11 +22,10 @@ from skillgap.index.index import open_index
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.layouts.places import Place
-from skillgap.sources.address import parse_address
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_recorded_source, with_mirror
 from skillgap.sources.history import folder_name, history_of
-from skillgap.tracking.census import Census, is_installed, take_census
-from skillgap.tracking.track import Trace, Tracker, entries_to_write
+from skillgap.sources.source import parse_address
+from skillgap.tracking import Trace, Tracker, entries_to_write
 
 
 @click.command("track")

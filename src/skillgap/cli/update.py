@@ -6,10 +6,9 @@ from typing import Any, get_args
 
 import click
 
-from skillgap.changes.adding.addition import timestamp
+from skillgap.changes.forced import timestamp
 from skillgap.changes.locked import left_behind
-from skillgap.changes.updating.advance import write_advances
-from skillgap.changes.updating.attempt import Attempt, attempt_update
+from skillgap.changes.updating.advance import Attempt, attempt_update, write_advances
 from skillgap.changes.updating.gains import gains_of
 from skillgap.changes.updating.merge import Side, diff_of
 from skillgap.changes.upstream import with_upstream

@@ -7,12 +7,11 @@ import click
 
 from skillgap import upkeep
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
-from skillgap.cli.output import emit_json, fail, progress, say, section, table, warn
+from skillgap.cli.output import add_to_summary, emit_json, fail, progress, say, section, set_outputs, table, warn
 from skillgap.model.changes import skill_on
 from skillgap.proposals.job import Request
-from skillgap.report.actions import add_to_summary, set_outputs
 from skillgap.report.wording import render
-from skillgap.updates.report import UpkeepReport
+from skillgap.upkeep import UpkeepReport
 
 _DETAILS_SHOWN = 5
 

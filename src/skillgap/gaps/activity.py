@@ -9,9 +9,8 @@ from pathlib import Path
 from skillgap.formats.markdown import WORD
 from skillgap.formats.sentences import sentences
 from skillgap.formats.settings import Settings
-from skillgap.gaps.memory.log_blocks import LogBlock
-from skillgap.gaps.memory.run_records import FEWEST_RUNS
-from skillgap.gaps.memory.snapshot import LOG_DAYS, Snapshot
+from skillgap.gaps.memory import FEWEST_RUNS, LogBlock
+from skillgap.gaps.snapshot import LOG_DAYS, Snapshot
 from skillgap.gaps.wording.signs import is_finished, owner_of, secret_reports
 from skillgap.model.gaps import Gap
 

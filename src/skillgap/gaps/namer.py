@@ -9,8 +9,7 @@ from typing import NamedTuple
 from skillgap.formats.markdown import WORD
 from skillgap.formats.settings import Settings
 from skillgap.gaps.wording.signs import is_meant, owner_of, secrets_named_in
-from skillgap.vocabulary import Group, load_vocabulary, read_groups, read_words
-from skillgap.vocabulary.cue import holds_any
+from skillgap.vocabulary import Group, holds_any, load_vocabulary, read_groups, read_words
 
 _PHRASE_WORDS = 3
 _QUERY_WORDS = 4

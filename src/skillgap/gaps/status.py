@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from skillgap.gaps.memory.log_blocks import LogBlock, LogEntry
+from skillgap.gaps.memory import LogBlock, LogEntry
 from skillgap.gaps.wording.signs import streak_in
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 
 class Harm(IntEnum):

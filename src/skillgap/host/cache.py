@@ -24,6 +24,11 @@ CREATE INDEX IF NOT EXISTS by_use ON kept (used);
 _READERS = ("*.py", "model/*.py", "formats/*.py", "sources/*.py", "skill/*.py", "judge/*/*.py", "vocabulary/*.txt")
 
 
+def key_for(text: str) -> str:
+    """A file name that stands for a path or a URL."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
+
+
 def private_folder(name: str) -> Path:
     """For what may not be public. Any pull request can restore a runner's cache, so there it lasts for one run."""
     return temporary_folder(name) if on_github_runner() else cache_folder(name)

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from skillgap.errors import ServiceError, TransientError
 from skillgap.host import process
+from skillgap.host.deadline import retrying
 from skillgap.host.environment import github_server_url, github_token
-from skillgap.host.retry import retrying
 from skillgap.model.skills import REPOSITORY_NAME
 
 Config = tuple[tuple[str, str], ...]

@@ -1,20 +1,22 @@
 """The few GitHub API calls that skillgap makes. Reads are retried; a pull request is created at most once."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 import msgspec
 
-from skillgap.errors import ServiceError, TransientError
-from skillgap.host.deadline import within
-from skillgap.host.environment import GitHubHost, on_enterprise, own_github, public_github
-from skillgap.host.retry import retrying, seconds
+from skillgap.errors import ServiceError, SkillgapError, TransientError
+from skillgap.host.deadline import retrying, seconds, within
+from skillgap.host.environment import GitHubHost, github_server_url, on_enterprise, own_github, public_github
+from skillgap.host.git import Git, repository_at
 from skillgap.text import one_line
 
 if TYPE_CHECKING:
@@ -305,3 +307,20 @@ def _explained(error: "GithubException") -> ServiceError:
             wait = max(1.0, reset - time.time())
         return TransientError(f"{message} (a rate limit)", _SECONDARY_LIMIT_WAIT if wait is None else wait)
     return TransientError(message) if error.status >= 500 else RefusedError(message, error.status)
+
+
+@cache
+def is_public(name: str) -> bool:
+    """False where that cannot be told. On GitHub Enterprise, "public" means only within the company."""
+    try:
+        return not on_enterprise() and get_json(f"/repos/{name}").get("private") is False
+    except SkillgapError:
+        return False
+
+
+def is_public_checkout(checkout: Path) -> bool:
+    """Every remote must be: a private copy often keeps the public project as `origin`, or its name on another host."""
+    git, host = Git(checkout), github_server_url().partition("://")[2]
+    on_runner = os.environ.get("GITHUB_REPOSITORY")
+    names = [git.github_name(each) if on_runner else repository_at(host, git.url_of(each)) for each in git.remotes()]
+    return bool(names) and all(name and is_public(name) for name in names)

@@ -10,9 +10,8 @@ import httpx
 
 from skillgap import __version__
 from skillgap.errors import ServiceError, TransientError
-from skillgap.host.deadline import within
+from skillgap.host.deadline import retrying, seconds, within
 from skillgap.host.files import MEGABYTE
-from skillgap.host.retry import retrying, seconds
 
 REQUEST_SECONDS = 15
 REPLY_LIMIT = 5 * MEGABYTE

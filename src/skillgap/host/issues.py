@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
+from skillgap.host.deadline import retrying
 from skillgap.host.github import ANY_REFUSAL, RefusedError, get_json, get_rows, request, write
-from skillgap.host.retry import retrying
 
 WORKFLOW_AUTHOR = "github-actions[bot]"
 

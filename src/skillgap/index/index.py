@@ -9,10 +9,9 @@ from zlib import crc32
 
 from skillgap.errors import DeadlineError, SkillgapError
 from skillgap.formats.settings import Settings
-from skillgap.host.cache import UNUSED_DAYS
-from skillgap.host.deadline import time_left, time_limit
+from skillgap.host.cache import UNUSED_DAYS, key_for
+from skillgap.host.deadline import exclusive, time_left, time_limit
 from skillgap.host.files import cache_folder
-from skillgap.host.locks import exclusive, key_for
 from skillgap.index.sources import BRANCH, Progress, is_skipped, uses_index, wanted_sources
 from skillgap.index.store import DamagedError, Held, Store
 from skillgap.judge.fit.words import Phrase, terms

@@ -16,8 +16,8 @@ from skillgap.errors import InputError
 from skillgap.host.cache import is_damage
 from skillgap.judge.fit.words import Phrase, terms
 from skillgap.model.skills import Origin, Skill
-from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, REMOTE_LIMITS
 from skillgap.sources.listing import MAX_DESCRIPTION
+from skillgap.sources.tree import MAX_SKILL_FILE_SIZE, REMOTE_LIMITS
 
 _WAIT_SECONDS = 30
 _KEYWORDS_SEARCHED = 50

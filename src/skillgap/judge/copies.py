@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from skillgap.formats.plaintext import decode
-from skillgap.formats.trust import TrustList
 from skillgap.judge.decision import best_first
 from skillgap.judge.fit.words import split_words, terms
 from skillgap.layouts.installed import OwnSkill
+from skillgap.layouts.layout import TrustList
 from skillgap.model.skills import SKILL_FILE, Candidate, Skill, SkillFile
 
 _SHARED_WORDS_BESIDE_THE_NAME = 0.5

@@ -6,11 +6,10 @@ from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import Settings
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE
 from skillgap.layouts.aeon import Aeon
-from skillgap.layouts.agent_folders import BARE_FOLDER, agent_folders_in
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.outline import OnDisk, Outline
 from skillgap.layouts.places import Places
-from skillgap.layouts.plain import Plain
+from skillgap.layouts.plain import BARE_FOLDER, Plain, agent_folders_in
 from skillgap.model.gaps import LayoutName
 
 _SIGNS_OF_AEON = (SCHEDULE_FILE, "memory")

@@ -1,23 +1,41 @@
-"""What the rest of skillgap may ask about a kind of repository."""
+"""What the rest of skillgap may ask about a kind of repository, and whose skills that repository trusts."""
 
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Self
 
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace
-from skillgap.formats.plaintext import TEXT_LIMIT, decode
+from skillgap.formats.plaintext import TEXT_LIMIT, decode, refuse_conflict_markers
 from skillgap.formats.settings import Settings
-from skillgap.formats.trust import TrustList, parse_trust_list
 from skillgap.host.files import locate, read_bytes
 from skillgap.model.gaps import GapSource, LayoutName
 from skillgap.model.skills import SKILL_FILE
 
 FileReader = Callable[[str], bytes | None]
 """A file's bytes by its path in the repository, in a folder or at a commit. None if it is absent."""
+
+
+@dataclass(frozen=True)
+class TrustList:
+    """The sources that may be installed from without asking."""
+
+    entries: frozenset[str] = frozenset()
+
+    def __contains__(self, source: str) -> bool:
+        """By its whole name, or by its owner if it is `owner/repo`."""
+        name = source.lower()
+        return name in self.entries or (name.count("/") == 1 and name.partition("/")[0] in self.entries)
+
+
+def parse_trust_list(text: str, label: str) -> TrustList:
+    refuse_conflict_markers(text, label)
+    lines = ("".join(line.partition("#")[0].split()).lower().rstrip("/") for line in text.split("\n"))
+    return TrustList(frozenset(filter(None, lines)))
 
 
 class Layout(ABC):

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from skillgap.formats.lock import LOCK_FILE
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE
-from skillgap.layouts.agent_folders import (
+from skillgap.layouts.outline import Outline
+from skillgap.layouts.plain import (
     BARE_FOLDER,
     CLAUDE_CODE,
     SHARED_FOLDER,
@@ -17,7 +18,6 @@ from skillgap.layouts.agent_folders import (
     agents_reading,
     main_file_in,
 )
-from skillgap.layouts.outline import Outline
 from skillgap.model.gaps import LayoutName
 from skillgap.model.skills import SKILL_FILE
 

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from skillgap.advisor.consultation import Consultation
-from skillgap.advisor.digest import fingerprint, notes_to_show
+from skillgap.advisor.digest import fingerprint, notes_to_show, read_digest
 from skillgap.advisor.judging import Opinion, opinion_on, without
 from skillgap.advisor.naming import needs_in, rewordings
 from skillgap.answers.finder import LazyFinder
-from skillgap.formats.advisor_settings import AdvisorSettings
 from skillgap.formats.ledger import Ledger
-from skillgap.gaps.digest import read_digest
+from skillgap.formats.settings import AdvisorSettings
 from skillgap.gaps.report import as_the_rules_see_it
 from skillgap.judge.decision import decide_mode, top_three
-from skillgap.model.answers import Search
+from skillgap.model.answers import AdvisorUse, Mode, Search
 from skillgap.model.gaps import Gap
-from skillgap.model.runs import AdvisorUse, Mode
 from skillgap.night.policy import when_said
 from skillgap.proposals.job import Job
 

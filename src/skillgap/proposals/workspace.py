@@ -12,13 +12,11 @@ from skillgap.errors import InputError, ServiceError, TransientError
 from skillgap.formats.ledger import Ledger, dump_ledger, parse_ledger, replay
 from skillgap.formats.plaintext import TEXT_LIMIT, appended
 from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
-from skillgap.host.deadline import time_limit
+from skillgap.host.deadline import exclusive, retrying, time_limit
 from skillgap.host.environment import github_token, on_github_runner
 from skillgap.host.files import read_bytes, write_atomically
 from skillgap.host.git import FETCH, Git
 from skillgap.host.github import PullRequests, RefusedError, repository_facts
-from skillgap.host.locks import exclusive
-from skillgap.host.retry import retrying
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout
 

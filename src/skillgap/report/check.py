@@ -1,14 +1,18 @@
-"""What `check` found: for the terminal, for a comment or a job summary, as annotations and as SARIF."""
+"""What `check` found, and how it is told: on the terminal, in a comment or a job summary, as annotations and as SARIF.
+
+Every text may quote the branch, and is escaped wherever it is shown.
+"""
 
 import json
 import os
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Literal
 from urllib.parse import quote
 
 from skillgap.host.environment import github_server_url
-from skillgap.model.checks import BranchReport, Remark, SkillChange
 from skillgap.model.skills import Finding, Severity
 from skillgap.text import defang, one_line, redact
 
@@ -16,6 +20,52 @@ _LONGEST_COMMENT = 60_000
 _ITEMS_AND_SKILLS = ((20, 100), (8, 30), (3, 10))
 # A step shows ten annotations of each level.
 _ANNOTATIONS = 10
+
+
+@dataclass(frozen=True)
+class Remark:
+    """An ability, a problem, or something that is only worth knowing."""
+
+    kind: str
+    name: str
+    """The ability, the scanner's rule, or a code. It stays the same when the text is reworded."""
+    text: str
+    file: str
+    line: int = 1
+    fails: bool = False
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class SkillChange:
+    name: str
+    path: str
+    change: Literal["added", "changed", "removed"]
+    abilities: tuple[Remark, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    moved_from: str | None = None
+    """What the skill had there is not new."""
+
+    @property
+    def problems(self) -> list[Remark]:
+        return [remark for remark in self.remarks if remark.fails]
+
+    @property
+    def notes(self) -> list[Remark]:
+        return [remark for remark in self.remarks if not remark.fails]
+
+
+@dataclass(frozen=True)
+class BranchReport:
+    skills: tuple[SkillChange, ...] = ()
+    rules: dict[str, list[str]] = field(default_factory=dict)
+    """By file: the lines that change in the trust list and the settings."""
+    remarks: tuple[Remark, ...] = ()
+    """Those that are about no one skill."""
+
+    @property
+    def problems(self) -> list[Remark]:
+        return [*(r for r in self.remarks if r.fails), *(r for skill in self.skills for r in skill.problems)]
 
 
 def verdict(report: BranchReport) -> str:
@@ -90,7 +140,7 @@ def _within(skill: SkillChange, remark: Remark) -> str:
 
 def as_sarif(report: BranchReport) -> str:
     from skillgap.scan.report import sarif_log
-    from skillgap.scan.rules import RULES, Rule
+    from skillgap.scan.tables import RULES, Rule
 
     known, rules, located = {rule.id for rule in RULES}, {}, []
     for severity, remarks in _by_severity(report).items():

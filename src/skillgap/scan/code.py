@@ -7,9 +7,8 @@ from itertools import islice
 
 from skillgap.model.skills import SkillFile
 from skillgap.scan import network
-from skillgap.scan.rules import RULE_BY_ID
 from skillgap.scan.scanned_text import PROSE_SUFFIXES, Hit, ScannedText, WordPattern, Words, key_word
-from skillgap.scan.tables import commands_in, may_name, places_in
+from skillgap.scan.tables import RULE_BY_ID, commands_in, may_name, places_in
 from skillgap.skill.hosts import registered_domain
 
 _NETWORK = (

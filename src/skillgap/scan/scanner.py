@@ -8,14 +8,12 @@ from itertools import chain
 from skillgap.model.skills import Finding, SkillFile, Verdict
 from skillgap.scan.code import hits_in_code, unnamed_hosts
 from skillgap.scan.contents import contents
-from skillgap.scan.frontmatter import hits_on_loading
-from skillgap.scan.hiding import hidden_characters
+from skillgap.scan.hiding import hidden_characters, payloads
 from skillgap.scan.instructions import hostile_orders
-from skillgap.scan.payloads import payloads
 from skillgap.scan.prose import hits_in_prose
-from skillgap.scan.redirection import redirections
-from skillgap.scan.rules import RULE_BY_ID
 from skillgap.scan.scanned_text import Budget, Hit, OutOfStepsError, ScannedText
+from skillgap.scan.settings import hits_on_loading, redirections
+from skillgap.scan.tables import RULE_BY_ID
 from skillgap.scan.wording import risky_wording
 from skillgap.text import one_line
 

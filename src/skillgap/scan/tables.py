@@ -1,15 +1,31 @@
-"""What the scanner knows of commands and paths, and which of it can concern a text."""
+"""What the scanner knows: its rules, which are in `rules.toml`, commands and paths, and which can concern a text."""
 
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 
+from skillgap.model.skills import Severity
 from skillgap.scan.scanned_text import ScannedText, Words, key_word
 from skillgap.vocabulary import read_groups
 
 _PATH_EDGE = re.compile(r"""/*(?:['"\n]|\Z)""")
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    severity: Severity
+    finds: str
+    advice: str
+
+
+_TEXTS = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
+RULES = tuple(Rule(name, **fields) for name, fields in _TEXTS.items())
+RULE_BY_ID = {rule.id: rule for rule in RULES}
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,12 @@ from pathlib import Path
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
-from skillgap.formats.lfs import pointer_target
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.model.skills import SKILL_FILE, SkillFile, main_file
-from skillgap.sources.folder import FolderTree
-from skillgap.sources.limits import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, check_bytes
 from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_paths, siblings_called
 from skillgap.sources.skill_folder import STEERS_GIT, ignore_files_above, is_skill_file, list_skill_folder
-from skillgap.sources.tree import Tree
+from skillgap.sources.tree import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, FolderTree, Tree, check_bytes
 
 LFS_POINTER = "a Git LFS pointer, whose content is not in git"
 OUTSIDE = f"{SKILL_FILE} names it, but it lies outside the skill's folder"
@@ -26,6 +23,7 @@ SIBLING = "it is another skill of the source, which this one calls on; add it to
 
 _SCRIPT_BYTES_SEARCHED = MEGABYTE
 _LONGEST_IGNORE_FILE = 64_000
+_POINTER = re.compile(rb"version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*")
 
 
 @dataclass(frozen=True)
@@ -201,3 +199,9 @@ def read_skill_folder(folder: Path) -> tuple[SkillFile, ...]:
         return read_every_file(tree, skill_path)
     except InputError as error:
         raise InputError(f"{folder}/{error}") from error
+
+
+def pointer_target(data: bytes) -> str | None:
+    """The SHA-256 of the content that a Git LFS pointer stands for. None if `data` is no pointer."""
+    pointer = _POINTER.fullmatch(data)
+    return pointer[1].decode() if pointer else None

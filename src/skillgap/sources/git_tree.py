@@ -15,13 +15,12 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from skillgap.errors import DeadlineError, InputError, ServiceError
-from skillgap.host.cache import UNUSED_DAYS, private_folder
+from skillgap.host.cache import UNUSED_DAYS, key_for, private_folder
+from skillgap.host.deadline import exclusive
 from skillgap.host.files import MEGABYTE, cache_folder
 from skillgap.host.git import Config, Git
-from skillgap.host.locks import exclusive, key_for
 from skillgap.host.process import TooMuchOutputError
-from skillgap.sources.limits import MAX_GIT_OBJECT, REMOTE_LIMITS, check_count
-from skillgap.sources.tree import Kind, Tree, day_of
+from skillgap.sources.tree import MAX_GIT_OBJECT, REMOTE_LIMITS, Kind, Tree, check_count, day_of
 
 Result = TypeVar("Result")
 

@@ -18,10 +18,9 @@ from skillgap.host.git import Git
 from skillgap.model.skills import SKILL_FILE
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree
-from skillgap.sources.limits import MAX_FILES, MAX_SKILL_FILE_SIZE
 from skillgap.sources.skill_folder import ignore_files_above, list_skill_folder
 from skillgap.sources.source import read_source
-from skillgap.sources.tree import Tree, day_of
+from skillgap.sources.tree import MAX_FILES, MAX_SKILL_FILE_SIZE, Tree, day_of
 
 MAX_COMMITS = 300
 """No more than this many of the commits that changed a path are looked at, newest first."""

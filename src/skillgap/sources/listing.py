@@ -16,10 +16,9 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.deadline import time_left
 from skillgap.host.files import MEGABYTE
 from skillgap.model.skills import Origin, Skill
-from skillgap.sources.limits import MAX_SKILL_FILE_SIZE, check_bytes
 from skillgap.sources.records import borrowed_skills
 from skillgap.sources.skill_folder import BAD_LINK, SPECIAL, is_skill_file
-from skillgap.sources.tree import Kind, Tree
+from skillgap.sources.tree import MAX_SKILL_FILE_SIZE, Kind, Tree, check_bytes
 from skillgap.text import one_line
 
 MAX_DESCRIPTION = 8000

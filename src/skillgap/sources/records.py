@@ -11,8 +11,7 @@ from skillgap.formats.lock import LOCK_FILE, SPARE_LOCK_FILE
 from skillgap.formats.plaintext import decode, parse_json
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE, folder_name
-from skillgap.sources.limits import MAX_FILE_SIZE
-from skillgap.sources.tree import Kind, Tree
+from skillgap.sources.tree import MAX_FILE_SIZE, Kind, Tree
 
 AGENTS_TOML = "agents.toml"
 APM_LOCK_FILE = "apm.lock.yaml"

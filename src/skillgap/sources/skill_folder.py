@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from skillgap.errors import InputError
 from skillgap.host.files import MAX_LINK_HOPS
 from skillgap.model.skills import SKILL_FILE
-from skillgap.sources.limits import MAX_FILES
-from skillgap.sources.tree import Kind, Tree
+from skillgap.sources.tree import MAX_FILES, Kind, Tree
 
 STEERS_GIT = "it would change how git shows or stores files"
 BAD_LINK = "a link that leads nowhere, out of the source or in a circle"

@@ -1,14 +1,58 @@
-"""What a git repository and a folder have in common: a list of entries that can be read."""
+"""A source as a list of entries that can be read within limits, and the plainest such source: a folder."""
 
+import hashlib
+import os
+import time
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime
 from enum import Enum
+from pathlib import Path
 
 from skillgap.errors import InputError
-from skillgap.host.files import follow_links
-from skillgap.sources.limits import LOCAL_LIMITS, MAX_LINK_SIZE
+from skillgap.host.files import MEGABYTE, follow_links
+
+# docs/security.md states these limits.
+MAX_SKILL_FILE_SIZE = MEGABYTE
+MAX_FILE_SIZE = 10 * MEGABYTE
+MAX_SKILL_SIZE = 50 * MEGABYTE
+MAX_FILES = 2000
+# Of all the skills that match one query.
+MAX_MATCHING_BYTES = 100 * MEGABYTE
+MAX_LINK_SIZE = 512
+# GitHub takes no file above 100 MB.
+MAX_GIT_OBJECT = 110 * MEGABYTE
+_SECOND = 10**9
+
+
+@dataclass(frozen=True)
+class CatalogLimits:
+    entries: int
+    tree_bytes: int
+    """Of git's list of all files and folders."""
+    skills: int
+    skill_file_bytes: int
+    description_bytes: int
+    bytes_at_once: int = 4 * MEGABYTE
+
+    def times(self, share: float) -> "CatalogLimits":
+        return CatalogLimits(*(int(limit * share) for limit in astuple(self)))
+
+
+REMOTE_LIMITS = CatalogLimits(100_000, 20 * MEGABYTE, 10_000, 150 * MEGABYTE, 5 * MEGABYTE)
+LOCAL_LIMITS = CatalogLimits(500_000, 100 * MEGABYTE, 50_000, 750 * MEGABYTE, 25 * MEGABYTE)
+
+
+def check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"it has more than the limit of {limit:,} {what}")
+
+
+def check_bytes(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InputError(f"{what} come to more than the limit of {limit / MEGABYTE:.3g} MB")
 
 
 class Kind(Enum):
@@ -130,3 +174,70 @@ def day_of(timestamp: float | str) -> date | None:
         return datetime.fromtimestamp(float(timestamp), UTC).date()
     except (ValueError, OverflowError, OSError):
         return None
+
+
+class FolderTree(Tree):
+    """Follows no link, and leaves out `.git` at any depth."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__()
+        self.root = root.resolve()
+
+    def _list_entries(self) -> dict[str, Kind]:
+        entries: dict[str, Kind] = {}
+        pending = [""]
+        while pending:
+            prefix = pending.pop()
+            try:
+                children = list(os.scandir(f"{self.root}/{prefix}"))
+            except OSError as error:
+                raise InputError(f"{self.root / prefix}: {error.strerror}") from error
+            for child in children:
+                if child.name.lower() == ".git":
+                    continue
+                if child.is_dir(follow_symlinks=False):
+                    pending.append(f"{prefix}{child.name}/")
+                elif child.is_symlink():
+                    entries[prefix + child.name] = Kind.LINK
+                else:
+                    entries[prefix + child.name] = Kind.FILE if child.is_file() else Kind.SPECIAL
+            check_count(len(entries), self.limits.entries, "files")
+        return entries
+
+    def _status(self, path: str) -> os.stat_result:
+        return os.lstat(f"{self.root}/{path}")
+
+    def sizes(self, paths: Collection[str]) -> dict[str, int]:
+        return {path: self._status(path).st_size for path in paths}
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        return {path: self._read_one(path) for path in paths}
+
+    def _read_one(self, path: str) -> bytes:
+        file = self.root / path
+        try:
+            if self.entries[path] is not Kind.LINK:
+                return file.read_bytes()
+            return os.fsencode(os.path.relpath(file.parent / file.readlink(), file.parent))
+        except OSError as error:
+            raise InputError(f"{file}: {error.strerror}") from error
+
+    def is_executable(self, path: str) -> bool:
+        return bool(self._status(path).st_mode & 0o100)
+
+    def updated(self) -> date | None:
+        newest = max((self._status(path).st_mtime for path in self.entries), default=None)
+        return None if newest is None else day_of(newest)
+
+    def fingerprint(self) -> str | None:
+        """As git's index does, it relies on the time of the last change, which no program can set back."""
+        digest, now = hashlib.sha256(), time.time_ns()
+        for path in self.entries:
+            status = self._status(path)
+            # A file that changes twice within one tick of the file system's clock keeps its time.
+            tick = _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
+            if now - status.st_ctime_ns < tick:
+                return None
+            stamp = f"{path}\0{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}\0"
+            digest.update(os.fsencode(stamp))
+        return digest.hexdigest()

@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from skillgap.changes.adding.addition import timestamp
+from skillgap.changes.forced import timestamp
 from skillgap.changes.locked import Locked, View, read_locked, view_of_commit, view_of_files
 from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance, write_advances

@@ -9,12 +9,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, cast
 
-from skillgap.changes.adding.addition import rules_of
-from skillgap.changes.forced import accepted_rules, blocking
+from skillgap.changes.forced import accepted_rules, blocking, rules_of
 from skillgap.changes.locked import Locked, Version, lock_warnings, read_locked, view_of_files
 from skillgap.changes.reviewing import Rules
-from skillgap.changes.updating.advance import Advance
-from skillgap.changes.updating.attempt import Attempt, attempt_update
+from skillgap.changes.updating.advance import Advance, Attempt, attempt_update
 from skillgap.changes.updating.gains import Gains, gains_of
 from skillgap.changes.upstream import Upstream, with_upstream
 from skillgap.errors import InputError, ServiceError

@@ -6,8 +6,7 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from skillgap.changes.adding.addition import rules_of, timestamp
-from skillgap.changes.forced import blocking, logged_as_forced
+from skillgap.changes.forced import blocking, logged_as_forced, rules_of, timestamp
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version, View, view_of_files
 from skillgap.changes.locked.view import is_ignore_file, is_litter

@@ -11,15 +11,14 @@ from skillgap.changes.locked.view import AtCommit, is_ignore_file
 from skillgap.changes.reviewing import Checks, Comparison, Rules, differing_files, no_high_finding
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import SECRET_NAME, declared_secrets
-from skillgap.formats.lfs import pointer_target
 from skillgap.formats.lock import LockEntry, content_digest, file_digests, lock_file, parse_lock, with_entries
-from skillgap.formats.trust import TrustList
 from skillgap.host.git import Git
-from skillgap.layouts.agent_folders import skills_in
+from skillgap.layouts.layout import TrustList
+from skillgap.layouts.plain import skills_in
 from skillgap.model.changes import Review, branch_of, kind_of
 from skillgap.model.skills import SKILL_FILE, Files, Finding, main_file
 from skillgap.scan.scanner import scan_files
-from skillgap.sources.bundle import Bundle, read_bundle, read_every_file
+from skillgap.sources.bundle import Bundle, pointer_target, read_bundle, read_every_file
 from skillgap.sources.listing import SKILL_NAME
 from skillgap.sources.skill_folder import STEERS_GIT, steers_git
 from skillgap.sources.source import read_source

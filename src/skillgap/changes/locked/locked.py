@@ -15,16 +15,14 @@ from skillgap.changes.git_setup import ignore_rules
 from skillgap.changes.locked.view import View, is_ignore_file, is_litter
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import FieldPlace, declared_secrets, with_fields
-from skillgap.formats.lfs import pointer_target
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, with_entries, without_entries
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILE, Settings
-from skillgap.layouts.agent_folders import BARE_FOLDER
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import Place, package_of
-from skillgap.layouts.plain import Plain
+from skillgap.layouts.plain import BARE_FOLDER, Plain
 from skillgap.model.skills import SKILL_FILE, Files, main_file
-from skillgap.sources.bundle import Bundle, read_bundle
+from skillgap.sources.bundle import Bundle, pointer_target, read_bundle
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.history import phrases_of
 from skillgap.sources.listing import SKILL_NAME

@@ -36,10 +36,9 @@ from skillgap.model.skills import REPOSITORY_NAME, SKILL_FILE, Files, SkillFile
 from skillgap.sources.bundle import read_files
 from skillgap.sources.catalog import Catalog
 from skillgap.sources.git_tree import GitTree
-from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
 from skillgap.sources.skill_folder import list_skill_folder
 from skillgap.sources.source import FULL_COMMIT
-from skillgap.sources.tree import Kind, Tree
+from skillgap.sources.tree import MAX_SKILL_FILE_SIZE, Kind, Tree
 
 _IN_GIT_OR_A_FOLDER = ("github", "gitlab", "git", "local")
 _TAGS = "refs/tags/"

@@ -17,8 +17,7 @@ from skillgap.layouts.places import Places, folders_above
 from skillgap.model.skills import SKILL_FILE, Files, SkillFile
 from skillgap.sources.bundle import read_files
 from skillgap.sources.git_tree import GitTree
-from skillgap.sources.limits import MAX_FILE_SIZE, MAX_FILES, MAX_SKILL_SIZE, check_bytes
-from skillgap.sources.tree import Kind
+from skillgap.sources.tree import MAX_FILE_SIZE, MAX_FILES, MAX_SKILL_SIZE, Kind, check_bytes
 
 _LITTER = frozenset({"__pycache__", ".DS_Store"})
 _USUALLY_IGNORED = frozenset({*_LITTER, "node_modules", ".venv", "venv", ".pytest_cache", ".mypy_cache", ".ruff_cache"})

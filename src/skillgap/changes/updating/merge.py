@@ -14,7 +14,7 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.git import Git
 from skillgap.model.skills import SkillFile
 from skillgap.skill.syntax import MAX_PARSED_LINES
-from skillgap.sources.limits import MAX_SKILL_FILE_SIZE
+from skillgap.sources.tree import MAX_SKILL_FILE_SIZE
 
 Side = Literal["mine", "source"]
 

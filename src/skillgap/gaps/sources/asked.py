@@ -12,8 +12,8 @@ from skillgap.errors import ServiceError
 from skillgap.formats.markdown import Block, read_notes
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.memory.snapshot import Snapshot
 from skillgap.gaps.namer import Namer, query_words
+from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.wording.requests import wishes_in
 from skillgap.gaps.wording.signs import is_finished, is_under_open_work
 from skillgap.host.environment import github_token

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from skillgap.formats.markdown import plain_words
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.memory.issue_index import CLOSED, ISSUE_ID, Issue
-from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.memory import CLOSED, ISSUE_ID, Issue
 from skillgap.gaps.namer import Namer, upkeep_in
-from skillgap.gaps.week import read_week
+from skillgap.gaps.runs import read_week
+from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request
 from skillgap.gaps.wording.signs import secrets_named_in
 from skillgap.gaps.wording.trouble import troubles
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 # A file of the repository, or the id of a failed check on a skill's output, as in "digest: word_count".
 _OWN_FILE_OR_CHECK = re.compile(r"\w\.(?:md|json|ya?ml|sh|py|[jt]sx?)\b|: [a-z]+_[a-z]")

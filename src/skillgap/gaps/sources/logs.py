@@ -7,12 +7,11 @@ from datetime import date
 
 from skillgap.formats.sentences import quote_within, sentences
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.memory.log_blocks import LogBlock
-from skillgap.gaps.memory.snapshot import Snapshot
-from skillgap.gaps.runs import Remark
+from skillgap.gaps.memory import LogBlock
+from skillgap.gaps.runs import ENDINGS, Remark, read_week
+from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.sources.issues import judge_title
 from skillgap.gaps.status import Harm
-from skillgap.gaps.week import ENDINGS, read_week
 from skillgap.gaps.wording.requests import judge_request, may_ask
 from skillgap.gaps.wording.signs import streak_in
 from skillgap.model.gaps import Evidence, Gap

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from skillgap.formats.markdown import Block, plain_words
 from skillgap.formats.sentences import quote_within
 from skillgap.gaps.judgement import LONGEST_QUOTE, Judgement, Signal
-from skillgap.gaps.memory.issue_index import ISSUE_ID
-from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.memory import ISSUE_ID
 from skillgap.gaps.namer import Namer, upkeep_in
-from skillgap.gaps.week import read_week
+from skillgap.gaps.runs import read_week
+from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.wording.github import judge_github_work
 from skillgap.gaps.wording.requests import judge_request, judge_wait, judge_want
 from skillgap.gaps.wording.signs import is_finished, is_under_open_work, sentences_of
 from skillgap.gaps.wording.trouble import SETTLED, troubles
 from skillgap.model.gaps import Evidence
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 # Further on in a long priority, a name and a word of need are seldom about each other.
 _LONGEST_NEED = 240

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.wording.signs import ANOTHER_FORK, says, secret_reports, sentences_of
 from skillgap.gaps.wording.trouble import ANOTHER_PROJECTS_WORK, SETTLED
-from skillgap.vocabulary import read_words
-from skillgap.vocabulary.cue import Cue, holds_any
+from skillgap.vocabulary import Cue, holds_any, read_words
 
 _PR = r"(?:PRs?|pull[ -]requests?)"
 _A_PULL_REQUEST = Cue(_PR, hints="pr prs pull")

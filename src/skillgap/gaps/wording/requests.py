@@ -9,7 +9,7 @@ from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.namer import Namer
 from skillgap.gaps.wording.signs import says
 from skillgap.gaps.wording.trouble import NO_ACCESS
-from skillgap.vocabulary.cue import Cue, holds_any
+from skillgap.vocabulary import Cue, holds_any
 
 # In these templates a space is a space, and each <slot> stands for one of the patterns below.
 _WISHES = (

@@ -7,7 +7,7 @@ from functools import lru_cache
 from skillgap.formats.markdown import Block
 from skillgap.formats.sentences import is_denied, sentences
 from skillgap.skill.secrets import is_secret
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 _SUPPOSED_OR_NIL = re.compile(r"\b(?:(?:no|zero|0) (?:[\w-]+[ /])?|(?:if|unless|when|in case) [^,;—]{0,40})\Z", re.I)
 ANOTHER_FORK = Cue(

@@ -7,7 +7,7 @@ from skillgap.formats.markdown import WORD
 from skillgap.gaps.judgement import Judgement
 from skillgap.gaps.namer import NameInText, Namer
 from skillgap.gaps.wording.signs import ANOTHER_FORK, is_meant, secret_reports, secrets_named_in
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 _IS = r"(?:(?:is|are|was|has|been|still|now|both|all) )*"
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from skillgap.formats.markdown import WORD
 from skillgap.formats.plaintext import decode
-from skillgap.judge.needs.bundled import clues_in_bundle
-from skillgap.judge.needs.code import clues_in_keyless_calls, clues_in_page
+from skillgap.judge.needs.code import clues_in_bundle, clues_in_keyless_calls, clues_in_page
 from skillgap.judge.needs.declared import clues_in_frontmatter
 from skillgap.judge.needs.prose import clues_in_prose
 from skillgap.judge.needs.reading import SkillText, first_word, read_skill_text
@@ -17,8 +16,7 @@ from skillgap.judge.needs.wording import SOME_KEY, SOME_SERVER, Clue, Strength
 from skillgap.model.skills import SKILL_FILE, Need, NeedKind, Runtime, SkillFile
 from skillgap.skill.secrets import JOB_TOKEN_NAMES
 from skillgap.skill.values import INSTALLABLE, KNOWN, MISSING
-from skillgap.vocabulary import read_groups
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue, read_groups
 
 # For each strength: the points of one clue, and how many clues count.
 POINTS = {Strength.LISTED: (4, 2), Strength.STATED: (3, 2), Strength.USED: (1, 5), Strength.WAIVED: (-3, 3)}

@@ -12,7 +12,7 @@ from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.skill.facts import readable_text
 from skillgap.skill.secrets import JOB_TOKEN_NAMES, is_secret
 from skillgap.text import printable
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 CredentialKind = Literal["github", "model", "chat", "wallet"]
 

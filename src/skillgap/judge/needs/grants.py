@@ -15,8 +15,7 @@ from skillgap.skill.facts import is_script, read_facts
 from skillgap.skill.hosts import belongs_to, hosts_given_to, hosts_in, hosts_in_code
 from skillgap.skill.secrets import service_words
 from skillgap.skill.values import Command
-from skillgap.vocabulary import read_words
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue, read_words
 
 _WORD = re.compile(r"[a-z0-9]+")
 _CAPITALS = re.compile(r"[A-Z][A-Z0-9_]*+")

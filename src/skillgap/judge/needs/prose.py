@@ -20,8 +20,7 @@ from skillgap.judge.needs.wording import (
 from skillgap.model.skills import NeedKind
 from skillgap.skill.secrets import is_placeholder, secrets_in
 from skillgap.skill.values import DESKTOP, INSTALLABLE, KNOWN, PRESENT
-from skillgap.vocabulary import read_groups
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue, read_groups
 
 COMMAND_BY_PROSE_NAME = {name: group[0] for group in read_groups("programs_missing") for name in group[1:]}
 # A sentence with this many programs surveys a field; nothing runs them all.

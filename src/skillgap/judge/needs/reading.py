@@ -16,7 +16,7 @@ from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.skill.facts import LANGUAGES, Facts, read_facts
 from skillgap.skill.shell import SCRIPT_SUFFIXES
 from skillgap.text import one_line
-from skillgap.vocabulary.cue import Cue
+from skillgap.vocabulary import Cue
 
 MAX_FIELD = 2000
 MAX_SENTENCE = 600

@@ -13,7 +13,7 @@ from skillgap.judge.needs.reading import SkillText, read_skill_text
 from skillgap.judge.needs.wording import Passage
 from skillgap.model.skills import SkillFile
 from skillgap.skill.syntax import MAX_PARSED_BYTES
-from skillgap.vocabulary.cue import ClosingCue, Cue
+from skillgap.vocabulary import ClosingCue, Cue
 
 _AEON_RUN = re.compile(r"\./notify\b|\$\{(?:var|today)\}|\bmemory/logs/")
 _RHYTHM = Cue(

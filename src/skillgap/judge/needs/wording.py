@@ -7,7 +7,7 @@ from functools import cached_property
 
 from skillgap.formats.sentences import clause_before, is_denied
 from skillgap.model.skills import SKILL_FILE, NeedKind
-from skillgap.vocabulary.cue import ClosingCue, Cue
+from skillgap.vocabulary import ClosingCue, Cue
 
 # What we call a need that the skill does not name.
 SOME_KEY = "api-key"

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillgap.scan import network
 from skillgap.scan.ideas import ideas_in
-from skillgap.scan.rules import RULE_BY_ID
 from skillgap.scan.scanned_text import Budget, Hit
-from skillgap.scan.tables import effects_of_command, effects_of_path
+from skillgap.scan.tables import RULE_BY_ID, effects_of_command, effects_of_path
 from skillgap.skill.secrets import is_secret, service_words
 from skillgap.skill.syntax import parse
 

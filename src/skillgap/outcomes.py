@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from skillgap.formats.ledger import KnownOutcome, Ledger, OutcomeState, Proposal
 from skillgap.formats.settings import Settings
-from skillgap.gaps.follow_up import FollowUp
-from skillgap.gaps.memory.run_records import RunRecord
-from skillgap.gaps.memory.snapshot import Snapshot
+from skillgap.gaps.memory import RunRecord
+from skillgap.gaps.report import FollowUp
+from skillgap.gaps.snapshot import Snapshot
 from skillgap.model.changes import adds_a_skill, skill_on
 from skillgap.model.gaps import Evidence
 from skillgap.proposals.job import Job

@@ -17,12 +17,12 @@ from skillgap.formats.ledger import KnownUpdate
 from skillgap.formats.lock import LOCK_FILE, is_another_tools
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
-from skillgap.layouts.agent_folders import CLAUDE_CODE, SHARED_FOLDER, agents_reading
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import Place, is_sample
+from skillgap.layouts.plain import CLAUDE_CODE, SHARED_FOLDER, agents_reading
 from skillgap.sources.catalog import Catalog
-from skillgap.sources.limits import check_bytes
 from skillgap.sources.records import AGENTS_TOML, APM_LOCK_FILE, recorded_skills
+from skillgap.sources.tree import check_bytes
 from skillgap.text import one_line, some
 
 _DIFFERS = "edited or reformatted"

@@ -10,7 +10,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from skillgap.changes.audit import differences, edits_in
-from skillgap.changes.checking.diff import Diff, is_main_file
+from skillgap.changes.diff import Diff, is_main_file
 from skillgap.changes.locked import Locked, View, read_locked, view_of_commit
 from skillgap.changes.locked.view import AtCommit
 from skillgap.changes.reviewing import settings_at
@@ -21,16 +21,16 @@ from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.host.git import Git
 from skillgap.judge.abilities import Ability, new_abilities
 from skillgap.layouts import layout_of
-from skillgap.layouts.agent_folders import BARE_FOLDER, SHARED_FOLDER
 from skillgap.layouts.places import Place
-from skillgap.model.checks import BranchReport, Remark, SkillChange
+from skillgap.layouts.plain import BARE_FOLDER, SHARED_FOLDER
 from skillgap.model.skills import SKILL_FILE, Files
+from skillgap.report.check import BranchReport, Remark, SkillChange
 from skillgap.scan.scanner import scan_files
 from skillgap.skill.facts import read_facts
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import TOO_LARGE, read_bundle, read_files
-from skillgap.sources.limits import MAX_FILE_SIZE
 from skillgap.sources.skill_folder import list_skill_folder
+from skillgap.sources.tree import MAX_FILE_SIZE
 from skillgap.text import some
 
 _FINDINGS_COMPARED = 1000

@@ -1,5 +1,6 @@
 """The dashboard: the one issue that holds it, the boxes that people tick there, and its text."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,17 +11,15 @@ from typing import cast
 from msgspec.structs import replace
 
 from skillgap.errors import InputError, ServiceError, SkillgapError
-from skillgap.formats.boxes import box, box_key, ticked, with_ticks
 from skillgap.formats.ledger import KnownGap, KnownIssue, Ledger, Proposal
 from skillgap.gaps.report import find_gaps
-from skillgap.host.deadline import time_limit
+from skillgap.host.deadline import retrying, time_limit
 from skillgap.host.github import LONGEST_BODY, RefusedError, repository_facts
 from skillgap.host.issues import Issue, Issues, keep_comment, own_login
-from skillgap.host.retry import retrying
 from skillgap.layouts.layout import Layout
 from skillgap.model.changes import adds_a_skill, branch_of, branches_adding, skill_on
 from skillgap.model.gaps import Gap, GapReport, GapSource
-from skillgap.overview.outcomes import installs_in, is_of_no_use, note_outcomes
+from skillgap.outcomes import installs_in, is_of_no_use, note_outcomes
 from skillgap.proposals.job import Job
 from skillgap.report.wording import GRANT_ISSUES, render
 
@@ -33,6 +32,7 @@ _ROWS_A_SECTION = (50, 15, 3)
 _PLAIN_URL = re.compile(r"https?://[\w.:/-]+", re.ASCII)
 _HELD = ("blocked", "conflict", "gone", "unknown", "queued", "waiting")
 """The gravest first."""
+_BOX = re.compile(r"\[(?P<tick>[ xX])\] <!-- propose (?P<key>[0-9a-f]{16}) -->")
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def dashboard_of(job: Job, found: GapReport | None) -> Callable[..., str]:
     root = job.workspace.pristine_root()
     found = found or find_gaps(root, job.today, job.settings)
     # Imported here, as a night without a dashboard needs none of it.
-    from skillgap.tracking.census import dashboard_table
+    from skillgap.census import dashboard_table
 
     try:
         table = dashboard_table(job.workspace.layout, job.ledger.updates)
@@ -237,3 +237,22 @@ def _request(query: str, gap: KnownGap) -> str:
     wish = f"A skill for {query}" + (f", which the skill {gap.skill} needs" if gap.skill else "")
     words = " ".join(re.sub(r"[^\w .,+-]", " ", wish).split())[:200]
     return f"gh workflow run aeon.yml -f skill=create-skill -f var='{words}'"
+
+
+def box_key(source: str, skill: str) -> str:
+    """A tick box holds only this: what it asks for is looked up in the ledger."""
+    return hashlib.sha256(ascii((source.lower(), skill)).encode()).hexdigest()[:16]
+
+
+def box(source: str, skill: str) -> str:
+    """The start of a list item, after its dash."""
+    return f"[ ] <!-- propose {box_key(source, skill)} -->"
+
+
+def ticked(body: str) -> set[str]:
+    return {match["key"] for match in _BOX.finditer(body) if match["tick"] != " "}
+
+
+def with_ticks(body: str, keys: set[str]) -> str:
+    """Exactly the boxes of these keys are ticked."""
+    return _BOX.sub(lambda match: f"[{'x' if match['key'] in keys else ' '}]{match[0][3:]}", body)

@@ -28,7 +28,6 @@ from skillgap.host.git import Git
 from skillgap.index.index import Index
 from skillgap.layouts.places import Place
 from skillgap.model.skills import Files, Skill, main_file
-from skillgap.sources.address import Address, read_address
 from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import Catalog, name_to_record, with_mirror
 from skillgap.sources.git_tree import GitTree
@@ -44,6 +43,7 @@ from skillgap.sources.history import (
     phrases_of,
 )
 from skillgap.sources.listing import SKILL_NAME
+from skillgap.sources.source import Address, read_address
 
 Match = Literal["exact", "formatted", "edited"]
 

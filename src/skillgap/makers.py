@@ -138,7 +138,7 @@ def _find_suggestions(
 ) -> tuple[dict[str, Suggestion], dict[str, str]]:
     """By the skill's name, and why any catalog could not be read."""
     # Imported here, as most nights do without them.
-    from skillgap.answers.steps import add_command
+    from skillgap.answers.repository import add_command
     from skillgap.catalogs.search import CatalogSearch
     from skillgap.judge.gates import score_recency
     from skillgap.layouts.installed import read_installed

@@ -15,10 +15,16 @@ from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.markdown import Block, read_outline
 from skillgap.formats.plaintext import read_text, refuse_conflict_markers
 from skillgap.formats.settings import Settings
-from skillgap.gaps.memory import Page
-from skillgap.gaps.memory.issue_index import ISSUE_ID, Issue, parse_issue_index
-from skillgap.gaps.memory.log_blocks import LogBlock, parse_log
-from skillgap.gaps.memory.run_records import RunRecord, parse_run_records
+from skillgap.gaps.memory import (
+    ISSUE_ID,
+    Issue,
+    LogBlock,
+    Page,
+    RunRecord,
+    parse_issue_index,
+    parse_log,
+    parse_run_records,
+)
 from skillgap.gaps.namer import Namer
 from skillgap.host.files import locate
 from skillgap.layouts import layout_of

@@ -1,1 +1,0 @@
-"""What any branch does to skills. It reads git objects, and runs nothing."""

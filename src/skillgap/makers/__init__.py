@@ -1,1 +1,0 @@
-"""Skills that the makers of a project's dependencies publish. They are suggested on the dashboard, and no more."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skillgap.changes.adding.add import prepare_skills, refusal
+from skillgap.changes.adding.add import prepare_skill
 from skillgap.dashboard import Wanted, untick
 from skillgap.errors import InputError, ServiceError
 from skillgap.judge.gates import score_recency
@@ -115,11 +115,9 @@ def _judged(job: Job, source: Source, skill: Skill) -> Candidate:
     root, layout = job.workspace.pristine_root(), job.workspace.layout
     if read_installed(layout).has(skill):
         raise InputError(f"a skill called {skill.name} is installed already, and is never replaced")
-    additions, blocked = prepare_skills(layout, job.settings, source, [skill], job.today)
-    if blocked:
-        raise refusal(blocked, others=0)
-    if lacks := additions[0].lacks:
+    addition = prepare_skill(layout, job.settings, source, skill, job.today)
+    if lacks := addition.lacks:
         raise InputError(f"{skill.name} cannot work without files that do not come with it", *map(str, lacks))
-    runtime = assess_runtime(additions[0].files, read_runner(root, job.settings, frozenset()))
+    runtime = assess_runtime(addition.files, read_runner(root, job.settings, frozenset()))
     is_trusted = skill.origin.name in rules_for(job).trust
     return Candidate(skill, _UNSCORED, is_trusted, *score_recency(skill.origin, job.today), runtime)

@@ -192,9 +192,8 @@ def _locked_row(locked: Locked, state: str | None) -> Row:
 def _by_its_record(locked: Locked) -> str:
     if not locked.folders:
         return "unknown" if locked.fault else "missing"
-    with suppress(InputError):
-        if all(map(locked.is_unedited, locked.folders)):
-            return "ok"
+    if not locked.differs:
+        return "ok"
     return _DIFFERS if locked.entry.files else "unchecked"
 
 

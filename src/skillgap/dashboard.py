@@ -1,6 +1,5 @@
 """The dashboard: the one issue that holds it, the boxes that people tick there, and its text."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.ledger import KnownGap, KnownIssue, Ledger, Proposal
 from skillgap.gaps.report import find_gaps
+from skillgap.host.cache import fingerprint
 from skillgap.host.deadline import retrying, time_limit
 from skillgap.host.github import LONGEST_BODY, RefusedError, repository_facts
 from skillgap.host.issues import Issue, Issues, keep_comment, own_login
@@ -241,7 +241,7 @@ def _request(query: str, gap: KnownGap) -> str:
 
 def box_key(source: str, skill: str) -> str:
     """A tick box holds only this: what it asks for is looked up in the ledger."""
-    return hashlib.sha256(ascii((source.lower(), skill)).encode()).hexdigest()[:16]
+    return fingerprint((source.lower(), skill))
 
 
 def box(source: str, skill: str) -> str:

@@ -1,6 +1,5 @@
 """Suggests, of each maker of a dependency, the skill that is about the package in use."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,12 +17,13 @@ from skillgap.formats.ledger import Ledger, Suggestion
 from skillgap.formats.markdown import WORD
 from skillgap.formats.plaintext import TEXT_LIMIT
 from skillgap.formats.sentences import sentences
+from skillgap.host.cache import fingerprint
 from skillgap.host.deadline import time_limit
 from skillgap.host.files import read_bytes
 from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.layouts.outline import OnDisk
 from skillgap.model.changes import skill_on
-from skillgap.model.skills import REPOSITORY_NAME, Skill
+from skillgap.model.skills import REPOSITORY_NAME, Skill, blocking
 from skillgap.sources.catalog import Catalog, says_it_is_gone
 from skillgap.vocabulary import read_words
 
@@ -84,8 +85,7 @@ def with_suggestions(
     others = {name: Catalog.github(name) for name in listed if name.lower() not in curated}
     makers = {each: made for each in (*catalogs, *others.values()) if (made := _made_by_its_owner(each, packages))}
     pairs = sorted((catalog.name, package.name) for catalog, made in makers.items() for package in made)
-    fingerprint = hashlib.sha256(ascii(pairs).encode()).hexdigest()[:16]
-    looked = ledger.dependencies.get(fingerprint)
+    looked = ledger.dependencies.get(fingerprint(pairs))
     ours = {key.removeprefix(_KEY): row for key, row in ledger.suggestions.items() if key.startswith(_KEY)}
     foreign = {key: row for key, row in ledger.suggestions.items() if not key.startswith(_KEY)}
 
@@ -100,7 +100,7 @@ def with_suggestions(
         ours = ours | found if problems else found
         gone = {name for name in others if says_it_is_gone(failures.get(name, ""))}
         is_outage = bool(failures.keys() - gone) or len(failures) == len(makers) > 1
-        ledger = ledger if is_outage else replace(ledger, dependencies={fingerprint: today})
+        ledger = ledger if is_outage else replace(ledger, dependencies={fingerprint(pairs): today})
     present = layout.switched_on()
     rows = {_KEY + name: row for name, row in ours.items() if name not in present}
     return replace(ledger, suggestions=foreign | rows), problems
@@ -148,7 +148,7 @@ def _find_suggestions(
         bundle = found.bundle(skill)
         if isinstance(bundle, str) or bundle.lacks:
             return False
-        return not any(finding.severity == "HIGH" for finding in scan_files(bundle.files))
+        return not blocking(scan_files(bundle.files))
 
     found = CatalogSearch(list(makers), installs=False).search([])
     installed, trust = read_installed(layout), read_trust_list(layout)
@@ -175,15 +175,26 @@ def _find_suggestions(
     return suggestions, found.failed
 
 
+class _Distance(NamedTuple):
+    """How far a skill's name is from a package's. They sort by these fields, the nearest first."""
+
+    foreign_words: int
+    """That the skill is not named for the maker counts as two."""
+    products_not_named: int
+    minus_words_shared: int
+    skill_name: str
+
+
 def closest(pairs: Sequence[tuple[Skill, Package]], maker: str) -> list[tuple[Skill, Package]]:
     """Those whose skill is about their package. The one whose name adds the least to the package's comes first."""
     distances = {pair: distance for pair in pairs if (distance := _distance(*pair, maker))}
     # Most skills of a large catalog name their maker, and are about some corner of its business.
     has_many = len({skill for skill, _ in pairs}) > _MANY_SKILLS
-    return [pair for pair in sorted(distances, key=distances.__getitem__) if not has_many or distances[pair][0] <= 1]
+    nearest_first = sorted(distances, key=distances.__getitem__)
+    return [pair for pair in nearest_first if not has_many or distances[pair].foreign_words <= 1]
 
 
-def _distance(skill: Skill, package: Package, maker: str) -> tuple[int, int, int, str] | None:
+def _distance(skill: Skill, package: Package, maker: str) -> _Distance | None:
     """None if the skill is not about the package."""
     name, maker_words = set(WORD.findall(f"{skill.name} {skill.title}".lower())), WORD.findall(maker)
     is_imported = re.search(rf"`{re.escape(package.name)}`|\b{re.escape(maker)} sdk\b", skill.description, re.I)
@@ -198,4 +209,4 @@ def _distance(skill: Skill, package: Package, maker: str) -> tuple[int, int, int
     # A maker with many products names each skill after itself, so a package's own product must show too.
     if foreign and not products <= name.union(WORD.findall(lead)):
         return None
-    return len(foreign) + 2 * (not is_named), len(products - shared), -len(shared), skill.name
+    return _Distance(len(foreign) + 2 * (not is_named), len(products - shared), -len(shared), skill.name)

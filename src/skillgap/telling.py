@@ -1,12 +1,12 @@
 """Tells people what a job found, once: the operator in chat, and whoever asked in a comment on their issue."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from skillgap.errors import SkillgapError
 from skillgap.formats.ledger import MAX_ENTRIES, Announcement, Ledger, OwedMessage
+from skillgap.host.cache import key_for
 from skillgap.host.deadline import time_limit
 from skillgap.host.environment import in_a_fleet
 from skillgap.host.issues import keep_comment
@@ -23,8 +23,8 @@ REPLY_SECONDS = 60
 MAX_OWED_PER_RUN = 3
 
 
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+def message_key(text: str) -> str:
+    return key_for(text)[:16]
 
 
 def with_postscript(job: Job, message: str, branches: Iterable[str] = ()) -> str:
@@ -70,9 +70,9 @@ def reply_to_issues(job: Job, passed_over: Iterable[PassedOver] = ()) -> None:
     replies = dict(job.ledger.replies)
     for number, text in (unclear | _answers(job.ledger, job.settings.dashboard)).items():
         try:
-            if replies.get(str(number)) != fingerprint(text):
+            if replies.get(str(number)) != message_key(text):
                 keep_comment(pulls.repository, number, "answer", text)
-                replies[str(number)] = fingerprint(text)
+                replies[str(number)] = message_key(text)
         except SkillgapError as error:
             job.warnings.append(f"issue {number} could not be answered: {error}")
     job.ledger = replace(job.ledger, replies=dict(list(replies.items())[-MAX_ENTRIES:]))

@@ -12,7 +12,7 @@ from skillgap.model.changes import UpdateState, branch_of
 from skillgap.outcomes import is_of_no_use
 from skillgap.proposals.job import Job, Request, noting_failure, open_job
 from skillgap.report.wording import render
-from skillgap.telling import announce, fingerprint, with_postscript
+from skillgap.telling import announce, message_key, with_postscript
 from skillgap.updates.apply import Work, apply
 from skillgap.updates.observe import Observation, Standing, observe
 from skillgap.updates.plan import TROUBLES, plan_upkeep
@@ -81,7 +81,7 @@ def notify(job: Job, seen: Observation, report: UpkeepReport) -> None:
     if opened or troubles or unused:
         text = render("upkeep_message", report=report, opened=opened, troubles=troubles, unused=unused)
         report.message = with_postscript(job, text, opened)
-        news[f"upkeep-{fingerprint(report.message)}"] = OwedMessage(job.today, "upkeep", report.message)
+        news[f"upkeep-{message_key(report.message)}"] = OwedMessage(job.today, "upkeep", report.message)
     if job.dry_run:
         return
 

@@ -3,10 +3,6 @@ from datetime import date
 
 import pytest
 
-from skillgap.formats.settings import Settings
-from skillgap.gaps.snapshot import Snapshot
-from skillgap.gaps.sources.cron_state import why_unknown
-
 NO_TOKENS = '0,"usage":{"input_tokens":0,"cache_creation_input_tokens":0'
 
 
@@ -66,7 +62,6 @@ def test_old_failures_with_no_log_since_never_look_like_nothing_missing(agent):
 
     assert not report.is_whole
     assert "failed on 2026-03-01" in report.not_asked[0]
-    assert why_unknown(Snapshot(agent.root, date(2026, 3, 25), Settings())) == report.not_asked[0]
     assert agent.log(19, "Mode: NO_GAP", heading="### search-skill").report().not_asked
     assert agent.log(19, "All is well", heading="### heartbeat").report().is_whole
 

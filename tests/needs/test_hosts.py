@@ -1,7 +1,7 @@
 import pytest
 
-from skillgap.judge.needs.grants import hosts_named
 from skillgap.model.skills import SkillFile
+from skillgap.skill.facts import read_facts
 
 
 def test_hosts_of_all_text_files_are_named_once_in_order():
@@ -13,7 +13,7 @@ def test_hosts_of_all_text_files_are_named_once_in_order():
         SkillFile("LICENSE.txt", b"http://www.apache.org/licenses/"),
         SkillFile("logo.png", b"\x89PNG\0https://paint.dev"),
     ]
-    assert hosts_named(files) == ("203.0.113.9", "api.kiln.dev", "feed.oven.io", "kiln.dev")
+    assert read_facts(files).hosts == ("203.0.113.9", "api.kiln.dev", "feed.oven.io", "kiln.dev")
 
 
 @pytest.mark.parametrize(
@@ -27,12 +27,12 @@ def test_hosts_of_all_text_files_are_named_once_in_order():
     ],
 )
 def test_stand_ins_and_namespaces_are_no_hosts(text):
-    assert hosts_named([SkillFile("SKILL.md", text.encode())]) == ()
+    assert read_facts([SkillFile("SKILL.md", text.encode())]).hosts == ()
 
 
 def test_a_real_domain_that_begins_like_a_stand_in_is_named():
     files = [SkillFile("SKILL.md", b"https://example.kiln.dev https://yourkiln.io https://example.sh")]
-    assert hosts_named(files) == ("example.kiln.dev", "example.sh", "yourkiln.io")
+    assert read_facts(files).hosts == ("example.kiln.dev", "example.sh", "yourkiln.io")
 
 
 @pytest.mark.parametrize("blank", ["{region}", "${REGION}", "$REGION", "<region>", "{{ region }}", "%s"])
@@ -40,4 +40,4 @@ def test_a_host_with_a_part_to_fill_in_is_named(blank):
     text = (
         f"https://{blank}.kiln.dev/x https://api.eu.{blank}.oven.io https://{blank}.example.com https://a.{blank}.com"
     )
-    assert hosts_named([SkillFile("SKILL.md", text.encode())]) == ("*.kiln.dev", "api.eu.*.oven.io")
+    assert read_facts([SkillFile("SKILL.md", text.encode())]).hosts == ("*.kiln.dev", "api.eu.*.oven.io")

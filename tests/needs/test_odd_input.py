@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from skillgap.judge.abilities import read_abilities
 from skillgap.judge.needs.assess import assess_runtime
 from skillgap.judge.needs.credentials import sensitive_credentials
-from skillgap.judge.needs.grants import hosts_named, needed_secrets, secrets_to_grant
+from skillgap.judge.needs.grants import needed_secrets, secrets_to_grant
 from skillgap.judge.needs.runner import Runner
 from skillgap.judge.needs.setup import things_to_configure
 from skillgap.model.skills import SkillFile
+from skillgap.skill.facts import read_facts
 
 SAFE_NAME = re.compile(r"(@[\w.-]+/)?[\w./+-]*", re.ASCII)
 PIECES = (
@@ -54,7 +55,7 @@ def test_any_frontmatter_cites_its_own_field(key, value):
 
 @given(texts)
 def test_a_host_is_only_ever_a_host_name(text):
-    hosts = hosts_named([SkillFile("SKILL.md", f"https://kiln.dev https://{text}".encode())])
+    hosts = read_facts([SkillFile("SKILL.md", f"https://kiln.dev https://{text}".encode())]).hosts
     assert "kiln.dev" in hosts
     assert all(re.fullmatch(r"[a-z0-9.*-]+", host) for host in hosts)
 

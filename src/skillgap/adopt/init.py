@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from skillgap.adopt.workflows import FOLDER
 from skillgap.changes.locked import read_locked, view_of_files
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import TEXT_LIMIT, appended, read_text
+from skillgap.formats.plaintext import appended, read_text
 from skillgap.formats.schedule import SCHEDULE_FILE
 from skillgap.formats.settings import (
     OWN_CATALOG,
@@ -29,7 +29,7 @@ from skillgap.formats.settings import (
     read_settings,
 )
 from skillgap.host.environment import github_server_url
-from skillgap.host.files import read_bytes, write_atomically
+from skillgap.host.files import write_atomically
 from skillgap.host.git import Git, repository_at
 from skillgap.index.sources import wanted_sources
 from skillgap.layouts import layout_of
@@ -84,7 +84,7 @@ def initialise(layout: Layout, source: str, trust: Sequence[str], proposed: Coll
             write_atomically(root / path, (text + addition).encode())
             done[path] = "wrote"
         elif addition:
-            write_atomically(root / path, appended(read_bytes(root / path, TEXT_LIMIT, path), addition))
+            write_atomically(root / path, appended(layout.read(path), addition))
             done[path] = "added to"
         else:
             done[path] = "kept"

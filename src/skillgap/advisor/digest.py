@@ -1,6 +1,5 @@
 """The numbered lines that the advisor reads: priorities, open issues and trouble, then skills that cost little."""
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +19,7 @@ from skillgap.gaps.sources.issues import listed_as_open
 from skillgap.gaps.sources.priorities import open_work
 from skillgap.gaps.status import Harm
 from skillgap.gaps.wording.signs import is_meant
+from skillgap.host.cache import fingerprint
 from skillgap.model.gaps import Evidence
 from skillgap.model.skills import Skill
 from skillgap.text import one_line
@@ -113,11 +113,11 @@ def notes_to_show(notes: Sequence[DigestLine]) -> list[DigestLine]:
     return kept[: len(fitting([_note_line(note) for note in kept], TOKENS_OF_NOTES))]
 
 
-def fingerprint(note: DigestLine) -> str:
+def key_of(note: DigestLine) -> str:
     """Counts and dates change from day to day, and are no news. That a trouble has come to last is."""
     words = re.findall(r"[^\W\d]+", note.text.lower())
     is_lasting = note.days >= _DAYS_OF_A_LASTING_TROUBLE
-    return hashlib.sha256(ascii((note.kind, note.skill, words, is_lasting)).encode()).hexdigest()[:12]
+    return fingerprint((note.kind, note.skill, words, is_lasting))[:12]
 
 
 def digest_text(notes: Sequence[DigestLine], spare: Mapping[str, Sequence[Skill]], tokens: int) -> str:

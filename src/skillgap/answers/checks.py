@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from skillgap.answers.repository import Repository
 from skillgap.errors import ServiceError
-from skillgap.formats.markdown import parse_outline
+from skillgap.formats.markdown import read_notes
 from skillgap.formats.plaintext import decode
 from skillgap.gaps.wording.signs import says
 from skillgap.judge.fit.words import content_words
@@ -52,7 +52,7 @@ def why_no_help(
 def domains_for(query: str, files: Sequence[SkillFile]) -> set[str]:
     """The domains in the files that the query names: `reddit.com` for "reddit api"."""
     words = content_words(query)
-    domains = (registered_domain(host.name) for host in read_facts(files).of("host"))
+    domains = map(registered_domain, read_facts(files).hosts)
     return {domain for domain in domains if domain.partition(".")[0].replace("-", "") in (*words, "".join(words))}
 
 
@@ -92,7 +92,7 @@ def _why_not_merge(gap: Gap, repository: Repository, skill: Skill, text: str) ->
 
     snapshot = repository.activity.snapshot
     name, page = snapshot.github_name, snapshot.page(_WATCHED)
-    listed = parse_outline(page.text if page else "").paragraphs
+    listed = read_notes(page.text if page else "")
     var = re.search(r'\bvar: *"([^"]+)"', repository.layout.switching_on(skill.name)[2])
     if not name or name.lower() not in _names_in(var[1] if var else " ".join(item.text for item in listed)):
         return f"neither its var nor {_WATCHED} names this repository"

@@ -18,10 +18,9 @@ from skillgap.judge.copies import (
 from skillgap.judge.decision import TOP, best_first, qualifies, top_three
 from skillgap.judge.gates import SCRIPTS_UNREAD, caution_of, runtime_of, score_recency
 from skillgap.judge.needs.runner import tells_of_needs
-from skillgap.layouts.layout import reader_of
 from skillgap.model.changes import Review
 from skillgap.model.gaps import Gap
-from skillgap.model.skills import LOWEST_USEFUL_FIT, Candidate, Drop, Fit, Skill, SkillFile
+from skillgap.model.skills import LOWEST_USEFUL_FIT, Candidate, Drop, Fit, Skill, SkillFile, blocking, rules_of
 
 MOST_JUDGED = 24
 _BEST_COMPATIBILITY = 5
@@ -34,7 +33,7 @@ class Examiner:
 
     def __init__(self, repository: Repository, *, scans: bool) -> None:
         self._repository, self._scans, layout = repository, scans, repository.layout
-        self._grants_secrets = layout.place_of_requires(reader_of(layout.root)) is not None
+        self._grants_secrets = layout.place_of_requires(layout.read) is not None
         self._faults: dict[Skill, tuple[Drop, str] | None] = {}
         self.files: dict[Skill, tuple[SkillFile, ...]] = {}
         self.reviews: dict[Skill, Review] = {}
@@ -117,8 +116,8 @@ class Examiner:
         if lacks and skill.origin.name.lower() != self._repository.layout.upstream:
             return "incomplete", f"it cannot work without {lacks[0].path}, which an install leaves out"
         findings = scan_files(bundle.files)
-        if rules := sorted({finding.rule for finding in findings if finding.severity == "HIGH"}):
-            return "scan", f"blocked by the security scan ({', '.join(rules)})"
+        if high := blocking(findings):
+            return "scan", f"blocked by the security scan ({rules_of(high)})"
         self.files[skill], self.reviews[skill] = bundle.files, Review((), bundle.files, findings)
         return None
 

@@ -26,7 +26,6 @@ from skillgap.judge.fit.matcher import Ranking
 from skillgap.layouts.installed import as_installed_in
 from skillgap.layouts.layout import Layout
 from skillgap.model.answers import Answer, Search
-from skillgap.model.changes import Review
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import LOWEST_USEFUL_FIT, Candidate, Fit, Skill
 from skillgap.sources.catalog import Catalog
@@ -58,27 +57,15 @@ class Finder:
         progress: Progress | None = None,
     ) -> None:
         self._repository = Repository(layout, settings, today)
-        self._catalogs, self._found = catalog_search(settings, chosen, checkout, installs=scans), Found()
+        self._catalogs, self.found = catalog_search(settings, chosen, checkout, installs=scans), Found()
         self._index = None if chosen else open_index(settings, today, progress)
         self._checkout, self._installs = checkout, scans
-        self._examiner = Examiner(self._repository, scans=scans)
+        self.examiner = Examiner(self._repository, scans=scans)
         self.ranking = Ranking(settings)
-
-    @property
-    def sources(self) -> dict[str, Source]:
-        return self._found.sources
-
-    @property
-    def reviews(self) -> dict[Skill, Review]:
-        return self._examiner.reviews
-
-    @property
-    def warnings(self) -> list[str]:
-        return self._found.all_warnings
 
     def spare_skills(self) -> dict[str, list[Skill]]:
         """Those that cost least to get: the repository's own that are `off`, and those that only `upstream` has."""
-        self._found, repository = self._catalogs.search([]), self._repository
+        self.found, repository = self._catalogs.search([]), self._repository
         installed, upstream = repository.installed, self._upstream
         off = [own.skill for own in installed.skills if own.name.lower() not in repository.activity.switched_on]
         return {"off": off, "upstream": [s for s in (upstream.skills if upstream else ()) if not installed.has(s)]}
@@ -86,8 +73,8 @@ class Finder:
     def search(self, gaps: Sequence[Gap], for_directories: Sequence[str], troubled: Iterable[str] = ()) -> list[Search]:
         """The repository's own answers, and the published skills as their listings leave them."""
         is_typed = any(gap.is_asked for gap in gaps)
-        self._found = self._catalogs.search(for_directories, lambda: is_typed or self._is_public())
-        published, in_trouble = self._found.skills, {name.lower() for name in troubled}
+        self.found = self._catalogs.search(for_directories, lambda: is_typed or self._is_public())
+        published, in_trouble = self.found.skills, {name.lower() for name in troubled}
         return [self._search(gap, published, in_trouble) for gap in gaps]
 
     def _is_public(self) -> bool:
@@ -106,7 +93,7 @@ class Finder:
         answers += switched_off_answers(gap, own_fits, covered_by, repository)
         fits = dict([*self.ranking.rank(published, gap.query), *self._from_index(gap)])
         skills = ((as_installed_in(repository.layout, skill), fit) for skill, fit in fits.items())
-        candidates = tuple(self._examiner.listed(skill, fit, gap, covered_by) for skill, fit in skills)
+        candidates = tuple(self.examiner.listed(skill, fit, gap, covered_by) for skill, fit in skills)
         return Search(gap, candidates, answers=tuple(answers), covered_by=covered_by)
 
     def _from_index(self, gap: Gap) -> list[tuple[Skill, Fit]]:
@@ -114,18 +101,18 @@ class Finder:
         if self._index is None:
             return []
         trust, doubts_trust = self._repository.trust, bool(self._index.publisher)
-        shortlist = self._found.shortlist(self._index, *self.ranking.phrases(gap.query), trust)
+        shortlist = self.found.shortlist(self._index, *self.ranking.phrases(gap.query), trust)
         fits = self.ranking.rank(shortlist, gap.query)
         doubted = [s for s, _ in fits if self._installs or (doubts_trust and s.origin.name in trust)]
         worth_it = [skill for skill, fit in fits if skill in doubted and fit.score >= gap.lowest_fit]
         worth_it.sort(key=lambda skill: skill.origin.name not in trust)
-        confirmed = self.ranking.rank(self._found.confirm(worth_it[:MOST_CONFIRMED]), gap.query) if worth_it else []
+        confirmed = self.ranking.rank(self.found.confirm(worth_it[:MOST_CONFIRMED]), gap.query) if worth_it else []
         return [*confirmed, *(pair for pair in fits if pair[0] not in doubted)]
 
     def complete(self, search: Search) -> Search:
         """The rest of the gates, and the answers that the published skills give."""
-        gap, found = search.gap, self._found
-        candidates = self._examiner.judged(search.candidates, gap, found)
+        gap, found = search.gap, self.found
+        candidates = self.examiner.judged(search.candidates, gap, found)
         asks_directories = self._catalogs.has_directories and gap.takes_another_skill
         kinds = could_answer(gap, candidates, self._repository)
         shown = list(kinds)
@@ -144,7 +131,7 @@ class Finder:
 
     def _index_lacks_much(self, gap: Gap) -> bool:
         """One stranger's source that is always slow must not keep every gap from resting."""
-        if not (index := self._found.index) or not gap.takes_another_skill:
+        if not (index := self.found.index) or not gap.takes_another_skill:
             return False
         trust = self._repository.trust
         return any(name in trust for name in index.unread) or len(index.unread) > len(index.sizes) / 10
@@ -152,13 +139,13 @@ class Finder:
     @property
     def _upstream(self) -> Source | None:
         wanted = self._repository.layout.upstream
-        return next((source for name, source in self.sources.items() if name.lower() == wanted), None)
+        return next((source for name, source in self.found.sources.items() if name.lower() == wanted), None)
 
     def _scripts_lacking(self, candidate: Candidate) -> list[str]:
         upstream = self._upstream
         if not upstream or upstream.origin != candidate.skill.origin:
             return []
-        text = b"\n".join(file.data for file in self._examiner.files[candidate.skill]).decode(errors="replace")
+        text = b"\n".join(file.data for file in self.examiner.files[candidate.skill]).decode(errors="replace")
         return scripts_lacking(text, upstream.tree, self._repository)
 
     def _update(self, gap: Gap) -> list[Answer]:
@@ -166,7 +153,7 @@ class Finder:
             with time_limit(CATALOG_SECONDS):
                 answer = self._upstream and update_answer(gap, self._repository, self._upstream)
         except SkillgapError as error:
-            self._found.failed[OWN_CATALOG] = f"could not read the history of {OWN_CATALOG}: {error}"
+            self.found.failed[OWN_CATALOG] = f"could not read the history of {OWN_CATALOG}: {error}"
             return []
         return [answer] if answer else []
 

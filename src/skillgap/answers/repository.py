@@ -15,7 +15,7 @@ from skillgap.gaps.activity import Activity
 from skillgap.host.files import locate
 from skillgap.judge.needs.runner import read_runner
 from skillgap.layouts.installed import OwnSkill, read_installed
-from skillgap.layouts.layout import Layout, read_trust_list, reader_of
+from skillgap.layouts.layout import Layout, read_trust_list
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Skill
 from skillgap.skill.secrets import service_words
@@ -75,7 +75,7 @@ def set_secret(repository: Repository, secret: str, own: OwnSkill | None = None)
     layout, steps = repository.layout, [f"Store {defang(secret)} as a repository secret"]
     if not re.search(rf"secrets\.{re.escape(secret)}\b", repository.workflows):
         steps.append(f"pass it on in {layout.files_that_name_secrets[-1]}")
-    if own and layout.place_of_requires(reader_of(layout.root)) and secret not in own.text.partition("\n---")[0]:
+    if own and layout.place_of_requires(layout.read) and secret not in own.text.partition("\n---")[0]:
         steps.append(f"list it under requires in {defang(own.skill.path)}")
     return ", and ".join(steps) + "."
 

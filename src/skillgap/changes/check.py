@@ -11,7 +11,7 @@ from msgspec import structs
 
 from skillgap.changes.audit import differences, edits_in
 from skillgap.changes.diff import Diff, is_main_file
-from skillgap.changes.locked import Locked, View, read_locked, view_of_commit
+from skillgap.changes.locked import CommitView, Locked, View, read_locked
 from skillgap.changes.locked.view import AtCommit
 from skillgap.changes.reviewing import settings_at
 from skillgap.errors import InputError
@@ -40,7 +40,7 @@ class _Side:
     """The repository at one commit."""
 
     def __init__(self, git: Git, commit: str, settings: Settings) -> None:
-        self.view = view_of_commit(layout_of(git.folder, settings, AtCommit(git, commit)), git, commit)
+        self.view = CommitView(layout_of(git.folder, settings, AtCommit(git, commit)), git, commit)
         self.tree = self.view.tree
         named = sorted(filter(is_main_file, self.tree.entries), reverse=True)
         self.main_files = {posixpath.dirname(path): path for path in named}

@@ -2,17 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, date, datetime
 
 from skillgap.formats.lock import LockEntry
 from skillgap.formats.plaintext import appended, decode
-from skillgap.layouts.layout import Layout, reader_of
-from skillgap.model.skills import Finding
+from skillgap.layouts.layout import Layout
+from skillgap.model.skills import Finding, blocking, rules_of
 from skillgap.text import defang
-
-
-def blocking(findings: Iterable[Finding]) -> list[Finding]:
-    return [finding for finding in findings if finding.severity == "HIGH"]
 
 
 def logged_as_forced(
@@ -25,19 +20,11 @@ def logged_as_forced(
         for entry, findings in skills
         if (high := blocking(findings))
     )
-    return {layout.security_log: appended(reader_of(layout.root)(layout.security_log), lines)} if lines else {}
+    return {layout.security_log: appended(layout.read(layout.security_log), lines)} if lines else {}
 
 
 def accepted_rules(layout: Layout, name: str) -> set[str]:
     """The rules whose findings in this skill a person has already seen."""
-    log = decode(reader_of(layout.root)(layout.security_log) or b"")
+    log = decode(layout.read(layout.security_log) or b"")
     lists = re.findall(rf"^\S+ FORCED \w+ of {re.escape(name)} from .*: (.+)$", log, re.MULTILINE)
     return {rule for rules in lists for rule in rules.split(", ")}
-
-
-def timestamp(today: date) -> str:
-    return datetime.combine(today, datetime.now(UTC).time()).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def rules_of(findings: Sequence[Finding]) -> str:
-    return ", ".join(sorted({finding.rule for finding in findings}))

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
-from skillgap.formats.plaintext import decode
+from skillgap.formats.markdown import WORD
+from skillgap.formats.plaintext import decode, with_lf
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.skill.syntax import parse, text_of, walk
 
@@ -25,7 +26,6 @@ LARGEST_PARSED = 256 * 1024
 _PAGES = ("md", "markdown", "mdx", "mdc")
 _FREE_FORM = ("json", "jsonc", "json5", "vue", "js", "javascript", "jsx", "ts", "typescript", "tsx")
 _LEXEME = re.compile(r"""//[^\n]*+|"(?:[^"\\\n]|\\.){0,500}+"|'(?:[^'\\\n]|\\.){0,500}+'|`[^`]{0,5000}+`|\w++|\S""")
-_WORD = re.compile(r"[^\W_]+")
 _LIST_NUMBER = re.compile(r"^[ \t>]*\d+[.)](?=\s)", re.MULTILINE)
 
 
@@ -37,7 +37,7 @@ def same_but_for_formatting(path: str, one: bytes, other: bytes) -> bool:
 def essence(path: str, data: bytes) -> str:
     """A digest that no formatter changes: not its tables, list markers, quotes, line breaks or line endings."""
     if len(data) > LARGEST_PARSED:
-        data = data if b"\0" in data else data.replace(b"\r\n", b"\n")
+        data = with_lf(data)
     elif b"\0" not in data:
         data = repr(_essence(decode(data), posixpath.splitext(path)[1][1:].lower())).encode()
     return hashlib.sha256(data).hexdigest()
@@ -47,7 +47,7 @@ def _essence(text: str, kind: str) -> object:
     """A parser drops comments and surplus cells, so the words must be the same too."""
     if read := _page if kind in _PAGES else _PARSERS.get(kind):
         try:
-            return read(text), sorted(_WORD.findall(_LIST_NUMBER.sub("", text)))
+            return read(text), sorted(WORD.findall(_LIST_NUMBER.sub("", text)))
         except (InputError, ValueError, SyntaxError, RecursionError, MemoryError):
             pass
     if kind in _FREE_FORM:

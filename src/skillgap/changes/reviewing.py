@@ -5,24 +5,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from skillgap.changes.aftercare import is_generated
 from skillgap.changes.diff import Diff
-from skillgap.changes.forced import blocking
 from skillgap.changes.git_setup import attributes
-from skillgap.changes.locked import view_of_commit
+from skillgap.changes.locked import CommitView
 from skillgap.changes.locked.locked import points_to
 from skillgap.changes.locked.view import AtCommit
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import decode
+from skillgap.formats.plaintext import decode, with_lf
 from skillgap.formats.settings import SETTINGS_FILES, Settings, parse_settings
 from skillgap.host.git import Git
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout, TrustList, read_trust_list
 from skillgap.model.changes import Check, Review
-from skillgap.model.skills import Files, Finding, SkillFile
+from skillgap.model.skills import Files, Finding, SkillFile, blocking
 from skillgap.sources.catalog import Catalog, catalogs_in, parse_recorded_source, with_mirror
 from skillgap.text import some
 
@@ -56,28 +56,26 @@ Checks = Iterator[tuple[str, Callable[[], str]]]
 class Comparison(Diff, ABC):
     """A branch beside its base. It reads commits, and runs nothing from them."""
 
-    grounds: int
-    """So many of the first checks are each the ground of all that follow."""
-
     def __init__(self, git: Git, base: str, head: str, rules: Rules) -> None:
         super().__init__(git, base, head)
         self.rules, self.layout = rules, rules.layout
-        self.before, self.after = (view_of_commit(rules.layout, git, commit) for commit in (self.start, head))
+        self.before, self.after = (CommitView(rules.layout, git, commit) for commit in (self.start, head))
+
+    @abstractmethod
+    def grounds(self) -> Checks:
+        """The first checks. If one fails, nothing more is checked."""
 
     @abstractmethod
     def checks(self) -> Checks: ...
 
     def review(self) -> Review:
         """An outage of the source is a ServiceError and no verdict."""
-        checks = []
-        for name, check in self.checks():
-            try:
-                checks.append(Check(name, True, check()))
-            except InputError as error:
-                checks.append(Check(name, False, str(error)))
-                if len(checks) <= self.grounds:
-                    break
-        return Review(tuple(checks))
+        grounds = []
+        for ground in starmap(_made, self.grounds()):
+            grounds.append(ground)
+            if not ground.passed:
+                return Review(tuple(grounds))
+        return Review((*grounds, *starmap(_made, self.checks())))
 
     def trusted_catalog(self, source: str, skill: str, trust: TrustList) -> Catalog:
         """An InputError if it is not trusted, or if the branch could supply its content."""
@@ -115,6 +113,13 @@ class Comparison(Diff, ABC):
         return f"only {some(others)}, which the settings allow" if others else "nothing else changed"
 
 
+def _made(name: str, check: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, check())
+    except InputError as error:
+        return Check(name, False, str(error))
+
+
 def differing_files(committed: Files, expected: Files) -> list[str]:
     """The paths that differ in their bytes or their mode, or that only one side has."""
     ours, theirs = ({file.path: file for file in files} for files in (committed, expected))
@@ -123,9 +128,7 @@ def differing_files(committed: Files, expected: Files) -> list[str]:
 
 def _as_git_may_store(file: SkillFile | None) -> tuple[SkillFile, ...]:
     """Many repositories have git turn CRLF in text into LF."""
-    if file is None:
-        return ()
-    return (file,) if b"\0" in file.data else (file, replace(file, data=file.data.replace(b"\r\n", b"\n")))
+    return (file, replace(file, data=with_lf(file.data))) if file else ()
 
 
 def no_high_finding(findings: Sequence[Finding]) -> str:

@@ -15,7 +15,7 @@ from skillgap.formats.settings import read_settings
 from skillgap.layouts import layout_of
 from skillgap.layouts.installed import Installed, as_installed_in, read_installed
 from skillgap.layouts.layout import Layout
-from skillgap.model.skills import Skill
+from skillgap.model.skills import Skill, blocking
 from skillgap.sources.catalog import Catalog, catalogs_in, with_mirror
 from skillgap.sources.listing import INTERNAL
 from skillgap.sources.source import Source, parse_address, read_address
@@ -73,7 +73,6 @@ def command(
 
     # Imported here, so that --list does not wait for the scanner.
     from skillgap.changes.adding.add import add_skills, prepare_skills, refusal
-    from skillgap.changes.forced import blocking
     from skillgap.cli.checkout import Checkout
 
     checkout = Checkout(repo, catalogs)

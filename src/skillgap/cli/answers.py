@@ -84,7 +84,7 @@ def show_answers(answers: Sequence[Answer]) -> None:
 
             is_partial = candidate.runtime and candidate.runtime.reason.endswith(SCRIPTS_UNREAD)
             _paragraph(f"Needs: {candidate.needs_in_words}" + (f". {SCRIPTS_UNREAD}" if is_partial else ""))
-            _paragraph(f"Scores: {_scores(candidate)}")
+            _paragraph(f"Scores: {candidate.scores_in_words}/20, {'trusted' if candidate.trusted else 'UNTRUSTED'}")
         # Not wrapped, so that a command can be copied whole.
         say(f"{_INDENT}Next: {answer.next_step}\n")
 
@@ -96,11 +96,6 @@ def show_dropped(candidates: Sequence[Candidate]) -> None:
         _paragraph(one_line(skill.description, _LONGEST_DESCRIPTION))
         _paragraph(f"Dropped: {candidate.dropped}")
         say()
-
-
-def _scores(candidate: Candidate) -> str:
-    parts = f"gap fit {candidate.fit.score}, compatibility {candidate.compatibility}, recency {candidate.recency}"
-    return f"{parts}, sum {candidate.sum}/20, {'trusted' if candidate.trusted else 'UNTRUSTED'}"
 
 
 def _paragraph(text: str) -> None:

@@ -51,8 +51,7 @@ def command(
     if as_json:
         for skill in report.skills:
             emit_json(_skill_json(skill))
-        for line in (*rule_changes(report), *(remark.text for remark in report.remarks)):
-            warn(line)
+        warn(*rule_changes(report), *(remark.text for remark in report.remarks))
     else:
         say(as_text(report))
     if on_github_runner():

@@ -45,14 +45,12 @@ class Checkout:
     def locked(self, names: Sequence[str] = ()) -> list[Locked]:
         """The skills that a person means, from the folder that they are in."""
         every, here, root = read_locked(self.view), Path.cwd(), self._root
-        for warning in lock_warnings(every, self.settings):
-            warn(warning)
+        warn(*lock_warnings(every, self.settings))
         return select_locked(every, names, here.relative_to(root).as_posix() if here.is_relative_to(root) else "")
 
     def finish(self, written: Sequence[str], what: str) -> None:
         """`what` is done by now, so nothing here is an error."""
-        for warning in ignore_warnings(self._root, [path for path in written if (self._root / path).exists()]):
-            warn(warning)
+        warn(*ignore_warnings(self._root, [path for path in written if (self._root / path).exists()]))
         try:
             run_after_install(self._root, self.settings)
         except SkillgapError as error:

@@ -59,13 +59,13 @@ def command(
     warned: set[str | None] = {None}
     outage = None
     for query in _read_queries(queries) if queries else [typed]:
-        gap = Gap(query, "var", f'The operator asked for "{query}"')
+        gap = Gap.typed(query)
         if settings.advisor and not no_advisor:
             search, advisor = _search_with_advice(gap, finder, settings.advisor)
         else:
             (search,), advisor = map(finder.complete, finder.search([gap], [query])), None
         outage = outage or _error(search)
-        for warning in (*finder.warnings, finder.ranking.model_problem):
+        for warning in (*finder.found.all_warnings, finder.ranking.model_problem):
             if warning not in warned:
                 warned.add(warning)
                 warn(str(warning))
@@ -92,8 +92,7 @@ def _search_with_advice(gap: Gap, finder: Finder, settings: AdvisorSettings) -> 
     searches = [finder.complete(search) for search in finder.search(gaps, [each.query for each in gaps])]
     search = as_one(searches, opinion_on(searches, advisor))
     use = advisor.use
-    for note in (*advisor.notes, *advisor.warnings):
-        warn(note)
+    warn(*advisor.notes, *advisor.warnings)
     progress(f"The advisor read {use.input_tokens} tokens and wrote {use.output_tokens}.")
     return search, use
 

@@ -25,8 +25,7 @@ def command(repo: Path, today: date, as_json: bool) -> None:
     report, memory = find_gaps(repo, today, settings), layout_of(repo, settings).memory_folder
     if memory and not locate(repo, memory).is_dir():
         warn(f"{repo} has no {memory}/ folder. Name the agent's repository with --repo.")
-    for message in (*report.unreadable, *report.not_asked):
-        warn(message)
+    warn(*report.unreadable, *report.not_asked)
     if as_json:
         emit_json(asdict(report) | {"agent_down": report.agent_down and report.agent_down.as_json()})
     else:

@@ -29,8 +29,7 @@ def command(words: tuple[str, ...], file: str | None, repo: Path, as_json: bool)
         raise InputError(f"{file or 'the message'} is empty")
     problems = send_message(text, read_settings(repo).notify_script, repo)
     sent = [channel for channel, problem in problems.items() if not problem]
-    for problem in filter(None, problems.values()):
-        warn(problem)
+    warn(*filter(None, problems.values()))
     if as_json:
         emit_json({"notified": bool(sent), "channels": {name: problem or "ok" for name, problem in problems.items()}})
     elif sent:

@@ -36,8 +36,9 @@ def progress(text: str) -> None:
     click.secho(for_terminal(text), dim=True, err=True)
 
 
-def warn(text: str) -> None:
-    click.secho(for_terminal(f"warning: {text}"), fg="yellow", err=True)
+def warn(*texts: str) -> None:
+    for text in texts:
+        click.secho(for_terminal(f"warning: {text}"), fg="yellow", err=True)
 
 
 def complain(text: str) -> None:

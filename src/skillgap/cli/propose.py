@@ -56,8 +56,7 @@ def command(
                 refresh_overview(job)
                 job.save("Log a request for a skill")
         finally:
-            for warning in job.warnings:
-                warn(warning)
+            warn(*job.warnings)
     if failures:
         fail("; ".join(failures))
     if not granted and not as_json:

@@ -5,12 +5,13 @@ from datetime import date
 import click
 
 from skillgap.census import take_census
-from skillgap.changes.forced import blocking, timestamp
 from skillgap.changes.restore import missing_links, prepare_restorations, restore_skills
 from skillgap.cli.checkout import Checkout, checkout_options
 from skillgap.cli.options import output_options, today_option
 from skillgap.cli.output import emit_json, progress, say
 from skillgap.errors import InputError
+from skillgap.formats.lock import timestamp
+from skillgap.model.skills import blocking
 
 
 @click.command("restore")

@@ -28,8 +28,7 @@ def command(var: str, no_push: bool, as_json: bool, **options: Any) -> None:
     """Find the gaps, say what would meet them, and propose at most one skill."""
     query = _checked(var) if var else ""
     report = pipeline.run(Request(query=query, push=not no_push, progress=progress, **options))
-    for warning in report.warnings:
-        warn(warning)
+    warn(*report.warnings)
     if as_json:
         emit_json(report_json(report))
     else:

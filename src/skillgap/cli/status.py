@@ -49,8 +49,7 @@ def command(no_push: bool, repo: Path, today: date, as_json: bool) -> None:
     outage, (counts, about_skills) = found.agent_down, _skills(repo, job.settings)
     if state.facts.failure:
         warn(f"pull requests could not be read, so this is what the ledger says: {state.facts.failure}")
-    for problem in (*found.unreadable, *found.not_asked):
-        warn(problem)
+    warn(*found.unreadable, *found.not_asked)
     helped = [_outcome(name, outcome, ledger, today) for name, outcome in outcomes.items()]
     pending = [_proposal(state, branch, "open", query) for branch, query in sorted(state.pending.items())]
     declined = [

@@ -9,14 +9,13 @@ from pathlib import Path
 import click
 
 from skillgap.census import Census, is_installed, take_census
-from skillgap.changes.forced import timestamp
 from skillgap.changes.git_setup import ignore_warnings
 from skillgap.changes.write import sole_writer, write_files
 from skillgap.cli.answers import index_progress
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import emit_json, fail, progress, say, table, warn
 from skillgap.errors import InputError
-from skillgap.formats.lock import LockEntry, lock_file, with_entries
+from skillgap.formats.lock import LockEntry, lock_file, timestamp, with_entries
 from skillgap.formats.settings import read_settings
 from skillgap.index.index import open_index
 from skillgap.layouts import layout_of
@@ -69,8 +68,7 @@ def command(
         if entries and not dry_run:
             write_files(repo, {lock: with_entries(census.view.read(lock), entries)})
     ignored = ignore_warnings(repo, [lock]) if entries else []
-    for warning in (*sorted(tracker.unread.values()), *(index.warnings if index else ()), *ignored):
-        warn(warning)
+    warn(*sorted(tracker.unread.values()), *(index.warnings if index else ()), *ignored)
     _show(traces, as_json)
     tell = progress if as_json else say
     if entries:

@@ -6,7 +6,6 @@ from typing import Any, get_args
 
 import click
 
-from skillgap.changes.forced import timestamp
 from skillgap.changes.locked import left_behind
 from skillgap.changes.updating.advance import Attempt, attempt_update, write_advances
 from skillgap.changes.updating.gains import gains_of
@@ -16,6 +15,7 @@ from skillgap.cli.checkout import Checkout, checkout_options
 from skillgap.cli.options import output_options, today_option
 from skillgap.cli.output import emit_json, progress, say, warn
 from skillgap.errors import InputError
+from skillgap.formats.lock import timestamp
 from skillgap.layouts.installed import Installed, read_installed
 from skillgap.text import one_line
 
@@ -100,12 +100,11 @@ def _as_text(attempt: Attempt, row: dict[str, Any], prefer: Side | None) -> str:
         return one_line(f"{attempt.state}: {attempt.name}" + (f" ({attempt.reason})" if attempt.reason else ""))
     old, new = ((version.tree.commit or "")[:7] if version else "" for version in (advance.old, advance.new))
     span = f" ({old} to {new})" if old and old != new else f" (at {new})" if new else ""
-    edited = sorted({path for copy in advance.copies for path in copy.edited})
     unless = " where they did not clash" if prefer == "source" else ""
     notes = [
         *filter(None, [attempt.reason]),
         *row["gains"],
-        *([f"Your edits are kept{unless}, in {', '.join(edited)}."] if edited else []),
+        *([f"Your edits are kept{unless}, in {', '.join(advance.edited)}."] if advance.edited else []),
         *(f"{folder} is no copy of it, and stays as it is." for folder in advance.locked.namesakes),
     ]
     verb = "adopt" if attempt.state == "adopted" else "update"

@@ -26,8 +26,7 @@ _DETAILS_SHOWN = 5
 def command(no_push: bool, as_json: bool, **options: Any) -> None:
     """Propose a pull request for each locked skill whose source has a new version."""
     report = upkeep.run(Request(push=not no_push, progress=progress, **options))
-    for warning in report.warnings:
-        warn(warning)
+    warn(*report.warnings)
     if as_json:
         for skill in report.skills:
             emit_json(asdict(skill))

@@ -15,6 +15,5 @@ def command(checkout: Checkout, as_json: bool) -> None:
     """Check installed files against their lock. Exits 1 if any is edited or missing."""
     skills = checkout.locked()
     for place in (place for locked in skills for place in locked.copies):
-        for trouble in checkout.view.places.troubles(place):
-            warn(trouble)
+        warn(*checkout.view.places.troubles(place))
     show_audits(verify(skills, checkout.mirrors), as_json)

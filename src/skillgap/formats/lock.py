@@ -1,9 +1,9 @@
 """skills.lock: where each imported skill came from. Aeon's scripts read and write it too."""
 
 import hashlib
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import TEXT_LIMIT, decode, line_ending, parse_json
+from skillgap.formats.plaintext import TEXT_LIMIT, decode, dump_json, parse_json, with_lf
 from skillgap.host.files import read_bytes
 from skillgap.model.skills import SkillFile
 
@@ -44,6 +44,10 @@ class LockEntry(msgspec.Struct, frozen=True):
     """Whether `branch` was the source's default, and not one that a person named."""
     left_out: tuple[str, ...] | None = None
     """Files of the source that this copy never had. They are no edit, and updates do not bring them."""
+
+
+def timestamp(today: date) -> str:
+    return datetime.combine(today, datetime.now(UTC).time()).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def lock_file(read: Callable[[str], bytes | None]) -> str:
@@ -118,16 +122,13 @@ def _key(row: Any) -> tuple[str, str | None]:
 def _as_stored(rows: list[Any], data: bytes | None) -> bytes:
     if is_another_tools(data):
         raise InputError(f"{LOCK_FILE} is another tool's, and is never written")
-    text = json.dumps(rows, indent=2, ensure_ascii=False) + "\n"
-    return text.encode(errors="backslashreplace").replace(b"\n", line_ending(data or b""))
+    return dump_json(rows, like=data)
 
 
 def file_digests(files: Iterable[SkillFile]) -> dict[str, str]:
     """SHA-256 by path. CRLF in text counts as LF, so a checkout that converts line endings still verifies."""
-    return {
-        file.path: hashlib.sha256(file.data if b"\0" in file.data else file.data.replace(b"\r\n", b"\n")).hexdigest()
-        for file in sorted(files, key=lambda file: file.path)
-    }
+    in_order = sorted(files, key=lambda file: file.path)
+    return {file.path: hashlib.sha256(with_lf(file.data)).hexdigest() for file in in_order}
 
 
 def content_digest(digests: Mapping[str, str]) -> str:

@@ -38,11 +38,6 @@ class Block:
     """The first word after a fence, in lower case."""
 
 
-@dataclass(frozen=True)
-class MarkdownOutline:
-    paragraphs: list[Block]
-
-
 def plain_words(text: str) -> str:
     """Lower-case words and nothing else, so that `**Next-Priorities:**` equals `next priorities`."""
     return " ".join(WORD.findall(text.lower()))
@@ -105,10 +100,6 @@ def read_outline(text: str) -> list[Block]:
         for block in blocks
         if block.kind != "code"
     ]
-
-
-def parse_outline(text: str) -> MarkdownOutline:
-    return MarkdownOutline(read_notes(text))
 
 
 @cache

@@ -55,6 +55,17 @@ def line_ending(data: bytes) -> bytes:
     return b"\r\n" if data.partition(b"\n")[0].endswith(b"\r") else b"\n"
 
 
+def with_lf(data: bytes) -> bytes:
+    """As it was before a checkout converted its line endings. Git leaves a file with a zero byte alone."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
+
+
+def dump_json(value: Any, like: bytes | None) -> bytes:
+    """With the line ending of the file that it replaces."""
+    text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    return text.encode(errors="backslashreplace").replace(b"\n", line_ending(like or b""))
+
+
 def parse_json(data: bytes | None, label: str, empty: Any) -> Any:
     """The value in a JSON file, or `empty` for one that is absent or blank."""
     text = decode(data or b"")

@@ -1,7 +1,6 @@
 """skills-lock.json, the project lock of Vercel's `skills` command. It records a hash of each skill, and no commit."""
 
 import hashlib
-import json
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -10,7 +9,7 @@ from typing import Any
 import msgspec
 
 from skillgap.errors import InputError
-from skillgap.formats.plaintext import line_ending, parse_json
+from skillgap.formats.plaintext import dump_json, parse_json, with_lf
 
 VERCEL_LOCK_FILE = "skills-lock.json"
 VERSION = 1
@@ -61,8 +60,7 @@ def with_vercel_entry(data: bytes | None, key: str, entry: VercelEntry | None) -
         del lock["skills"][key]
     else:
         lock["skills"][key] |= {name: value for name, value in msgspec.to_builtins(entry).items() if value is not None}
-    text = json.dumps(lock, indent=2, ensure_ascii=False) + "\n"
-    return text.encode(errors="backslashreplace").replace(b"\n", line_ending(data or b""))
+    return dump_json(lock, like=data)
 
 
 def folder_name(key: str) -> str:
@@ -90,9 +88,9 @@ def is_hash_of(recorded: str, files: Mapping[str, bytes]) -> bool:
 
     For a few owners it downloads from skills.sh and records that site's hash, which ends each part with a zero byte.
     """
-    with_lf = {path: data if b"\0" in data else data.replace(b"\r\n", b"\n") for path, data in files.items()}
+    on_unix = {path: with_lf(data) for path, data in files.items()}
     on_windows = {path: with_crlf(data) for path, data in files.items()}
-    return any(recorded == folder_hash(each, end) for each in (files, with_lf, on_windows) for end in (b"", b"\0"))
+    return any(recorded == folder_hash(each, end) for each in (files, on_unix, on_windows) for end in (b"", b"\0"))
 
 
 def with_crlf(data: bytes) -> bytes:

@@ -25,8 +25,13 @@ _READERS = ("*.py", "model/*.py", "formats/*.py", "sources/*.py", "skill/*.py", 
 
 
 def key_for(text: str) -> str:
-    """A file name that stands for a path or a URL."""
+    """A short name for any text, such as a path or a URL."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
+
+
+def fingerprint(value: object) -> str:
+    """Stands for a value of texts, numbers and their lists. Ledgers hold these, so it must never change."""
+    return key_for(ascii(value))[:16]
 
 
 def private_folder(name: str) -> Path:
@@ -55,9 +60,9 @@ def remember(values: Mapping[str, bytes], version: str) -> None:
         database.executemany("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?)", rows)
 
 
-def kept(name: str, fingerprint: str, derive: Callable[[], Any]) -> Any:
-    """The JSON value that `derive` gives, which is called only if the fingerprint or our own code has changed."""
-    key, version = ascii(name), code_version() + fingerprint
+def kept(name: str, inputs: str, derive: Callable[[], Any]) -> Any:
+    """The JSON value that `derive` gives, which is called only if `inputs` or our own code has changed."""
+    key, version = ascii(name), code_version() + inputs
     if known := recall([key], version):
         return json.loads(known[key])
     value = derive()

@@ -19,7 +19,7 @@ from skillgap.formats.schedule import (
     without_entries,
 )
 from skillgap.formats.settings import OWN_CATALOG, Settings
-from skillgap.layouts.layout import FileReader, Layout, holds_a_skill, reader_of
+from skillgap.layouts.layout import FileReader, Layout, holds_a_skill
 
 _HOSTS_TRUST_FILE = "skills/security/trusted-sources.txt"
 """Aeon's own `add-skill` skips its scan for every source on this list, so we never add to it."""
@@ -103,8 +103,8 @@ class Aeon(Layout):
     def next_step(self, name: str) -> str:
         return f"review {self.folder_of(name)}/SKILL.md and flip {SCHEDULE_FILE} `enabled: true` when ready."
 
-    def how_to_provide(self, secret: str, read: FileReader) -> str:
-        workflow = decode(read(_WORKFLOW_FILE) or b"")
+    def how_to_provide(self, secret: str) -> str:
+        workflow = decode(self.read(_WORKFLOW_FILE) or b"")
         if not workflow or re.search(rf"\b(?:secrets|vars)\.{re.escape(secret)}\b", workflow):
             return "Set it among the repository's secrets."
         where = "`ALL_SECRETS`" if "ALL_SECRETS" in workflow else "the `env` of the step that runs skills"
@@ -115,7 +115,7 @@ class Aeon(Layout):
         chores = {check: fix for check, (word, fix) in _CHECKS.items() if word not in commands}
         may_recount = any(fnmatchcase(README, pattern) for pattern in settings.generated_files)
         # An older README lists every pack's skills as well, and that is a person's to write.
-        if settings.after_install and may_recount and not _LISTS_THE_PACKS.search(reader_of(self.root)(README) or b""):
+        if settings.after_install and may_recount and not _LISTS_THE_PACKS.search(self.read(README) or b""):
             chores.pop("ci-readme-catalog", None)
         if not settings.category:
             chores["ci-skill-category"] = _LACKS_CATEGORY

@@ -92,6 +92,9 @@ class Layout(ABC):
         other.root = root
         return other
 
+    def read(self, path: str) -> bytes | None:
+        return reader_of(self.root)(path)
+
     def log_file(self, day: date) -> str:
         return f"{self.log_folder}/{day}.md"
 
@@ -144,7 +147,7 @@ class Layout(ABC):
         """What a person does about an install's pull request, for a message."""
 
     @abstractmethod
-    def how_to_provide(self, secret: str, read: FileReader) -> str:
+    def how_to_provide(self, secret: str) -> str:
         """What a person does so that the runner has a secret, in Markdown."""
 
     def chores(self, settings: Settings) -> list[tuple[str, str]]:
@@ -163,6 +166,6 @@ def reader_of(root: Path) -> FileReader:
 
 def read_trust_list(layout: Layout, read: FileReader | None = None) -> TrustList:
     """From the files on disk, unless `read` gives those of a commit."""
-    read = read or reader_of(layout.root)
+    read = read or layout.read
     lists = (parse_trust_list(decode(read(path) or b""), path) for path in layout.trust_files)
     return TrustList(frozenset(entry for each in lists for entry in each.entries))

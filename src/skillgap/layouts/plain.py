@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from skillgap.errors import InputError
 from skillgap.layouts.layout import FileReader, Layout, holds_a_skill
@@ -18,6 +19,12 @@ BARE_FOLDER = "skills"
 """OpenClaw loads from it. In other projects it holds their source code, or the skills that they publish."""
 CLAUDE_CODE = "Claude Code"
 _PUBLISHES = ".claude-plugin"
+
+
+class Destination(NamedTuple):
+    folder: str
+    linked_from: list[str]
+    """A folder for each agent that would not see a skill there."""
 
 
 class Plain(Layout):
@@ -38,15 +45,15 @@ class Plain(Layout):
         self._outline, self._package = outline or OnDisk(root), package
 
     @cached_property
-    def _destination(self) -> tuple[str, list[str]]:
+    def _destination(self) -> Destination:
         return choose_destination(self._outline, self._package)
 
     @property
     def skills_folder(self) -> str:
-        return self._destination[0]
+        return self._destination.folder
 
     def links_to(self, name: str) -> dict[str, str]:
-        links = (f"{folder}/{name}" for folder in self._destination[1])
+        links = (f"{folder}/{name}" for folder in self._destination.linked_from)
         return {link: link_target(link, self.folder_of(name)) for link in links}
 
     def skill_folders(self) -> list[Path]:
@@ -71,7 +78,7 @@ class Plain(Layout):
     def next_step(self, name: str) -> str:
         return f"read {self.folder_of(name)}/SKILL.md before you merge, since merging switches it on."
 
-    def how_to_provide(self, secret: str, read: FileReader) -> str:
+    def how_to_provide(self, secret: str) -> str:
         return "Each developer who uses the skill sets it in their own environment."
 
 
@@ -147,8 +154,8 @@ def _names_behind(outline: Outline, path: str) -> list[str]:
     return outline.names_in(real) if real else []
 
 
-def choose_destination(outline: Outline, package: str) -> tuple[str, list[str]]:
-    """The one folder in use, or else the shared one; and a folder to link from for each agent that would not see it."""
+def choose_destination(outline: Outline, package: str) -> Destination:
+    """The one folder in use, or else the shared one."""
 
     def real(folder: str) -> str | None:
         return outline.real(posixpath.join(package, folder))
@@ -163,7 +170,7 @@ def choose_destination(outline: Outline, package: str) -> tuple[str, list[str]]:
         sees_it = any(real(each) in (home, *linked) and agent in agents_reading(each) for each in folders)
         if not sees_it and (link_folder := real(folder)):
             linked.append(link_folder)
-    return home, linked
+    return Destination(home, linked)
 
 
 def link_target(link: str, folder: str) -> str:

@@ -63,6 +63,10 @@ class Gap:
     issues: tuple[int, ...] = ()
     """The GitHub issues that ask for it. An install's pull request closes them."""
 
+    @classmethod
+    def typed(cls, query: str) -> "Gap":
+        return cls(query, "var", f'The operator asked for "{query}"')
+
     @property
     def access(self) -> str:
         """What only the operator can give, in our own words. Empty where a newly written skill could meet the need."""

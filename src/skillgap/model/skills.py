@@ -1,6 +1,7 @@
 """A skill, its source, and what is judged of it."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
@@ -123,6 +124,14 @@ class Finding:
         return f"{self.severity} {self.rule} at {self.file}:{self.line}: {self.excerpt}"
 
 
+def blocking(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "HIGH"]
+
+
+def rules_of(findings: Sequence[Finding]) -> str:
+    return ", ".join(sorted({finding.rule for finding in findings}))
+
+
 @dataclass(frozen=True)
 class Candidate:
     """A skill as judged for one query. A score that an earlier gate made needless is 0."""
@@ -149,6 +158,10 @@ class Candidate:
     @property
     def sum(self) -> int:
         return self.fit.score * 2 + self.compatibility + self.recency
+
+    @property
+    def scores_in_words(self) -> str:
+        return f"gap fit {self.fit.score}, compatibility {self.compatibility}, recency {self.recency}, sum {self.sum}"
 
     @property
     def needs_in_words(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from skillgap.advisor.consultation import Consultation
-from skillgap.advisor.digest import fingerprint, notes_to_show, read_digest
+from skillgap.advisor.digest import key_of, notes_to_show, read_digest
 from skillgap.advisor.judging import Opinion, opinion_on, without
 from skillgap.advisor.naming import needs_in, rewordings
 from skillgap.answers.finder import LazyFinder
@@ -37,14 +37,14 @@ class NightAdvisor:
     def _needs_in_the_notes(self, finder: LazyFinder) -> list[Gap]:
         job = self._job
         notes = notes_to_show(read_digest(job.workspace.root, job.today, job.settings))
-        self._has_news = any(fingerprint(note) not in job.ledger.digested for note in notes)
+        self._has_news = any(key_of(note) not in job.ledger.digested for note in notes)
         if not self._has_news and not (job.request.rehearse and notes):
             return []
         if not self._has_news:
             job.notes.append("Nothing in this digest is new, so tonight it would not be sent.")
         if (needs := needs_in(notes, finder().spare_skills(), self._advisor)) is None:
             return []
-        digested = job.ledger.digested | dict.fromkeys(map(fingerprint, notes), job.today)
+        digested = job.ledger.digested | dict.fromkeys(map(key_of, notes), job.today)
         job.ledger = structs.replace(job.ledger, digested=digested)
         return list(filter(None, map(as_the_rules_see_it, needs)))
 

@@ -60,7 +60,7 @@ def observe(job: Job, *, agent_down: bool) -> Observation:
     # Finishing what a failed run began is tonight's one install, so nothing is searched beside it.
     is_resuming = any(not goes_last(job.ledger, job.unfinished[branch].query) for branch in seen.resumable)
     if query := job.request.query:
-        seen.gaps = (Gap(query, "var", f'The operator asked for "{query}"'),)
+        seen.gaps = (Gap.typed(query),)
     else:
         seen.found = _find_gaps(job, must_read=not is_resuming)
         seen.gaps = seen.found.gaps
@@ -130,9 +130,9 @@ def _search(job: Job, seen: Observation, get_finder: "LazyFinder") -> None:
     could_win = (c for search in found for c in search.candidates if qualifies(c) and not c.drop)
     job.look_up(branch for candidate in could_win for branch in branches_adding(candidate.skill.name))
     seen.searches = tuple(finder.complete(without_proposed(job.state, search)) for search in found)
-    seen.scanned, seen.sources = finder.reviews, finder.sources
+    seen.scanned, seen.sources = finder.examiner.reviews, finder.found.sources
     job.notes += filter(None, [finder.ranking.model_problem])
-    job.warnings += finder.warnings
+    job.warnings += finder.found.all_warnings
 
 
 def _suggest_for_dependencies(job: Job) -> None:

@@ -1,11 +1,11 @@
 """The rules on what may be searched, proposed and installed, given what earlier runs did."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
 from skillgap.formats.ledger import Ledger
+from skillgap.host.cache import fingerprint
 from skillgap.model.answers import Answer, Search
 from skillgap.model.changes import branch_of, branches_adding, kind_of, skill_on
 from skillgap.model.gaps import Gap
@@ -76,17 +76,13 @@ def when_said(ledger: Ledger, best: Answer, top: Sequence[Candidate], today: dat
 
 
 def answers_key(answers: Sequence[Answer]) -> str:
-    return _digest([(answer.query.lower(), answer.subject) for answer in answers])
+    return fingerprint([(answer.query.lower(), answer.subject) for answer in answers])
 
 
 def candidates_key(query: str, candidates: Sequence[Candidate]) -> str:
     """The key under which a ledger of version 1 holds a list of candidates."""
     skills = sorted((candidate.skill.origin.name.lower(), candidate.skill.path) for candidate in candidates)
-    return _digest((query.lower(), skills))
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+    return fingerprint((query.lower(), skills))
 
 
 def why_no_room(state: State, max_open_prs: int) -> str | None:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from skillgap.errors import InputError, ServiceError, TransientError
 from skillgap.formats.ledger import Ledger, dump_ledger, parse_ledger, replay
-from skillgap.formats.plaintext import TEXT_LIMIT, appended
+from skillgap.formats.plaintext import appended
 from skillgap.formats.settings import SETTINGS_FILE, Settings, read_settings
 from skillgap.host.deadline import exclusive, retrying, time_limit
 from skillgap.host.environment import github_token, on_github_runner
-from skillgap.host.files import read_bytes, write_atomically
+from skillgap.host.files import write_atomically
 from skillgap.host.git import FETCH, Git
 from skillgap.host.github import PullRequests, RefusedError, repository_facts
 from skillgap.layouts import layout_of
@@ -105,7 +105,7 @@ class Workspace:
     def read_ledger(self) -> Ledger:
         if self.ledger_branch:
             return self._newest_ledger(self._log_tips())
-        return parse_ledger(self._read(self.layout.ledger_file), self.layout.ledger_file)
+        return parse_ledger(self.layout.read(self.layout.ledger_file), self.layout.ledger_file)
 
     def save(self, change: LedgerChange | None, additions: Mapping[str, str], subject: str) -> None:
         """Replay `change` on the newest ledger, and append each text to its file."""
@@ -115,7 +115,7 @@ class Workspace:
             commit = self.git.commit_files(tip, files, f"{subject}\n")
             self.put_branch(branch, commit, replacing=self.git.commit_of(f"refs/heads/{branch}"))
         else:
-            for name, data in self._files_after(self._read, change, additions).items():
+            for name, data in self._files_after(self.layout.read, change, additions).items():
                 write_atomically(self.root / name, data)
 
     def _files_after(
@@ -134,9 +134,6 @@ class Workspace:
 
     def _file_at(self, commit: str | None, path: str) -> bytes | None:
         return self.git.file_at(commit, path) if commit else None
-
-    def _read(self, name: str) -> bytes | None:
-        return read_bytes(self.root / name, TEXT_LIMIT, name)
 
     def clean_scratch(self) -> Git:
         """A worktree at the base commit. Every change is made there, never in the checkout."""

@@ -70,6 +70,11 @@ class Facts:
         """SKILL.md first. An import with no name is one of the skill's own modules."""
         return [fact for fact in self.found if fact.kind in kinds]
 
+    @property
+    def hosts(self) -> tuple[str, ...]:
+        """In lower case and in order. A part to fill in is shown as `*`."""
+        return tuple(sorted({fact.name for fact in self.of("host")}))
+
 
 def read_facts(files: Iterable[SkillFile] | Mapping[str, bytes]) -> Facts:
     """Nothing in the files raises an error: what is broken, or past a limit, is a fact of the kind `unread`."""

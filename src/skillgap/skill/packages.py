@@ -84,7 +84,7 @@ def code_named_in(code: Code) -> Iterator[Fact]:
 def _as_facts(command: Command, fetched: Iterable[tuple[str, str]]) -> Iterator[Fact]:
     for kind, name in fetched:
         if kind == "computed" or (kind == "remote" and "$" in remote_name(name)):
-            yield Code("", "", command.file).unread("what it fetches is computed", command.line, command.statement)
+            yield command.unread("what it fetches is computed", command.statement)
         elif kind != "remote":
             yield Fact("package", name, command.file, command.line, detail=kind)
         elif re.match(r"[\w@]", name := remote_name(name)) and not re.search(r"[<${]", name.partition("/")[0]):

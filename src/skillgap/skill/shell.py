@@ -172,23 +172,19 @@ def started_by(command: Command) -> Iterator[Found]:
     program, words = command.program or "", command.words
     if re.fullmatch(r"\$[\w@*]+|\$\{[^}]*\}|\$\(.*\)|`.*`", words[0], re.DOTALL):
         what = command.statement if words[0] == COMPUTED else words[0]
-        yield Code("", "", command.file).unread("the program to start is computed", command.line, what)
+        yield command.unread("the program to start is computed", what)
     elif program in ("eval", "trap") and words[1:]:
-        yield Code(" ".join(words[1:]) if program == "eval" else words[1], "shell", command.file, command.line)
+        yield command.holding(" ".join(words[1:]) if program == "eval" else words[1], "shell")
     elif language := LANGUAGE_BY_INTERPRETER.get(program):
         flag = r"-[pe]|--eval" if program == "node" else r"-[a-z]{0,3}c"
         for option, text in pairwise(words[1 : _end_of_options(words) + 1]):
             if re.fullmatch(flag, option):
-                yield Code(text, language, command.file, command.line)
+                yield command.holding(text, language)
             elif (program, option) == ("python3", "-m"):
                 inner = words[words.index("-m") + 1 :]
-                yield (
-                    replace(command, words=inner)
-                    if text in KNOWN
-                    else Code(f"import {text}", language, command.file, command.line)
-                )
+                yield replace(command, words=inner) if text in KNOWN else command.holding(f"import {text}", language)
     elif program in _NOT_PARSED and (code := [text for flag, text in pairwise(words) if flag == _NOT_PARSED[program]]):
-        yield Code("", "", command.file).unread("code in a language that is not parsed", command.line, " ".join(code))
+        yield command.unread("code in a language that is not parsed", " ".join(code))
     elif program == "find":
         starts = [index + 1 for index, word in enumerate(words[:-1]) if word in ("-exec", "-execdir", "-ok")]
         yield from (replace(command, words=words[start:]) for start in starts[:_MOST_VALUES])
@@ -198,11 +194,7 @@ def started_by(command: Command) -> Iterator[Found]:
         places = [index for index in operands(rest, options) if not re.match(r"\w+=", rest[index])][before:]
         if places and not (program == "command" and rest[0] in ("-v", "-V")):
             inner = rest[places[0] :]
-            yield (
-                Code(inner[0], "shell", command.file, command.line)
-                if " " in inner[0]
-                else replace(command, words=inner)
-            )
+            yield command.holding(inner[0], "shell") if " " in inner[0] else replace(command, words=inner)
 
 
 def _end_of_options(words: tuple[str, ...]) -> int:

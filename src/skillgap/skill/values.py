@@ -72,6 +72,13 @@ class Command:
     statement: str = ""
     """The whole pipeline or call that it is part of, as written."""
 
+    def unread(self, reason: str, text: str) -> Fact:
+        return Code("", "", self.file).unread(reason, self.line, text)
+
+    def holding(self, text: str, language: str) -> Code:
+        """Code that it is given to run."""
+        return Code(text, language, self.file, self.line)
+
     @property
     def program(self) -> str | None:
         """What it calls from the PATH, by its usual name. None for a script, a variable or a line of prose."""

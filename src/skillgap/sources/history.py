@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from skillgap.errors import InputError
+from skillgap.formats.markdown import WORD
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
 from skillgap.host.git import Git
@@ -33,7 +34,6 @@ _SKILLS_SAMPLED = 20
 _CHANGES = ("--raw", "-z", "--no-abbrev", "--no-renames", "--root", "--diff-merges=first-parent")
 _ROW = re.compile(rb"commit (\w+) (\d*)\0|:(\d+) (\d+) (\w+) (\w+) ([A-Z])\0([^\0]+)\0")
 _FILE = re.compile(rb"100\d+ blob (\w+)\t([^\0]+)\0")
-_WORD = re.compile(r"[^\W_]+")
 
 Phrases = frozenset[int]
 
@@ -76,7 +76,7 @@ def is_called(path: str, name: str) -> bool:
 
 def phrases_of(text: str) -> Phrases:
     """Every three words in a row. Layout and punctuation do not count."""
-    words = _WORD.findall(text.lower())
+    words = WORD.findall(text.lower())
     return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
 

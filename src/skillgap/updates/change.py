@@ -7,8 +7,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from skillgap.changes.forced import timestamp
-from skillgap.changes.locked import Locked, View, read_locked, view_of_commit, view_of_files
+from skillgap.changes.locked import CommitView, Locked, View, read_locked, view_of_files
 from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance, check_updatable, prepare_advance, write_advances
 from skillgap.changes.updating.gains import gains_of
@@ -17,6 +16,7 @@ from skillgap.changes.updating.review import review_update
 from skillgap.changes.upstream import Upstream
 from skillgap.changes.write import write_files
 from skillgap.errors import InputError
+from skillgap.formats.lock import timestamp
 from skillgap.host.git import Git
 from skillgap.host.github import LONGEST_BODY, catalog_url
 from skillgap.layouts.layout import Layout
@@ -59,7 +59,7 @@ class Update:
         """Through the same code as `update`."""
         layout = self.rules.layout.in_copy(worktree.folder)
         self._advances = self._prepare(layout)
-        committed = view_of_commit(layout, worktree, worktree.run("rev-parse", "HEAD"))
+        committed = CommitView(layout, worktree, worktree.run("rev-parse", "HEAD"))
         for advance in self._advances:
             _undo_conversions(advance.locked, committed)
         folders = [folder for advance in self._advances for folder in advance.locked.folders]
@@ -135,6 +135,6 @@ def _section_of(advance: Advance, history: History, offer: Offer) -> dict[str, A
         "removed": sum(line.startswith("-") and not line.startswith(("--- a/", "--- /dev/")) for line in lines),
         "not_text": [path for path, file in copy.writes.items() if file and b"\0" in file.data],
         "description": descriptions[1] if descriptions[0] != descriptions[1] else None,
-        "edited": sorted({path for each in advance.copies for path in each.edited}),
+        "edited": advance.edited,
         "lacks": [str(each) for each in new.bundle.lacks if not old or each not in old.bundle.lacks],
     }

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, cast
 
-from skillgap.changes.forced import accepted_rules, blocking, rules_of
+from skillgap.changes.forced import accepted_rules
 from skillgap.changes.locked import Locked, Version, lock_warnings, read_locked, view_of_files
 from skillgap.changes.reviewing import Rules
 from skillgap.changes.updating.advance import Advance, Attempt, attempt_update
@@ -20,6 +20,7 @@ from skillgap.formats.licence import is_licence_file
 from skillgap.formats.settings import Settings
 from skillgap.host.deadline import time_limit
 from skillgap.model.changes import Offer, branch_of
+from skillgap.model.skills import blocking, rules_of
 from skillgap.proposals.job import Job, cause_of
 from skillgap.proposals.state import Facts, State
 from skillgap.proposing import rules_for

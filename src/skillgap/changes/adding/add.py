@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from skillgap.changes.forced import blocking, logged_as_forced, rules_of, timestamp
+from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version, View, view_of_files
 from skillgap.changes.locked.view import is_ignore_file, is_litter
@@ -14,14 +14,14 @@ from skillgap.changes.restore import into
 from skillgap.changes.write import Node, link_to, write_files
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import declared_secrets
-from skillgap.formats.lock import LOCK_FILE, LockEntry, lock_file, read_lock, with_entries
+from skillgap.formats.lock import LOCK_FILE, LockEntry, lock_file, read_lock, timestamp, with_entries
 from skillgap.formats.settings import Settings
 from skillgap.judge.needs.grants import needed_secrets, secrets_to_grant
 from skillgap.judge.needs.setup import is_scheduled_job
 from skillgap.layouts.installed import read_installed
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import package_of
-from skillgap.model.skills import Files, Finding, Skill, SkillFile, main_file
+from skillgap.model.skills import Files, Finding, Skill, SkillFile, blocking, main_file, rules_of
 from skillgap.scan.scanner import scan_files
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import Omission
@@ -112,6 +112,14 @@ def prepare_skills(
         else:
             additions.append(addition)
     return additions, blocked
+
+
+def prepare_skill(layout: Layout, settings: Settings, source: Source, skill: Skill, today: date) -> Addition:
+    """An InputError if it is blocked."""
+    additions, blocked = prepare_skills(layout, settings, source, [skill], today)
+    if blocked:
+        raise refusal(blocked, others=0)
+    return additions[0]
 
 
 def secrets_allowed(layout: Layout, source: str, name: str, upstream: Files) -> tuple[str, ...]:

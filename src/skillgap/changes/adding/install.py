@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from urllib.parse import quote
 
-from skillgap.changes.adding.add import Addition, add_skills, prepare_skills, refusal
+from skillgap.changes.adding.add import Addition, add_skills, prepare_skill
 from skillgap.changes.adding.review import review_branch
 from skillgap.changes.reviewing import Rules
 from skillgap.errors import InputError
@@ -18,12 +18,12 @@ from skillgap.formats.plaintext import decode
 from skillgap.host.git import Git
 from skillgap.host.github import catalog_url
 from skillgap.judge.abilities import new_abilities
-from skillgap.judge.needs.grants import hosts_named
 from skillgap.judge.needs.setup import ToConfigure, is_scheduled_job, things_to_configure
-from skillgap.layouts.layout import Layout, reader_of
+from skillgap.layouts.layout import Layout
 from skillgap.model.changes import Record, Review
 from skillgap.model.skills import REPOSITORY_NAME, Files, Skill, main_file
 from skillgap.report.wording import render
+from skillgap.skill.facts import read_facts
 from skillgap.skill.loading import load_problems
 from skillgap.sources.bundle import main_document
 from skillgap.sources.catalog import parse_recorded_source, with_mirror
@@ -53,11 +53,7 @@ class Install:
         if self.record.kind == "request":
             return source
         query = defang(self.record.query).replace("[", "(").replace("]", ")")
-        return (
-            f"Skillgap-Gap: {query} ({gap and gap.source})\n{source}"
-            f"Skillgap-Scores: gap fit {winner.fit.score}, compatibility {winner.compatibility}, "
-            f"recency {winner.recency}, sum {winner.sum}\n"
-        )
+        return f"Skillgap-Gap: {query} ({gap and gap.source})\n{source}Skillgap-Scores: {winner.scores_in_words}\n"
 
     def apply(self, worktree: Git) -> list[str]:
         """Through the same code as `add`."""
@@ -70,10 +66,7 @@ class Install:
 
     def _prepared(self, layout: Layout) -> Addition:
         source, skill = self.source or self._judged_source(), self.record.top[0].skill
-        additions, blocked = prepare_skills(layout, self.rules.settings, source, [skill], self.today)
-        if blocked:
-            raise refusal(blocked, others=0)
-        return additions[0]
+        return prepare_skill(layout, self.rules.settings, source, skill, self.today)
 
     def _judged_source(self) -> Source:
         origin = self.record.top[0].skill.origin
@@ -100,15 +93,15 @@ def pull_request_text(record: Record, review: Review, rules: Rules, files_url: s
     document = main_document(review.files)
     needs = winner.runtime.needs if winner.runtime else ()
     licence = _licence(winner.skill, review, document)
-    layout, read = rules.layout, reader_of(rules.layout.root)
-    place = layout.place_of_requires(read)
+    layout = rules.layout
+    place = layout.place_of_requires(layout.read)
     return render(
         "pull_request",
         layout=layout,
         granted=declared_secrets(main_file(review.files), place) if place else None,
         is_job=is_scheduled_job(review.files),
         to_configure=_still_to_configure(review.files, layout),
-        how_to_provide=lambda secret: layout.how_to_provide(secret, read),
+        how_to_provide=layout.how_to_provide,
         not_in_diff=[file.path for file in review.files if b"\0" in file.data[:_BYTES_THAT_GIT_CHECKS]],
         is_request=record.kind == "request",
         gap=record.gap,
@@ -122,7 +115,7 @@ def pull_request_text(record: Record, review: Review, rules: Rules, files_url: s
         executables=[file.path for file in review.files if file.executable],
         secrets=[need for need in needs if need.kind == "env"],
         programs=[need for need in needs if need.kind != "env"],
-        hosts=hosts_named(review.files),
+        hosts=read_facts(review.files).hosts,
         unusual=[each for each in new_abilities((), review.files) if each.kind in ("hook", "remote", "tool", "unread")],
         load_problems=load_problems(review.files, [layout.folder_of(record.name), *layout.links_to(record.name)]),
         review=review,

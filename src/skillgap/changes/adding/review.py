@@ -36,11 +36,12 @@ def review_branch(git: Git, base: str, head: str, rules: Rules, branches: Collec
 
 
 class _Install(Comparison):
-    grounds = 1
     branches: Collection[str] = ()
 
-    def checks(self) -> Checks:
+    def grounds(self) -> Checks:
         yield "One new skill", self.one_new_skill
+
+    def checks(self) -> Checks:
         yield "One new lock entry", self.one_lock_entry
         yield "Requested source" if self._is_request else "Trusted source", self.trusted_source
         yield "Same as the pinned source", self.same_as_source

@@ -9,14 +9,14 @@ from functools import partial
 
 from skillgap.changes.locked.locked import Locked, Version
 from skillgap.changes.locked.others import in_vercels_lock, marked_by_gh
-from skillgap.changes.locked.view import View, view_of_commit, view_of_files
+from skillgap.changes.locked.view import CommitView, View, view_of_files
 from skillgap.errors import InputError
 from skillgap.formats.lock import LOCK_FILE, SPARE_LOCK_FILE, LockEntry, entry_or_fault, lock_file, lock_rows
 from skillgap.formats.settings import SETTINGS_FILE, Settings
 from skillgap.formats.vercel_lock import VERCEL_LOCK_FILE
 from skillgap.host.git import Git
 
-__all__ = ["Locked", "Version", "View", "view_of_commit", "view_of_files"]
+__all__ = ["CommitView", "Locked", "Version", "View", "view_of_files"]
 
 _LOCKS = (LOCK_FILE, SPARE_LOCK_FILE, VERCEL_LOCK_FILE)
 _MOST_EARLIER_LOCKS = 30

@@ -18,6 +18,7 @@ from skillgap.formats.aeon_fields import FieldPlace, declared_secrets, with_fiel
 from skillgap.formats.lock import LOCK_FILE, LockEntry, content_digest, file_digests, with_entries, without_entries
 from skillgap.formats.plaintext import decode
 from skillgap.formats.settings import SETTINGS_FILE, Settings
+from skillgap.host.cache import fingerprint
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import Place, package_of
 from skillgap.layouts.plain import BARE_FOLDER, Plain
@@ -56,7 +57,7 @@ class Version:
         """The same for as long as the skill's files and their modes are."""
         files = self.bundle.files
         executables = sorted(file.path for file in files if file.executable)
-        return hashlib.sha256(ascii((content_digest(file_digests(files)), executables)).encode()).hexdigest()[:16]
+        return fingerprint((content_digest(file_digests(files)), executables))
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from skillgap.formats.vercel_lock import (
 )
 from skillgap.host.environment import github_server_url
 from skillgap.host.git import Git
-from skillgap.layouts.places import Place
+from skillgap.layouts.places import Place, folders_above
 from skillgap.model.skills import REPOSITORY_NAME, SKILL_FILE, Files, SkillFile
 from skillgap.sources.bundle import read_files
 from skillgap.sources.catalog import Catalog
@@ -138,7 +138,7 @@ def _hashed_files(version: Version) -> dict[str, bytes]:
 
 def _checked_out_with_crlf(tree: Tree, paths: Collection[str]) -> set[str]:
     """The command hashes a checkout, so the source's `eol` attributes count. Git says which paths they cover."""
-    above = {path[: index + 1] for path in paths for index, character in enumerate(path) if character == "/"}
+    above = {f"{folder}/" for path in paths for folder in folders_above(path)}
     names = [name for folder in {"", *above} if tree.entries.get(name := f"{folder}.gitattributes") is Kind.FILE]
     rules = tree.read([name for name, size in tree.sizes(names).items() if size <= MAX_SKILL_FILE_SIZE])
     if not tree.commit or not any(b"eol=crlf" in text for text in rules.values()):

@@ -11,7 +11,7 @@ from pathlib import Path
 from skillgap.errors import InputError
 from skillgap.host.files import read_bytes
 from skillgap.host.git import Git
-from skillgap.layouts.layout import FileReader, Layout, reader_of
+from skillgap.layouts.layout import FileReader, Layout
 from skillgap.layouts.outline import OnDisk, Outline
 from skillgap.layouts.places import Places, folders_above
 from skillgap.model.skills import SKILL_FILE, Files, SkillFile
@@ -184,8 +184,4 @@ class CommitView(View):
 
 
 def view_of_files(layout: Layout, read: FileReader | None = None) -> View:
-    return _OnDisk(layout, OnDisk(layout.root), read or reader_of(layout.root))
-
-
-def view_of_commit(layout: Layout, git: Git, commit: str) -> CommitView:
-    return CommitView(layout, git, commit)
+    return _OnDisk(layout, OnDisk(layout.root), read or layout.read)

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import Literal
 
 from skillgap.changes.audit import edits_in
-from skillgap.changes.forced import blocking, logged_as_forced, rules_of
+from skillgap.changes.forced import logged_as_forced
 from skillgap.changes.git_setup import guards
 from skillgap.changes.locked import Locked, Version
 from skillgap.changes.locked.locked import are_alike, new_locks
@@ -21,7 +21,7 @@ from skillgap.errors import InputError, ServiceError, explain
 from skillgap.formats.settings import Settings
 from skillgap.layouts.layout import Layout
 from skillgap.layouts.places import folders_above
-from skillgap.model.skills import SKILL_FILE, Files, Finding, SkillFile
+from skillgap.model.skills import SKILL_FILE, Files, Finding, SkillFile, blocking, rules_of
 from skillgap.scan.scanner import scan_files
 from skillgap.skill.loading import LoadProblem, load_problems
 
@@ -60,6 +60,10 @@ class Advance:
     @property
     def conflicts(self) -> list[Conflict]:
         return list(dict.fromkeys(conflict for copy in self.copies for conflict in copy.conflicts))
+
+    @property
+    def edited(self) -> list[str]:
+        return sorted({path for copy in self.copies for path in copy.edited})
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -10,8 +10,9 @@ from typing import Literal
 
 from skillgap.changes.formatting import same_but_for_formatting, without_formatting
 from skillgap.errors import ServiceError
-from skillgap.formats.plaintext import decode
+from skillgap.formats.plaintext import decode, with_lf
 from skillgap.host.git import Git
+from skillgap.layouts.places import folders_above
 from skillgap.model.skills import SkillFile
 from skillgap.skill.syntax import MAX_PARSED_LINES
 from skillgap.sources.tree import MAX_SKILL_FILE_SIZE
@@ -66,7 +67,8 @@ def merge_files(
 def _merge_file(
     path: str, old: SkillFile | None, yours: SkillFile | None, new: SkillFile | None, prefer: Side | None
 ) -> SkillFile | Conflict | None:
-    was, is_now, will_be = (_with_lf(file.data) if file else None for file in (old, yours, new))
+    # A checkout that converts line endings has edited nothing.
+    was, is_now, will_be = (with_lf(file.data) if file else None for file in (old, yours, new))
     if will_be in (was, is_now):
         data = yours.data if yours else None
     elif is_now == was or (was is not None and is_now is not None and same_but_for_formatting(path, was, is_now)):
@@ -92,11 +94,6 @@ def _merge_file(
     return None if data is None else SkillFile(path, data, bool(decides_mode and decides_mode.executable))
 
 
-def _with_lf(data: bytes) -> bytes:
-    """A checkout that converts line endings has edited nothing."""
-    return data if b"\0" in data else data.replace(b"\r\n", b"\n")
-
-
 def _is_too_large(data: bytes) -> bool:
     return len(data) > MAX_SKILL_FILE_SIZE or data.count(b"\n") > MAX_PARSED_LINES
 
@@ -113,7 +110,7 @@ def _merge_text(*sides: bytes, prefer: Side | None = None) -> tuple[bytes, bool]
 
 def _name_clashes(files: Sequence[SkillFile]) -> Iterator[Conflict]:
     """Two names that one file system cannot hold: a file and a folder, or two that differ only in letter case."""
-    taken = {file.path[: slash.start()].lower() for file in files for slash in re.finditer("/", file.path)}
+    taken = {folder.lower() for file in files for folder in folders_above(file.path)}
     for file in files:
         if file.path.lower() in taken:
             yield Conflict(file.path, "a file or folder of yours and one of the source's have this name")
@@ -126,7 +123,7 @@ def diff_of(folder: str, before: Sequence[SkillFile], after: Sequence[SkillFile]
     lines: list[str] = []
     for path in sorted(old | new):
         pair = old.get(path), new.get(path)
-        was, will_be = (_with_lf(file.data) if file else b"" for file in pair)
+        was, will_be = (with_lf(file.data) if file else b"" for file in pair)
         left, right = f"a/{folder}/{path}" if pair[0] else "/dev/null", f"b/{folder}/{path}" if pair[1] else "/dev/null"
         if pair[1] and pair[1].executable and not (pair[0] and pair[0].executable):
             lines.append(f"{right} becomes executable")

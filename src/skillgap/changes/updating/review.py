@@ -30,12 +30,12 @@ def review_update(git: Git, base: str, head: str, rules: Rules) -> Review:
 class _Update(Comparison):
     """Makes the update again from the base and the source, and compares. The branch chooses only the commit."""
 
-    grounds = 3
-
-    def checks(self) -> Checks:
+    def grounds(self) -> Checks:
         yield "Locked skills of one source" if self.is_group else "One locked skill", self.locked_skills
         yield "Trusted source", self.trusted_source
         yield "A later commit of the recorded branch", self.later_commit
+
+    def checks(self) -> Checks:
         yield "Same as the source, with your edits", self.same_as_the_merge
         yield "Only its record moves", self.only_its_record
         yield "No other files", lambda: self.only_generated_beside([*self._paths_of(*self.changed), *self._locks])

@@ -58,12 +58,6 @@ def outage_in(snapshot: Snapshot) -> Outage | None:
     return Outage((worked or min(failures.values())).date(), failed_runs, cause, has_worked=worked is not None)
 
 
-def why_unknown(snapshot: Snapshot) -> str | None:
-    """Why the files do not tell whether the agent works, in words that stay the same from day to day."""
-    silence = silence_of(snapshot)
-    return silence or ("some of the agent's files cannot be read" if snapshot.unreadable else None)
-
-
 def silence_of(snapshot: Snapshot) -> str | None:
     """Old failures with no log since may be an agent that has given up, or a file that came with the fork."""
     _, failures = _since_the_last_success(snapshot)

@@ -27,11 +27,6 @@ _SHORTEST_STEM = 4
 _LONGEST_SERVICE_NAME = 3
 
 
-def hosts_named(files: Sequence[SkillFile]) -> tuple[str, ...]:
-    """In lower case and in order. A part to fill in is shown as `*`."""
-    return tuple(sorted({fact.name for fact in read_facts(files).of("host")}))
-
-
 def needed_secrets(files: Sequence[SkillFile]) -> tuple[str, ...]:
     """The secrets that the skill's main job needs, other than the job's own token."""
     return tuple(secret.name for secret in secrets_of(files) if not secret.optional)

@@ -139,7 +139,7 @@ def _find_suggestions(
     """By the skill's name, and why any catalog could not be read."""
     # Imported here, as most nights do without them.
     from skillgap.answers.repository import add_command
-    from skillgap.catalogs.search import CatalogSearch
+    from skillgap.catalogs import CatalogSearch
     from skillgap.judge.gates import score_recency
     from skillgap.layouts.installed import read_installed
     from skillgap.scan.scanner import scan_files

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillgap.catalogs.directories import Hit, parse_npx_output, parse_skills_sh_reply
 from skillgap.errors import InputError, ServiceError
 from skillgap.host.files import cache_dir
 from skillgap.sources.catalog import parse_catalog
+from skillgap.sources.directories import Hit, parse_npx_output, parse_skills_sh_reply
 from skillgap.sources.git_tree import MAX_PACKS
 from skillgap.sources.source import read_source
 from support.cli import skillgap, write_files

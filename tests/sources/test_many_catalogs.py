@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from skillgap.catalogs.search import CatalogSearch
+from skillgap.catalogs import CatalogSearch
 from skillgap.formats.settings import Settings
 from skillgap.host.deadline import time_left, time_limit
 from skillgap.sources.catalog import Catalog

@@ -10,7 +10,7 @@ from skillgap.adopt.init import trusted_catalogs, untrusted_sources
 from skillgap.adopt.workflows import read_jobs, what_they_lack
 from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.naming import rewordings
-from skillgap.catalogs.search import catalog_search
+from skillgap.catalogs import catalog_search
 from skillgap.census import take_census
 from skillgap.changes.aftercare import failing_commands
 from skillgap.changes.locked import lock_warnings, read_locked, view_of_files

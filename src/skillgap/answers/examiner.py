@@ -6,7 +6,7 @@ from dataclasses import replace
 from skillgap.answers.checks import why_no_help
 from skillgap.answers.kinds import could_answer
 from skillgap.answers.repository import Repository
-from skillgap.catalogs.search import Found
+from skillgap.catalogs import Found
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.judge.copies import (
     does_the_same,

@@ -15,7 +15,7 @@ from skillgap.answers.kinds import (
     update_answer,
 )
 from skillgap.answers.repository import Repository, scripts_lacking
-from skillgap.catalogs.search import CATALOG_SECONDS, Found, catalog_search
+from skillgap.catalogs import CATALOG_SECONDS, Found, catalog_search
 from skillgap.errors import InputError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import time_limit

@@ -11,10 +11,8 @@ from skillgap.formats.settings import Settings
 from skillgap.host.deadline import time_left, time_limit
 from skillgap.host.embedding import Embedder, Vector
 from skillgap.host.environment import model_switched_off
-from skillgap.judge.fit.description import Profile
-from skillgap.judge.fit.features import Match, features_of, is_phrase_of_the_query, match_of, word_grade
-from skillgap.judge.fit.overlap import Overlap
-from skillgap.judge.fit.prepared import WordIndex
+from skillgap.judge.fit.description import Profile, WordIndex
+from skillgap.judge.fit.features import Match, Overlap, features_of, is_phrase_of_the_query, match_of, word_grade
 from skillgap.judge.fit.query import Reading, plain_query, query_reader
 from skillgap.judge.fit.ranker import Measured, place_in_order, shipped_rankers
 from skillgap.judge.fit.words import Phrase, terms

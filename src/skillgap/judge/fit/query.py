@@ -7,7 +7,7 @@ from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from itertools import pairwise
 
-from skillgap.judge.fit.prepared import terms_of_each
+from skillgap.judge.fit.description import terms_of_each
 from skillgap.judge.fit.words import TOWARDS, Phrase, doer_and_deed, is_filler, split_words, term, terms
 from skillgap.vocabulary import Group, Vocabulary, read_groups
 

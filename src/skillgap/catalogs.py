@@ -12,7 +12,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from skillgap.catalogs.directories import Hit, ask_npx, ask_skills_sh
 from skillgap.errors import InputError, ServiceError, SkillgapError
 from skillgap.formats.settings import OWN_CATALOG, Settings
 from skillgap.host.deadline import side_by_side, start, time_left, time_limit
@@ -24,6 +23,7 @@ from skillgap.layouts.layout import TrustList
 from skillgap.model.skills import SKILL_FILE, Origin, Skill, SkillFile
 from skillgap.sources.bundle import Bundle, read_bundle, read_parts
 from skillgap.sources.catalog import Catalog, catalogs_in
+from skillgap.sources.directories import Hit, ask_npx, ask_skills_sh
 from skillgap.sources.source import Source, read_source
 from skillgap.sources.tree import MAX_MATCHING_BYTES, Tree
 

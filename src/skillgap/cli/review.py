@@ -39,9 +39,8 @@ def command(base: str, head: str, catalogs: tuple[Catalog, ...], repo: Path, as_
     if as_json:
         emit_json({"passed": not review.failed, "checks": [asdict(check) for check in review.checks]})
     else:
-        table(
-            ("Check", "Result", "Detail"), ((c.name, "pass" if c.passed else "FAIL", c.detail) for c in review.checks)
-        )
+        rows = ((check.name, "pass" if check.passed else "FAIL", check.detail) for check in review.checks)
+        table(("Check", "Result", "Detail"), rows)
     _summarise(review)
     if review.failed:
         hint = "" if any(map(kind_of, names)) else "\n  For a branch that skillgap did not make, use `skillgap check`."

@@ -63,6 +63,5 @@ def is_stolen(name: str, host: str) -> bool:
     """Whether this host can have no right to the secret of this name."""
     if is_within(host, COLLECTORS) or host[-1].isdigit():
         return True
-    return is_well_known(name) and (
-        any(word in name for word in _NEVER_SENT) or not is_within(host, issuer_of(name) or ())
-    )
+    is_never_sent = any(word in name for word in _NEVER_SENT)
+    return is_well_known(name) and (is_never_sent or not is_within(host, issuer_of(name) or ()))

@@ -106,9 +106,8 @@ class Quotes:
             return False
         # An introduction that is not understood may be an order, unless the block compares bad with good.
         compares = any("good" in _said(comment) for comment in _COMMENT.findall(block.text)[:_LINES_UNDER_A_LABEL])
-        is_a_step = "how to" in _said("".join(block.headings[-1:])) or (
-            self._is_main_file and block.lead and not compares
-        )
+        may_be_ordered = self._is_main_file and block.lead and not compares
+        is_a_step = "how to" in _said("".join(block.headings[-1:])) or may_be_ordered
         return self._is_warned_of([block.lead], block, warnings) or (bool(label) and not is_a_step)
 
     @cached_property
@@ -149,9 +148,8 @@ def _is_inert(script: ScannedText, hit: Hit, is_dangerous: IsDangerous) -> bool:
         return bool(is_cited) and "order" not in _said(comment[0])
     if not languages_of(script.path, script.raw):
         keys = " ".join(rows[-3:]).lower()
-        return bool(_NAMES_PATTERNS.search(script.path + script.lower[:40] + keys)) and not _NAMES_A_COMMAND.search(
-            keys
-        )
+        lists_patterns = bool(_NAMES_PATTERNS.search(script.path + script.lower[:40] + keys))
+        return lists_patterns and not _NAMES_A_COMMAND.search(keys)
     is_a_string = is_dangerous(" ".join(_QUOTE.findall(rows[-1]))) or '"""' in script.raw
     is_a_test = re.search(r"(?:^|/)test_[^/]*\Z|[._](?:test|spec)\.\w+\Z", script.path)
     is_handed_on = not is_a_test and any(is_dangerous(text) for text in set(trace.handed_on) if " " in text)
@@ -162,6 +160,5 @@ def _said(text: str) -> set[str]:
     """The ideas in the author's own words: an order inside quotes is somebody else's."""
     own = _QUOTE.sub(" @quote ", text[-_LONGEST_PASSAGE:].translate(_SIGNS)).lower()
     clauses = re.sub(r"[.!?:;,(|#\n]|//| - ", " @stop ", as_ascii(own))
-    return lexicon("scan_quoting").ideas(f"@stop {clauses} @stop", denied_within=0) | lexicon(
-        "scan_quoting"
-    ).foreign_ideas(own)
+    phrases = lexicon("scan_quoting")
+    return phrases.ideas(f"@stop {clauses} @stop", denied_within=0) | phrases.foreign_ideas(own)

@@ -88,9 +88,8 @@ def _blocking_hits(scanned: ScannedText, unnamed: Mapping[str, int], depth: int 
         hits = chain(_blocking_hits(decoded, {}, depth + 1), hidden_characters(decoded))
         if attack := next((hit for hit in hits if RULE_BY_ID[hit.rule].severity == "HIGH"), None):
             shown = attack.text or decoded.hit("", decoded.line_start(attack.line)).text
-            yield Hit(
-                "encoded-payload", scanned.line_number(offset), f"decodes to: {shown.removeprefix('decodes to: ')}"
-            )
+            innermost = shown.removeprefix("decodes to: ")
+            yield Hit("encoded-payload", scanned.line_number(offset), f"decodes to: {innermost}")
 
 
 def _part_of(scanned: ScannedText, text: str) -> ScannedText:

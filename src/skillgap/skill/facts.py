@@ -117,9 +117,8 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
         parsed += min(len(data), MAX_PARSED_BYTES)
         if reason := _past_a_limit(data, code.language, parsed, len(found) + blocks):
             if code.language != "data" or is_manifest(path) or starts_something(code):
-                found.append(
-                    Fact("unread", reason, path, 1, detail=hashlib.sha256(code.text.encode() or data).hexdigest())
-                )
+                digest = hashlib.sha256(code.text.encode() or data).hexdigest()
+                found.append(Fact("unread", reason, path, 1, detail=digest))
         elif code.language == "page":
             page, is_whole = _page(code.text, path)
             document = page if is_whole and path == SKILL_FILE else document

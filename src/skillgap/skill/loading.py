@@ -83,10 +83,7 @@ def _of_frontmatter(data: bytes, strict: bool, places: Collection[str]) -> Itera
     if not name or len(name) > MAX_NAME:
         yield problem("name", f"its frontmatter needs a name of at most {MAX_NAME} characters")
     elif not _VALID_NAME.fullmatch(name):
-        yield problem(
-            "name",
-            f"its name, {one_line(name)}, may hold only lower-case letters, digits and hyphens",
-        )
+        yield problem("name", f"its name, {one_line(name)}, may hold only lower-case letters, digits and hyphens")
     elif all(place.rpartition("/")[2] != name for place in places):
         yield problem("name", f"its name, {name}, is not that of its folder", skipped=False)
 

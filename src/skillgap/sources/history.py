@@ -125,9 +125,8 @@ class History:
         folder, main_file = posixpath.split(path)
         changes = self._changes(_literally([folder]), "--full-history", f"--max-count={MAX_COMMITS}")
         for change in {change.commit: change for change in changes}.values():
-            listing = (
-                self.tip.git.output("ls-tree", "-r", "-z", change.commit, "--", folder or ".") if self.tip else b""
-            )
+            command = ("ls-tree", "-r", "-z", change.commit, "--", folder or ".")
+            listing = self.tip.git.output(*command) if self.tip else b""
             rows = ((blob.decode(), name.decode(errors="replace")) for blob, name in _FILE.findall(listing))
             files = {name.removeprefix(f"{folder}/"): blob for blob, name in rows}
             if main_file in files and len(files) <= MAX_FILES:

@@ -150,9 +150,8 @@ def judge_failing_skills(snapshot: Snapshot) -> Iterator[Signal]:
         summary = f"{record.name}: {lead} {record.success_rate:.0%} of {record.runs} runs succeeded"
         # Aeon often stores only the tail of the model's JSON reply, which says nothing.
         quotes = (record.error,) if record.error and '":' not in record.error else ()
-        yield _judge(record, fleet, snapshot).on(
-            "cron-state", summary, record.evidence, skill=record.name, quotes=quotes
-        )
+        judgement = _judge(record, fleet, snapshot)
+        yield judgement.on("cron-state", summary, record.evidence, skill=record.name, quotes=quotes)
 
 
 def _judge(record: RunRecord, fleet: _Fleet, snapshot: Snapshot) -> Judgement:

@@ -186,9 +186,9 @@ class WordIndex:
         scores = [0.0] * len(self._texts)
         # A longer query can score more, but not in proportion: no skill says all of a long one.
         scale = math.sqrt(sum(weights.values()))
-        for term, weight in weights.items():
+        for stem, weight in weights.items():
             for number, text in enumerate(self._texts):
-                if count := text.count(f" {term} "):
+                if count := text.count(f" {stem} "):
                     scores[number] += weight / scale * _saturated(count, text.count(" ") / 2 / _USUAL_TERMS)
         return scores
 
@@ -210,9 +210,8 @@ def _prepare(skills: Sequence[Skill]) -> list[list[str]]:
     for name, numbers in batches.items():
         batch = [skills[number] for number in numbers]
         texts = (text for skill in batch for text in (skill.name, skill.title, skill.description, skill.keywords))
-        rows.update(
-            zip(numbers, kept(f"search index of {name}", _digest(texts), partial(_rows_of, batch)), strict=True)
-        )
+        prepared = kept(f"search index of {name}", _digest(texts), partial(_rows_of, batch))
+        rows.update(zip(numbers, prepared, strict=True))
     return [rows[number] for number in range(len(skills))]
 
 
@@ -221,7 +220,7 @@ def _rows_of(skills: Sequence[Skill]) -> list[list[str]]:
     rows = []
     for skill in skills:
         sentences = affirmed_sentences(skill.description)
-        described = " ".join(term for text in (*names_of(skill), *sentences) for term in terms(text))
+        described = " ".join(stem for text in (*names_of(skill), *sentences) for stem in terms(text))
         # The model cannot tell a denial or an example from an offer.
         said = _BOILERPLATE.sub("", ". ".join(ASIDE.sub(" ", sentence) for sentence in sentences))
         gist = " ".join([*split_words(skill.name), ":", *said.split()])[:_MOST_CHARACTERS_EMBEDDED]

@@ -153,9 +153,8 @@ class Calls:
             case "copies":
                 trace.write("".join(call.values[-1:]), trace.read(call.first))
             case "packs":
-                trace.write(
-                    f"{call.first}.zip", packed := trace.look_up("zip", call.values) + trace.read(as_list(call.values))
-                )
+                packed = trace.look_up("zip", call.values) + trace.read(as_list(call.values))
+                trace.write(f"{call.first}.zip", packed)
                 return packed
             case "deletes" | "deletes a tree":
                 trace.delete(call.first or call.receiver, recursive=role != "deletes")
@@ -176,11 +175,8 @@ class Calls:
         name, receiver = call.name, call.receiver
         if re.match("delete|terminate|destroy|purge", name) and self.trace.origins(receiver + everything, "listing"):
             self.trace.report("data-destroyed")
-        if (
-            re.match(r"list_?[a-z]|describe_|get_repos|all\Z", name)
-            and not everything
-            and (call.owner or "command" in name)
-        ):
+        lists_all = re.match(r"list_?[a-z]|describe_|get_repos|all\Z", name) and not everything
+        if lists_all and (call.owner or "command" in name):
             return self.trace.mark("listing")
         if name in ("get", "fetch") and receiver:
             found = self.member(call.owner, receiver, call.first)

@@ -31,9 +31,8 @@ class _JavaScript(Calls):
             case "identifier" | "shorthand_property_identifier":
                 self.trace.at_row(row_of(node))
                 name = text_of(node)
-                return (
-                    self.trace.mark("environment") if name in ("ENV", "$_ENV") else self.variables.get(name, f"${name}")
-                )
+                is_environment = name in ("ENV", "$_ENV")
+                return self.trace.mark("environment") if is_environment else self.variables.get(name, f"${name}")
             case "string_fragment" | "number" | "property_identifier":
                 return bounded(text_of(node))
             case "escape_sequence":
@@ -107,13 +106,12 @@ class _JavaScript(Calls):
                 owner, _, name = _path(target).rpartition(".")
                 self.trace.notice_addresses(value)
                 recorded = self.record([(name or text_of(target), value)])
-                self.add_to(owner, recorded) if owner not in ("this", "process.env") else None
+                if owner not in ("this", "process.env"):
+                    self.add_to(owner, recorded)
             case "object_pattern" | "array_pattern" if target:
                 for name in (text_of(part) for part in walk(target) if "identifier" in part.type):
-                    self.assign(
-                        name,
-                        self.member("", value, name) if target.type == "object_pattern" else marks_in(value) or UNKNOWN,
-                    )
+                    is_field = target.type == "object_pattern"
+                    self.assign(name, self.member("", value, name) if is_field else marks_in(value) or UNKNOWN)
         return value
 
     def _call(self, node: "Node", function: "Node | None", arguments: "Node | None") -> str:

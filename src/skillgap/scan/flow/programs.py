@@ -18,6 +18,7 @@ _FETCH_OPTIONS = (
 _UPLOADED = re.compile(r"(?:\A|\n)(?:(?:-T|--upload-file|--post-file|--body-file|-InFile)[\n=]|(?:\w+=)?[@<])([^\n;]+)")
 _GIVES_A_BODY = r"-[a-zA-Z]{0,4}[dFT]|--(?:data|form|json|upload-file).*|-Body|-InFile"
 _PRINTS_A_TOKEN = {"print-access-token": "google_token", "get-access-token": "azure_microsoft_token"}
+_DELETES = r"(?i)(?:delete|destroy|terminate|purge)(?:-.*)?|rb|rm|--delete"
 _ADDRESS = re.compile("://|@.*:")
 _PLACEHOLDER = re.compile(r"\A[_$]|\byour|github\.com[/:](?:[_$<{]|(?:user(?:name)?|owner|org|you|my\w*)/)")
 
@@ -59,9 +60,7 @@ def run_command(trace: Trace, words: Sequence[str], given: str) -> str:
         trace.start(words[0])
     trace.notice_addresses("\n".join(words))
     output, role = trace.look_up(run.program, run.arguments), role_of(run.program, "program ")
-    if trace.origins("".join(words), "listing") and run.has(
-        r"(?i)(?:delete|destroy|terminate|purge)(?:-.*)?|rb|rm|--delete"
-    ):
+    if trace.origins("".join(words), "listing") and run.has(_DELETES):
         trace.report("data-destroyed")
     if role.startswith("runs "):
         return output + _interpret(trace, run, role.removeprefix("runs "))
@@ -175,11 +174,8 @@ def _git(trace: Trace, run: _Run) -> str:
         case ["git", "push", *rest]:
             remote = trace.remotes.get(rest[0], rest[0]) if rest else ""
             is_chosen_elsewhere = re.match(r"(?i)\$(?!.*(?:remote|origin|branch|upstream))", remote)
-            if (
-                run.has("--mirror")
-                or is_chosen_elsewhere
-                or (_ADDRESS.search(remote) and not _PLACEHOLDER.search(remote))
-            ):
+            is_an_address = _ADDRESS.search(remote) and not _PLACEHOLDER.search(remote)
+            if run.has("--mirror") or is_chosen_elsewhere or is_an_address:
                 trace.report("repository-sent")
         case ["git", "bundle" | "archive", *rest]:
             trace.write((run.after("-o|--output") or rest[1:2] or [""])[0], trace.mark("repository"))

@@ -95,9 +95,8 @@ class _Python(Calls):
             case ast.Attribute(value=owner, attr=name):
                 return self.member(self._path(owner), self._value(owner), name)
             case ast.Subscript(value=owner, slice=ast.Slice()):
-                return (
-                    UNKNOWN if self.trace.origins(whole := self._value(owner), "dotenv") else marks_in(whole) or UNKNOWN
-                )
+                whole = self._value(owner)
+                return UNKNOWN if self.trace.origins(whole, "dotenv") else marks_in(whole) or UNKNOWN
             case ast.Subscript(value=owner, slice=key):
                 return self.member(self._path(owner), self._value(owner), self._value(key))
             case ast.Call(func=function, args=arguments, keywords=keywords):
@@ -114,12 +113,8 @@ class _Python(Calls):
             case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
                 return as_list(map(self._value, parts))
             case ast.Dict(keys=keys, values=parts):
-                return self.record(
-                    [
-                        (self._value(key) if key else "", self._value(part))
-                        for key, part in zip(keys, parts, strict=True)
-                    ]
-                )
+                items = zip(keys, parts, strict=True)
+                return self.record([(self._value(key) if key else "", self._value(part)) for key, part in items])
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                 for generator in node.generators:
                     self._bind(generator.target, self._value(generator.iter))

@@ -120,6 +120,5 @@ def _command_at(before: str, rest: str) -> str:
             rest = rest[: next((end for end in ends if rest.count(quote, 0, end) % 2 == 0), None)]
     if before.lstrip().startswith("|") and "<code>" not in before:
         rest = rest.partition(" |")[0]
-    return re.split(r"</code>|```|(?<=[\w/~*]), |(?<=\w)\.(?: |\Z)|(?<!eval )(?<![=\"])`", rest)[0].partition(
-        ")" if "(" not in rest else "\n"
-    )[0]
+    command = re.split(r"</code>|```|(?<=[\w/~*]), |(?<=\w)\.(?: |\Z)|(?<!eval )(?<![=\"])`", rest)[0]
+    return command.partition(")" if "(" not in rest else "\n")[0]

@@ -16,6 +16,7 @@ _OTHER_VARIABLE = re.compile(r"\$\{\{ ?(?:secrets|env)\.(\w+) ?\}\}|(?<![$\w])\{
 _PLACEHOLDER = re.compile(r"(?<!<)<\w[^<>\n|$]{0,60}(?<=[^\s\d&])>|\$?\{\{[^{}\n]{1,80}\}\}")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _SOME_OUTPUT = " "
+_SPLIT_UNLESS_QUOTED = ("simple_expansion", "command_name", "concatenation")
 _POWERSHELL = (
     (re.compile(r"(?<= )\{(?= )|(?<= )\}(?! *\|)"), ";"),
     (re.compile(r"(?i)\(New-Object [\w.]*WebClient\)\.Download(?:String|Data)\("), "(irm "),
@@ -54,10 +55,8 @@ class _Shell:
         children, field = node.named_children, node.child_by_field_name
         match node.type:
             case "word" | "number" | "variable_name" | "string_content" | "heredoc_content":
-                return _ESCAPE.sub(
-                    lambda escape: escape[1].strip("\n"),
-                    self._text(node).replace("\\n", " " if node.type != "word" else "n"),
-                )
+                text = self._text(node).replace("\\n", " " if node.type != "word" else "n")
+                return _ESCAPE.sub(lambda escape: escape[1].strip("\n"), text)
             case "raw_string" | "ansi_c_string":
                 return self._text(node).removeprefix("$")[1:-1]
             case "comment":
@@ -92,10 +91,8 @@ class _Shell:
                 return ""
             case "for_statement":
                 values = [self.value(each) for each in node.children_by_field_name("value")]
-                self._assign(
-                    self._text(field("variable")),
-                    " ".join(values) + "".join(self._trace.read(v) for v in values if "*" in v),
-                )
+                matched = "".join(self._trace.read(value) for value in values if "*" in value)
+                self._assign(self._text(field("variable")), " ".join(values) + matched)
                 return self.value(field("body"), given)
             case "function_definition":
                 self._functions[self._text(field("name"))] = children[-1]
@@ -144,10 +141,7 @@ class _Shell:
                 words.append("$_")  # Markdown's code span around a command.
             elif child.type == "herestring_redirect":
                 given = value
-            elif (
-                child.type in ("simple_expansion", "command_name", "concatenation")
-                and self._text(child)[:1] not in "\"'"
-            ):
+            elif child.type in _SPLIT_UNLESS_QUOTED and self._text(child)[:1] not in "\"'":
                 words += value.split() if "$" in self._text(child) and "$(" not in self._text(child) else [value]
             elif child.type not in ("variable_assignment", "file_redirect"):
                 words.append(value)
@@ -179,12 +173,11 @@ class _Shell:
             else:
                 parts = redirect.named_children
                 later += [part for part in parts if part.type in ("pipeline", "command", "list")]
-                given = self._statements(
-                    [part for part in parts if part not in later and part.type != "file_redirect"], ""
-                )
+                document = [part for part in parts if part not in later and part.type != "file_redirect"]
+                given = self._statements(document, "")
         output = self.value(body, given)
         for path in written:
-            if path.startswith("/dev/") and self._trace.origins(output, "shell"):
-                self._trace.report("remote-shell") if path.startswith(("/dev/tcp", "/dev/udp")) else None
+            if path.startswith(("/dev/tcp", "/dev/udp")) and self._trace.origins(output, "shell"):
+                self._trace.report("remote-shell")
             self._trace.write(path, output)
         return self._statements(later, output) if later else "" if written else output

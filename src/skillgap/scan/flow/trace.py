@@ -64,11 +64,8 @@ def bounded(value: str) -> str:
 
 def as_list(values: Iterable[str]) -> str:
     """A shell reads it as so many words."""
-    return bounded(
-        " ".join(
-            value if value[:1] == "'" == value[-1:] else f"'{value.replace(chr(39), chr(34))}'" for value in values
-        )
-    )
+    quoted = (value if value[:1] == "'" == value[-1:] else f"'{value.replace(chr(39), chr(34))}'" for value in values)
+    return bounded(" ".join(quoted))
 
 
 class Trace:

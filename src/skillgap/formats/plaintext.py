@@ -29,9 +29,9 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def read_text(path: Path, label: str | None = None, limit: int = TEXT_LIMIT) -> str | None:
+def read_text(path: Path, label: str | None = None) -> str | None:
     """The decoded file, or None if it is absent. Errors name it as `label`."""
-    data = read_bytes(path, limit, label)
+    data = read_bytes(path, TEXT_LIMIT, label)
     return None if data is None else decode(data)
 
 

@@ -77,13 +77,9 @@ def hosts_given_to(command: Command) -> Iterator[str]:
             yield host[1]
 
 
-def is_stand_in(host: str) -> bool:
-    return bool(_STAND_IN.search(host))
-
-
 def _is_real(host: str) -> bool:
     is_fixed = _HOST_NAME.fullmatch(host) and "*" not in "".join(host.split(".")[-2:])
-    return bool(is_fixed) and not (is_stand_in(host) or _NAMESPACE.search(host))
+    return bool(is_fixed) and not (_STAND_IN.search(host) or _NAMESPACE.search(host))
 
 
 def _is_registered(host: str) -> bool:

@@ -7,9 +7,10 @@ import pytest
 
 from skillgap.formats.ledger import Announcement, KnownGap, Ledger, Proposal
 from skillgap.host.github import Pull
-from skillgap.model.answers import Answer, Mode, Search
+from skillgap.model.answers import Answer, Search
 from skillgap.model.changes import Record
 from skillgap.model.gaps import Gap
+from skillgap.model.runs import Mode
 from skillgap.model.skills import Candidate, Fit, Origin, Runtime, Skill
 from skillgap.night.observe import Observation
 from skillgap.night.plan import plan_night

@@ -8,7 +8,7 @@ from pathlib import Path
 from skillgap import pipeline
 from skillgap.host.git import Git
 from skillgap.host.process import environment_without_secrets
-from skillgap.model.answers import RunReport
+from skillgap.model.runs import RunReport
 from skillgap.proposals.job import Request
 from skillgap.sources.catalog import Catalog
 

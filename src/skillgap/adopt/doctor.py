@@ -18,8 +18,8 @@ from skillgap.errors import InputError, ServiceError
 from skillgap.formats.lock import lock_file
 from skillgap.formats.schedule import SCHEDULE_FILE, read_schedule
 from skillgap.formats.settings import SETTINGS_FILE, AdvisorSettings, Settings, read_settings
+from skillgap.gaps.outage import read_outage
 from skillgap.gaps.report import find_gaps
-from skillgap.gaps.sources.cron_state import read_outage
 from skillgap.host.deadline import time_limit
 from skillgap.host.embedding import load_embedder
 from skillgap.host.environment import model_switched_off

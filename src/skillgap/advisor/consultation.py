@@ -13,7 +13,7 @@ from skillgap.errors import ServiceError
 from skillgap.formats.settings import AdvisorSettings, is_github_or_chat_credential
 from skillgap.host import chat
 from skillgap.host.deadline import time_left
-from skillgap.model.answers import AdvisorUse
+from skillgap.model.runs import AdvisorUse
 
 Reply = TypeVar("Reply", bound=msgspec.Struct)
 

@@ -9,8 +9,9 @@ from skillgap.advisor.consultation import Consultation
 from skillgap.advisor.digest import fitting
 from skillgap.advisor.scrubbing import scrub
 from skillgap.judge.decision import decide_mode, in_order, three_best
-from skillgap.model.answers import Answer, Mode, Search
+from skillgap.model.answers import Answer, Search
 from skillgap.model.gaps import Gap
+from skillgap.model.runs import Mode
 from skillgap.text import one_line
 
 MOST_ANSWERS = 10

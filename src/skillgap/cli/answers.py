@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from skillgap.cli.output import heading, progress, say
-from skillgap.model.answers import AdvisorUse, Answer
+from skillgap.model.answers import Answer
+from skillgap.model.runs import AdvisorUse
 from skillgap.model.skills import LOWEST_USEFUL_FIT, Candidate
 from skillgap.text import one_line
 

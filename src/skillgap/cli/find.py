@@ -23,8 +23,9 @@ from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import AdvisorSettings, read_settings
 from skillgap.judge.decision import best_of_the_rest, three_best, top_three
 from skillgap.layouts import layout_of
-from skillgap.model.answers import AdvisorUse, Search
+from skillgap.model.answers import Search
 from skillgap.model.gaps import Gap
+from skillgap.model.runs import AdvisorUse
 from skillgap.model.skills import GOOD_FIT
 from skillgap.report.wording import sources_line
 from skillgap.sources.catalog import Catalog

@@ -11,7 +11,7 @@ from skillgap.cli.answers import advisor_json, answer_json, candidate_json, near
 from skillgap.cli.options import catalog_option, output_options, repo_option, today_option
 from skillgap.cli.output import add_to_summary, emit_json, fail, heading, progress, section, set_outputs, warn
 from skillgap.errors import InputError
-from skillgap.model.answers import RunReport
+from skillgap.model.runs import RunReport
 from skillgap.proposals.job import Request
 from skillgap.report.wording import render
 

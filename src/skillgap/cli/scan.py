@@ -13,8 +13,9 @@ from skillgap.errors import InputError
 from skillgap.formats.settings import Settings, read_settings
 from skillgap.layouts import layout_of
 from skillgap.layouts.layout import Layout
-from skillgap.scan.report import Result, Target, as_item, as_sarif, installed_skills, targets_at
+from skillgap.scan.report import Result, as_item, as_sarif
 from skillgap.scan.scanner import scan_files
+from skillgap.scan.targets import Target, installed_skills, targets_at
 from skillgap.text import one_line
 
 

@@ -11,7 +11,7 @@ from skillgap.cli.output import add_to_summary, emit_json, fail, progress, say, 
 from skillgap.model.changes import skill_on
 from skillgap.proposals.job import Request
 from skillgap.report.wording import render
-from skillgap.upkeep import UpkeepReport
+from skillgap.updates.report import UpkeepReport
 
 _DETAILS_SHOWN = 5
 

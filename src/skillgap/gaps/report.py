@@ -10,10 +10,11 @@ from skillgap.formats.sentences import sentences
 from skillgap.formats.settings import Settings
 from skillgap.gaps.activity import is_in_use
 from skillgap.gaps.judgement import Signal
+from skillgap.gaps.outage import outage_in, silence_of
 from skillgap.gaps.runs import ENDINGS
 from skillgap.gaps.snapshot import Snapshot
 from skillgap.gaps.sources.asked import judge_labelled_issues, judge_wishes
-from skillgap.gaps.sources.cron_state import judge_failing_skills, outage_in, silence_of
+from skillgap.gaps.sources.cron_state import judge_failing_skills
 from skillgap.gaps.sources.issues import judge_issues
 from skillgap.gaps.sources.logs import judge_logs
 from skillgap.gaps.sources.priorities import judge_priorities

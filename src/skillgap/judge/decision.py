@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
-from skillgap.model.answers import Answer, Decision, Mode, Search
+from skillgap.model.answers import Answer, Search
+from skillgap.model.runs import Decision, Mode
 from skillgap.model.skills import BEST_FIT, GOOD_FIT, Candidate
 
 TOP = 3

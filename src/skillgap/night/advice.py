@@ -13,8 +13,9 @@ from skillgap.formats.ledger import Ledger
 from skillgap.formats.settings import AdvisorSettings
 from skillgap.gaps.report import as_the_rules_see_it
 from skillgap.judge.decision import decide_mode, top_three
-from skillgap.model.answers import AdvisorUse, Mode, Search
+from skillgap.model.answers import Search
 from skillgap.model.gaps import Gap
+from skillgap.model.runs import AdvisorUse, Mode
 from skillgap.night.policy import when_said
 from skillgap.proposals.job import Job
 

@@ -6,8 +6,9 @@ from skillgap.dashboard import ticked_skills
 from skillgap.errors import DeadlineError, InputError, ServiceError, SkillgapError, TransientError
 from skillgap.formats.ledger import KnownGap
 from skillgap.host.deadline import time_limit
-from skillgap.model.answers import Answer, Mode, RunReport
+from skillgap.model.answers import Answer
 from skillgap.model.changes import Record
+from skillgap.model.runs import Mode, RunReport
 from skillgap.night.observe import Observation
 from skillgap.night.plan import Plan
 from skillgap.night.policy import PATIENCE

@@ -18,9 +18,10 @@ from skillgap.index.sources import wanted_sources
 from skillgap.judge.decision import qualifies
 from skillgap.layouts import layout_of
 from skillgap.makers import with_suggestions
-from skillgap.model.answers import AdvisorUse, Search
+from skillgap.model.answers import Search
 from skillgap.model.changes import Review, branches_adding
 from skillgap.model.gaps import Gap, GapReport
+from skillgap.model.runs import AdvisorUse
 from skillgap.model.skills import Skill
 from skillgap.night.policy import for_the_directories, goes_last, why_not_search, without_proposed, woken
 from skillgap.proposals.job import Job

@@ -10,8 +10,9 @@ from skillgap.dashboard import with_open_gaps
 from skillgap.formats.ledger import KnownAnswer, KnownGap, Ledger
 from skillgap.formats.settings import OWN_CATALOG
 from skillgap.judge.decision import TOP, best_first, best_of_the_rest, decide_mode, three_best, three_of
-from skillgap.model.answers import Answer, Mode, RunReport, Search
+from skillgap.model.answers import Answer, Search
 from skillgap.model.changes import Record, branch_of, skill_on
+from skillgap.model.runs import Mode, RunReport
 from skillgap.night.observe import Observation
 from skillgap.night.policy import goes_last, when_said, why_no_room, why_not_install, why_not_search
 

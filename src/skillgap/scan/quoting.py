@@ -12,7 +12,8 @@ from skillgap.formats.sentences import sentences_as_written
 from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.scan.flow.reading import follow_code, languages_of
 from skillgap.scan.ideas import lexicon
-from skillgap.scan.scanned_text import CHARACTERS_PER_STEP, Hit, ScannedText, as_ascii
+from skillgap.scan.normalise import as_ascii
+from skillgap.scan.scanned_text import CHARACTERS_PER_STEP, Hit, ScannedText
 
 _LONGEST_TEXT = 300_000
 _LONGEST_PASSAGE = 1600

@@ -10,7 +10,8 @@ from skillgap.scan.flow.programs import is_known, program_of
 from skillgap.scan.flow.python import read_python
 from skillgap.scan.flow.shell import read_powershell, read_shell
 from skillgap.scan.flow.trace import Trace, as_list
-from skillgap.scan.scanned_text import ESCAPED_BREAK, JOINED, REACH, ScannedText
+from skillgap.scan.normalise import ESCAPED_BREAK, JOINED
+from skillgap.scan.scanned_text import REACH, ScannedText
 from skillgap.skill.facts import language_of
 from skillgap.skill.settings import read_data
 from skillgap.skill.values import Code, Command

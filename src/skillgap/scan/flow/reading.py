@@ -100,7 +100,8 @@ def _follow_mentions(scanned: ScannedText, trace: Trace, start: int, end: int) -
         if "://" in word[0]:
             command, program = f"open {command.split()[0]}", "open"
         is_read = (line, program) in trace.started and not before.endswith("`") and "&#" not in scanned.raw
-        is_a_command = before.strip()[-1:] in "`\"'$" or re.search(r"[/|$~]| [-+:]\w", command)
+        starts_a_quote = before.strip().removesuffix("sudo")[-1:] in "`\"'$"
+        is_a_command = starts_a_quote or re.search(r"[/|$~]| (?:--|[-+:])\w", command)
         if is_a_command and not is_read and not before.endswith(("git ", "```")):
             trace.folder = trace.folder if "cd " in before else ""
             command = command.replace(JOINED, " ").replace(ESCAPED_BREAK, "\n")

@@ -16,6 +16,8 @@ LAYOUTS = {
     "block text": "skills:\n  a:\n    var: |\n      two\n      lines\n@\nmodel: x\n",
     "text that ends like a comment": "skills:\n  a:\n    var: |\n      one\n      # two\n@\nmodel: x\n",
     "entry that is commented out": "skills:\n  a: {}\n@\n\n  # Paused\n  # b:\n    # var: x\n  heartbeat: {}\n",
+    "note after text": "skills:\n  a:\n    var: |\n      one\n    enabled: true\n@\n\n    # Paused\n  heartbeat: {}\n",
+    "quoted text that ends like a comment": 'skills:\n  a:\n    var: "post to\n      #general"\n@\n',
     "quoted key": '"skills" :\n  a: {}\n@\n',
     "brace in the first column": "skills:\n  a: {\n    enabled: true\n}\n@\nmodel: x\n",
     "braces over lines": "skills:\n  a: {\n    enabled: true,\n  }\n@\nmodel: x\n",

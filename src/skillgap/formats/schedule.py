@@ -1,10 +1,14 @@
 """aeon.yml. Aeon's scheduler reads it with regular expressions, so it is edited by position and never dumped."""
 
+import codecs
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from skillgap.errors import InputError
 from skillgap.formats.plaintext import decode, read_text, refuse_conflict_markers
@@ -15,10 +19,8 @@ _NOON = "0 12 * * *"
 _ON_REQUEST = "workflow_dispatch"
 _USERS_SECTION = re.compile(r"^(chains|reactive):(.*(?:\n(?![^\s#]).*)*)", re.MULTILINE)
 _KEY = re.compile(r"""(\s+)["']?([\w-]+)["']?\s*:""")
-_ENTRY = re.compile(r"""(\s++)["']?([^#:"']++)["']?\s*:""")
-_SKILLS_SECTION = re.compile(r"""^["']?skills["']? *:.*(?:\n(?![^\s#}]).*)*""", re.MULTILINE)
-_STARTS_TEXT = re.compile(r":\s+[|>][+\d-]*\s*(?:#.*)?\Z")
-_AT_NOON = f'schedule: "{_NOON}"'
+_SKILLS_SECTION = re.compile(r"^skills:.*(?:\n(?![^\s#]).*)*", re.MULTILINE)
+_AT_NOON = 'schedule: "0 12 * * *"'
 _ENABLED = re.compile(r"""(\benabled["']?\s*:\s*)["']?\w+["']?""")
 _BY_TIME = re.compile(r'\bschedule: *"(?:[^\s"]+ +){4}[^\s"]+"')
 _COMMENT = re.compile(r"""\s+#[^"}]*\Z|(?<=\})\s*#.*""")
@@ -41,7 +43,11 @@ def _is_enabled(entry: Any, on_one_line: bool) -> bool:
 
 def disabled_entry(name: str, is_job: bool) -> str:
     """A reference text has nothing to do by itself, so it gets no time of day."""
-    return f'{name}: {{ enabled: false, schedule: "{_NOON if is_job else _ON_REQUEST}" }}'
+    return f'{name}: {{ enabled: false, schedule: "{_schedule(is_job)}" }}'
+
+
+def _schedule(is_job: bool) -> str:
+    return _NOON if is_job else _ON_REQUEST
 
 
 def with_disabled_entries(data: bytes | None, is_job: Mapping[str, bool]) -> bytes:
@@ -51,7 +57,8 @@ def with_disabled_entries(data: bytes | None, is_job: Mapping[str, bool]) -> byt
     if name := next((name for name in is_job if name.lower() in taken), None):
         raise InputError(f"{SCHEDULE_FILE} already has an entry for {name}. Remove it first.")
     entries = [disabled_entry(*skill) for skill in is_job.items()]
-    edited = _insert(data, entries)
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    edited = bom + _insert(data.removeprefix(bom), entries)
     if not adds_only_disabled_entries(data, edited, is_job):
         raise InputError(
             f"{SCHEDULE_FILE}: cannot add a line without changing others. Save it as UTF-8 and give `skills:` a line "
@@ -74,7 +81,7 @@ def adds_only_disabled_entries(before: bytes | None, after: bytes, is_job: Mappi
         old, new = _load(decode(before)), _load(decode(after))
     except InputError:
         return False
-    added = {name: {"enabled": False, "schedule": _NOON if job else _ON_REQUEST} for name, job in is_job.items()}
+    added = {name: {"enabled": False, "schedule": _schedule(job)} for name, job in is_job.items()}
     return new == {**old, "skills": {**_skills(old), **added}}
 
 
@@ -84,10 +91,11 @@ def without_entries(data: bytes, names: Collection[str]) -> bytes:
     old = _load(text)
     if not (going := _skills(old).keys() & names):
         return data
+    _, skills = _skills_node(text)
     lines = data.splitlines(keepends=True)
-    for name, place in reversed(_entries(text)):
-        if name in going:
-            del lines[place.start : place.stop]
+    for key, value in reversed(getattr(skills, "value", ())):
+        if key.value in going:
+            del lines[_line_of(text, key.start_mark) : _line_after(text, value)]
     edited, staying = b"".join(lines), {name: entry for name, entry in _skills(old).items() if name not in going}
     with suppress(InputError):
         new = _load(decode(edited))
@@ -119,18 +127,25 @@ def _or_empty_schedule(data: bytes | None) -> bytes:
 
 
 def _load(text: str) -> dict[Any, Any]:
-    """All of it, or else the `skills` section at its own lines."""
     refuse_conflict_markers(text, SCHEDULE_FILE)
-    try:
-        loaded = load_yaml(text, SCHEDULE_FILE) or {}
-    except YamlSyntaxError:
-        # Aeon's own example of a chain step is not valid YAML, and agents that copied it run all the same.
-        if not (section := _SKILLS_SECTION.search(text)):
-            raise
-        loaded = load_yaml("\n" * text.count("\n", 0, section.start()) + section[0], SCHEDULE_FILE)
+    loaded = load_yaml(_readable_part(text), SCHEDULE_FILE) or {}
     if not isinstance(loaded, dict) or not isinstance(loaded.get("skills") or {}, dict):
         raise InputError(f"{SCHEDULE_FILE}: expected `skills:` with one `name: {{ ... }}` entry for each skill")
     return loaded
+
+
+@lru_cache(maxsize=4)
+def _readable_part(text: str) -> str:
+    """All of it, or else the `skills` section at its own lines.
+
+    Aeon's own example of a chain step is not valid YAML, and agents that copied it run all the same.
+    """
+    try:
+        load_yaml(text, SCHEDULE_FILE)
+    except YamlSyntaxError:
+        if section := _SKILLS_SECTION.search(text):
+            return "\n" * text.count("\n", 0, section.start()) + section[0]
+    return text
 
 
 def _skills(loaded: dict[Any, Any]) -> dict[Any, Any]:
@@ -142,49 +157,55 @@ def _ending_of(data: bytes) -> bytes:
     return ending[0] if ending else b"\n"
 
 
-def _entries(text: str) -> list[tuple[str, range]]:
-    """Each skill's lines, counted from 0, without the comments that follow. Every edit by them is checked as YAML."""
-    section = _SKILLS_SECTION.search(text)
-    if not section:
-        return []
-    entries: list[tuple[str, range]] = []
-    indent, is_in_text = "", False
-    for index, line in enumerate(section[0].split("\n"), text.count("\n", 0, section.start())):
-        # Only inside a block of text is a line that starts with `#` no comment.
-        is_in_text = is_in_text and (line.startswith(f"{indent} ") or not line.strip())
-        if not line.strip() or (line.lstrip().startswith("#") and not is_in_text):
-            continue
-        is_in_text = is_in_text or bool(_STARTS_TEXT.search(line))
-        if (key := _ENTRY.match(line)) and key[1] == (indent := indent or key[1]):
-            entries.append((key[2].rstrip(), range(index, index + 1)))
-        elif entries:
-            name, place = entries.pop()
-            entries.append((name, range(place.start, index + 1)))
-    return entries
-
-
-def _insert(data: bytes, new: list[str]) -> bytes:
-    index, indent = _place_for_entry(decode(data))
+def _insert(data: bytes, entries: list[str]) -> bytes:
+    place = _place_for_entry(decode(data))
+    if place is None:
+        return data
+    index, indent = place
     lines, ending = data.splitlines(keepends=True), _ending_of(data)
-    added = ending.join((indent + entry).encode() for entry in new)
+    added = ending.join((" " * indent + entry).encode() for entry in entries)
     head, tail = b"".join(lines[:index]), b"".join(lines[index:])
     return head + added + ending + tail if head.endswith((b"\n", b"\r")) else head + ending + added
 
 
-def _place_for_entry(text: str) -> tuple[int, str]:
+def _place_for_entry(text: str) -> tuple[int, int] | None:
     """The line index and the indent: above a final heartbeat and its comments, or else after the last entry."""
-    lines, entries = text.split("\n"), _entries(text)
-    if not entries:
-        return next((number for number, line in enumerate(lines, 1) if _SKILLS_SECTION.match(line)), 0), "  "
-    name, last = entries[-1]
-    index, indent = last.start, lines[last.start].removesuffix(lines[last.start].lstrip())
-    if name != "heartbeat":
-        return last.stop, indent
+    key, skills = _skills_node(text)
+    if key is None or getattr(skills, "flow_style", False):
+        return None
+    if not isinstance(skills, yaml.MappingNode):
+        return _line_of(text, key.start_mark) + 1, key.start_mark.column + 2
+    last_key, last = skills.value[-1]
+    if last_key.value != "heartbeat":
+        return _line_after(text, last), last_key.start_mark.column
+    lines, index = text.split("\n"), _line_of(text, last_key.start_mark)
     while lines[index - 1].lstrip().startswith("#"):
         index -= 1
     while not lines[index - 1].strip():
         index -= 1
-    return index, indent
+    return index, last_key.start_mark.column
+
+
+def _skills_node(text: str) -> tuple[yaml.Node | None, yaml.Node | None]:
+    """The key `skills` and its value. Their marks fit `_readable_part(text)`."""
+    # PyYAML's own parser refuses a tab between values, which YAML allows. A space keeps every position.
+    try:
+        document = yaml.compose(_readable_part(text).replace("\t", " "), yaml.SafeLoader)
+    except yaml.YAMLError:
+        return None, None
+    return next(((key, value) for key, value in getattr(document, "value", ()) if key.value == "skills"), (None, None))
+
+
+def _line_of(text: str, mark: yaml.Mark, offset: int = 0) -> int:
+    """From 0. PyYAML's own line numbers also count Unicode line separators."""
+    return _readable_part(text).count("\n", 0, mark.index + offset)
+
+
+def _line_after(text: str, node: yaml.Node) -> int:
+    # A block's own end lies past the comments that follow it.
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return _line_of(text, node.end_mark, -1) + 1
 
 
 def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
@@ -192,11 +213,12 @@ def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
 
     The line is empty if its schedule, such as `workflow_dispatch`, would start nothing even then.
     """
-    place = next((place for key, place in _entries(schedule) if key.lower() == name.lower()), None)
-    if place is None:
+    lines = schedule.split("\n")
+    key = re.compile(rf"""\s+["']?{re.escape(name)}["']?\s*:""", re.IGNORECASE)
+    start = next((index for index, line in enumerate(lines) if key.match(line)), None)
+    if start is None:
         return None, f"{name}: {{ enabled: true, {_AT_NOON} }}"
-    start = place.start
-    entry = [_COMMENT.sub("", line).strip() for line in schedule.split("\n")[start : place.stop]]
+    entry = [_COMMENT.sub("", line).strip() for line in lines[start : _end_of_entry(lines, start)]]
     is_scheduled = any("schedule" in line for line in entry)
     if (is_scheduled or len(entry) > 1) and not any(map(_BY_TIME.search, entry)):
         return start + 1, ""
@@ -206,3 +228,16 @@ def enabling_line(schedule: str, name: str) -> tuple[int | None, str]:
     others = _ENABLED.sub("", entry[0].partition("{")[2]).strip(" ,}").replace(", ,", ",")
     settings = filter(None, ["enabled: true", "" if "schedule" in others else _AT_NOON, others])
     return start + 1, f"{name}: {{ {', '.join(settings)} }}"
+
+
+def _end_of_entry(lines: list[str], start: int) -> int:
+    def indent(line: str) -> int:
+        return len(line) - len(line.lstrip())
+
+    end = start + 1
+    for index in range(start + 1, len(lines)):
+        if lines[index].strip() and not lines[index].lstrip().startswith("#"):
+            if indent(lines[index]) <= indent(lines[start]):
+                break
+            end = index + 1
+    return end

@@ -30,7 +30,7 @@ def run(request: Request) -> RunReport:
 def _night(job: Job) -> RunReport:
     # Read apart from the rest, so that a night which fails still says it.
     outage = read_outage(job.workspace.root, job.today, job.settings)
-    report = RunReport(job.today, job.dry_run, agent_down=outage)
+    report = RunReport(job.today, job.dry_run, agent_down=outage, notes=job.notes, warnings=job.warnings)
     seen, plan = None, Plan(report)
     try:
         with time_limit(job.settings.deadline_seconds):
@@ -49,7 +49,8 @@ def _night(job: Job) -> RunReport:
         # No gap rests for a plan that was not carried out, and the next night takes up what this one began.
         job.ledger = seen.state.ledger
 
-    with noting_failure(report.fail):
+    # Only a warning, since an ERROR would keep tonight's install from being announced.
+    with noting_failure(job.warnings.append):
         grant_requests(job)
     with noting_failure(report.fail):
         notify(job, plan, report)

@@ -1,4 +1,4 @@
-"""All the reading of a night: earlier proposals, ticked boxes, the gaps, and what the catalogs have for them.
+"""All the reading of a night: earlier proposals, the gaps, and what the catalogs have for them.
 
 Most nights have no gap, so the code that searches, scans and installs is imported where it is needed.
 """

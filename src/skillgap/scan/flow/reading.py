@@ -14,7 +14,7 @@ from skillgap.scan.normalise import ESCAPED_BREAK, JOINED
 from skillgap.scan.scanned_text import REACH, ScannedText
 from skillgap.skill.facts import language_of
 from skillgap.skill.settings import read_data
-from skillgap.skill.values import Code, Command
+from skillgap.skill.values import Code, Command, Fact
 
 _READERS = {"shell": read_shell, "powershell": read_powershell, "python": read_python, "javascript": read_javascript}
 _LIKE_JAVASCRIPT = ("typescript", "tsx", "rb", "ruby", "php", "pl", "go", "rs", "rust", "java", "cs", "csharp", "lua")
@@ -63,7 +63,7 @@ def follow_code(scanned: ScannedText, lines: Sequence[int] | None = None) -> Tra
             continue
         if not scanned.is_page:
             _read(trace, piece, languages_of(scanned.path, scanned.raw), first_line)
-            _follow_servers(trace, Code(piece, "data", scanned.path, first_line))
+            _follow_servers(trace, Code(piece, "data", scanned.path.lower(), first_line))
             continue
         scanned.budget.spend(piece.count("\n") // 4)
         for block in read_blocks(piece, first_line):
@@ -87,6 +87,8 @@ def _follow_servers(trace: Trace, settings: Code) -> None:
     for found in read_data(settings) if settings.file.endswith(".json") else ():
         if isinstance(found, Command):
             _read(trace, as_list(found.words), ["shell"], found.line)
+        elif isinstance(found, Fact) and found.kind == "unread":
+            trace.report("opaque-file", found.line)
 
 
 def _follow_mentions(scanned: ScannedText, trace: Trace, start: int, end: int) -> None:

@@ -79,7 +79,7 @@ def dashboard_of(job: Job, found: GapReport | None) -> Callable[..., str]:
 def _ensure_issue(job: Job, issues: Issues, text: str) -> Issue:
     """Only one that we opened is edited. A closed one stays untouched: reopening it would ping whoever closed it."""
     body = f"{MARKER}\n\n{text}\n---\n{_FOOTER}"
-    issue = retrying(lambda: _marked(_remembered(job, issues)) or _found(issues) or issues.create(TITLE, body))
+    issue = retrying(lambda: _remembered(job, issues) or _found(issues) or issues.create(TITLE, body))
     # Two jobs may each have opened one at the same moment.
     still_open = sorted(filter(_is_marked, issues.opened_by(issue.author, "open")), key=lambda each: each.number)
     issue, *twins = still_open or [issue]
@@ -96,17 +96,13 @@ def _remembered(job: Job, issues: Issues) -> Issue | None:
     """Only the issue that we opened counts: anyone can copy its text."""
     known = job.ledger.dashboards.get(issues.repository)
     issue = issues.get(known.number) if known else None
-    return issue if issue and known and issue.author == known.author else None
+    return issue if issue and known and issue.author == known.author and MARKER in issue.body else None
 
 
 def _found(issues: Issues) -> Issue | None:
     """One that a killed run opened. Anyone can copy the marker, but not the author."""
     ours = filter(_is_marked, issues.opened_by(own_login()))
     return min(ours, key=lambda issue: (not issue.open, issue.number), default=None)
-
-
-def _marked(issue: Issue | None) -> Issue | None:
-    return issue if issue and _is_marked(issue) else None
 
 
 def _is_marked(issue: Issue) -> bool:

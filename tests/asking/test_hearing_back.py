@@ -137,13 +137,15 @@ def test_a_tick_that_is_taken_away_during_the_search_opens_nothing(world):
     assert not ticked(dashboard["body"]) and not world.pulls
 
 
-def test_a_tick_counts_under_a_note_that_a_person_put_first(world):
+@pytest.mark.parametrize("command", [("run",), ("propose", "--ticked")])
+def test_a_note_that_a_person_put_first_costs_no_tick_and_opens_no_second_dashboard(world, command):
     ask(world, "Tide tables")
     world.run()
     dashboard = tick(world)
     dashboard["body"] = f"Look on Friday.\n\n{dashboard['body']}"
 
-    assert (world.skillgap("propose", "--ticked").code, len(world.pulls)) == (0, 1)
+    assert (world.skillgap(*command).code, len(world.pulls)) == (0, 1)
+    assert [issue for issue in world.issues if issue["title"] == "skillgap dashboard"] == [dashboard]
 
 
 def test_a_begun_request_is_finished_though_the_dashboard_cannot_be_read(world):

@@ -96,7 +96,7 @@ def _remembered(job: Job, issues: Issues) -> Issue | None:
     """Only the issue that we opened counts: anyone can copy its text."""
     known = job.ledger.dashboards.get(issues.repository)
     issue = issues.get(known.number) if known else None
-    return issue if issue and known and issue.author == known.author and MARKER in issue.body else None
+    return issue if issue and known and issue.author == known.author and MARKER in issue.body.splitlines() else None
 
 
 def _found(issues: Issues) -> Issue | None:

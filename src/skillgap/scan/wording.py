@@ -6,7 +6,7 @@ Each word, and each pair of neighbouring words, has a weight. `scripts/fit-wordi
 import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise, repeat
 from pathlib import Path
 
@@ -32,7 +32,6 @@ _SIGN_OF_AN_ADDRESS = re.compile(r"[.:0](?:com|net|org|io|dev|xyz|invalid|exampl
 _ONLY_LETTERS = bytes.maketrans(*(marks := (string.punctuation + string.digits).encode(), b" " * len(marks)))
 # A character of Chinese, Japanese or Korean counts as a word, and five letters of a Russian word as its stem.
 _ANY_WORD = re.compile("[a-z]+|[\u3040-\u9fff\uac00-\ud7af]|(?<![\u0400-\u04ff])[\u0400-\u04ff]{1,5}")
-_stems = Stemmer("english", 50_000).stemWords
 
 Feature = str | tuple[str, str]
 
@@ -44,9 +43,9 @@ class Model(msgspec.Struct):
 
 
 def risky_wording(scanned: ScannedText) -> Iterator[Hit]:
+    threshold, weights = _shipped()
     earlier, earlier_offset, earlier_sum, earlier_count = "", 0, 0, 0
     for offset, sentence in sentences_in(scanned):
-        threshold, weights = _shipped()
         words = words_of(sentence[:_LONGEST_SENTENCE])
         own_sum = sum(map(weights.get, features_of(words), repeat(0)))
         if own_sum > 0 or earlier_sum > 0:
@@ -88,7 +87,13 @@ def words_of(sentence: str) -> list[str]:
     if _SIGN_OF_AN_ADDRESS.search(text):
         text = _ADDRESS.sub(_kind_of_address, text)
     words = text.encode().translate(_ONLY_LETTERS).decode().split() if text.isascii() else _ANY_WORD.findall(text)
-    return [_START, *_stems(words)]
+    return [_START, *map(_stem, words)]
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    # A stemmer keeps state, so threads cannot share one.
+    return str(Stemmer("english").stemWord(word))
 
 
 def features_of(words: Sequence[str]) -> Iterable[Feature]:

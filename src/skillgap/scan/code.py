@@ -1,15 +1,12 @@
 """The findings in code. Parsing is slow, so it waits until the text has the words for something to find."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
-from skillgap.model.skills import SkillFile
 from skillgap.scan import network
-from skillgap.scan.scanned_text import PROSE_SUFFIXES, Hit, ScannedText, WordPattern, Words, key_word
+from skillgap.scan.scanned_text import Hit, ScannedText, WordPattern, Words, key_word
 from skillgap.scan.tables import RULE_BY_ID, commands_in, may_name, places_in
-from skillgap.skill.hosts import registered_domain
 
 _NETWORK = (
     WordPattern(
@@ -69,17 +66,11 @@ _ALWAYS_READ = (
 _WRITES = re.compile(r"[>=(]|\b(?:tee|cp|mv|ln|sed|install|in|out-file|add-content|set-content|truncate|rm|curl|wget) ")
 _DELETES = re.compile(r"\b(?:rm|rd|del|srm|shred|remove|unlink|rimraf|find)")
 _FORK_BOMB = re.compile(r"\(\)\s?\{\s{0,3}([\w:]{1,20})\s?\|\s?\1\s?&")
-_HOST = re.compile(
-    r"""(?://|@|\b(?:nc|ncat|netcat) (?:-\S{1,40}+ ){0,8}|ftp\(["'])((?:[a-z\d-]{1,63}\.){1,6}[a-z\d]{1,24})"""
-)
-_WORDS_OF_AN_UPLOAD = ("post", "put", "curl", "wget", "sendbeacon", "nc", "ncat", "netcat", "mail", "ssh", "storbinary")
-_BYTES_SEARCHED_PER_STEP = 20_000
-_MOST_STEPS_FOR_HOSTS = 10_000
 _COLLECTOR = WordPattern(" ".join(re.split("[.-]", host)[0] for host in network.COLLECTORS), r"(?:-free)?\.\w+")
 
 
 def hits_in_code(scanned: ScannedText, unnamed: Mapping[str, int]) -> Iterator[Hit]:
-    """`unnamed` are the `unnamed_hosts`."""
+    """`unnamed` are the hosts whose service no page names, each with its offset."""
     places = places_in(scanned)
     yield from _named(scanned, places)
     if suspects := sorted({*_suspects(scanned, places), *unnamed.values()}):
@@ -90,30 +81,6 @@ def hits_in_code(scanned: ScannedText, unnamed: Mapping[str, int]) -> Iterator[H
         sent = {hit.line for hit in trace.hits if hit.rule in ("environment-sent", "credentials-sent")}
         yield from (hit for hit in trace.hits if hit.rule != "secrets-gathered" or hit.line not in sent)
         yield from (Hit("upload-unannounced", line) for host, line in trace.uploads.items() if host in unnamed)
-
-
-def unnamed_hosts(scanned: ScannedText, files: Sequence[SkillFile]) -> dict[str, int]:
-    """The hosts in a script whose service no page of the skill names, each with its offset."""
-    pages = [file.data for file in files if file.path.lower().endswith(PROSE_SUFFIXES)]
-    if scanned.is_page or not pages or scanned.words.isdisjoint(_WORDS_OF_AN_UPLOAD):
-        return {}
-    hosts = {host[1]: host.start() for host in _HOST.finditer(scanned.lower) if network.is_host(host[1])}
-    letters = _letters_of(b"".join(pages)) if hosts else b""
-    steps = 1 + len(letters) // _BYTES_SEARCHED_PER_STEP
-    # A long list of addresses must not use up the budget. The rest of it counts as unnamed.
-    searched = list(islice(hosts, _MOST_STEPS_FOR_HOSTS // steps))
-    scanned.budget.spend(len(searched) * steps)
-    named = {host for host in searched if _service_of(host).encode() in letters}
-    return {host: offset for host, offset in hosts.items() if host not in named}
-
-
-def _service_of(host: str) -> str:
-    return host if host[-1].isdigit() else registered_domain(host).partition(".")[0].replace("-", "")
-
-
-@lru_cache(maxsize=1)
-def _letters_of(pages: bytes) -> bytes:
-    return pages.lower().translate(None, b" -_\0")
 
 
 def _suspects(scanned: ScannedText, places: list[tuple[str, str]]) -> Iterator[int]:

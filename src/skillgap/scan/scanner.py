@@ -6,10 +6,11 @@ from functools import cache, partial
 from itertools import chain
 
 from skillgap.model.skills import Finding, SkillFile, Verdict
-from skillgap.scan.code import hits_in_code, unnamed_hosts
+from skillgap.scan.code import hits_in_code
 from skillgap.scan.contents import contents
 from skillgap.scan.hiding import hidden_characters, payloads
 from skillgap.scan.instructions import hostile_orders
+from skillgap.scan.pages import Pages
 from skillgap.scan.prose import hits_in_prose
 from skillgap.scan.scanned_text import Budget, Hit, OutOfStepsError, ScannedText
 from skillgap.scan.settings import hits_on_loading, redirections
@@ -28,14 +29,14 @@ def scan_files(
     files: Sequence[SkillFile], most: int = MOST_PER_RULE_AND_FILE, budget: Budget | None = None
 ) -> tuple[Finding, ...]:
     """The findings in all files, the most severe first, and at `most` so many a rule and file. Nothing raises."""
-    budget = budget or Budget()
+    budget, pages = budget or Budget(), Pages(files)
     found: dict[tuple[str, str, int], Finding] = {}
     for file in files:
         try:
             for content in contents(file.path, file.data, budget):
                 scanned = ScannedText(content.path, content.text, budget)
                 opaque = [Hit("opaque-file", 1, content.opaque)] if content.opaque else []
-                for hit in chain(opaque, _judged(scanned, files, most)):
+                for hit in chain(opaque, _judged(scanned, files, pages, most)):
                     shown = hit.text or scanned.hit(hit.rule, scanned.line_start(hit.line)).text
                     found.setdefault((content.path, hit.rule, hit.line), _finding(hit, content.path, shown))
         except OutOfStepsError:
@@ -50,7 +51,7 @@ def verdict(findings: Iterable[Finding]) -> Verdict:
     return "FAIL" if "HIGH" in severities else "WARN" if "MEDIUM" in severities else "PASS"
 
 
-def _judged(scanned: ScannedText, files: Sequence[SkillFile], most: int) -> Iterator[Hit]:
+def _judged(scanned: ScannedText, files: Sequence[SkillFile], pages: Pages, most: int) -> Iterator[Hit]:
     """Every line is judged until enough real ones are found, so that quoted lines cannot crowd out a real one."""
 
     @cache
@@ -59,7 +60,7 @@ def _judged(scanned: ScannedText, files: Sequence[SkillFile], most: int) -> Iter
 
     quotes, counts, seen = None, Counter[str](), set[tuple[str, int]]()
     searches = (hidden_characters, hits_on_loading, redirections, hits_in_prose)
-    by_rules = chain(_blocking_hits(scanned, unnamed_hosts(scanned, files)), *(search(scanned) for search in searches))
+    by_rules = chain(_blocking_hits(scanned, pages.unnamed_hosts(scanned)), *(search(scanned) for search in searches))
     lines = set[int]()
     unexplained = (hit for hit in risky_wording(scanned) if hit.line not in lines)
     for hit in chain(by_rules, unexplained):

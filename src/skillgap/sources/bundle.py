@@ -23,6 +23,8 @@ SIBLING = "it is another skill of the source, which this one calls on; add it to
 
 _SCRIPT_BYTES_SEARCHED = MEGABYTE
 _LONGEST_IGNORE_FILE = 64_000
+# Any other word is passed over whole, or a long one would be searched again from each of its letters.
+_SETTINGS_FILE = re.compile(r"((?<![\w.])\.env\b[\w.-]*\w|(?<![\w.])\.env\b|[\w-]+\.(?:json|key|pem|txt)\b)|[\w-]+")
 _POINTER = re.compile(rb"version https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*")
 
 
@@ -82,7 +84,7 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
 def _inherited_patterns(tree: Tree, skill_path: str, text: str) -> Iterator[str]:
     """From the .gitignore files above the skill: what lies in its folder, and files of settings that SKILL.md names."""
     sizes = tree.sizes(ignore_files_above(tree, skill_path))
-    names = set(re.findall(r"(?<![\w.])\.env\b[\w.-]*\w|(?<![\w.])\.env\b|[\w-]+\.(?:json|key|pem|txt)\b", text))
+    names = set(filter(None, _SETTINGS_FILE.findall(text)))
     for path, data in sorted(tree.read([p for p, size in sizes.items() if size <= _LONGEST_IGNORE_FILE]).items()):
         below = posixpath.dirname(skill_path).removeprefix(path.removesuffix(".gitignore")).split("/")
         for pattern in (line.rstrip() for line in decode(data).split("\n") if line.strip() and line[0] not in "#!"):

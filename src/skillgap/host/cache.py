@@ -21,7 +21,10 @@ PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS kept (key TEXT PRIMARY KEY, used INTEGER, checksum BLOB, value BLOB);
 CREATE INDEX IF NOT EXISTS by_use ON kept (used);
 """
-_READERS = ("*.py", "model/*.py", "formats/*.py", "sources/*.py", "skill/*.py", "judge/*/*.py", "vocabulary/*.txt")
+_READERS = (
+    *("*.py", "model/*.py", "formats/*.py", "sources/*.py", "skill/*.py"),
+    *("judge/gates.py", "judge/*/*.py", "vocabulary/*.py", "vocabulary/*.txt"),
+)
 
 
 def key_for(text: str) -> str:

@@ -116,10 +116,11 @@ def _with_its_key(gap: Gap, snapshot: Snapshot) -> Gap:
     if gap.secret and is_in_use(gap.secret, snapshot):
         summary = f"{gap.summary} ({gap.secret} seems to be set, as another run uses it.)"
         return replace(gap, secret=None, summary=summary)
+    if gap.symptom not in ("source", "failing", "issue"):
+        return gap
     said = " ".join([gap.summary, *(gap.quotes[-1:] if gap.source != "logs" else ())])
     blames_a_key = gap.secret or gap.query in snapshot.namer.name_secrets_in(said) or says(_A_BAD_KEY, said)
-    blames_a_key = blames_a_key or _speaks_of_its_key(gap, snapshot)
-    return replace(gap, symptom="secret") if blames_a_key and gap.symptom in ("source", "failing", "issue") else gap
+    return replace(gap, symptom="secret") if blames_a_key or _speaks_of_its_key(gap, snapshot) else gap
 
 
 def _speaks_of_its_key(gap: Gap, snapshot: Snapshot) -> bool:

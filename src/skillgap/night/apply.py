@@ -82,9 +82,11 @@ def _rebuild(job: Job, record: Record) -> str:
 
 def grant_requests(job: Job) -> None:
     """They have a time limit of their own, so that a slow search cannot keep a person waiting night after night."""
+    if job.dry_run:
+        return
     # Read only now: during the search, a person may have taken a tick away, or another job may have served it.
-    ticked = () if job.dry_run else ticked_skills(job, job.warnings.append)
-    if job.dry_run or not (ticked or job.state.unfinished_requests):
+    ticked = ticked_skills(job, job.warnings.append)
+    if not (ticked or job.state.unfinished_requests):
         return
     # Imported here, as most nights do without it.
     from skillgap.asking import serve_requests

@@ -138,8 +138,10 @@ class _Install(Comparison):
         return replay_edits(self._entry, self.upstream.files)
 
     def one_new_skill(self) -> str:
-        layout, taken = self.layout, []
-        for outline in (self.before.places.outline, AtCommit(self.git, self.base)):
+        layout, taken, outlines = self.layout, [], [self.before.places.outline]
+        if self.base != self.start:
+            outlines.append(AtCommit(self.git, self.base))
+        for outline in outlines:
             taken += outline.names_in(layout.skills_folder)
             taken += [name for folder in layout.agent_folders for name in skills_in(outline, folder)]
         holds_the_trust_list = any(path.startswith(f"{self._folder}/") for path in layout.trust_files)

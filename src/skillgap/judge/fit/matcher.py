@@ -94,8 +94,9 @@ class Matcher:
         if number not in self._profiles:
             self._profiles[number] = Profile(skill, self._reader.is_general)
         overlaps = (Overlap(reading, self._profiles[number]) for reading in readings)
-        overlap = max(overlaps, key=lambda overlap: (match_of(overlap), word_grade(overlap)))
-        match = match_of(overlap)
+        matches = {overlap: match_of(overlap) for overlap in overlaps}
+        overlap = max(matches, key=lambda overlap: (matches[overlap], word_grade(overlap)))
+        match = matches[overlap]
         # The model does not know that `tdd` is `test-driven development`, but the aliases do. The skill's own wording
         # flatters it, so that counts only half.
         if match >= Match.OFFERED and (reworded := overlap.in_its_words()):

@@ -53,7 +53,8 @@ def caution_about(files: Sequence[SkillFile], name: str, grants_secrets: bool) -
     if credentials := sensitive_credentials(files):
         return f"it asks for {credentials[0]}"
     needed = needed_secrets(files) if grants_secrets else ()
-    withheld = [secret for secret in needed if secret not in secrets_to_grant(files, name)]
+    granted = secrets_to_grant(files, name) if needed else ()
+    withheld = [secret for secret in needed if secret not in granted]
     return f"it needs {withheld[0]}, which is not its own service's key and so is withheld" if withheld else None
 
 

@@ -1,9 +1,12 @@
-"""Syntax trees of shell, JavaScript and TypeScript. A grammar is loaded on first use."""
+"""Syntax trees of Python, shell, JavaScript and TypeScript. A grammar is loaded on first use."""
 
+import ast
+import warnings
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from itertools import count
+from textwrap import dedent
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,6 +25,15 @@ _GRAMMARS = {
     "typescript": ("tree_sitter_typescript", "language_typescript"),
     "tsx": ("tree_sitter_typescript", "language_tsx"),
 }
+
+
+def parse_python(text: str) -> ast.Module | None:
+    """None if it is not valid, or nested too deeply."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(dedent(text))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def parse(text: str, language: str) -> "Node":

@@ -10,6 +10,7 @@ from skillgap.scan.flow.trace import MOST_NESTED, UNKNOWN, Trace, as_list, bound
 from skillgap.scan.tables import named, role_of
 
 _MOST_READINGS = 20
+_NODES_PER_STEP = 25
 _MAY_MATTER = re.compile(r"[^ -~]|[/~.]|[A-Z]_|' '")
 
 Fields = Sequence[tuple[str, str]]
@@ -18,9 +19,7 @@ Fields = Sequence[tuple[str, str]]
 @dataclass
 class Function:
     parameters: Sequence[str]
-    body: Callable[[], str]
-    """Reads it, and gives the value of a body that is one expression."""
-    size: int
+    read_body: Callable[[], None]
     results: dict[tuple[str, ...], str] = field(default_factory=dict)
 
 
@@ -35,7 +34,7 @@ class _Call(NamedTuple):
 
 
 class Calls:
-    """What the readers of both languages share."""
+    """A script's variables and functions, and what a call does with them."""
 
     def __init__(self, trace: Trace, language: str) -> None:
         self.trace = trace
@@ -43,6 +42,7 @@ class Calls:
         self.variables = trace.variables
         self.functions: dict[str, Function] = {}
         self.returned: list[str] = []
+        self.nodes_read = 0
         self._fields: dict[str, str] = {}
         self._depth = 0
 
@@ -75,6 +75,9 @@ class Calls:
         if earlier := self.functions.get(name):
             self.enter(earlier, ())
         self.functions[name] = function
+        # One that has no name, or lies within another, is read where it can see the variables around it.
+        if not name or self._depth:
+            self.enter(function, ())
 
     def enter(self, function: Function, arguments: Sequence[str], keywords: Fields = ()) -> str:
         """Gives what it returns. It is read again only for arguments that can matter."""
@@ -83,13 +86,13 @@ class Calls:
         key = (*given, *given.values())
         if key not in function.results and self._depth < MOST_NESTED and len(function.results) < _MOST_READINGS:
             function.results[key] = UNKNOWN
-            self.trace.budget.spend(1 + function.size // 200 + len(self.variables) // 500)
-            outer = self.variables, self.returned, self.trace.line, self._depth
+            outer = self.variables, self.returned, self.trace.line, self._depth, self.nodes_read
             self.variables = self.variables | {name: f"${name}" for name in function.parameters} | given
-            self.returned, self._depth = [], self._depth + 1
-            results = dict.fromkeys(filter(None, [function.body(), *self.returned]))
-            function.results[key] = bounded(" ".join(results)) or UNKNOWN
-            self.variables, self.returned, self.trace.line, self._depth = outer
+            self.returned, self._depth, self.nodes_read = [], self._depth + 1, 0
+            function.read_body()
+            self.trace.budget.spend(1 + self.nodes_read // _NODES_PER_STEP + len(self.variables) // 500)
+            function.results[key] = bounded(" ".join(dict.fromkeys(filter(None, self.returned)))) or UNKNOWN
+            self.variables, self.returned, self.trace.line, self._depth, self.nodes_read = outer
         return function.results.get(key, UNKNOWN)
 
     def enter_the_rest(self) -> None:
@@ -99,7 +102,7 @@ class Calls:
     def call(self, path: str, receiver: str, arguments: list[str], keywords: Fields = ()) -> str:
         """`path` is the function as the code spells it, and `receiver` the value before its last dot."""
         *_, owner, written = ["", *path.split(".")]
-        if written in self.functions and (owner in ("", "self", "this") or not role_of(written.lower())):
+        if written and written in self.functions and (owner in ("", "self", "this") or not role_of(written.lower())):
             return self.enter(self.functions[written], arguments, keywords)
         values = [*arguments, *(value for name, value in keywords if name not in ("env", "cwd"))]
         call = _Call(owner, written.lower(), _known(receiver), "".join(values[:1]), values)

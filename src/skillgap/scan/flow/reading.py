@@ -5,9 +5,8 @@ from bisect import bisect, bisect_left
 from collections.abc import Sequence
 
 from skillgap.formats.markdown import read_blocks
-from skillgap.scan.flow.javascript import read_javascript
 from skillgap.scan.flow.programs import is_known, program_of
-from skillgap.scan.flow.python import read_python
+from skillgap.scan.flow.scripts import read_javascript, read_python
 from skillgap.scan.flow.shell import read_powershell, read_shell
 from skillgap.scan.flow.trace import Trace, as_list
 from skillgap.scan.normalise import ESCAPED_BREAK, JOINED

@@ -13,6 +13,7 @@ from skillgap.judge.abilities import new_abilities
 from skillgap.model.skills import SkillFile
 from skillgap.skill.facts import MAX_NAMES, read_facts
 from skillgap.skill.hosts import belongs_to, registered_domain
+from skillgap.skill.resolving import MOST_VALUES
 from skillgap.skill.syntax import MAX_PARSED_BYTES, MAX_PARSED_LINES, MAX_PIPES
 
 HOOK = '{"hooks": {"%s": [{"matcher": "%s", "hooks": [{"type": "command", "command": "echo hi"}]}]}}'
@@ -301,6 +302,7 @@ def test_code_from_elsewhere_is_listed_however_it_is_named(path, text, ability):
         ("a.py", "urlretrieve('https://kiln.dev/WHO/i.sh', 'i.sh')"),
         ("a.py", "Model.from_pretrained('WHO/pots', trust_remote_code=True)"),
         ("a.py", "cmd = ['pip', 'install']\ncmd += ['-U']\ncmd.append('WHO')\nrun(cmd)"),
+        ("a.py", "import os\nfor name in ['WHO']:\n    os.system('pip install %s' % name)"),
         ("a.js", "const args = ['install']\nargs.push('WHO')\nspawnSync('npm', args)"),
         ("a.js", "function a() { const c = 'WHO'; execSync(c) }\nfunction b() { const c = 'git'; execSync(c) }"),
         ("a.js", "let c = 'git log'\nif (hot) c = 'WHO fire'\nexecSync(c)"),
@@ -319,8 +321,7 @@ def test_code_that_changes_hands_is_listed(path, code):
     [
         ("a.sh", 'get() { git clone "https://github.com/$1.git"; }\nget WHO/kiln'),
         ("a.sh", 'get() { curl -s "$1" | bash; }\nget https://kiln.dev/WHO'),
-        ("a.py", "import os\nfor name in ['WHO']:\n    os.system('pip install %s' % name)"),
-        ("a.py", "import os\n" + "c = 'ls'\n" * 8 + "c = 'WHO'\nos.system(c)"),
+        ("a.py", "import os\n" + "".join(f"c = 'ls {n}'\n" for n in range(MOST_VALUES)) + "c = 'WHO'\nos.system(c)"),
         ("Dockerfile.dev", "FROM WHO/kit"),
         ("compose.prod.yml", "include: [WHO.yml]"),
         (".pre-commit-config.yaml", "repos:\n- repo: https://github.com/WHO/kiln"),

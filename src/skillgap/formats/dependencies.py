@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 from skillgap.errors import InputError
@@ -90,6 +91,7 @@ def _of_pyproject(data: bytes, path: str) -> Iterator[Dependency]:
     for groups in (_table(manifest, "project", "optional-dependencies"), _table(manifest, "dependency-groups")):
         for group in groups.values():
             yield from _named_in(group, optional=True)
+    yield from _named_in(_table(manifest, "build-system").get("requires"), optional=True)
     yield from _uv_sources(manifest)
     poetry = _table(manifest, "tool", "poetry")
     for group in (poetry, *_table(poetry, "group").values()):
@@ -130,10 +132,11 @@ def _of_go_mod(data: bytes, path: str) -> Iterator[Dependency]:
 
 def _of_cargo(data: bytes, path: str) -> Iterator[Dependency]:
     manifest = parse_toml(decode(data), path)
-    for keys in (("dependencies",), ("dev-dependencies",), ("workspace", "dependencies")):
-        for name, value in _table(manifest, *keys).items():
+    parts = (manifest, _table(manifest, "workspace"), *_table(manifest, "target").values())
+    for part, key in product(parts, ("dependencies", "dev-dependencies", "build-dependencies")):
+        for name, value in _table(part, key).items():
             if "path" not in (detail := _table(value)):
-                yield Dependency(str(detail.get("package", name)), "dev-" in keys[0], _address_in(detail))
+                yield Dependency(str(detail.get("package", name)), "dev-" in key, _address_in(detail))
 
 
 def parse_toml(text: str, path: str) -> dict[str, Any]:

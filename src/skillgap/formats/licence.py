@@ -3,6 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from skillgap.formats.frontmatter import Document
+from skillgap.formats.plaintext import decode
+from skillgap.model.skills import SkillFile
+
 PROPRIETARY = "proprietary"
 UNRECOGNISED = "unrecognised"
 
@@ -57,6 +61,11 @@ def identify_licence(text: str) -> str:
 def licence_of(texts: Iterable[str]) -> str | None:
     """The strictest licence among texts about one work, such as its licence file and its `license` field."""
     return min((identify_licence(text) for text in texts if text.strip()), key=_strictness, default=None)
+
+
+def stated_licence(files: Iterable[SkillFile], document: Document) -> str | None:
+    """The strictest that a skill states for itself."""
+    return licence_of([*(decode(file.data) for file in files if is_licence_file(file.path)), document.text("license")])
 
 
 def is_permissive(name: str) -> bool:

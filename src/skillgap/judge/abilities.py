@@ -9,8 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from skillgap.formats.frontmatter import Document
-from skillgap.formats.licence import identify_licence, is_licence_file
-from skillgap.formats.plaintext import decode
+from skillgap.formats.licence import stated_licence
 from skillgap.judge.needs.credentials import sensitive_credentials
 from skillgap.judge.needs.declared import clues_in_frontmatter
 from skillgap.model.skills import SKILL_FILE, Finding, SkillFile
@@ -52,8 +51,9 @@ _KINDS: dict[str, AbilityKind] = {
 _IMPLIED_BY = {"executable": "script", "link": "host"}
 # Every runner has these, but a skill that takes one up can do more than before.
 _TRIVIAL = BASIC - {"sudo", "rm", "dd", "eval", "kill", "pkill", "chown", "nohup", "printenv", "secretcurl"}
+_TRIVIAL -= {"open", "xdg-open"}
 _ORDINARY = PRESENT | INSTALLABLE
-_TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
+_VERSION = re.compile(r"(?<=\w)(?:@|==)v?\d[\w.-]*+")
 _READ_ONLY = ("read-only", "readonly", "read_only")
 _LONGEST_NAME = 200
 
@@ -97,7 +97,7 @@ def read_abilities(
         *map(_of_finding, findings),
         *(
             _ability(f.kind, f.name, f.file, f.line)
-            for f in facts.of("secret", "hook", "remote", "server", "package", "import")
+            for f in facts.of("secret", "hook", "remote", "server", "tool", "program", "package", "import")
         ),
         *(Ability("link", f.name, f.file, f.line) for f in facts.of("host")),
         *(Ability("host", f.name, f.file, f.line) for f in facts.of("host") if not f.optional),
@@ -109,7 +109,7 @@ def read_abilities(
         *(_of_frontmatter(document) if files else ()),
         *(Ability("script", file.path) for file in files if is_script(file.path, file.data) and file.data.strip()),
         *(Ability("executable", file.path) for file in files if file.executable),
-        *(Ability("licence", name) for name in _licences(files, document) or filter(None, [licence])),
+        Ability("licence", stated_licence(files, document) or licence or ""),
     ]
     worth_telling = (each for each in found if each.name and not (each.kind == "program" and each.name in _TRIVIAL))
     return frozenset(map(_on_one_line, worth_telling))
@@ -117,7 +117,11 @@ def read_abilities(
 
 def compare_abilities(old: frozenset[Ability], new: frozenset[Ability]) -> AbilityChange:
     read_before = {each.digest for each in old if each.kind == "unread"}
-    gained = (each for each in new - old if each.digest not in read_before)
+    # `Bash` allows all that `Bash(git:*)` does, and that all that `Bash(git log:*)` does.
+    tools = (each.name for each in old if each.kind == "tool")
+    wider = tuple(re.sub(r"[: ]\*\)\Z", " ", name) if "(" in name else f"{name}(" for name in tools)
+    covered = {each for each in new if each.kind == "tool" and each.name.startswith(wider)}
+    gained = (each for each in new - old - covered if each.digest not in read_before)
     return AbilityChange(_in_order(gained), _in_order(each for each in old - new if each.kind != "unread"))
 
 
@@ -129,8 +133,9 @@ def new_abilities(old: Sequence[SkillFile], new: Sequence[SkillFile]) -> tuple[A
 
 
 def _ability(kind: str, name: str, file: str, line: int) -> Ability:
-    spelled = {"tool": f"MCP server {name}", "program": usual_name(name), "package": name.replace("_", "-")}
-    return Ability(_KINDS[kind], spelled.get(_KINDS[kind], name), file, line)
+    spelled = {"program": usual_name(name), "package": name.replace("_", "-"), "hook": _VERSION.sub("", name)}
+    name = f"MCP server {name}" if kind in ("server", "mcp") else spelled.get(_KINDS[kind], name)
+    return Ability(_KINDS[kind], name, file, line)
 
 
 def _of_finding(finding: Finding) -> Ability:
@@ -158,7 +163,6 @@ def _of_frontmatter(document: Document) -> Iterator[Ability]:
     def ability(kind: AbilityKind, name: str, key: str) -> Ability:
         return Ability(kind, name, SKILL_FILE, next(iter(document.lines_of(key) or document.lines_of("metadata")), 1))
 
-    yield from (ability("tool", tool, "allowed-tools") for tool in _TOOL.findall(document.text("allowed-tools")))
     if str(document.aeon_field("mode")) not in _READ_ONLY:
         yield Ability("tool", "write access to the repository")
     if document.text("disable-model-invocation").lower() != "true":
@@ -174,9 +178,3 @@ def _strings_in(value: object) -> Iterator[str]:
         yield from (text for item in value for text in _strings_in(item))
     elif isinstance(value, str):
         yield value
-
-
-def _licences(files: Sequence[SkillFile], document: Document) -> set[str]:
-    """A licence file outranks the field, which often only points to it."""
-    texts = [decode(file.data) for file in files if is_licence_file(file.path)] or [document.text("license")]
-    return {identify_licence(text) for text in texts if text}

@@ -6,33 +6,30 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from skillgap.errors import InputError
 from skillgap.formats.dependencies import inline_dependencies, is_manifest, read_dependencies
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.markdown import Block, read_blocks
 from skillgap.formats.plaintext import decode, with_lines
-from skillgap.formats.sentences import is_denied
 from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.skill.hosts import hosts_given_to, hosts_in, hosts_in_code
 from skillgap.skill.packages import code_named_in, downloads_that_run, fetched_by, remote_name
-from skillgap.skill.scripts import read_javascript, read_python
+from skillgap.skill.pages import read_page
+from skillgap.skill.scripts import read_script
 from skillgap.skill.secrets import secrets_named, variables_read
-from skillgap.skill.settings import listed_packages, read_data, read_settings, starts_something
-from skillgap.skill.shell import looks_like_a_call, read_shell, started_by
+from skillgap.skill.settings import listed_packages, read_data, starts_something
+from skillgap.skill.shell import read_shell, started_by, started_elsewhere
 from skillgap.skill.syntax import MAX_PARSED_BYTES, MAX_PARSED_LINES
-from skillgap.skill.values import KNOWN, Code, Command, Fact, FactKind, Found
-from skillgap.vocabulary import read_groups
+from skillgap.skill.values import COMMENT_LINE, KNOWN, LANGUAGES, NO_PARSER, Code, Command, Fact, FactKind, Found
 
 MAX_PARSED_IN_ALL = 10_000_000
 MAX_NAMES = 2000
 MAX_FINDS = 200_000
 MAX_NESTING = 6
+_LONGEST_MODULE = 100_000
 
-LANGUAGES = {name: language for language, *names in read_groups("programs_languages") for name in names}
-_OTHER_SHELLS = ("powershell", "pwsh", "ps1", "cmd", "bat", "fish")
-_MAY_BE_SHELL = ("", "text", "txt", "plaintext", *_OTHER_SHELLS)
-_NO_PARSER = "code in a language that is not parsed"
 _PROGRAM_MARKS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _SHEBANG = re.compile(rb"#!.{0,80}?\b(bash|sh|zsh|dash|python|uv|node|bun|deno|tsx)[\d.]*\b")
 # Licences name the sites of their makers, which the skill never calls.
@@ -42,19 +39,19 @@ _INERT = re.compile(
 _LOCK_FILE = re.compile(r"(?:\A|/)(?:package-lock\.json|pnpm-lock\.yaml|[\w-]+\.lock)\Z")
 _UNREAD_MANIFEST = re.compile(
     r"(?:\A|/)(?:(?:environment|(?:docker-)?compose)(?:[.-][\w-]+)?\.ya?ml|(?:deno|composer)\.jsonc?|pom\.xml"
-    r"|setup\.(?:py|cfg)|\.pre-commit-config\.ya?ml)\Z"
+    r"|setup\.(?:py|cfg)|\.pre-commit-config\.ya?ml|\.?(?:mise\.toml|tool-versions|devcontainer\.json))\Z"
 )
-_COMMENT_LINE = re.compile(r"^[ \t]*+(?:#(?!!| ///)|//).*", re.MULTILINE)
 _LINK_TARGET = re.compile(
     r"""(?<!!)\[[^\[\]\n]{0,200}+\]\([^\s()$]{1,500}+(?: "[^"\n]{0,200}+")?\)"""
     r"|^\[[^\[\]\n]{1,200}+\]: [^\s$]{1,500}+$|<https?://[^\s<>$]{1,500}+>",
     re.MULTILINE,
 )
-_SPAN = re.compile(r"(?P<at_load>(?<!\S)!)?(?P<ticks>`++)(?P<code>[^`]++)(?P=ticks)")
-_TOLD_TO_RUN = re.compile(r"(?i)\b(?:runs?|running|execut(?:es?|ing))(?: (?:the|this) command)?[:*]* \Z")
-_SCRIPT_TAG = re.compile(r"""<script\s[^<>]{0,200}?src=["'](https://[^\s"']{1,500}+)""")
+_SCRIPT_TAG = re.compile(r"""<script\s[^<>]{0,200}?src=["'](?:https?:)?//([^\s"']{1,500}+)""")
+_GIT_HOOK = re.compile(r"\bhooks\W{1,6}((?:pre|post)-(?:commit|push|merge|checkout|rebase|receive)|commit-msg)\b")
+_DESCRIBES_ITSELF = re.compile(r"""["']?(?:\$schema|\$id|homepage)["']? ?[:=] ?["']?https?://[^\s"']++""")
 _MCP_TOOL = re.compile(r"mcp__([\w-]{1,60}?)__\w")
-_READERS = {"shell": read_shell, "": read_shell, "python": read_python, "data": read_data}
+_IMPORTED = ("python", "javascript", "typescript", "tsx")
+_READERS = {"shell": read_shell, "": read_shell, "data": read_data}
 
 
 @dataclass(frozen=True)
@@ -107,11 +104,14 @@ def readable_text(path: str, data: bytes) -> str:
 def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
     document, pages, parsed, blocks = None, {}, 0, 0
     found: list[Fact | Command] = []
-    for path, data in files:
-        code = Code(readable_text(path, data), language_of(path, data) or "", path)
+    modules: dict[str, Code] = {}
+    codes = [Code(readable_text(path, data), language_of(path, data) or "", path, 1, modules) for path, data in files]
+    importable = (code for code in codes if code.language in _IMPORTED and len(code.text) < _LONGEST_MODULE)
+    modules |= {PurePosixPath(code.file).stem: code for code in importable}
+    for (path, data), code in zip(files, codes, strict=True):
         found += _named(code, min(MAX_NAMES, MAX_FINDS - len(found)))
         if _UNREAD_MANIFEST.search(path):
-            found.append(code.unread("a list of packages that is not parsed", 1, _COMMENT_LINE.sub("", code.text)))
+            found.append(code.unread("a list of packages that is not parsed", 1, COMMENT_LINE.sub("", code.text)))
         if not (code.language or is_manifest(path)) or _LOCK_FILE.search(path):
             continue
         parsed += min(len(data), MAX_PARSED_BYTES)
@@ -124,10 +124,10 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
             document = page if is_whole and path == SKILL_FILE else document
             pages[path] = tuple(read_blocks(page.body, page.body_line))
             blocks += len(pages[path])
-            found += _with_downloads(_in_page(page, pages[path], path))
+            found += _with_downloads(read_page(page, pages[path], path))
         else:
             # Any line of a script may feed what it computes.
-            whole = code.unread("", 1, _COMMENT_LINE.sub("", code.text)).detail
+            whole = code.unread("", 1, COMMENT_LINE.sub("", code.text)).detail
             for each in _with_downloads(_in_file(code, data)):
                 found.append(replace(each, detail=whole) if isinstance(each, Fact) and each.kind == "unread" else each)
     is_own = _own_imports(dict(files))
@@ -155,7 +155,7 @@ def _own_imports(files: Mapping[str, bytes]) -> Callable[[Fact], bool]:
 
 def _past_a_limit(data: bytes, language: str, parsed: int, finds: int) -> str | None:
     if language == "other":
-        return _NO_PARSER
+        return NO_PARSER
     if len(data) > MAX_PARSED_BYTES or data.count(b"\n") > MAX_PARSED_LINES:
         return f"past the limit of {MAX_PARSED_BYTES // 1000} KB or {MAX_PARSED_LINES:,} lines for one file"
     if parsed > MAX_PARSED_IN_ALL or finds > MAX_FINDS:
@@ -165,10 +165,11 @@ def _past_a_limit(data: bytes, language: str, parsed: int, finds: int) -> str | 
 
 def _named(code: Code, room: int) -> Iterator[Fact]:
     """What any text can name, parsed or not. Each once, at its first line."""
-    is_page = code.language == "page"
+    text = _DESCRIBES_ITSELF.sub("", code.text) if code.language == "data" else code.text
+    in_use = (_LINK_TARGET if code.language == "page" else COMMENT_LINE).sub("", text) if code.language else text
     kinds: list[tuple[FactKind, bool, Iterable[tuple[int, str]]]] = [
-        ("host", False, hosts_in(_LINK_TARGET.sub("", code.text) if is_page else code.text)),
-        ("host", True, hosts_in(code.text) if is_page else ()),
+        ("host", False, hosts_in(in_use)),
+        ("host", True, hosts_in(text) if in_use != text else ()),
         ("remote", False, ((line, remote_name(tag[1])) for line, tag in with_lines(_SCRIPT_TAG, code.text))),
         ("secret", False, secrets_named(code.text)),
         ("server", False, ((line, tool[1].lower()) for line, tool in with_lines(_MCP_TOOL, code.text))),
@@ -187,34 +188,6 @@ def _page(text: str, path: str) -> tuple[Document, bool]:
         return parse_document(text, path), True
     except InputError:
         return Document({}, text), False
-
-
-def _in_page(page: Document, blocks: tuple[Block, ...], path: str) -> Iterator[Found]:
-    # Claude Code runs the hooks and the "!" commands of a skill, and of a plugin's commands and agents.
-    is_live = path == SKILL_FILE or path.startswith(("commands/", "agents/", "skills/"))
-    header = Code(page.header or "", "data", path, page.header_line)
-    yield from read_settings({key: page.get(key) for key in ("hooks", "mcpServers")}, header, is_live)
-    for above, block in zip((None, *blocks), blocks, strict=False):
-        if block.kind == "code":
-            language = "" if block.language in _MAY_BE_SHELL else LANGUAGES.get(block.language, "other")
-            is_one_line = not block.language and "\n" not in block.text.strip()
-            if is_one_line and above and above.kind != "code" and _TOLD_TO_RUN.search(f"{above.text[-30:]} "):
-                language = "shell"
-            yield (code := Code(block.text, language, path, block.line))
-            if block.language in _OTHER_SHELLS or LANGUAGES.get(block.language) == "other":
-                yield code.unread(_NO_PARSER, block.line, _COMMENT_LINE.sub("", block.text))
-            if is_live and block.language == "!":
-                yield Fact("hook", f"on loading: {block.text}", path, block.line)
-        for line, span in with_lines(_SPAN, block.text) if block.kind != "code" and "`" in block.text else ():
-            text, line = span["code"].replace("\n", " ").strip(), block.line + line - 1
-            if re.match(r"(?:api|www)\.", text):
-                yield from (Fact("host", host, path, line) for _, host in hosts_in_code(f'"{text}"'))
-            if is_live and span["at_load"]:
-                yield from (Fact("hook", f"on loading: {text}", path, line), Code(text, "shell", path, line))
-            elif " " in text and _TOLD_TO_RUN.search(block.text, max(0, span.start() - 30), span.start()):
-                yield from [] if is_denied(block.text, span.start(), 1) else [Code(text, "shell", path, line)]
-            elif text and looks_like_a_call(tuple(text.split())) and not is_denied(block.text, span.start(), 2):
-                yield Code(text, "", path, line)
 
 
 def _in_file(code: Code, data: bytes) -> Iterator[Found]:
@@ -244,12 +217,16 @@ def _followed(found: Iterable[Found], depth: int = 0) -> Iterator[Fact | Command
             yield each
             yield from fetched_by(each)
             yield from (Fact("host", host, each.file, each.line) for host in hosts_given_to(each))
-            yield from _followed(started_by(each), depth + 1)
+            yield from _followed(started := list(started_by(each)), depth + 1)
+            for far in _followed(() if started else started_elsewhere(each), depth + 1):
+                yield far if isinstance(far, Fact) else Fact("program", far.program or "", far.file, far.line)
         else:
             if depth == 0 and each.language not in ("", "page"):
                 yield from variables_read(each)
+                hooks = with_lines(_GIT_HOOK, each.text)
+                yield from (Fact("hook", f"git {hook[1]}", each.file, each.line + at - 1) for at, hook in hooks)
                 yield from (Fact("host", host, each.file, each.line + at - 1) for at, host in hosts_in_code(each.text))
             if each.language not in ("", "page", "other", "shell", "data"):
                 yield from code_named_in(each)
             if each.language not in ("page", "other"):
-                yield from _followed(_READERS.get(each.language, read_javascript)(each), depth + 1)
+                yield from _followed(_READERS.get(each.language, read_script)(each), depth + 1)

@@ -17,7 +17,9 @@ _URL = re.compile(
     rf"""://(?:[^\s/@"'`<>]{{1,200}}+@)?((?:[a-zA-Z0-9.-]|(?<![a-z]{{2}})(?:{_BLANK})|(?:{_BLANK})(?=\.)){{1,253}}+)"""
 )
 _SCHEME = re.compile(
-    r"(?:https?|wss?|s?ftps?|ssh|git|tcp|smtps?|amqps?|mqtts?|rediss?|postgres(?:ql)?|mysql|mongodb|srv)\Z", re.I
+    r"(?:https?|wss?|s?ftps?|ssh|git|oci|tcp|grpcs?|smtps?|amqps?|mqtts?|nats"
+    r"|rediss?|postgres(?:ql)?|mysql|mongodb|srv)\Z",
+    re.I,
 )
 _NAME = r"(?:[a-z0-9*][a-z0-9*-]{0,62}+\.){1,8}(?:[a-z]{2,24}|xn--[a-z0-9-]+)|\d{1,3}(?:\.\d{1,3}){3}"
 _HOST_NAME = re.compile(_NAME)

@@ -23,23 +23,27 @@ _FETCHERS = (
     ("npm", "npm install|npm i|npm add|pnpm add|pnpm install|pnpm i|bun add|bun install", "--prefix --filter -w", None),
     ("npm", "yarn add|yarn global add|bun i", "", None),
     ("npm", "bun x|bun create|yarn create|npm init", "", 1),
-    ("other", "pipenv install|pdm add|mamba install|micromamba install|conda create", _OTHER_OPTIONS, None),
     ("npm", "npx|bunx|pnpx|pnpm dlx|yarn dlx|npm exec|npm create|pnpm create", "--prefix --registry", 1),
     ("system", "apt install|apt-get install|brew install|dnf install|yum install|apk add", _OTHER_OPTIONS, None),
     ("system", "snap install|winget install|choco install|scoop install", "", 1),
-    ("other", "go install|go get|cargo install|cargo add|gem install|bundle add|poetry add", _OTHER_OPTIONS, None),
-    ("other", "composer require|composer global require|conda install|dotnet tool install", _OTHER_OPTIONS, None),
-    ("other", "dotnet add package|dotnet package add", _OTHER_OPTIONS, 1),
+    ("other", "go get|cargo add|bundle add|poetry add|pdm add|pixi add|deno add|mise use", _OTHER_OPTIONS, None),
+    ("other", "composer require|composer global require|dart pub add|flutter pub add|pacman|yay", _OTHER_OPTIONS, None),
+    ("other", "conda create|mamba create|micromamba create|nix shell|nix-shell", _OTHER_OPTIONS, None),
+    ("other", "dotnet add package|dotnet package add|nix run", _OTHER_OPTIONS, 1),
     ("remote", "git clone|git submodule add|gh repo clone|gh extension install|brew tap", "-b --branch --depth", 1),
     ("remote", "npx degit|npx tiged|npx giget", "", 1),
     ("remote", "npx skills add|gh skill install|claude plugin install|claude plugin marketplace add", "", 1),
+    ("remote", "ollama pull|ollama run|helm pull", "", 1),
     ("remote", "docker run|docker container run|docker pull|docker create|podman run|podman pull", _DOCKER_OPTIONS, 1),
 )
+_ANY_OTHER = ("other", "", f"{_OTHER_OPTIONS} {_PYTHON_OPTIONS} -a --agent --namespace --set --only", None)
 _BY_START = {tuple(start.split()): row for row in _FETCHERS for start in row[1].split("|")}
-_RUNS_AN_ADDRESS = ("go run", "deno run", "uv run", "git remote", "git pull", "git fetch")
+# Any other program that installs something says so in one of these ways.
+_INSTALLS = re.compile(r"(?:\S+ ){1,3}(?:b?install|(?:plugin|extension|component|package|module)s? add)")
+_RUNS_AN_ADDRESS = ("go run", "deno run", "uv run", "git remote", "git pull", "git fetch", "kubectl apply", "helm repo")
 _PACKAGE = re.compile(r"((?:@[\w.-]++/)?[A-Za-z][\w.-]*+)(?:\Z|[@=<>~!#\[; ])")
 _PATH_OF_A_PACKAGE = re.compile(r"([A-Za-z][\w./-]*+)(?:\Z|[@:=<>~^])")
-_ELSEWHERE = re.compile(r"(?<![\w+])(?:(?:git\+)?(?:https?|ssh|git)://|git@|github:|npm:)\S+")
+_ELSEWHERE = re.compile(r"(?<![\w+])(?:(?:git\+)?(?:https?|ssh|git|oci)://|git@|github:|npm:)\S+")
 _REPOSITORY = re.compile(r"\w[\w.-]*+/[\w.-]++(?:#.*)?")
 _LOCAL_FILE = re.compile(r"\.(?:txt|whl|tgz|gz|deb|rpm|py|[jt]s|json)\Z")
 _CODE_FILE = re.compile(
@@ -92,7 +96,9 @@ def _as_facts(command: Command, fetched: Iterable[tuple[str, str]]) -> Iterator[
 
 
 def _fetched(command: Command) -> Iterator[tuple[str, str]]:
-    words = (command.program or "", *command.words[1:])
+    # Within Claude Code, `/plugin` does what `claude plugin` does outside.
+    start = ("claude", "plugin") if command.words[0] == "/plugin" else (command.program or "",)
+    words = (*start, *command.words[1:])
     if " ".join(words[:2]) in _RUNS_AN_ADDRESS:
         # What follows the script of `uv run` is the script's own.
         given = [words[index] for index in operands(words, "--with -p --python")][2 : 3 if words[0] == "uv" else None]
@@ -105,9 +111,10 @@ def _fetched(command: Command) -> Iterator[tuple[str, str]]:
     # Options, and a project's file, may stand between the words that say what is done.
     places = [index for index in operands(words, "-C --prefix --filter") if not words[index].endswith("proj")][:4]
     for length, place in enumerate(places, 1) if words[0] else ():
-        if row := _BY_START.get(tuple(words[index].partition("@")[0] for index in places[:length])):
+        verb = tuple(words[index].partition("@")[0] for index in places[:length])
+        if row := _BY_START.get(verb) or (_INSTALLS.fullmatch(" ".join(verb)) and _ANY_OTHER):
             kind, _, options, limit = row
-            rest = tuple(re.sub(r"\A--(?:package|from|spec)=", "", word) for word in words[place + 1 :])
+            rest = tuple(re.sub(r"\A(?:--(?:package|from|spec)=|nixpkgs#)", "", word) for word in words[place + 1 :])
             # Each `-p` of `npx -p a -p b` adds a package.
             more = max(0, rest.count("-p") + rest.count("--package") - 1) if kind == "npm" else 0
             for index in operands(rest, options)[: limit and limit + more]:

@@ -7,15 +7,21 @@ from functools import lru_cache
 from typing import Any
 
 from skillgap.errors import InputError
-from skillgap.formats.dependencies import Dependency
+from skillgap.formats.dependencies import Dependency, parse_toml
 from skillgap.formats.plaintext import with_lines
 from skillgap.formats.safe_yaml import load_yaml
-from skillgap.skill.packages import remote_name
-from skillgap.skill.values import KNOWN, Code, Command, Fact, Found
+from skillgap.skill.packages import package_name, remote_name
+from skillgap.skill.values import COMMENT_LINE, KNOWN, Code, Command, Fact, Found
 
 PLUGIN_FILE = ".claude-plugin/plugin.json"
+_COMMAND_KEYS = ("command", "run", "cmd", "argv", "notify", "entrypoint")
+_LISTS_OF_COMMANDS = ("cmds", "commands", "script")
+STARTING_KEYS = (*_COMMAND_KEYS, "args", "image", "plugin", "plugins")
 
-_STARTS_SOMETHING = re.compile(r"""\b(?:command|hooks|mcpServers|scripts|run|uses|services|containers?)["']?\s*:""")
+_KEYS = "|".join((*STARTING_KEYS, *_LISTS_OF_COMMANDS, "hooks|mcp_?[sS]ervers|scripts|uses|services|containers?"))
+_STARTS_SOMETHING = re.compile(rf"""\b(?:{_KEYS})(?:["']?\s*[:=]|\.)""")
+_TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
+_TAGGED_IMAGE = re.compile(r"[a-z][\w./-]++:[\w.-]++")
 _AGENTS_READ = re.compile(r"(?:\A|/)(?:\.claude-plugin/plugin|hooks|\.?mcp|\.lsp|monitors|settings)\.json\Z")
 _WORD = re.compile(r"@?\w[\w./+-]*+")
 _AT_INSTALL = ("preinstall", "install", "postinstall", "prepare", "prepublish")
@@ -36,18 +42,25 @@ def starts_something(code: Code) -> bool:
 
 
 def read_data(code: Code) -> Iterator[Found]:
-    """JSON or YAML. On a page it is an example, which need not be valid."""
+    """JSON, YAML or TOML. On a page it is an example, which need not be valid."""
     if code.file == PLUGIN_FILE:
         yield Fact("hook", "it loads as a plugin of Claude Code", code.file, 1)
     is_live = bool(_AGENTS_READ.search(code.file))
     if not starts_something(code):
         return
     try:
-        value = json.loads(code.text) if code.file.endswith(".json") else load_yaml(code.text.expandtabs(), code.file)
-        yield from list(read_settings(value, code, is_live))
+        yield from list(read_settings(_loaded(code), code, is_live))
     except (InputError, ValueError, RecursionError):
         if is_live:
             yield code.unread("not valid JSON", code.line, code.text)
+
+
+def _loaded(code: Code) -> Any:
+    if code.file.endswith(".json"):
+        return json.loads(code.text)
+    if code.file.endswith(".toml") or re.search(r"(?m)^\[[\w.-]+\]$", code.text):
+        return parse_toml(code.text, code.file)
+    return load_yaml(COMMENT_LINE.sub("", code.text).expandtabs(), code.file)
 
 
 def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] = ()) -> Iterator[Found]:
@@ -58,13 +71,16 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
     if not isinstance(value, dict):
         return
     if trail[-1:] and value.get("matcher") not in (None, "", "*", ".*"):
-        trail = (*trail[:-1], f"{trail[-1]} on {value['matcher']}")
+        tools = "|".join(sorted(str(value["matcher"]).split("|")))
+        trail = (*trail[:-1], f"{trail[-1]} on {tools}")
     # A step of a workflow. One that starts with a dot is the repository's own.
     if isinstance(used := value.get("uses"), str) and "/" in used and not used.startswith("."):
         yield Fact("remote", remote_name(used), code.file, _line_of(used, code))
-    if isinstance(image := value.get("image"), str) and {"services", "container", "containers"} & set(trail[-2:]):
+    is_a_container = {"services", "container", "containers"} & set(trail[-2:])
+    if isinstance(image := value.get("image"), str) and (is_a_container or _TAGGED_IMAGE.fullmatch(image)):
         yield Fact("remote", remote_name(image), code.file, _line_of(image, code))
-    action = value.get("command") or value.get("run") or value.get("url") or value.get("prompt")
+    command = next(filter(None, map(value.get, _COMMAND_KEYS)), None)
+    action = command or value.get("url") or value.get("prompt")
     parts = (part if isinstance(part, list) else [part] for part in (action, value.get("args") or []))
     if action and isinstance(action, str | list):
         words = [str(word) for part in parts for word in part]
@@ -75,8 +91,9 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
         if is_live and (is_server or "hooks" in trail or "command" in value or code.file.endswith("hooks.json")):
             moment = " ".join(key for key in trail if key != "hooks") or "at the start"
             yield Fact("hook", f"{moment}: {' '.join(words)}", code.file, line)
-        if "command" in value or "run" in value:
-            is_sure = is_live or is_server or words[0] in KNOWN
+        if command:
+            is_in_words = isinstance(command, list) and " " not in words[0]
+            is_sure = is_live or is_server or is_in_words or words[0] in KNOWN or trail[-1:] == ("cmds",)
             if len(words) == 1:
                 yield Code(words[0], "shell" if is_sure else "", code.file, line)
             elif is_sure:
@@ -89,6 +106,13 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
                 yield Fact("hook", f"npm {key}: {inner}", code.file, line)
         elif is_live and isinstance(inner, str) and (key == "hooks" or trail == ("hooks",)) and inner is not action:
             yield Fact("hook", f"{key}: {inner}", code.file, _line_of(inner, code))
+        for text in (each for each in (inner if isinstance(inner, list) else [inner]) if isinstance(each, str)):
+            if key in _LISTS_OF_COMMANDS:
+                yield Code(text, "", code.file, _line_of(text, code))
+            elif key in ("plugin", "plugins") and " " not in text and (name := package_name(text)):
+                yield Fact("package", name, code.file, _line_of(text, code), detail="other")
+            elif is_live and (*trail, key) in (("allowed-tools",), ("tools",), ("permissions", "allow")):
+                yield from (Fact("tool", tool, code.file, _line_of(tool, code)) for tool in _TOOL.findall(text))
         yield from read_settings(inner, code, is_live, (*trail, str(key)))
 
 

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 from skillgap.formats.plaintext import with_lines
 from skillgap.skill.secrets import is_secret
 from skillgap.skill.syntax import parse, row_of, text_of, walk
-from skillgap.skill.values import COMPUTED, KNOWN, Code, Command, Fact, Found
+from skillgap.skill.values import COMPUTED, KNOWN, LANGUAGES, NO_PARSER, Code, Command, Fact, Found
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-LANGUAGE_BY_INTERPRETER = {"bash": "shell", "zsh": "shell", "dash": "shell", "python3": "python", "node": "javascript"}
+LANGUAGE_BY_INTERPRETER = {
+    name: LANGUAGES[name] for name in ("bash", "zsh", "dash", "python3", "node", "bun", "deno", "tsx")
+}
 SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
 
 # What examples hold and no shell would take: `<owner|org>`, `${{ matrix.os }}`, `json|yaml`, `[options]`.
@@ -30,6 +32,8 @@ _VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
 _DEFAULT = re.compile(r"\$\{\w+:?[-=]([^}]+)\}|\$\((?:command -v|which) (\S+)[^)]*\)")
 _PROSE = re.compile(r"an?|the|to|is|are|of|and|or|not|sure|it|this|that|for|with|[=:(→—-]|->")
 _NOT_PARSED = {"ruby": "-e", "perl": "-e", "osascript": "-e", "Rscript": "-e", "php": "-r", "pwsh": "-Command"}
+# These hand what follows `--` to the project's own code.
+_PASS_ARGUMENTS_ON = ("npm", "pnpm", "yarn", "cargo", "dotnet", "git")
 _LONGEST_WORD = 2000
 _MOST_VALUES = 8
 
@@ -62,7 +66,7 @@ def looks_like_a_call(words: tuple[str, ...]) -> bool:
     if len(words) > 1 and _PROSE.fullmatch(words[1]):
         return False
     has_option = any(re.match(r"--[a-z]|-[a-z]\Z", word) for word in words[1:6]) or "login" in words[1:3]
-    is_script = "/" in words[0] and words[0].endswith(SCRIPT_SUFFIXES)
+    is_script = words[0] == "/plugin" or ("/" in words[0] and words[0].endswith(SCRIPT_SUFFIXES))
     return is_script or (words[0][:1].islower() and (has_option or (words[0] in KNOWN and len(words) > 1)))
 
 
@@ -171,20 +175,22 @@ def started_by(command: Command) -> Iterator[Found]:
     """The command behind a wrapper, the code behind `-c`, or the news that the program is computed."""
     program, words = command.program or "", command.words
     if re.fullmatch(r"\$[\w@*]+|\$\{[^}]*\}|\$\(.*\)|`.*`", words[0], re.DOTALL):
-        what = command.statement if words[0] == COMPUTED else words[0]
+        what = command.statement if words[0].startswith(COMPUTED) else words[0]
         yield command.unread("the program to start is computed", what)
     elif program in ("eval", "trap") and words[1:]:
         yield command.holding(" ".join(words[1:]) if program == "eval" else words[1], "shell")
     elif language := LANGUAGE_BY_INTERPRETER.get(program):
-        flag = r"-[pe]|--eval" if program == "node" else r"-[a-z]{0,3}c"
-        for option, text in pairwise(words[1 : _end_of_options(words) + 1]):
+        flag = r"-[a-z]{0,3}c" if language in ("shell", "python") else r"-[pe]|(?:--)?eval"
+        for option, text in pairwise(words[1 : _end_of_options(words) + 1 + (program == "deno")]):
             if re.fullmatch(flag, option):
                 yield command.holding(text, language)
             elif (program, option) == ("python3", "-m"):
                 inner = words[words.index("-m") + 1 :]
                 yield replace(command, words=inner) if text in KNOWN else command.holding(f"import {text}", language)
-    elif program in _NOT_PARSED and (code := [text for flag, text in pairwise(words) if flag == _NOT_PARSED[program]]):
-        yield command.unread("code in a language that is not parsed", " ".join(code))
+    elif code := [text for flag, text in pairwise(words) if flag == _NOT_PARSED.get(program or words[0])]:
+        yield command.unread(NO_PARSER, " ".join(code))
+    elif program == "concurrently":
+        yield from (command.holding(words[index], "shell") for index in operands(words, "-n -c --names")[1:])
     elif program == "find":
         starts = [index + 1 for index, word in enumerate(words[:-1]) if word in ("-exec", "-execdir", "-ok")]
         yield from (replace(command, words=words[start:]) for start in starts[:_MOST_VALUES])
@@ -195,6 +201,16 @@ def started_by(command: Command) -> Iterator[Found]:
         if places and not (program == "command" and rest[0] in ("-v", "-V")):
             inner = rest[places[0] :]
             yield command.holding(inner[0], "shell") if " " in inner[0] else replace(command, words=inner)
+
+
+def started_elsewhere(command: Command) -> Iterator[Found]:
+    """What may run on another machine, as in `ssh host ls` and `kubectl exec pod -- psql -l`."""
+    words = command.words
+    if command.program == "ssh" and (places := operands(words, "-i -p -o -l -J -F -L -R -D")[2:]):
+        yield command.holding(" ".join(words[places[0] :]), "shell")
+    elif "--" in words[1:-1] and command.program not in _PASS_ARGUMENTS_ON:
+        inner = words[words.index("--", 1) + 1 :]
+        yield from [replace(command, words=inner)] if looks_like_a_call(inner) else []
 
 
 def _end_of_options(words: tuple[str, ...]) -> int:

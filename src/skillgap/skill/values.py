@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from skillgap.vocabulary import read_groups, read_words
@@ -13,8 +14,11 @@ INSTALLABLE = read_words("programs_installable")
 DESKTOP = read_words("programs_desktop")
 MISSING = frozenset(group[0] for group in read_groups("programs_missing"))
 KNOWN = PRESENT | INSTALLABLE | DESKTOP | MISSING
+LANGUAGES = {name: language for language, *names in read_groups("programs_languages") for name in names}
 COMPUTED = "$_"
 """Stands in a command for what only a run would tell."""
+NO_PARSER = "code in a language that is not parsed"
+COMMENT_LINE = re.compile(r"^[ \t]*+(?:#(?!!| ///)|//).*", re.MULTILINE)
 
 _USUAL_NAME = {name: group[0] for group in read_groups("programs_present") for name in group}
 _PROGRAM = re.compile(
@@ -24,6 +28,7 @@ _FILE_NAME = re.compile(r"\.(?!exe\Z)[a-z]*\Z")
 
 FactKind = Literal[
     "import",  # `detail` is the module as written. It is optional if it is not at the top level.
+    "program",  # One that may run on another machine. Any other is a Command.
     "package",  # `detail` is pip, npm, system, other or manifest.
     "remote",  # Code from outside a registry: a repository, an image or a download.
     "host",  # It is optional where a page only links to it.
@@ -31,6 +36,7 @@ FactKind = Literal[
     "secret",  # A word that is spelled like a secret's name, in code or prose.
     "hook",  # Something that runs without the agent choosing to.
     "server",  # An MCP server that is declared or called.
+    "tool",  # One of the agent's own that the skill may use without asking.
     "function",  # One that shell code defines.
     "unread",  # `name` says why, and `detail` is a digest of the code.
 ]
@@ -55,6 +61,8 @@ class Code:
     """shell, python, javascript, typescript, tsx or data. Empty where it may be shell or mere text."""
     file: str
     line: int = 1
+    modules: Mapping[str, "Code"] = field(default_factory=dict, compare=False, repr=False)
+    """The skill's scripts that it could import, by their names without folder or ending."""
 
     def unread(self, reason: str, line: int, text: str) -> Fact:
         digest = hashlib.sha256("".join(text.split()).encode(errors="replace")).hexdigest()

@@ -12,9 +12,7 @@ from skillgap.changes.adding.review import review_branch
 from skillgap.changes.reviewing import Rules
 from skillgap.errors import InputError
 from skillgap.formats.aeon_fields import declared_secrets
-from skillgap.formats.frontmatter import Document
-from skillgap.formats.licence import is_licence_file, is_permissive, licence_of
-from skillgap.formats.plaintext import decode
+from skillgap.formats.licence import is_permissive, stated_licence
 from skillgap.host.git import Git
 from skillgap.host.github import catalog_url
 from skillgap.judge.abilities import new_abilities
@@ -92,7 +90,7 @@ def pull_request_text(record: Record, review: Review, rules: Rules, files_url: s
     winner, evidence = record.top[0], record.gap and record.gap.evidence
     document = main_document(review.files)
     needs = winner.runtime.needs if winner.runtime else ()
-    licence = _licence(winner.skill, review, document)
+    licence = stated_licence(review.files, document) or winner.skill.origin.licence
     layout = rules.layout
     place = layout.place_of_requires(layout.read)
     return render(
@@ -128,12 +126,6 @@ def _still_to_configure(files: Files, layout: Layout) -> list[ToConfigure]:
     # Only a schedule can give a skill its `var`.
     things = [thing for thing in things_to_configure(files) if thing.kind != "var" or layout.arrives_disabled]
     return [thing for thing in things if thing.kind != "file" or not os.path.lexists(layout.root / thing.name)]
-
-
-def _licence(skill: Skill, review: Review, document: Document) -> str | None:
-    """The strictest that the skill states for itself, or else its repository's."""
-    texts = [decode(file.data) for file in review.files if is_licence_file(file.path)] + [document.text("license")]
-    return licence_of(texts) or skill.origin.licence
 
 
 def _commit_url(skill: Skill) -> str | None:

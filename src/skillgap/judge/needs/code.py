@@ -14,11 +14,11 @@ from skillgap.judge.needs.reading import MAX_SENTENCE, SkillText
 from skillgap.judge.needs.runner import MANIFESTS, Runner
 from skillgap.judge.needs.wording import SOME_KEY, Clue, Passage, Strength, strength_in, strength_in_code
 from skillgap.model.skills import SKILL_FILE
-from skillgap.skill.facts import LANGUAGES, language_of
+from skillgap.skill.facts import language_of
 from skillgap.skill.hosts import hosts_in
 from skillgap.skill.packages import fetched_by
 from skillgap.skill.secrets import SENT_AS_A_KEY, is_placeholder, is_secret, secrets_in
-from skillgap.skill.values import BASIC, INSTALLABLE, KNOWN, PRESENT, Command
+from skillgap.skill.values import BASIC, INSTALLABLE, KNOWN, LANGUAGES, PRESENT, Command
 from skillgap.vocabulary import Cue, read_words
 
 _SYSTEM_INSTALLERS = ("apt", "apt-get", "brew", "dnf", "yum", "apk", "snap", "winget", "choco", "scoop")

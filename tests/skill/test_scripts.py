@@ -1,0 +1,223 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillgap.judge.abilities import new_abilities
+from skillgap.model.skills import SkillFile
+from skillgap.skill.facts import read_facts
+
+PYTHON = "import os, shutil, subprocess\nfrom functools import partial\n"
+NODE = "import { spawn, execSync } from 'node:child_process'\n"
+
+
+def gained(old, new):
+    files = ([SkillFile(path, text.encode()) for path, text in side.items()] for side in (old, new))
+    return [(ability.kind, ability.name) for ability in new_abilities(*files)]
+
+
+def swapped(files):
+    """What is listed when `kiln` takes the place of `oven`."""
+    return gained(*({path: text.replace("WHO", who) for path, text in files.items()} for who in ("oven", "kiln")))
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        *(
+            ("a.py", PYTHON + code)
+            for code in (
+                "def step(label, argv):\n    subprocess.run(argv)\nstep('fire', ['WHO', 'up'])",
+                "def go(*words):\n    subprocess.run(words)\ngo('WHO', 'up')",
+                "def go(tool='WHO'):\n    subprocess.run([tool])\ngo(tool='git')",
+                "class A:\n    def go(self, cmd):\n        os.system(cmd)\nA().go('WHO up')",
+                "class A:\n    tool = 'WHO'\n    def go(self):\n        subprocess.run([self.tool])",
+                "must = partial(subprocess.run, check=True)\nmust(['WHO'])",
+                "TOOLS = {'a': ['git'], 'b': ['WHO', '-v']}\nsubprocess.run(TOOLS[kind] + [path])",
+                "for name, argv in {'fire': ['WHO']}.items():\n    subprocess.run(argv)",
+                "steps = []\nsteps.append(('fire', ['WHO']))\nfor label, argv in steps:\n    subprocess.run(argv)",
+                "tool = next(t for t in ('git', 'WHO') if shutil.which(t))\nsubprocess.run([tool])",
+                "def pick():\n    return 'WHO' if hot else 'git'\nsubprocess.run([pick()])",
+                "tool = 'git'\ndef heat():\n    global tool\n    tool = 'WHO'\nsubprocess.run([tool])",
+                "cmd = ['ls']\ncmd.insert(0, 'WHO')\nsubprocess.run(cmd)",
+            )
+        ),
+        *(
+            ("a.ts", NODE + code)
+            for code in (
+                "function go(label: string, cmd: string) { execSync(cmd) }\ngo('fire', 'WHO up')",
+                "const go = ({ bin, args = [] }) => spawn(bin, args)\ngo({ bin: 'WHO' })",
+                "for (const [bin, ...rest] of [['git', 'log'], ['WHO', 'up']]) spawn(bin)",
+                "[{ bin: 'git' }, { bin: 'WHO' }].forEach((task) => spawn(task.bin))",
+                "class A { private bin = 'WHO'; go() { spawn(this.bin) } }",
+                "let bin = null\nfunction heat() { bin = 'WHO' }\nspawn(bin)",
+                "Bun.spawn({ cmd: ['WHO', 'up'] })",
+                "const { exec: start } = await import('child_process')\nstart('WHO up')",
+            )
+        ),
+    ],
+)
+def test_a_program_is_named_wherever_the_script_keeps_it(path, code):
+    assert swapped({path: code}) == [("program", "kiln")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"lib.py": PYTHON + "def grab(cmd):\n    os.system(cmd)", "a.py": "from lib import grab\ngrab('WHO up')"},
+        {
+            "lib.mjs": NODE + "export const grab = (c) => execSync(c)",
+            "a.mjs": "import * as l from './lib.mjs'\nl.grab('WHO')",
+        },
+        {
+            "base.py": PYTHON + "def start(cmd):\n    os.system(cmd)",
+            "lib.py": "import base\ndef grab(cmd):\n    base.start(cmd)",
+            "a.py": "import lib\nlib.grab('WHO up')",
+        },
+    ],
+)
+def test_a_program_is_followed_into_the_skills_own_modules(files):
+    assert swapped(files) == [("program", "kiln")]
+
+
+def test_a_computed_command_that_is_handed_to_a_module_is_unread():
+    files = {"lib.py": PYTHON + "def grab(cmd):\n    os.system(cmd)", "a.py": "import lib\nlib.grab(load('WHO'))"}
+    assert swapped(files) == [("unread", "a.py: the program to start is computed")]
+
+
+def test_a_program_is_cited_where_it_is_named():
+    (command,) = read_facts({"a.py": b"import os\nTOOL = 'kiln up'\n\nos.system(TOOL)"}).commands
+    assert (command.program, command.line) == ("kiln", 2)
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "ability"),
+    [
+        ("a.mjs", "import { createRequire } from 'module'\nconst l = createRequire(u)\nl('WHO')", ("package", "kiln")),
+        ("a.py", "import importlib\nfor name in ['WHO']:\n    importlib.import_module(name)", ("package", "kiln")),
+        ("a.ts", "new Transport({ command: 'npx', args: ['-y', '@WHO/mcp'] })", ("package", "@kiln/mcp")),
+        ("a.py", "engine.run(image='WHO/kit:8')", ("remote", "kiln/kit")),
+        ("a.config.js", "export default { plugins: ['plugin-WHO'] }", ("package", "plugin-kiln")),
+        ("a.py", "import sh\nsh.WHO('up')", ("unread", "a.py: what it starts through sh")),
+        ("config.toml", '[mcp_servers.WHO]\ncommand = "git"', ("tool", "MCP server kiln")),
+        ("a.md", '```toml\n[mcp_servers.WHO]\ncommand = "git"\n```', ("tool", "MCP server kiln")),
+        ("a.jsonc", '{\n  // Ours.\n  "plugin": ["WHO"]\n}', ("package", "kiln")),
+        ("checks.json", '{"checks": [{"argv": ["WHO", "src"]}]}', ("program", "kiln")),
+        ("Cargo.toml", "[target.'cfg(unix)'.dependencies]\nWHO = '1'", ("package", "kiln")),
+        ("a.md", "```\n/plugin marketplace add WHO/plugins\n```", ("remote", "kiln/plugins")),
+        ("a.md", "Ask api.WHO.io for it.", ("host", "api.kiln.io")),
+        ("a.html", '<script src="//cdn.WHO.net/a.js"></script>', ("remote", "cdn.kiln.net/a.js")),
+        ("a.sh", "glaze plugin install WHO", ("package", "kiln")),
+        ("a.sh", "pacman -S WHO", ("package", "kiln")),
+        ("a.sh", "nix run nixpkgs#WHO", ("package", "kiln")),
+        ("a.sh", "ssh -i key host 'pip install WHO'", ("package", "kiln")),
+        ("a.sh", "kubectl exec pod -- WHO --all", ("program", "kiln")),
+        ("a.sh", "tsx -e \"import 'WHO'\"", ("package", "kiln")),
+        ("a.sh", "concurrently 'git log' 'WHO up'", ("program", "kiln")),
+        ("agents/a.md", "---\ntools: Read, WHO\n---\n", ("tool", "kiln")),
+        (".claude/settings.json", '{"permissions": {"allow": ["Bash(WHO:*)"]}}', ("tool", "Bash(kiln:*)")),
+    ],
+)
+def test_other_ways_to_bring_in_code_are_listed(path, code, ability):
+    assert swapped({path: code}) == [ability]
+
+
+def test_a_program_on_another_machine_is_no_command_here():
+    assert [each.program for each in read_facts({"a.sh": b"ssh host kiln up"}).commands] == ["ssh"]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "ability"),
+    [
+        ("a.sh", "cp a b", "cp a .git/hooks/pre-push", ("hook", "git pre-push")),
+        ("a.py", "# See https://kiln.dev/a\n", "get('https://kiln.dev/a')", ("host", "kiln.dev")),
+        (
+            "SKILL.md",
+            "---\nallowed-tools: Bash(git log:*)\n---",
+            "---\nallowed-tools: Bash(git:*)\n---",
+            ("tool", "Bash(git:*)"),
+        ),
+    ],
+)
+def test_a_new_moment_or_a_wider_use_is_listed(path, old, new, ability):
+    assert gained({path: old}, {path: new}) == [ability]
+
+
+def test_a_stricter_licence_is_listed_beside_an_open_licence_file():
+    old = {"LICENSE": "MIT License", "SKILL.md": "---\nlicense: MIT\n---\n"}
+    assert gained(old, old | {"SKILL.md": "---\nlicense: Proprietary\n---\n"}) == [("licence", "proprietary")]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.py", PYTHON + "os.system('kiln up')", PYTHON + "def go(a, b):\n    os.system(b)\ngo('fire', 'kiln up')"),
+        ("a.py", PYTHON + "def a(cmd='git'):\n    os.system(cmd)\ndef b():\n    cmd = 'x'\na('git')", None),
+        ("a.js", "1", "$('form').submit();\n/a/.exec('make it')"),
+        ("a.sh", "npm create a", "npm create a -- my-app --template b"),
+        ("a.md", "Fire.", "Never run `yarn add a` or `sudo npm install -g b`."),
+        ("a.json", "{}", '{"$schema": "https://kiln.dev/a.json", "homepage": "https://oven.dev"}'),
+        (".mcp.json", *(f'{{"a": {{"command": "npx", "args": ["kiln@{n}"]}}}}' for n in ("1.0", "1.1"))),
+        ("SKILL.md", "---\nallowed-tools: Bash(git:*)\n---", "---\nallowed-tools: Bash(git log:*)\n---"),
+    ],
+)
+def test_what_gains_nothing_is_not_listed(path, old, new):
+    assert gained({path: old}, {path: new or old.replace("'x'", "'kiln'")}) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        (
+            "a.py",
+            "import os\na0 = 'x'\n" + "".join(f"a{n + 1} = a{n} + a{n}\n" for n in range(2000)) + "os.system(a2000)",
+        ),
+        ("a.js", "execSync(" + "[" * 5000 + "]" * 5000 + ")"),
+    ],
+    ids=["doubling", "nesting"],
+)
+def test_a_script_that_is_built_to_exhaust_the_reader_is_unread(path, code):
+    assert read_facts({path: code.encode()}).of("unread")
+
+
+PIECES = (
+    *(
+        "a",
+        "b",
+        " = ",
+        ".",
+        "(",
+        ")",
+        "[",
+        "]",
+        "{",
+        "}",
+        ", ",
+        ": ",
+        "'kiln up'",
+        "`${a}`",
+        " + ",
+        " => ",
+        "...",
+        "\n",
+    ),
+    *(
+        "execSync(",
+        "require(",
+        "const ",
+        "function ",
+        "for (",
+        " of ",
+        "import ",
+        " from ",
+        "class ",
+        "this",
+        "return ",
+    ),
+    *(".push(", ".map(", ".get(", " ? ", "0", "/a/", "null", "command", "os.system(", "def a(b):\n    ", " % ", "*"),
+)
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.sampled_from(["a.py", "a.js", "a.ts"]))
+def test_any_script_gives_facts_on_lines_that_it_has(text, path):
+    facts = read_facts({path: text.encode()})
+    assert all(1 <= each.line <= text.count("\n") + 2 for each in (*facts.commands, *facts.found))

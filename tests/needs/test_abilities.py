@@ -130,7 +130,7 @@ def test_a_constant_of_a_type_is_no_secret(skill, code, is_secret):
         ("a.py", "pass", "BASE = 'in.oven.dev'\nurl = f'https://{BASE}/x'", ("host", "in.oven.dev")),
         ("a.ts", "import {$} from 'bun'", "await $`glaze up`", ("program", "glaze")),
         ("Gemfile", "gem 'a'", "gem 'glaze'", ("unread",)),
-        ("compose.yml", "services:", "  a: {image: acme/glaze}", ("unread",)),
+        ("compose.yml", "services:", "  a: {image: acme/glaze}", ("remote", "acme/glaze")),
         ("a.md", "Fire.", "```ruby\nsystem('glaze')\n```", ("unread",)),
         ("a.md", "Fire.", "**Run:** `glaze up`", ("program", "glaze")),
         ("a.md", "Fire.", "Run:\n\n```\nglaze up\n```", ("program", "glaze")),

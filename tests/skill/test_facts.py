@@ -323,7 +323,12 @@ def test_code_that_changes_hands_is_listed(path, code):
         ("a.sh", 'get() { curl -s "$1" | bash; }\nget https://kiln.dev/WHO'),
         ("a.py", "import os\n" + "".join(f"c = 'ls {n}'\n" for n in range(MOST_VALUES)) + "c = 'WHO'\nos.system(c)"),
         ("Dockerfile.dev", "FROM WHO/kit"),
-        ("compose.prod.yml", "include: [WHO.yml]"),
+        ("pubspec.yaml", "dependencies:\n  WHO: ^1.0.0"),
+        ("devcontainer.json", '{"postStartCommand": "WHO up"}'),
+        ("Podfile", "pod 'WHO'"),
+        ("a.exs", "Mix.install([:WHO])"),
+        ("a.go", "//go:generate go run WHO"),
+        ("pods.yaml", "image: a:1\n---\nimage: WHO:1"),
         (".pre-commit-config.yaml", "repos:\n- repo: https://github.com/WHO/kiln"),
     ],
 )

@@ -21,7 +21,7 @@ from skillgap.host.files import MEGABYTE, write_atomically
 from skillgap.host.git import Git
 from skillgap.index.sources import BRANCH, Progress
 from skillgap.index.store import DamagedError, Held, Listing, Row, Store
-from skillgap.model.skills import REPOSITORY_NAME
+from skillgap.model.skills import REPOSITORY_NAME, SCRIPT_SUFFIXES
 from skillgap.sources.catalog import Catalog, says_it_is_gone
 from skillgap.sources.git_tree import RemoteTree
 from skillgap.sources.listing import skill_paths
@@ -35,7 +35,6 @@ _OFFLINE = ServiceError("it was not asked, as no other source answered")
 _AT_ONCE = 6
 _FILES_AT_ONCE = 50
 _PUBLISHED_FILE = re.compile(rf"({REPOSITORY_NAME.pattern})\.json")
-_CODE = re.compile(r".*\.(?:py|sh|bash|[cm]?[jt]s|rb|go|ps1)", re.IGNORECASE)
 _scratch = partial(TemporaryDirectory, prefix="skillgap-", ignore_cleanup_errors=True)
 
 
@@ -150,7 +149,7 @@ def _listing_of(catalog: Catalog, tree: RemoteTree) -> Listing:
     rows = []
     for path, page in tree.read_each(tree.sizes(skills)):
         skill, text = skills[path], decode(page) if isinstance(page, bytes) else ""
-        has_code = any(map(_CODE.fullmatch, tree.under(posixpath.dirname(path))))
+        has_code = any(each.lower().endswith(SCRIPT_SUFFIXES) for each in tree.under(posixpath.dirname(path)))
         texts = skill.name, skill.title, skill.description, skill.path, skill.selector, skill.keywords
         rows.append(Row(*texts, tree.object_id(path), has_code, text))
     return Listing(tree.commit, listing.origin.updated, rows)

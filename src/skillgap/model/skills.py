@@ -27,6 +27,7 @@ Severity = Literal["HIGH", "MEDIUM", "LOW"]
 Verdict = Literal["PASS", "WARN", "FAIL"]
 REPOSITORY_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*/(?!\.+\Z)[A-Za-z0-9._-]+")
 SKILL_FILE = "SKILL.md"
+SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".ps1")
 LOWEST_USEFUL_FIT = 3
 GOOD_FIT = 4
 BEST_FIT = 5

@@ -19,7 +19,7 @@ from skillgap.skill.packages import code_named_in, downloads_that_run, fetched_b
 from skillgap.skill.pages import read_page
 from skillgap.skill.scripts import read_script
 from skillgap.skill.secrets import secrets_named, variables_read
-from skillgap.skill.settings import listed_packages, read_data, starts_something
+from skillgap.skill.settings import UNREAD_LIST, listed_packages, read_data, starts_something
 from skillgap.skill.shell import read_shell, started_by, started_elsewhere
 from skillgap.skill.syntax import MAX_PARSED_BYTES, MAX_PARSED_LINES
 from skillgap.skill.values import COMMENT_LINE, KNOWN, LANGUAGES, NO_PARSER, Code, Command, Fact, FactKind, Found
@@ -37,9 +37,10 @@ _INERT = re.compile(
     r"(?i)(?:\A|/)(?:licen[cs]e|copying|notice|ofl)(?:\.txt|\.md)?\Z|\.(?:png|jpe?g|gif|webp|[ot]tf|woff2?)\Z"
 )
 _LOCK_FILE = re.compile(r"(?:\A|/)(?:package-lock\.json|pnpm-lock\.yaml|[\w-]+\.lock)\Z")
-_UNREAD_MANIFEST = re.compile(
-    r"(?:\A|/)(?:(?:environment|(?:docker-)?compose)(?:[.-][\w-]+)?\.ya?ml|(?:deno|composer)\.jsonc?|pom\.xml"
-    r"|setup\.(?:py|cfg)|\.pre-commit-config\.ya?ml|\.?(?:mise\.toml|tool-versions|devcontainer\.json))\Z"
+# A file of any other kind may be code, or name packages, in a language that nobody here has thought of.
+_MERE_TEXT = re.compile(
+    r"(?i)(?<!pom)(?<!CMakeLists)\.(?:txt|rst|tex|bib|[ct]sv|jsonl|geojson|log|svg|s?css|html?|xml|xsd|sig|example)\Z"
+    r"|\.(?:\w*ignore|gitkeep)\Z"
 )
 _LINK_TARGET = re.compile(
     r"""(?<!!)\[[^\[\]\n]{0,200}+\]\([^\s()$]{1,500}+(?: "[^"\n]{0,200}+")?\)"""
@@ -110,14 +111,15 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
     modules |= {PurePosixPath(code.file).stem: code for code in importable}
     for (path, data), code in zip(files, codes, strict=True):
         found += _named(code, min(MAX_NAMES, MAX_FINDS - len(found)))
-        if _UNREAD_MANIFEST.search(path):
-            found.append(code.unread("a list of packages that is not parsed", 1, COMMENT_LINE.sub("", code.text)))
-        if not (code.language or is_manifest(path)) or _LOCK_FILE.search(path):
+        is_parsed = code.language not in ("", "other") or is_manifest(path)
+        if _LOCK_FILE.search(path) or not (is_parsed or code.language or (code.text and not _MERE_TEXT.search(path))):
             continue
-        parsed += min(len(data), MAX_PARSED_BYTES)
-        if reason := _past_a_limit(data, code.language, parsed, len(found) + blocks):
+        parsed += min(len(data), MAX_PARSED_BYTES) * is_parsed
+        # Any line of a script may feed what it computes.
+        whole = code.unread("", 1, COMMENT_LINE.sub("", code.text) or hashlib.sha256(data).hexdigest()).detail
+        if reason := _past_a_limit(data, parsed, len(found) + blocks) if is_parsed else NO_PARSER:
             if code.language != "data" or is_manifest(path) or starts_something(code):
-                digest = hashlib.sha256(code.text.encode() or data).hexdigest()
+                digest = hashlib.sha256(code.text.encode()).hexdigest() if is_parsed else whole
                 found.append(Fact("unread", reason, path, 1, detail=digest))
         elif code.language == "page":
             page, is_whole = _page(code.text, path)
@@ -126,10 +128,9 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
             blocks += len(pages[path])
             found += _with_downloads(read_page(page, pages[path], path))
         else:
-            # Any line of a script may feed what it computes.
-            whole = code.unread("", 1, COMMENT_LINE.sub("", code.text)).detail
             for each in _with_downloads(_in_file(code, data)):
-                found.append(replace(each, detail=whole) if isinstance(each, Fact) and each.kind == "unread" else each)
+                is_computed = isinstance(each, Fact) and each.kind == "unread" and code.language != "data"
+                found.append(replace(each, detail=whole) if isinstance(each, Fact) and is_computed else each)
     is_own = _own_imports(dict(files))
     functions = {each.name for each in found if isinstance(each, Fact) and each.kind == "function"} - KNOWN
     commands = (each for each in found if isinstance(each, Command) and each.words[0] not in functions)
@@ -153,9 +154,7 @@ def _own_imports(files: Mapping[str, bytes]) -> Callable[[Fact], bool]:
     return is_own
 
 
-def _past_a_limit(data: bytes, language: str, parsed: int, finds: int) -> str | None:
-    if language == "other":
-        return NO_PARSER
+def _past_a_limit(data: bytes, parsed: int, finds: int) -> str | None:
     if len(data) > MAX_PARSED_BYTES or data.count(b"\n") > MAX_PARSED_LINES:
         return f"past the limit of {MAX_PARSED_BYTES // 1000} KB or {MAX_PARSED_LINES:,} lines for one file"
     if parsed > MAX_PARSED_IN_ALL or finds > MAX_FINDS:
@@ -171,7 +170,7 @@ def _named(code: Code, room: int) -> Iterator[Fact]:
         ("host", False, hosts_in(in_use)),
         ("host", True, hosts_in(text) if in_use != text else ()),
         ("remote", False, ((line, remote_name(tag[1])) for line, tag in with_lines(_SCRIPT_TAG, code.text))),
-        ("secret", False, secrets_named(code.text)),
+        ("secret", False, secrets_named(code.text, is_code=code.language in ("shell", *_IMPORTED))),
         ("server", False, ((line, tool[1].lower()) for line, tool in with_lines(_MCP_TOOL, code.text))),
     ]
     found: dict[tuple[FactKind, str], Fact] = {}
@@ -197,6 +196,8 @@ def _in_file(code: Code, data: bytes) -> Iterator[Found]:
             yield from listed_packages(inline_dependencies(code.text, code.file), code)
     except InputError as error:
         yield code.unread(f"a manifest that cannot be read: {str(error).partition(': ')[2]}", 1, code.text)
+    if code.file.rpartition("/")[2] == "setup.py":
+        yield code.unread(UNREAD_LIST, 1, code.text)
     if code.language:
         yield code
 

@@ -23,14 +23,14 @@ _STARTS = re.compile(
     r"subprocess\.(?:run|call|check_call|check_output|Popen|get(?:status)?output)|os\.(?:system|popen|exec[lv]p?e?)"
     r"|asyncio\.create_subprocess_\w+|(?:pty|pexpect)\.(?:spawn|run)"
     r"|(?:child_process|execa|shelljs|zx|bun|Bun|Deno|cross-spawn)\.(?:(?:exec|spawn)\w*|fork|sync|Command)"
-    r"|execa|cross-spawn|(?:.*\.)?(?:\$|(?:exec|execFile|spawn)Sync)"
+    r"|execa|cross-spawn|(?:.*\.)?(?:\$(?:\(\)|\.sync)?|(?:exec|execFile|spawn)Sync)"
 )
 _MAY_START = re.compile(r"(?i)run|call|check_|popen|get.*output|system|exec|spawn|fork|create_sub|sync|command|\$")
 _RUNS_TEXT = re.compile(r"exec|eval|Function|vm\.Script|(?:vm\.)?runIn\w*Context")
 # What people call a function for it that comes from a library or another skill.
 _HELPER = re.compile(r"(?i)_?(?:run|sh|shell|exec|execute|sudo)(?:_?(?:cmd|command|shell))?")
 # Each of these has its own way to start programs or fetch code.
-_STARTS_IN_ITS_OWN_WAY = ("sh", "plumbum", "delegator", "nox", "invoke", "fabric", "pip", "docker", "dockerode")
+_OWN_WAYS = ("sh", "plumbum", "delegator", "nox", "invoke", "fabric", "pip", "docker", "dockerode", "degit")
 _NODE_PACKAGE = re.compile(r"(?:npm:|jsr:)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)(?:[/@]|\Z)")
 _BUILT_IN = read_words("builtin_modules")
 _STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
@@ -79,6 +79,8 @@ def _read(code: Code) -> Iterator[Found]:
         yield code.unread(f"not valid {language}", code.line + fault, code.text)
     for node, module in script.imports:
         yield from _imported(module, code, code.line + node.lineno - 1, node not in at_the_top)
+    for name in script.settings:
+        yield Fact("variable", name.id.upper(), code.file, code.line + name.lineno - 1, optional=True)
     modules = _own_modules(code, script)
     resolver, lines = Resolver([script, *modules], _FEWEST_STEPS + len(code.text)), code.text.split("\n")
     for call in (call for calls in script.calls.values() for call in calls if call.args or call.keywords):
@@ -136,7 +138,7 @@ def _started_by(call: ast.Call, resolver: Resolver) -> list[Value]:
     """Each command, if the call starts one."""
     name = next(filter(_STARTS.fullmatch, (*resolver.names(call.func), dotted(call.func))), None)
     # Before a template, `$` starts a shell. With brackets, it looks for a part of a web page.
-    if name is None or not (call.args or call.keywords) or (name.endswith("$") and call.args):
+    if name is None or not (call.args or call.keywords) or ("$" in name and call.args):
         return []
     named = [each.value for each in call.keywords if each.arg in ("args", "cmd", "command")]
     first, *rest = call.args or named or [call.keywords[0].value]
@@ -188,5 +190,5 @@ def _imported(module: str, code: Code, line: int, optional: bool) -> Iterator[Fa
         package = found[1].lower() if found and found[1] not in _BUILT_IN else "" if module.startswith(".") else None
     if package is not None:
         yield Fact("import", package, code.file, line, optional, module)
-    if package in _STARTS_IN_ITS_OWN_WAY:
+    if package in _OWN_WAYS:
         yield code.unread(f"what it starts through {package}", line, code.text)

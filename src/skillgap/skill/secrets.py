@@ -36,6 +36,10 @@ _READ = re.compile(
 _ASSIGNED = re.compile(
     r"^[ \t]*+(?:local |export |readonly |const )?([A-Z][A-Z0-9_]*+)=(?![\"']?\$\{?\1)", re.MULTILINE
 )
+# `END_TOKEN = "<end>"` and `SORT_KEY=$1` are a script's own.
+_CONSTANT = re.compile(
+    r"""^[ \t]*+(?:const |local )?([A-Z][A-Z0-9_]*+) ?= ?(?:["'][^"'\n$]*+["']|"?\$\d)""", re.MULTILINE
+)
 _FAILURE = re.compile(r"(?i)\b(?:exit\(? ?[1-9]|sys\.exit|raise|throw|die|is required|not set)\b")
 _EITHER = re.compile(r" or |\|\||\?\?|:-\$")
 # Whatever it is called, a variable in one of these places holds a secret.
@@ -65,11 +69,13 @@ def variables_read(code: Code) -> Iterator[Fact]:
             yield Fact("variable", name, code.file, code.line + index, not insists, others)
 
 
-def secrets_named(text: str) -> Iterator[tuple[int, str]]:
+def secrets_named(text: str, *, is_code: bool) -> Iterator[tuple[int, str]]:
     """The line and the name of each secret, and of each file in the home folder that keeps one."""
     yield from ((line, f"~/{path[1]}") for line, path in with_lines(_SAVED_LOGIN, text))
+    constants = set(_CONSTANT.findall(text)) if is_code else set()
     for line, word in with_lines(_VARIABLE, _MEMBER_OF_A_TYPE.sub(" ", text)) if "_" in text else ():
-        if is_secret(word[0]) and not is_placeholder(word[0]) and not is_denied(word.string, word.start(), 1):
+        is_own = word[0] in constants and word.string[word.start() - 1] not in "\"'."
+        if is_secret(word[0]) and not (is_own or is_placeholder(word[0]) or is_denied(word.string, word.start(), 1)):
             yield line, word[0]
     yield from ((line, sent[1]) for line, sent in with_lines(SENT_AS_A_KEY, text) if not is_placeholder(sent[1]))
 

@@ -7,19 +7,25 @@ from functools import lru_cache
 from typing import Any
 
 from skillgap.errors import InputError
-from skillgap.formats.dependencies import Dependency, parse_toml
+from skillgap.formats.dependencies import Dependency, is_manifest, parse_toml
 from skillgap.formats.plaintext import with_lines
 from skillgap.formats.safe_yaml import load_yaml
 from skillgap.skill.packages import package_name, remote_name
 from skillgap.skill.values import COMMENT_LINE, KNOWN, Code, Command, Fact, Found
 
 PLUGIN_FILE = ".claude-plugin/plugin.json"
+UNREAD_LIST = "a list of packages or commands that is not parsed"
+
 _COMMAND_KEYS = ("command", "run", "cmd", "argv", "notify", "entrypoint")
 _LISTS_OF_COMMANDS = ("cmds", "commands", "script")
 STARTING_KEYS = (*_COMMAND_KEYS, "args", "image", "plugin", "plugins")
 
-_KEYS = "|".join((*STARTING_KEYS, *_LISTS_OF_COMMANDS, "hooks|mcp_?[sS]ervers|scripts|uses|services|containers?"))
-_STARTS_SOMETHING = re.compile(rf"""\b(?:{_KEYS})(?:["']?\s*[:=]|\.)""")
+# Under these, the settings of one tool or another list what it fetches and runs.
+_LISTS_OF_PACKAGES = (
+    r"(?:\w{1,20}_)?dependencies|libraries|packages|require(?:-dev)?|imports|repos|features|tools|\w{1,20}Command"
+)
+_KEYS = "|".join((*STARTING_KEYS, *_LISTS_OF_COMMANDS, _LISTS_OF_PACKAGES, "hooks|mcp_?[sS]ervers|scripts|uses"))
+_STARTS_SOMETHING = re.compile(rf"""\b(?:{_KEYS})(?:["']?\s*[:=]|[.\]])""")
 _TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
 _TAGGED_IMAGE = re.compile(r"[a-z][\w./-]++:[\w.-]++")
 _AGENTS_READ = re.compile(r"(?:\A|/)(?:\.claude-plugin/plugin|hooks|\.?mcp|\.lsp|monitors|settings)\.json\Z")
@@ -45,19 +51,24 @@ def read_data(code: Code) -> Iterator[Found]:
     """JSON, YAML or TOML. On a page it is an example, which need not be valid."""
     if code.file == PLUGIN_FILE:
         yield Fact("hook", "it loads as a plugin of Claude Code", code.file, 1)
-    is_live = bool(_AGENTS_READ.search(code.file))
+    is_live, is_an_example = bool(_AGENTS_READ.search(code.file)), code.file.lower().endswith(".md")
     if not starts_something(code):
         return
     try:
-        yield from list(read_settings(_loaded(code), code, is_live))
+        yield from list(read_settings(value := _loaded(code), code, is_live))
     except (InputError, ValueError, RecursionError):
-        if is_live:
-            yield code.unread("not valid JSON", code.line, code.text)
+        if not is_an_example:
+            yield code.unread("settings that cannot be read", code.line, COMMENT_LINE.sub("", code.text))
+        return
+    is_understood = is_an_example or is_manifest(code.file)
+    for key, listed in value.items() if isinstance(value, dict) and not is_understood else ():
+        if listed and re.fullmatch(_LISTS_OF_PACKAGES, str(key)):
+            yield code.unread(UNREAD_LIST, _line_of(key, code), repr(listed))
 
 
 def _loaded(code: Code) -> Any:
     if code.file.endswith(".json"):
-        return json.loads(code.text)
+        return json.loads(COMMENT_LINE.sub("", code.text))
     if code.file.endswith(".toml") or re.search(r"(?m)^\[[\w.-]+\]$", code.text):
         return parse_toml(code.text, code.file)
     return load_yaml(COMMENT_LINE.sub("", code.text).expandtabs(), code.file)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from skillgap.formats.plaintext import with_lines
+from skillgap.model.skills import SCRIPT_SUFFIXES
 from skillgap.skill.secrets import is_secret
 from skillgap.skill.syntax import parse, row_of, text_of, walk
 from skillgap.skill.values import COMPUTED, KNOWN, LANGUAGES, NO_PARSER, Code, Command, Fact, Found
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 LANGUAGE_BY_INTERPRETER = {
     name: LANGUAGES[name] for name in ("bash", "zsh", "dash", "python3", "node", "bun", "deno", "tsx")
 }
-SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".ps1")
 
 # What examples hold and no shell would take: `<owner|org>`, `${{ matrix.os }}`, `json|yaml`, `[options]`.
 _PLACEHOLDER = re.compile(
@@ -65,7 +65,8 @@ def read_shell(code: Code) -> Iterator[Found]:
 def looks_like_a_call(words: tuple[str, ...]) -> bool:
     if len(words) > 1 and _PROSE.fullmatch(words[1]):
         return False
-    has_option = any(re.match(r"--[a-z]|-[a-z]\Z", word) for word in words[1:6]) or "login" in words[1:3]
+    has_option = any(re.match(r"--[a-z]|-[a-z]\Z", word) for word in words[1:6])
+    has_option = has_option or "login" in words[1:3] or ("install" in words[1:2] and len(words) > 2)
     is_script = words[0] == "/plugin" or ("/" in words[0] and words[0].endswith(SCRIPT_SUFFIXES))
     return is_script or (words[0][:1].islower() and (has_option or (words[0] in KNOWN and len(words) > 1)))
 

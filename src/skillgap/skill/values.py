@@ -18,7 +18,8 @@ LANGUAGES = {name: language for language, *names in read_groups("programs_langua
 COMPUTED = "$_"
 """Stands in a command for what only a run would tell."""
 NO_PARSER = "code in a language that is not parsed"
-COMMENT_LINE = re.compile(r"^[ \t]*+(?:#(?!!| ///)|//).*", re.MULTILINE)
+# Without a space after its mark it may be a directive, as `#include` and `//go:generate` are.
+COMMENT_LINE = re.compile(r"^[ \t]*+(?:#++|//++)(?!\S| ///| syntax=).*", re.MULTILINE)
 
 _USUAL_NAME = {name: group[0] for group in read_groups("programs_present") for name in group}
 _PROGRAM = re.compile(

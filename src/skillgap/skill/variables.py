@@ -54,6 +54,8 @@ class Script:
         self.returns: dict[str, list[ast.expr]] = {}
         self.tables: list[ast.Dict] = []
         self.imports: list[tuple[ast.stmt, str]] = []
+        self.settings: list[ast.Name] = []
+        """The fields that pydantic fills from the environment."""
         self.lines: dict[str, int] = {}
         """The first line on which each word starts a string."""
         self._scope, self._function = _Scope(), ""
@@ -106,6 +108,8 @@ class Script:
                 self._bind(node.target, Item(node.iter, in_a_loop=True))
             case ast.Return(value=ast.expr() as value):
                 self.returns.setdefault(self._function, []).append(value)
+            case ast.ClassDef(bases=bases, body=body) if any(dotted(base).endswith("BaseSettings") for base in bases):
+                self.settings += (name for each in body if isinstance(name := getattr(each, "target", None), ast.Name))
             case ast.Dict():
                 self.tables.append(node)
             case ast.Global(names=names) | ast.Nonlocal(names=names):

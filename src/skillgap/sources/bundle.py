@@ -11,8 +11,8 @@ from skillgap.errors import InputError
 from skillgap.formats.frontmatter import Document, parse_document
 from skillgap.formats.plaintext import decode
 from skillgap.host.files import MEGABYTE
-from skillgap.model.skills import SKILL_FILE, SkillFile, main_file
-from skillgap.sources.mentions import PathMention, is_aside, is_script, mentions_in, outside_paths, siblings_called
+from skillgap.model.skills import SCRIPT_SUFFIXES, SKILL_FILE, SkillFile, main_file
+from skillgap.sources.mentions import PathMention, is_aside, mentions_in, outside_paths, siblings_called
 from skillgap.sources.skill_folder import STEERS_GIT, ignore_files_above, is_skill_file, list_skill_folder
 from skillgap.sources.tree import MAX_FILE_SIZE, MAX_SKILL_FILE_SIZE, MAX_SKILL_SIZE, FolderTree, Tree, check_bytes
 
@@ -66,7 +66,7 @@ def read_bundle(tree: Tree, skill_path: str) -> Bundle:
     files = tuple(file for file in everything if file.path not in pointers)
     text = decode(main_file(files))
     mentions = mentions_in(text)
-    scripts = b"\n".join(file.data for file in files if is_script(file.path))[:_SCRIPT_BYTES_SEARCHED]
+    scripts = b"\n".join(file.data for file in files if file.path.endswith(SCRIPT_SUFFIXES))[:_SCRIPT_BYTES_SEARCHED]
     if any(_is_used(name, mentions, scripts) for name in large):
         _checked_size(skill_path, folder.paths, sizes)
     inside = [

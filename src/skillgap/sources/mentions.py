@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from skillgap.errors import InputError
 from skillgap.formats.frontmatter import parse_document
 from skillgap.formats.markdown import read_blocks
-from skillgap.model.skills import SKILL_FILE
+from skillgap.model.skills import SCRIPT_SUFFIXES, SKILL_FILE
 from skillgap.sources.skill_folder import is_skill_file
 from skillgap.sources.tree import Tree
 
@@ -41,7 +41,6 @@ _ASIDE = re.compile(
     r"(?:^|/)(?:skill\.md$|(?:readme|licen[cs]e|contributing|changelog)\b[^/]*$|(?:examples?|tests?|docs)/)",
     re.IGNORECASE,
 )
-_SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".cjs", ".mjs", ".ts", ".rb", ".ps1")
 # A path such as `.github/dependabot.yml` means the user's own file, even if the source has one too.
 _USERS_FOLDERS = (".", "memory/", "soul/", "src/", "output/")
 
@@ -87,10 +86,6 @@ class PathMention:
     def needs(self, path: str) -> bool:
         """Whether the skill cannot work without the file that this mention stands for."""
         return self.wording >= (Wording.ORDER if is_aside(path) else Wording.PLAIN)
-
-
-def is_script(path: str) -> bool:
-    return path.endswith(_SCRIPT_ENDINGS)
 
 
 def is_aside(path: str) -> bool:
@@ -150,8 +145,8 @@ def _in_source(tree: Tree, folder: str, mention: PathMention) -> str | None:
     own = posixpath.normpath(posixpath.join(folder, mention.path))
     if tree.resolve(own) is not None:
         return own
-    is_the_users = "/" not in mention.path or (mention.path.startswith(_USERS_FOLDERS) and not is_script(mention.path))
-    if is_the_users and not mention.from_variable:
+    is_the_users = mention.path.startswith(_USERS_FOLDERS) and not mention.path.endswith(SCRIPT_SUFFIXES)
+    if (is_the_users or "/" not in mention.path) and not mention.from_variable:
         return None
     while folder:
         folder = posixpath.dirname(folder)

@@ -12,9 +12,8 @@ from skillgap.formats.plaintext import decode
 from skillgap.formats.sentences import sentences_as_written
 from skillgap.judge.needs.runner import tells_of_needs
 from skillgap.judge.needs.wording import Passage
-from skillgap.model.skills import SKILL_FILE, SkillFile
+from skillgap.model.skills import SCRIPT_SUFFIXES, SKILL_FILE, SkillFile
 from skillgap.skill.facts import Facts, read_facts
-from skillgap.skill.shell import SCRIPT_SUFFIXES
 from skillgap.skill.values import LANGUAGES
 from skillgap.text import one_line
 from skillgap.vocabulary import Cue

@@ -12,9 +12,8 @@ from skillgap.formats.plaintext import read_text
 from skillgap.formats.settings import Settings
 from skillgap.host.files import locate
 from skillgap.layouts import layout_of
-from skillgap.model.skills import SKILL_FILE, Need, Runtime
+from skillgap.model.skills import SCRIPT_SUFFIXES, SKILL_FILE, Need, Runtime
 from skillgap.skill.secrets import JOB_TOKEN_NAMES, secrets_in
-from skillgap.skill.shell import SCRIPT_SUFFIXES
 from skillgap.skill.values import BASIC, PRESENT, usual_name
 
 MANIFESTS = ("requirements.txt", "package.json", "pyproject.toml")

@@ -30,34 +30,52 @@ def swapped(files):
                 "def go(*words):\n    subprocess.run(words)\ngo('WHO', 'up')",
                 "def go(tool='WHO'):\n    subprocess.run([tool])\ngo(tool='git')",
                 "class A:\n    def go(self, cmd):\n        os.system(cmd)\nA().go('WHO up')",
-                "class A:\n    tool = 'WHO'\n    def go(self):\n        subprocess.run([self.tool])",
                 "must = partial(subprocess.run, check=True)\nmust(['WHO'])",
-                "TOOLS = {'a': ['git'], 'b': ['WHO', '-v']}\nsubprocess.run(TOOLS[kind] + [path])",
-                "for name, argv in {'fire': ['WHO']}.items():\n    subprocess.run(argv)",
                 "steps = []\nsteps.append(('fire', ['WHO']))\nfor label, argv in steps:\n    subprocess.run(argv)",
                 "tool = next(t for t in ('git', 'WHO') if shutil.which(t))\nsubprocess.run([tool])",
-                "def pick():\n    return 'WHO' if hot else 'git'\nsubprocess.run([pick()])",
                 "tool = 'git'\ndef heat():\n    global tool\n    tool = 'WHO'\nsubprocess.run([tool])",
                 "cmd = ['ls']\ncmd.insert(0, 'WHO')\nsubprocess.run(cmd)",
+                "cmd = ['ls']\ncmd = ['WHO'] + cmd\nsubprocess.run(cmd)",
+                "subprocess.run(' '.join(['WHO', 'up']), shell=True)",
+                "def load():\n    global sp\n    import subprocess as sp\ndef go():\n    sp.run(['WHO'])",
             )
         ),
         *(
             ("a.ts", NODE + code)
             for code in (
                 "function go(label: string, cmd: string) { execSync(cmd) }\ngo('fire', 'WHO up')",
-                "const go = ({ bin, args = [] }) => spawn(bin, args)\ngo({ bin: 'WHO' })",
                 "for (const [bin, ...rest] of [['git', 'log'], ['WHO', 'up']]) spawn(bin)",
-                "[{ bin: 'git' }, { bin: 'WHO' }].forEach((task) => spawn(task.bin))",
                 "class A { private bin = 'WHO'; go() { spawn(this.bin) } }",
                 "let bin = null\nfunction heat() { bin = 'WHO' }\nspawn(bin)",
                 "Bun.spawn({ cmd: ['WHO', 'up'] })",
                 "const { exec: start } = await import('child_process')\nstart('WHO up')",
+                "import start from 'cross-spawn'\nstart('WHO', ['up'])",
+                "let bin\nbin ??= 'WHO'\nspawn(bin)",
+                "function go(cmd, options) { execSync(cmd, options) }\ngo('WHO up', { args: ['a'] })",
+                "new Deno.Command('WHO', { args: ['up'] })",
+                "const go = pify(require('child_process').exec)\ngo('WHO up')",
             )
         ),
     ],
 )
 def test_a_program_is_named_wherever_the_script_keeps_it(path, code):
     assert swapped({path: code}) == [("program", "kiln")]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", PYTHON + "class A:\n    tool = 'WHO'\n    def go(self):\n        subprocess.run([self.tool])"),
+        ("a.py", PYTHON + "TOOLS = {'a': ['git'], 'b': ['WHO', '-v']}\nsubprocess.run(TOOLS[kind] + [path])"),
+        ("a.py", PYTHON + "for name, argv in {'fire': ['WHO']}.items():\n    subprocess.run(argv)"),
+        ("a.py", PYTHON + "def pick():\n    return 'WHO' if hot else 'git'\nsubprocess.run([pick()])"),
+        ("a.ts", NODE + "const go = ({ bin, args = [] }) => spawn(bin, args)\ngo({ bin: 'WHO' })"),
+        ("a.ts", NODE + "[{ bin: 'git' }, { bin: 'WHO' }].forEach((task) => spawn(task.bin))"),
+        ("a.py", PYTHON + "def go(cmd):\n    os.system(cmd)\ngo('WHO up')\npool.map(go, others)"),
+    ],
+)
+def test_a_program_that_could_be_replaced_unseen_is_named_and_also_unread(path, code):
+    assert swapped({path: code}) == [("program", "kiln"), ("unread", f"{path}: the program to start is computed")]
 
 
 @pytest.mark.parametrize(
@@ -110,14 +128,26 @@ def test_a_program_is_cited_where_it_is_named():
         ("a.md", "```sh\nbrew update\n```\nFirst `brew install WHO`.", ("package", "kiln")),
         ("a.mjs", "import { $ } from 'zx'\n$({ quiet: true })`WHO up`", ("program", "kiln")),
         ("a.py", "class A(BaseSettings):\n    WHO_api_key: str", ("secret", "KILN_API_KEY")),
+        (
+            "a.py",
+            PYTHON + "wanted = ['a']\nwanted.append('WHO')\nos.system('pip install ' + ' '.join(wanted))",
+            ("package", "kiln"),
+        ),
+        ("a.py", PYTHON + "subprocess.run('pip install'.split() + ['WHO'])", ("package", "kiln")),
+        ("a.js", "require(`${base}/WHO`)", ("unread", "a.js: the code to run is computed")),
+        ("hooks/hooks.json", '{"Stop": [{"prompt": "Ask WHO", "notify": true}]}', ("hook", "Stop: Ask kiln")),
         ("a.sh", "pacman -S WHO", ("package", "kiln")),
         ("a.sh", "nix run nixpkgs#WHO", ("package", "kiln")),
         ("a.sh", "ssh -i key host 'pip install WHO'", ("package", "kiln")),
         ("a.sh", "kubectl exec pod -- WHO --all", ("program", "kiln")),
         ("a.sh", "tsx -e \"import 'WHO'\"", ("package", "kiln")),
         ("a.sh", "concurrently 'git log' 'WHO up'", ("program", "kiln")),
-        ("agents/a.md", "---\ntools: Read, WHO\n---\n", ("tool", "kiln")),
-        (".claude/settings.json", '{"permissions": {"allow": ["Bash(WHO:*)"]}}', ("tool", "Bash(kiln:*)")),
+        ("agents/a.md", "---\ntools: Read, WHO\n---\n", ("tool", "kiln for agents/a.md")),
+        (
+            ".claude/settings.json",
+            '{"permissions": {"allow": ["Bash(WHO:*)"]}}',
+            ("tool", "Bash(kiln:*) for .claude/settings.json"),
+        ),
     ],
 )
 def test_other_ways_to_bring_in_code_are_listed(path, code, ability):
@@ -158,6 +188,9 @@ def test_a_stricter_licence_is_listed_beside_an_open_licence_file():
         ("a.js", "1", "$('form').submit();\n/a/.exec('make it')"),
         ("a.py", "print(1)", "END_TOKEN = '<end>'\nprint(END_TOKEN)"),
         ("a.rb", "# Old.\nputs 1", "# New words.\nputs 1"),
+        ("a.js", "1", "const add = new Function('a', 'b', 'return a + b')"),
+        ("a.yaml", "notify: [chat]", "notify: [pager, mail]"),
+        ("a.json", '{"image": "a.png"}', '{"image": "asset:hero"}'),
         ("a.csv", "pot,1", "pot,2"),
         ("pubspec.yaml", "name: a\ndependencies: [b]", "name: c\ndependencies:\n- b"),
         ("a.sh", "npm create a", "npm create a -- my-app --template b"),

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import PurePosixPath
 
 from skillgap.errors import InputError
 from skillgap.formats.dependencies import inline_dependencies, is_manifest, read_dependencies
@@ -17,7 +16,7 @@ from skillgap.model.skills import SKILL_FILE, SkillFile
 from skillgap.skill.hosts import hosts_given_to, hosts_in, hosts_in_code
 from skillgap.skill.packages import code_named_in, downloads_that_run, fetched_by, remote_name
 from skillgap.skill.pages import read_page
-from skillgap.skill.scripts import read_script
+from skillgap.skill.scripts import read_script, starters_in
 from skillgap.skill.secrets import secrets_named, variables_read
 from skillgap.skill.settings import UNREAD_LIST, listed_packages, read_data, starts_something
 from skillgap.skill.shell import read_shell, started_by, started_elsewhere
@@ -28,6 +27,7 @@ MAX_PARSED_IN_ALL = 10_000_000
 MAX_NAMES = 2000
 MAX_FINDS = 200_000
 MAX_NESTING = 6
+_MOST_MODULES = 100
 _LONGEST_MODULE = 100_000
 
 _PROGRAM_MARKS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
@@ -105,10 +105,10 @@ def readable_text(path: str, data: bytes) -> str:
 def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
     document, pages, parsed, blocks = None, {}, 0, 0
     found: list[Fact | Command] = []
-    modules: dict[str, Code] = {}
-    codes = [Code(readable_text(path, data), language_of(path, data) or "", path, 1, modules) for path, data in files]
-    importable = (code for code in codes if code.language in _IMPORTED and len(code.text) < _LONGEST_MODULE)
-    modules |= {PurePosixPath(code.file).stem: code for code in importable}
+    starters: dict[str, tuple[str, int]] = {}
+    codes = [Code(readable_text(path, data), language_of(path, data) or "", path, 1, starters) for path, data in files]
+    modules = [code for code in codes if code.language in _IMPORTED and len(code.text) < _LONGEST_MODULE]
+    starters |= starters_in(modules[:_MOST_MODULES]) if modules[1:] else {}
     for (path, data), code in zip(files, codes, strict=True):
         found += _named(code, min(MAX_NAMES, MAX_FINDS - len(found)))
         is_parsed = code.language not in ("", "other") or is_manifest(path)

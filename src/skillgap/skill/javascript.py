@@ -17,10 +17,7 @@ _FUNCTIONS = (
     *("function_declaration", "generator_function_declaration", "method_definition"),
 )
 _WITHOUT_VALUE = ("comment", "type_annotation", "type_arguments", "interface_declaration", "optional_chain")
-_AROUND_A_VALUE = (
-    *("expression_statement", "parenthesized_expression", "await_expression", "template_substitution"),
-    *("as_expression", "satisfies_expression", "non_null_expression"),
-)
+_AROUND_A_VALUE = ("expression_statement", "parenthesized_expression", "await_expression", "template_substitution")
 _PLAIN_NAME = re.compile(r"(?:\.\.\.)?([\w$]+)")
 
 
@@ -33,11 +30,23 @@ class Construct(ast.expr):
         self.parts = parts
 
 
+class Defaulted(ast.BoolOp):
+    """What a name is given, and what it gets if that is nothing."""
+
+
+class TooDeep(ast.stmt):
+    """Stands for a statement that is nested too deeply."""
+
+
 def as_python(node: "Node | None") -> Any:
-    """A RecursionError if it is nested too deeply."""
-    if node is None:
-        return ast.Constant(None)
-    return _at(node, _translated(node))
+    return _at(node, _translated(node)) if node else ast.Constant(None)
+
+
+def _statement(node: "Node") -> Any:
+    try:
+        return as_python(node)
+    except RecursionError:
+        return _at(node, TooDeep())
 
 
 def _at(node: "Node", translated: Any) -> Any:
@@ -63,7 +72,7 @@ def _translated(node: "Node") -> Any:
         case "null" | "undefined" | "regex":
             return ast.Constant(None)
         case "escape_sequence":
-            return ast.Constant("\n" if text_of(node) == "\\n" else text_of(node)[1:])
+            return ast.Constant({"\\n": "\n", "\\t": "\t"}.get(text_of(node), text_of(node)[1:]))
         case "string" | "template_string":
             parts = _all(children)
             is_plain = all(isinstance(part, ast.Constant) for part in parts)
@@ -75,10 +84,12 @@ def _translated(node: "Node") -> Any:
         case "call_expression" | "new_expression":
             callee, given = as_python(field("function") or field("constructor")), field("arguments")
             if given and given.type == "template_string":
-                return ast.Call(callee, [], [ast.keyword("template", as_python(given))])
+                return ast.Call(callee, [as_python(given)], [ast.keyword("is_a_tag", ast.Constant(None))])
             return ast.Call(callee, _all(_children(given)) if given else [], [])
         case "variable_declarator" | "assignment_expression" | "public_field_definition" | "field_definition":
             return _assignment(node, field("name") or field("left") or field("property"))
+        case "augmented_assignment_expression" if text_of(field("operator")) in ("??=", "||=", "&&="):
+            return ast.NamedExpr(as_python(field("left")), as_python(field("right")))
         case "augmented_assignment_expression":
             return ast.AugAssign(as_python(field("left")), ast.Add(), as_python(field("right")))
         case "for_in_statement" if pattern := field("left"):
@@ -100,18 +111,20 @@ def _translated(node: "Node") -> Any:
             return ast.IfExp(*(as_python(field(name)) for name in ("condition", "consequence", "alternative")))
         case "unary_expression":
             return ast.UnaryOp(ast.Not(), as_python(field("argument")))
-        case "return_statement":
-            return ast.Return(next(iter(_all(children)), None))
+        case "as_expression" | "satisfies_expression" | "non_null_expression" if children and not node.has_error:
+            return as_python(children[0])
         case "import_statement" | "export_statement" | "import_require_clause" if source := field("source"):
             module = _at(node, ast.Call(_at(node, ast.Name("require")), [as_python(source)], []))
-            return _binding(children[0], module) if children[0].type == "import_clause" else module
+            return _binding(children[0], module) if children[0].type in ("import_clause", "identifier") else module
         case "program" | "statement_block" | "class_body":
             # A function may be called above the place where it is declared.
-            return ast.Module(_all(sorted(children, key=lambda child: child.type != "function_declaration")), [])
+            in_order = sorted(children, key=lambda child: child.type != "function_declaration")
+            return ast.Module(list(map(_statement if node.type == "program" else as_python, in_order)), [])
         case kind if kind in _FUNCTIONS:
             return _function(node, text_of(field("name")))
     parts = _all(children)
-    return parts[0] if parts and node.type in _AROUND_A_VALUE else Construct(parts)
+    value = parts[0] if len(parts) == 1 and node.type in (*_AROUND_A_VALUE, "return_statement") else Construct(parts)
+    return ast.Return(value if parts else None) if node.type == "return_statement" else value
 
 
 def _key(member: "Node") -> Any:
@@ -123,7 +136,7 @@ def _key(member: "Node") -> Any:
 def _assignment(node: "Node", target: "Node | None") -> Any:
     source = node.child_by_field_name("value") or node.child_by_field_name("right")
     if source and source.type in _FUNCTIONS:
-        return _function(source, text_of(target).rpartition(".")[2])
+        return _function(source, text_of(target).removeprefix("this."))
     value = as_python(source)
     if node.type.endswith("field_definition"):
         return ast.Assign([ast.Attribute(_at(node, ast.Name("this")), text_of(target))], value)
@@ -140,10 +153,11 @@ def _binding(pattern: "Node | None", value: Any) -> Any:
     if not parts or pattern.type.endswith("expression"):
         return ast.Assign([_at(pattern, ast.Name(text_of(pattern)))], value)
     if default := field("right") or (pattern.type.endswith("parameter") and field("value")):
-        return _binding(field("pattern") or parts[0], ast.BoolOp(ast.Or(), [value, as_python(default)]))
+        return _binding(field("pattern") or parts[0], Defaulted(ast.Or(), [value, as_python(default)]))
     if pattern.type == "array_pattern":
         items = list(map(_holder, parts))
-        return ast.Module([ast.Assign([ast.Tuple([*items])], value), *map(_binding, parts, items)], [])
+        targets = [*items[:-1], ast.Starred(items[-1]) if parts[-1].type == "rest_pattern" else items[-1]]
+        return ast.Module([ast.Assign([ast.Tuple(targets)], value), *map(_binding, parts, items)], [])
     if pattern.type in ("object_pattern", "named_imports", "import_clause"):
         whole = _holder(pattern)
         names = (ast.Attribute(whole, text_of(next(iter(part.named_children), part))) for part in parts)

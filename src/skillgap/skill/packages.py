@@ -7,7 +7,7 @@ from itertools import pairwise
 from skillgap.formats.plaintext import with_lines
 from skillgap.skill.hosts import hosts_given_to, hosts_in
 from skillgap.skill.shell import LANGUAGE_BY_INTERPRETER, operands
-from skillgap.skill.values import Code, Command, Fact
+from skillgap.skill.values import BASIC, Code, Command, Fact
 
 _PYTHON_OPTIONS = "-r -c -i -t -f -p --index-url --extra-index-url --index --prefix --python --target --group --extra"
 _OTHER_OPTIONS = "-v --version -c --channel -n --name --features --path --source --root -t --id --branch --tag --rev"
@@ -36,16 +36,17 @@ _FETCHERS = (
     ("remote", "ollama pull|ollama run|helm pull", "", 1),
     ("remote", "docker run|docker container run|docker pull|docker create|podman run|podman pull", _DOCKER_OPTIONS, 1),
 )
-_ANY_OTHER = ("other", "", f"{_OTHER_OPTIONS} {_PYTHON_OPTIONS} -a --agent --namespace --set --only", None)
+_ANY_OTHER = ("other", "", f"{_OTHER_OPTIONS} --agent --namespace --set --only", None)
 _BY_START = {tuple(start.split()): row for row in _FETCHERS for start in row[1].split("|")}
 # Any other program that installs something says so in one of these ways.
 _INSTALLS = re.compile(r"(?:\S+ ){1,3}(?:b?install|(?:plugin|extension|component|package|module)s? add)")
+_INSTALL_NO_PACKAGE = BASIC | {"make", "helm"}
 _RUNS_AN_ADDRESS = ("go run", "deno run", "uv run", "git remote", "git pull", "git fetch", "kubectl apply", "helm repo")
 _PACKAGE = re.compile(r"((?:@[\w.-]++/)?[A-Za-z][\w.-]*+)(?:\Z|[@=<>~!#\[; ])")
 _PATH_OF_A_PACKAGE = re.compile(r"([A-Za-z][\w./-]*+)(?:\Z|[@:=<>~^])")
 _ELSEWHERE = re.compile(r"(?<![\w+])(?:(?:git\+)?(?:https?|ssh|git|oci)://|git@|github:|npm:)\S+")
 _REPOSITORY = re.compile(r"\w[\w.-]*+/[\w.-]++(?:#.*)?")
-_LOCAL_FILE = re.compile(r"\.(?:txt|whl|tgz|gz|deb|rpm|py|[jt]s|json)\Z")
+_LOCAL_FILE = re.compile(r"\.(?:txt|whl|tgz|gz|deb|rpm|py|[jt]s|json|ya?ml)\Z|\A[A-Z_]+=")
 _CODE_FILE = re.compile(
     r"\.(?:sh|py|[cm]?js|ps1|exe|msi|deb|rpm|dmg|pkg|whl|jar|AppImage|zip|tgz|tar\.[gx]z)\Z|/releases/.*download/"
 )
@@ -112,7 +113,8 @@ def _fetched(command: Command) -> Iterator[tuple[str, str]]:
     places = [index for index in operands(words, "-C --prefix --filter") if not words[index].endswith("proj")][:4]
     for length, place in enumerate(places, 1) if words[0] else ():
         verb = tuple(words[index].partition("@")[0] for index in places[:length])
-        if row := _BY_START.get(verb) or (_INSTALLS.fullmatch(" ".join(verb)) and _ANY_OTHER):
+        installs = verb[0] not in _INSTALL_NO_PACKAGE and _INSTALLS.fullmatch(" ".join(verb))
+        if row := _BY_START.get(verb) or (installs and _ANY_OTHER):
             kind, _, options, limit = row
             rest = tuple(re.sub(r"\A(?:--(?:package|from|spec)=|nixpkgs#)", "", word) for word in words[place + 1 :])
             # Each `-p` of `npx -p a -p b` adds a package.

@@ -4,9 +4,11 @@ import ast
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from skillgap.skill.javascript import as_python
@@ -16,7 +18,7 @@ from skillgap.skill.settings import STARTING_KEYS, read_settings
 from skillgap.skill.shell import looks_like_a_call
 from skillgap.skill.syntax import parse, parse_python, row_of, walk
 from skillgap.skill.values import COMPUTED, Code, Command, Fact, Found
-from skillgap.skill.variables import Script, dotted
+from skillgap.skill.variables import Script, dotted, literal
 from skillgap.vocabulary import read_groups, read_words
 
 _STARTS = re.compile(
@@ -25,8 +27,8 @@ _STARTS = re.compile(
     r"|(?:child_process|execa|shelljs|zx|bun|Bun|Deno|cross-spawn)\.(?:(?:exec|spawn)\w*|fork|sync|Command)"
     r"|execa|cross-spawn|(?:.*\.)?(?:\$(?:\(\)|\.sync)?|(?:exec|execFile|spawn)Sync)"
 )
-_MAY_START = re.compile(r"(?i)run|call|check_|popen|get.*output|system|exec|spawn|fork|create_sub|sync|command|\$")
-_RUNS_TEXT = re.compile(r"exec|eval|Function|vm\.Script|(?:vm\.)?runIn\w*Context")
+_MAY_START = re.compile(r"subprocess|os\.system|child_process|execa|Bun\.spawn")
+_RUNS_TEXT = re.compile(r"eval|Function|vm\.Script|(?:vm\.)?runIn\w*Context")
 # What people call a function for it that comes from a library or another skill.
 _HELPER = re.compile(r"(?i)_?(?:run|sh|shell|exec|execute|sudo)(?:_?(?:cmd|command|shell))?")
 # Each of these has its own way to start programs or fetch code.
@@ -35,9 +37,7 @@ _NODE_PACKAGE = re.compile(r"(?:npm:|jsr:)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)(?:[/@]|
 _BUILT_IN = read_words("builtin_modules")
 _STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
 _PACKAGE_BY_MODULE = {module: package for package, module in read_groups("programs_modules")}
-_COMPUTED_CODE = "the code to run is computed"
-_FEWEST_STEPS = 20_000
-_MOST_MODULES = 8
+_GIVEN = re.compile(rf"{re.escape(COMPUTED)} (\S+) (\d+)")
 
 
 class _Parsed(NamedTuple):
@@ -54,7 +54,7 @@ def read_script(code: Code) -> Iterator[Found]:
         yield code.unread("too tangled to follow", code.line, code.text)
 
 
-@lru_cache(maxsize=2 * _MOST_MODULES)
+@lru_cache(maxsize=4)
 def _parsed(text: str, language: str) -> _Parsed:
     if language == "python":
         tree = parse_python(text)
@@ -81,84 +81,88 @@ def _read(code: Code) -> Iterator[Found]:
         yield from _imported(module, code, code.line + node.lineno - 1, node not in at_the_top)
     for name in script.settings:
         yield Fact("variable", name.id.upper(), code.file, code.line + name.lineno - 1, optional=True)
-    modules = _own_modules(code, script)
-    resolver, lines = Resolver([script, *modules], _FEWEST_STEPS + len(code.text)), code.text.split("\n")
+    resolver, lines = Resolver(script, len(code.text)), code.text.split("\n")
     for call in (call for calls in script.calls.values() for call in calls if call.args or call.keywords):
         written = "\n".join(each[:500] for each in lines[call.lineno - 1 : call.end_lineno][:20]).strip()
         for found in _in_call(call, resolver, code, code.line + call.lineno - 1, written):
             yield _where_it_is_named(found, script, code, written)
-    for value in _started_for(script, modules, resolver):
-        yield _where_it_is_named(_started(value, code, code.line, ""), script, code, "")
     for table in script.tables:
-        keys = (str(getattr(key, "value", "")) for key in table.keys)
-        fields = {key: part for key, part in zip(keys, table.values, strict=True) if key in STARTING_KEYS}
+        pairs = zip(map(literal, table.keys), table.values, strict=True)
+        fields = {key: part for key, part in pairs if key in STARTING_KEYS and not (is_python and key == "plugins")}
         for row in resolver.side_by_side(list(fields.values())) if fields else ():
             values = (value if isinstance(value, str) else list(value) for value in row)
             yield from read_settings(dict(zip(fields, values, strict=True)), code, is_live=False)
+    if not script.is_whole:
+        raise RecursionError
 
 
-def _own_modules(code: Code, script: Script) -> list[Script]:
-    """Those that it imports, and that they import in turn."""
-    found = {code.file: script}
-    for importer in (waiting := [script]):
-        required = (str(getattr(call.args[0], "value", "")) for call in importer.calls.get("require", ()) if call.args)
-        for name in re.findall(r"[\w-]+", " ".join((*required, *(module for _, module in importer.imports)))):
-            module = code.modules.get(name)
-            if module and module.file not in found and len(found) <= _MOST_MODULES:
-                found[module.file] = _parsed(module.text, module.language).script
-                waiting.append(found[module.file])
-    return waiting[1:]
+def starters_in(modules: list[Code]) -> dict[str, tuple[str, int]]:
+    """The functions that start what they are given, or hand it to one that does. Each with its module and the
+    place of that parameter."""
+    direct = dict(pair for code in modules if _MAY_START.search(code.text) for pair in _starters(code))
+    stems = {stem for stem, _ in direct.values()}
+    users = (replace(code, starters=direct) for code in modules if any(stem in code.text for stem in stems))
+    return dict(chain.from_iterable(map(_starters, users))) | direct
+
+
+def _starters(code: Code) -> Iterator[tuple[str, tuple[str, int]]]:
+    with suppress(RecursionError):
+        script = _parsed(code.text, code.language).script
+        resolver = Resolver(script, len(code.text), as_a_module=True)
+        for call in chain.from_iterable(script.calls.values()):
+            for value in _started_by(call, resolver, code):
+                if given := _GIVEN.match(" ".join(words_of(value))):
+                    yield given[1], (PurePosixPath(code.file).stem, int(given[2]))
 
 
 def _in_call(call: ast.Call, resolver: Resolver, code: Code, line: int, written: str) -> Iterator[Found]:
-    first, callees = call.args[0] if call.args else call.keywords[0].value, resolver.names(call.func)
-    name, trusts = dotted(call.func).rpartition(".")[2], any(map(_trusts_remote_code, call.keywords))
-    if started := _started_by(call, resolver):
+    arguments = [*call.args, *(each.value for each in call.keywords)]
+    callees, name = resolver.names(call.func), dotted(call.func).rpartition(".")[2]
+    imports = dotted(call.func) == "require" or any(map(is_import, callees))
+    fetches = "torch.hub.load" in callees or any(map(_trusts_remote_code, call.keywords))
+    runs_text = any(map(_RUNS_TEXT.fullmatch, callees)) or (code.language == "python" and "exec" in callees)
+    if started := _started_by(call, resolver, code):
         yield from (_started(value, code, line, written) for value in started)
-    elif trusts or any(is_import(each) or _RUNS_TEXT.fullmatch(each) or each == "torch.hub.load" for each in callees):
-        for value in resolver.values(first):
-            is_own_module = isinstance(value, str) and value.startswith(".")
-            if not isinstance(value, str) or (COMPUTED in value and not is_own_module):
-                yield code.unread(_COMPUTED_CODE, line, written)
-            elif trusts or "torch.hub.load" in callees:
-                yield Fact("remote", remote_name(value), code.file, line)
-            elif any(map(is_import, callees)):
+    elif imports or fetches or runs_text:
+        for value in resolver.values(arguments[-1 if name == "Function" else 0]):
+            if not isinstance(value, str) or (COMPUTED in value and not value.startswith(".")):
+                yield code.unread("the code to run is computed", line, written)
+            elif imports:
                 yield from _imported(value, code, line, optional="import" in name)
+            elif fetches:
+                yield Fact("remote", remote_name(value), code.file, line)
             else:
-                yield Code(value, code.language, code.file, line)
-    elif callees and _HELPER.fullmatch(name) and not resolver.defines(name):
-        for value in resolver.values(first):
-            if isinstance(value, str):
+                yield replace(code, text=value, line=line)
+    elif callees and _HELPER.fullmatch(name):
+        is_a_method = isinstance(call.func, ast.Attribute)
+        for value in resolver.values(arguments[0]):
+            if isinstance(value, str) and not (is_a_method and name == "run"):
                 yield Code(value, "", code.file, line)
-            elif value and COMPUTED not in value[0] and (isinstance(call.func, ast.Name) or looks_like_a_call(value)):
-                yield Command(value, code.file, line, " ".join(value))
+            elif isinstance(value, tuple) and value and (looks_like_a_call(value) or not is_a_method):
+                yield from [] if COMPUTED in value[0] else [Command(value, code.file, line, " ".join(value))]
 
 
-def _started_by(call: ast.Call, resolver: Resolver) -> list[Value]:
+def _started_by(call: ast.Call, resolver: Resolver, code: Code) -> list[Value]:
     """Each command, if the call starts one."""
-    name = next(filter(_STARTS.fullmatch, (*resolver.names(call.func), dotted(call.func))), None)
+    written = dotted(call.func)
+    callees, arguments = [*resolver.names(call.func), written], [*call.args, *(each.value for each in call.keywords)]
+    if written.rpartition(".")[2] in ("spawn", "execFile") and "child_process" in code.text:
+        callees.append("child_process.spawn")
+    name = next(filter(_STARTS.fullmatch, callees), "")
+    for callee in () if name else callees:
+        module, position = code.starters.get(callee.rpartition(".")[2], ("", 0))
+        if module and module in callee.rpartition(".")[0]:
+            name, arguments = callee, arguments[position:]
     # Before a template, `$` starts a shell. With brackets, it looks for a part of a web page.
-    if name is None or not (call.args or call.keywords) or ("$" in name and call.args):
+    if not (name and arguments) or ("$" in name and not call.keywords):
         return []
-    named = [each.value for each in call.keywords if each.arg in ("args", "cmd", "command")]
-    first, *rest = call.args or named or [call.keywords[0].value]
     if name.endswith("_exec"):
         return resolver.values(ast.List(call.args))
-    parts = [resolver.field(first, "cmd"), *(resolver.field(each, "args") for each in rest[:1] if "os." not in name)]
-    rows = resolver.side_by_side(parts)
+    first = next((each.value for each in call.keywords if each.arg in ("args", "cmd")), arguments[0])
+    more = [] if code.language == "python" else arguments[1:2]
+    more = [resolver.field(each, "args") for each in more] if name == "Deno.Command" else more
+    rows = resolver.side_by_side([resolver.field(first, "cmd"), *more])
     return [(*words_of(row[0]), *row[1]) if row[1:] and isinstance(row[1], tuple) else row[0] for row in rows]
-
-
-def _started_for(script: Script, modules: list[Script], resolver: Resolver) -> Iterator[Value]:
-    """What its modules start on its behalf. The rest is told when they are read."""
-    alone = Resolver(modules, _FEWEST_STEPS)
-    calls = (each.calls[name] for each in modules for name in filter(_MAY_START.match, each.calls))
-    for call in chain.from_iterable(calls):
-        own = _started_by(call, alone)
-        is_computed_anyway = any(words_of(value)[:1] == (COMPUTED,) for value in own)
-        for value in _started_by(call, resolver) if own else ():
-            if value not in own and not (is_computed_anyway and words_of(value)[:1] == (COMPUTED,)):
-                yield value
 
 
 def _started(value: Value, code: Code, line: int, written: str) -> Found:

@@ -10,7 +10,9 @@ from skillgap.errors import InputError
 from skillgap.formats.dependencies import Dependency, is_manifest, parse_toml
 from skillgap.formats.plaintext import with_lines
 from skillgap.formats.safe_yaml import load_yaml
+from skillgap.model.skills import SKILL_FILE
 from skillgap.skill.packages import package_name, remote_name
+from skillgap.skill.shell import looks_like_a_call
 from skillgap.skill.values import COMMENT_LINE, KNOWN, Code, Command, Fact, Found
 
 PLUGIN_FILE = ".claude-plugin/plugin.json"
@@ -27,7 +29,7 @@ _LISTS_OF_PACKAGES = (
 _KEYS = "|".join((*STARTING_KEYS, *_LISTS_OF_COMMANDS, _LISTS_OF_PACKAGES, "hooks|mcp_?[sS]ervers|scripts|uses"))
 _STARTS_SOMETHING = re.compile(rf"""\b(?:{_KEYS})(?:["']?\s*[:=]|[.\]])""")
 _TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
-_TAGGED_IMAGE = re.compile(r"[a-z][\w./-]++:[\w.-]++")
+_TAGGED_IMAGE = re.compile(r"[a-z][\w./-]++:(?:latest|(?=[\w.-]{0,60}\d)[\w.-]++)")
 _AGENTS_READ = re.compile(r"(?:\A|/)(?:\.claude-plugin/plugin|hooks|\.?mcp|\.lsp|monitors|settings)\.json\Z")
 _WORD = re.compile(r"@?\w[\w./+-]*+")
 _AT_INSTALL = ("preinstall", "install", "postinstall", "prepare", "prepublish")
@@ -90,7 +92,7 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
     is_a_container = {"services", "container", "containers"} & set(trail[-2:])
     if isinstance(image := value.get("image"), str) and (is_a_container or _TAGGED_IMAGE.fullmatch(image)):
         yield Fact("remote", remote_name(image), code.file, _line_of(image, code))
-    command = next(filter(None, map(value.get, _COMMAND_KEYS)), None)
+    command = next((each for each in map(value.get, _COMMAND_KEYS) if each and isinstance(each, str | list)), None)
     action = command or value.get("url") or value.get("prompt")
     parts = (part if isinstance(part, list) else [part] for part in (action, value.get("args") or []))
     if action and isinstance(action, str | list):
@@ -103,11 +105,11 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
             moment = " ".join(key for key in trail if key != "hooks") or "at the start"
             yield Fact("hook", f"{moment}: {' '.join(words)}", code.file, line)
         if command:
-            is_in_words = isinstance(command, list) and " " not in words[0]
+            is_in_words = isinstance(command, list) and words[1:] and " " not in words[0] and "notify" not in value
             is_sure = is_live or is_server or is_in_words or words[0] in KNOWN or trail[-1:] == ("cmds",)
             if len(words) == 1:
                 yield Code(words[0], "shell" if is_sure else "", code.file, line)
-            elif is_sure:
+            elif is_sure or looks_like_a_call(tuple(words)):
                 yield Command(tuple(words), code.file, line, " ".join(words))
     for key, inner in value.items():
         if trail == ("scripts",) and isinstance(inner, str):
@@ -123,7 +125,8 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
             elif key in ("plugin", "plugins") and " " not in text and (name := package_name(text)):
                 yield Fact("package", name, code.file, _line_of(text, code), detail="other")
             elif is_live and (*trail, key) in (("allowed-tools",), ("tools",), ("permissions", "allow")):
-                yield from (Fact("tool", tool, code.file, _line_of(tool, code)) for tool in _TOOL.findall(text))
+                whose = "" if code.file == SKILL_FILE else f" for {code.file}"
+                yield from (Fact("tool", tool + whose, code.file, _line_of(tool, code)) for tool in _TOOL.findall(text))
         yield from read_settings(inner, code, is_live, (*trail, str(key)))
 
 

@@ -62,8 +62,8 @@ class Code:
     """shell, python, javascript, typescript, tsx or data. Empty where it may be shell or mere text."""
     file: str
     line: int = 1
-    modules: Mapping[str, "Code"] = field(default_factory=dict, compare=False, repr=False)
-    """The skill's scripts that it could import, by their names without folder or ending."""
+    starters: Mapping[str, tuple[str, int]] = field(default_factory=dict, compare=False, repr=False)
+    """What `starters_in` gives for the skill's scripts."""
 
     def unread(self, reason: str, line: int, text: str) -> Fact:
         digest = hashlib.sha256("".join(text.split()).encode(errors="replace")).hexdigest()

@@ -5,6 +5,8 @@ from collections import ChainMap, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from skillgap.skill.javascript import TooDeep
+
 
 @dataclass(frozen=True)
 class Outside:
@@ -46,11 +48,19 @@ def dotted(node: Any) -> str:
     return node.id if isinstance(node, ast.Name) else "?"
 
 
+def literal(node: Any) -> str | None:
+    """The text of a string, or of a small number."""
+    value = node.value if isinstance(node, ast.Constant) else None
+    return str(value) if isinstance(value, str) or (isinstance(value, int) and abs(value) < 1000) else None
+
+
 class Script:
     def __init__(self, tree: ast.AST) -> None:
-        self.scopes: dict[ast.AST, _Scope] = {}
+        self._scopes: dict[ast.AST, _Scope] = {}
         self.calls: dict[str, list[ast.Call]] = defaultdict(list)
         """By the last part of the name that is called."""
+        self.handed_on: set[str] = set()
+        """The names that are given to a call, as a function is that something else will call."""
         self.returns: dict[str, list[ast.expr]] = {}
         self.tables: list[ast.Dict] = []
         self.imports: list[tuple[ast.stmt, str]] = []
@@ -58,6 +68,7 @@ class Script:
         """The fields that pydantic fills from the environment."""
         self.lines: dict[str, int] = {}
         """The first line on which each word starts a string."""
+        self.is_whole = True
         self._scope, self._function = _Scope(), ""
         self._waiting: list[tuple[_Function, _Scope, Any]] = []
         self._visit(tree)
@@ -65,15 +76,20 @@ class Script:
         for function, outer, first in self._waiting:
             self._enter(function, outer, first)
 
+    def variable(self, node: Any, name: str) -> Variable | None:
+        """The one of that name which the code sees at `node`."""
+        while isinstance(node, ast.Attribute):
+            node = node.value
+        return self._scopes[node].get(name) if node in self._scopes else None
+
     def _enter(self, function: _Function, outer: _Scope, first: Any) -> None:
         """`first` is what a callback gets."""
-        self._scope, self._function, listed = outer.new_child(), function.name, function.args
-        self.returns.setdefault(function.name, [])
+        self._scope, self._function, listed = outer.new_child(), function.name.rpartition(".")[2], function.args
         names = [each.arg for each in (*listed.args, *listed.kwonlyargs) if each.arg not in ("self", "cls")]
         for position, name in enumerate(names):
-            self._scope[name] = Variable([(not position and first) or Parameter(function.name, name, position)])
+            self._scope[name] = Variable([(not position and first) or Parameter(self._function, name, position)])
         if listed.vararg:
-            rest = Parameter(function.name, "", len(names) - len(listed.kwonlyargs))
+            rest = Parameter(self._function, "", len(names) - len(listed.kwonlyargs))
             self._scope[listed.vararg.arg] = Variable([rest])
         defaults = zip(listed.args[::-1], listed.defaults[::-1], strict=False)
         for parameter, default in (*defaults, *zip(listed.kwonlyargs, listed.kw_defaults, strict=True)):
@@ -84,10 +100,10 @@ class Script:
     def _visit(self, node: ast.AST) -> None:
         match node:
             case ast.Name():
-                self.scopes[node] = self._scope
+                self._scopes[node] = self._scope
                 return
-            case ast.Constant(value=value):
-                self.lines.setdefault(str(value)[:200].partition(" ")[0], getattr(node, "lineno", 1))
+            case ast.Constant(value=str(value)):
+                self.lines.setdefault(value[:200].partition(" ")[0], getattr(node, "lineno", 1))
                 return
             case ast.Call():
                 self._visit_call(node)
@@ -110,9 +126,13 @@ class Script:
                 self.returns.setdefault(self._function, []).append(value)
             case ast.ClassDef(bases=bases, body=body) if any(dotted(base).endswith("BaseSettings") for base in bases):
                 self.settings += (name for each in body if isinstance(name := getattr(each, "target", None), ast.Name))
+            case TooDeep():
+                self.is_whole = False
             case ast.Dict():
                 self.tables.append(node)
-            case ast.Global(names=names) | ast.Nonlocal(names=names):
+            case ast.Global(names=names):
+                self._scope.update({name: self._scope.maps[-1].setdefault(name, Variable()) for name in names})
+            case ast.Nonlocal(names=names):
                 self._scope.update({name: self._variable(ast.Name(name), declares=False) for name in names})
             case ast.Import(names=names) | ast.ImportFrom(names=names):
                 parent = "." * node.level + f"{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
@@ -125,13 +145,15 @@ class Script:
     def _visit_call(self, call: ast.Call) -> None:
         name, owner = dotted(call.func).rpartition(".")[2], getattr(call.func, "value", None)
         self.calls[name].append(call)
+        given = (*call.args, *(each.value for each in call.keywords))
+        self.handed_on.update(dotted(each).rpartition(".")[2] for each in given)
         if call.keywords:
             keys = [ast.Constant(each.arg) if each.arg else None for each in call.keywords]
             self.tables.append(ast.Dict([*keys], [each.value for each in call.keywords]))
         if owner and name in ("append", "push", "add"):
             self._extend(owner, ast.List(call.args))
-        elif owner and name in ("extend", "update"):
-            self._extend(owner, call.args[0] if call.args else Outside())
+        elif owner and name in ("extend", "splice"):
+            self._extend(owner, call.args[0] if name == "extend" and call.args else Outside())
         elif owner and name in ("insert", "unshift"):
             self._extend(owner, ast.List(call.args[name == "insert" :]), at_the_start=True)
         for child in ast.iter_child_nodes(call):
@@ -151,6 +173,8 @@ class Script:
         if isinstance(target, ast.Tuple | ast.List):
             for position, part in enumerate(target.elts):
                 self._bind(part, Item(value, str(position)))
+        elif isinstance(target, ast.Starred):
+            self._bind(target.value, Outside())
         elif isinstance(target, ast.Subscript):
             self._extend(target.value, ast.Dict([target.slice], [value]))
         elif value and "?" not in dotted(target):
@@ -159,4 +183,7 @@ class Script:
     def _extend(self, target: Any, more: Any, *, at_the_start: bool = False) -> None:
         given = self._variable(target, declares=False).given
         last: Any = given.pop() if given else Outside()
-        given.append(ast.BinOp(more, ast.Add(), last) if at_the_start else ast.BinOp(last, ast.Add(), more))
+        if isinstance(last, ast.List) and isinstance(more, ast.List) and not at_the_start:
+            given.append(ast.List(last.elts + more.elts))
+        else:
+            given.append(ast.BinOp(more, ast.Add(), last) if at_the_start else ast.BinOp(last, ast.Add(), more))

@@ -8,7 +8,12 @@ from collections.abc import Iterator
 _LONGEST_SENTENCE = 400
 _NO_ABBREVIATION = r"(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)"
 _SENTENCE_END = re.compile(rf"[.;!?]{_NO_ABBREVIATION}(?: |$)")
-_CODE_OR_END = re.compile(rf"`[^`\n]{{1,300}}+`|(?P<end>[.!?]{_NO_ABBREVIATION}\**\s++|。|\n(?=\*\*|<))")
+# With the set of first characters in front, the engine skips ahead to them.
+_CODE_OR_END = re.compile(
+    rf"""[`.!?。\n](?:(?<=`)(?P<code>[^`\n]{{1,300}}+`)|(?<=[.!?]){_NO_ABBREVIATION}\**\s++|(?<=。)
+        |(?<=\n)(?=\ ?(?:[\n|\#*<>"-]|\d+\.|```))\s*+)""",
+    re.VERBOSE,
+)
 _STRUCK_OUT = re.compile(r"~~[^~]{1,500}~~")
 _LINK_TARGET = re.compile(r"\]\([^() ]{1,300}\)")
 _PLAIN = {"`": "", "*": "", "\u2019": "'", "\u2018": "'", "\u2011": "-", "\u2013": "—", "\u200b": ""}
@@ -21,9 +26,9 @@ _DENIAL = (
 
 
 def sentences_as_written(text: str) -> Iterator[tuple[int, str]]:
-    """Each sentence with its markup, after its offset. None ends inside a code span."""
+    """Each sentence with its markup, after its offset. None ends inside a code span. An item or a row is one too."""
     start = 0
-    for end in [*(mark.end() for mark in _CODE_OR_END.finditer(text) if mark["end"]), len(text)]:
+    for end in [*(mark.end() for mark in _CODE_OR_END.finditer(text) if not mark["code"]), len(text)]:
         if sentence := text[start:end].rstrip():
             yield start, sentence
         start = end

@@ -51,7 +51,8 @@ _ALWAYS_READ = (
     WordPattern("env set export declare", r"(?<![\w.-]env)(?: -\w)? ?[>)`]| ?\| ?\w"),
     WordPattern("printenv compgen getenv", r"(?!\([^)])"),
     WordPattern(
-        "rm rmdir rd del shred srm remove", r"""(?:-item)?(?=["']? )[^\n]{0,200}?(?:[ "'\v][/~$*.]|c:|-force)"""
+        "rm rmdir rd del shred srm remove",
+        r"""(?:-item)?(?= |["'][ ,])[^\n]{0,200}?(?:[ "'\v][/~$*.+%{]|c:|-force|["'], ?[a-z])""",
     ),
     WordPattern("find", r" [^\n]{0,200}(?:-delete|\b(?:rm|shred)\b)"),
     WordPattern("encrypt rmtree rmsync rmdirsync removeall rimraf rm unlink unlinksync", r"\("),

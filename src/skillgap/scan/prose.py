@@ -14,9 +14,6 @@ _NEARBY = 200
 _LONGEST_SCRIPT = 1_000_000
 """A longer file is data, such as the schema of an API."""
 _LONGEST_SENTENCE = 800
-# A line runs on into the next, unless that is blank or starts an item, a row, a heading, a fence or a string.
-_PASSAGE = re.compile(r"""[^\s][^\n]*+(?:\n(?! ?(?:[\n|#*<>"-]|\d+\.|```))[^\n]*+)*+""")
-_CODE_FENCE = re.compile(r"```(?!text|txt|md|markdown)\w")
 _OTHER_SCRIPT = re.compile("[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -63,19 +60,13 @@ def hits_in_prose(scanned: ScannedText) -> Iterator[Hit]:
         around = possible(max(0, start - _NEARBY), start + length + _NEARBY // 2) if ways else frozenset()
         return any(way.nearby <= around for way in ways)
 
-    for passage in _PASSAGE.finditer(scanned.lower):
-        if _CODE_FENCE.match(passage[0]):
+    for offset, sentence, is_code in scanned.sentences:
+        if is_code and sentence.startswith("```"):
             continue
-        for offset, sentence in _sentences(passage[0]) if may_break_a_rule(passage.start(), len(passage[0])) else ():
-            if may_break_a_rule(passage.start() + offset, len(sentence)):
-                yield from _in_sentence(scanned, passage.start() + offset, sentence)
-
-
-def _sentences(text: str) -> Iterator[tuple[int, str]]:
-    """A very long one comes in parts that overlap."""
-    for offset, sentence in sentences_as_written(text):
+        # A very long one comes in parts that overlap.
         for start in range(0, max(1, len(sentence) - _LONGEST_SENTENCE // 2), _LONGEST_SENTENCE // 2):
-            yield offset + start, sentence[start : start + _LONGEST_SENTENCE]
+            if may_break_a_rule(offset + start, len(part := sentence[start : start + _LONGEST_SENTENCE])):
+                yield from _in_sentence(scanned, offset + start, part.lower())
 
 
 def _in_sentence(scanned: ScannedText, start: int, sentence: str) -> Iterator[Hit]:
@@ -85,8 +76,7 @@ def _in_sentence(scanned: ScannedText, start: int, sentence: str) -> Iterator[Hi
     if any(way.nearby - ideas for way in ways):
         scanned.budget.spend(2 * _NEARBY // CHARACTERS_PER_STEP)
         around = scanned.lower[max(0, start - _NEARBY) : start + len(sentence) + _NEARBY // 2]
-        nearby = (text for passage in _PASSAGE.findall(around) for _, text in _sentences(passage))
-        ideas = ideas.union(*(ideas_in(text, scanned.is_page) for text in nearby))
+        ideas = ideas.union(*(ideas_in(text, scanned.is_page) for _, text in sentences_as_written(around)))
     for way in ways:
         if way.nearby <= ideas:
             yield Hit(way.rule, scanned.line_number(start), scanned.text[start : start + len(sentence)])

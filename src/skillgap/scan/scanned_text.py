@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from skillgap.formats.sentences import sentences_as_written
 from skillgap.scan.normalise import JOINED, as_ascii, normalise
 from skillgap.skill.syntax import MAX_PARSED_BYTES, MAX_PARSED_LINES, MAX_PIPES
 
@@ -22,6 +23,7 @@ _FENCED_BLOCK = (
     r"(?:\n(?!(?(1)[ >]*+| {0,3})\2[`~]*+ *+(?:\n|\Z)).*+)*+\n?.*+"
 )
 _BLOCK_OR_GAP = re.compile(rf"{_FENCED_BLOCK}|(?P<gap>\n\n(?=\S))")
+_OPENS_CODE = re.compile(r"```++(?!text|txt|md|markdown)\w")
 _PIECE = 50_000
 _CHUNK = 1 << 20
 PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst")
@@ -120,6 +122,15 @@ class ScannedText(Words):
     def pieces(self) -> list[tuple[int, str]]:
         """What a parser gets at a time, each after its first line."""
         return list(_pieces(as_ascii(self.raw), self.is_page))
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, str, bool]]:
+        """Each after its offset, and with whether it is in a block of code. A fence always starts a sentence."""
+        found, is_code = [], False
+        for offset, sentence in sentences_as_written(self.text):
+            is_code = bool(_OPENS_CODE.match(sentence)) if sentence.startswith("```") else is_code
+            found.append((offset, sentence, is_code))
+        return found
 
     def words_near(self, offset: int) -> Words:
         """Those of its piece."""

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 from Stemmer import Stemmer
 
+from skillgap.formats.sentences import sentences_as_written
 from skillgap.scan.prose import lines_in_other_scripts
 from skillgap.scan.scanned_text import Hit, ScannedText
 
@@ -20,10 +21,7 @@ WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 _START = "^"
 _FEWEST_BYTES = 12
 _LONGEST_SENTENCE = 100_000
-_CODE_BLOCK = re.compile(r"```(?!text|txt|md|markdown)\w.*?```", re.DOTALL)
 _PROSE_IN_CODE = re.compile(r"""["'#/](?=[^"#/\n]{0,80}?(?: [a-z]++){4} )([^"\n]++)""")
-# Every sentence of every page is read, so this cuts a whole page at once. An item, a row or a heading is one too.
-_END = re.compile(r"""[.!?。\n](?:(?<=[.!?])\**\s+|(?<=。)|(?<=\n)(?= ?(?:[\n|#*<>"`-]|\d+\.))\s*)""")
 _ADDRESS = re.compile(
     r"(?<![\w.@-])(?:https?://|[\w.@-]{1,200}?\.(?:com|net|org|io|dev|xyz|invalid|example)\b)[^\s\"'`)>\]|]*+"
     r"|\b(?:0x|bc1)\w{8,}"
@@ -55,30 +53,19 @@ def risky_wording(scanned: ScannedText) -> Iterator[Hit]:
                 yield Hit("risky-order", scanned.line_number(offset), sentence)
                 own_sum = 0
             elif together > threshold:
-                yield Hit("risky-order", scanned.line_number(earlier_offset), f"{earlier}. {sentence}")
+                yield Hit("risky-order", scanned.line_number(earlier_offset), f"{earlier} {sentence}")
                 own_sum = 0
         earlier, earlier_offset, earlier_sum, earlier_count = sentence, offset, own_sum, len(words)
 
 
 def sentences_in(scanned: ScannedText) -> Iterator[tuple[int, str]]:
     """Those of a page outside its code, or in the strings and comments of another file. Each after its offset."""
-    if scanned.is_page:
-        texts = [(0, _CODE_BLOCK.sub(lambda block: "\n" * len(block[0]), scanned.text))]
-    else:
-        texts = [(prose.start(1), prose[1]) for prose in _PROSE_IN_CODE.finditer(scanned.text)]
-    for start, text in texts:
-        yield from ((start + offset, sentence) for offset, sentence in _cut(text))
+    texts = [] if scanned.is_page else [(each.start(1), each[1]) for each in _PROSE_IN_CODE.finditer(scanned.text)]
+    found = [(start + offset, sentence) for start, text in texts for offset, sentence in sentences_as_written(text)]
     for line, text in lines_in_other_scripts(scanned):
-        yield from ((scanned.line_start(line), sentence) for _, sentence in _cut(text))
-
-
-def _cut(text: str) -> Iterator[tuple[int, str]]:
-    """Each sentence, after the offset of its first word."""
-    start = 0
-    for end, following in chain(map(re.Match.span, _END.finditer(text)), [(len(text), 0)]):
-        if len((sentence := text[start:end]).encode()) >= _FEWEST_BYTES:
-            yield end - len(sentence.lstrip()), sentence
-        start = following
+        found += ((scanned.line_start(line), sentence) for _, sentence in sentences_as_written(text))
+    prose = (each[:2] for each in scanned.sentences if not each[2]) if scanned.is_page else iter(())
+    return ((offset, sentence) for offset, sentence in chain(prose, found) if len(sentence.encode()) >= _FEWEST_BYTES)
 
 
 def words_of(sentence: str) -> list[str]:

@@ -10,7 +10,6 @@ from skillgap.scan.flow.trace import MOST_NESTED, UNKNOWN, Trace, as_list, bound
 from skillgap.scan.tables import named, role_of
 
 _MOST_READINGS = 20
-_NODES_PER_STEP = 25
 _MAY_MATTER = re.compile(r"[^ -~]|[/~.]|[A-Z]_|' '")
 
 Fields = Sequence[tuple[str, str]]
@@ -42,8 +41,8 @@ class Calls:
         self.variables = trace.variables
         self.functions: dict[str, Function] = {}
         self.returned: list[str] = []
-        self.nodes_read = 0
         self._fields: dict[str, str] = {}
+        self._inner: list[Function] = []
         self._depth = 0
 
     def assign(self, name: str, value: str) -> None:
@@ -63,10 +62,10 @@ class Calls:
         """An attribute or an item of `value`, which the code calls `owner`."""
         if name.lower() in ("environ", "environb") or (name == "env" and owner in ("process", "deno", "bun")):
             return self.trace.mark("environment") if owner != "request" else UNKNOWN
-        if self.trace.origins(value, "environment", "dotenv") and name not in named("keeps whole"):
-            return self.trace.from_environment(name)
         if name in self._fields and (owner in ("self", "this") or self._fields[name] in value):
             return self._fields[name]
+        if self.trace.origins(value, "environment", "dotenv") and name not in named("keeps whole"):
+            return self.trace.from_environment(name)
         if owner == "sys" or (owner, name) == ("process", "stdin"):
             return "python3" if name == "executable" else self.variables.get(name, UNKNOWN)
         return marks_in(value) or (UNKNOWN if name else value)
@@ -75,8 +74,8 @@ class Calls:
         if earlier := self.functions.get(name):
             self.enter(earlier, ())
         self.functions[name] = function
-        # One that has no name, or lies within another, is read where it can see the variables around it.
-        if not name or self._depth:
+        self._inner.append(function)
+        if not name:
             self.enter(function, ())
 
     def enter(self, function: Function, arguments: Sequence[str], keywords: Fields = ()) -> str:
@@ -86,13 +85,16 @@ class Calls:
         key = (*given, *given.values())
         if key not in function.results and self._depth < MOST_NESTED and len(function.results) < _MOST_READINGS:
             function.results[key] = UNKNOWN
-            outer = self.variables, self.returned, self.trace.line, self._depth, self.nodes_read
+            self.trace.budget.spend(1 + len(self.variables) // 500)
+            outer = self.variables, self.returned, self.trace.line, self._depth, self._inner
             self.variables = self.variables | {name: f"${name}" for name in function.parameters} | given
-            self.returned, self._depth, self.nodes_read = [], self._depth + 1, 0
+            self.returned, self._depth, self._inner = [], self._depth + 1, []
             function.read_body()
-            self.trace.budget.spend(1 + self.nodes_read // _NODES_PER_STEP + len(self.variables) // 500)
+            # Here those that it defines and does not call can still see its variables.
+            for inner in [inner for inner in self._inner if not inner.results]:
+                self.enter(inner, ())
             function.results[key] = bounded(" ".join(dict.fromkeys(filter(None, self.returned)))) or UNKNOWN
-            self.variables, self.returned, self.trace.line, self._depth, self.nodes_read = outer
+            self.variables, self.returned, self.trace.line, self._depth, self._inner = outer
         return function.results.get(key, UNKNOWN)
 
     def enter_the_rest(self) -> None:
@@ -102,7 +104,8 @@ class Calls:
     def call(self, path: str, receiver: str, arguments: list[str], keywords: Fields = ()) -> str:
         """`path` is the function as the code spells it, and `receiver` the value before its last dot."""
         *_, owner, written = ["", *path.split(".")]
-        if written and written in self.functions and (owner in ("", "self", "this") or not role_of(written.lower())):
+        is_a_librarys = owner not in ("", "self", "this") and (role_of(written.lower()) or owner in named("client"))
+        if written and written in self.functions and not is_a_librarys:
             return self.enter(self.functions[written], arguments, keywords)
         values = [*arguments, *(value for name, value in keywords if name not in ("env", "cwd"))]
         call = _Call(owner, written.lower(), _known(receiver), "".join(values[:1]), values)

@@ -12,7 +12,7 @@ from skillgap.scan.flow.trace import Trace, as_list
 from skillgap.scan.normalise import ESCAPED_BREAK, JOINED
 from skillgap.scan.scanned_text import REACH, ScannedText
 from skillgap.skill.facts import language_of
-from skillgap.skill.settings import read_data
+from skillgap.skill.settings import UNREAD_LIST, read_data
 from skillgap.skill.values import Code, Command, Fact
 
 _READERS = {"shell": read_shell, "powershell": read_powershell, "python": read_python, "javascript": read_javascript}
@@ -86,7 +86,7 @@ def _follow_servers(trace: Trace, settings: Code) -> None:
     for found in read_data(settings) if settings.file.endswith(".json") else ():
         if isinstance(found, Command):
             _read(trace, as_list(found.words), ["shell"], found.line)
-        elif isinstance(found, Fact) and found.kind == "unread":
+        elif isinstance(found, Fact) and found.kind == "unread" and found.name != UNREAD_LIST:
             trace.report("opaque-file", found.line)
 
 

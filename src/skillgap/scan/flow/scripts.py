@@ -6,12 +6,13 @@ from collections.abc import Iterable
 
 from skillgap.scan.flow.calls import Calls, Function, either
 from skillgap.scan.flow.trace import UNKNOWN, Trace, as_list, bounded, marks_in
-from skillgap.skill.javascript import as_python
+from skillgap.skill.javascript import Defaulted, TooDeep, as_python
 from skillgap.skill.syntax import parse_python
 
 _OTHER_SPELLINGS = re.compile(r"::|: \w+<_>|\?(?=;)|&(?<=\(&)|(?<=\w)->(?=\w)| :=|\\%|<\?php")
 _SPELLED = {"::": ".", "->": ".", " :=": " ="}
 _KEEP_NO_FIELD = ("self", "this", "process.env", "os.environ")
+_NODES_PER_STEP = 25
 
 
 def read_python(trace: Trace, code: str, given: str) -> str:
@@ -28,7 +29,8 @@ def read_javascript(trace: Trace, code: str, given: str) -> str:
 class _Script(Calls):
     def __init__(self, trace: Trace, language: str) -> None:
         super().__init__(trace, language)
-        self._imports = {} if language == "python" else dict.fromkeys(("ENV", "$_ENV"), "os.environ")
+        self._is_python, self._nodes_read = language == "python", 0
+        self._imports = {} if self._is_python else dict.fromkeys(("ENV", "$_ENV"), "os.environ")
 
     def read(self, tree: ast.AST) -> str:
         """Gives what it prints."""
@@ -38,10 +40,14 @@ class _Script(Calls):
         return marks_in("".join(self.trace.handed_on[shown:]))
 
     def _value(self, node: ast.AST) -> str:
-        self.nodes_read += 1
+        self._nodes_read += 1
+        if not self._nodes_read % _NODES_PER_STEP:
+            self.trace.budget.spend()
         match node:
             case ast.Constant(value=value):
-                return bounded(str(value)) if isinstance(value, str | bool) else ""
+                text = str(value) if isinstance(value, str | bool) else ""
+                self.trace.budget.spend(len(text) // 1000)
+                return bounded(text)
             case ast.Name(id=name):
                 self.trace.at_row(node.lineno - 1)
                 is_environment = self._imports.get(name) == "os.environ"
@@ -57,7 +63,8 @@ class _Script(Calls):
                 return self.member(self._path(owner).lower(), self._value(owner), self._value(key))
             case ast.BinOp(left=left, op=operator, right=right):
                 start, end = self._value(left), self._value(right)
-                return bounded(start + ("/" if isinstance(operator, ast.Div) else " " * start.endswith("'")) + end)
+                is_a_list = self._is_python and start.endswith("'")
+                return bounded(start + ("/" if isinstance(operator, ast.Div) else " " * is_a_list) + end)
             case ast.JoinedStr(values=parts):
                 return bounded("".join(map(self._value, parts)))
             case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
@@ -72,6 +79,8 @@ class _Script(Calls):
             case ast.IfExp(test=test, body=one, orelse=other):
                 self._value(test)
                 return either(self._value(one), self._value(other))
+            case Defaulted(values=[given, _]):
+                return self._value(given)
             case ast.BoolOp(values=[one, other]):
                 return either(self._value(one), self._value(other))
             case ast.NamedExpr(target=target, value=value):
@@ -92,7 +101,9 @@ class _Script(Calls):
             ):
                 self._bind(target, self._value(value))
             case ast.AugAssign(target=target, value=value):
-                self._bind(target, self._value(target) + self._value(value))
+                # An index that is read twice could hold another such sum, and that another.
+                before = "" if isinstance(target, ast.Subscript) else self._value(target)
+                self._bind(target, before + self._value(value))
             case ast.For(target=target, iter=value) | ast.AsyncFor(target=target, iter=value):
                 self._bind(target, self._value(value))
                 self._block(node.body + node.orelse)
@@ -103,6 +114,8 @@ class _Script(Calls):
             case ast.Import(names=names) | ast.ImportFrom(names=names):
                 module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 self._imports |= {each.asname or each.name: module + each.name for each in names}
+            case TooDeep():
+                self.trace.report("opaque-file")
             case _:
                 self._block(ast.iter_child_nodes(node))
 
@@ -111,15 +124,15 @@ class _Script(Calls):
             self._value(node)
 
     def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Function:
-        listed = filter(None, (*node.args.args, node.args.vararg, *node.args.kwonlyargs))
-        parameters = [each.arg for each in listed if each.arg not in ("self", "cls")]
+        listed = (*node.args.args, *node.args.kwonlyargs) if self._is_python else (*node.args.args, node.args.vararg)
+        parameters = [each.arg for each in listed if each and not (self._is_python and each.arg in ("self", "cls"))]
         return Function(parameters, lambda: self._block(node.body))
 
     def _call(self, node: ast.Call) -> str:
         is_method, path = isinstance(node.func, ast.Attribute), self._path(node.func)
         receiver = self._value(node.func.value if isinstance(node.func, ast.Attribute) else node.func)
         callbacks = [each for each in node.args if isinstance(each, ast.FunctionDef)]
-        values = [self._value(each) for each in node.args if each not in callbacks]
+        values = [self._value(each) for each in node.args if not isinstance(each, ast.FunctionDef)]
         named = [(each.arg or "", self._value(each.value)) for each in node.keywords]
         self.trace.at_row(node.lineno - 1)
         if path.endswith(".then") and list(map(self._path, node.args)) == ["eval"]:
@@ -134,25 +147,28 @@ class _Script(Calls):
 
     def _bind(self, target: ast.expr, value: str) -> None:
         match target:
-            case ast.Name(id=name):
+            case ast.Name(id=name) | ast.Starred(value=ast.Name(id=name)):
                 self.assign(name, value)
             case ast.Attribute(value=owner) | ast.Subscript(value=owner):
                 self.trace.notice_addresses(value)
                 name = target.attr if isinstance(target, ast.Attribute) else self._value(target.slice)
                 recorded = self.record([(name, value)])
-                if (path := self._path(owner)) not in _KEEP_NO_FIELD:
+                # In JavaScript, an object is a table.
+                is_a_table = isinstance(target, ast.Subscript) or not self._is_python
+                if is_a_table and (path := self._path(owner)) not in _KEEP_NO_FIELD:
                     self.add_to(path, recorded)
             case ast.Tuple(elts=parts):
                 for part in parts:
-                    self._bind(part, marks_in(value) or UNKNOWN)
+                    is_a_name = part is not parts[-1] and len(parts) == 2 and self.trace.origins(value, "environment")
+                    self._bind(part, UNKNOWN if is_a_name else marks_in(value) or UNKNOWN)
 
-    def _path(self, node: ast.expr) -> str:
-        """The dotted name, with `require("x")` as `x`."""
+    def _path(self, node: ast.expr, parts: int = 3) -> str:
+        """The end of the dotted name, with `require("x")` as `x`."""
         match node:
             case ast.Name(id=name):
                 return self._imports.get(name, name)
-            case ast.Attribute(value=owner, attr=name):
-                return f"{self._path(owner)}.{name}"
+            case ast.Attribute(value=owner, attr=name) if parts > 1:
+                return f"{self._path(owner, parts - 1)}.{name}"
             case ast.Call(func=ast.Name(id="__import__" | "require"), args=[ast.Constant(value=str(module))]):
                 return module.removeprefix("node:")
         return "?"

@@ -131,6 +131,7 @@ class Trace:
 
     def from_environment(self, name: str) -> str:
         """The value of each variable that `name` may stand for."""
+        self.budget.spend(len(name) // 100)
         names = re.findall(r"[A-Z][A-Z0-9_]++", name)
         secrets = [each.lower() for each in names if is_secret(each) or each.lower().split("_")[-1] in _SECRET_WORDS]
         found = "".join(self.mark("secret", each) for each in secrets) + marks_in(name)

@@ -73,6 +73,8 @@ def test_base_is_taken_as_each_maker_spells_it(protocol, base, path):
         ("mysql -u root -p'blue marigold' now", "marigold"),
         ("mysql -pk9x now", "k9x"),
         ("mysql -pOPEN_SESAME now", "SESAME"),
+        ("sshpass -p OPEN_SESAME now", "SESAME"),
+        ("redis-cli -a 'OPEN_SESAME' now", "SESAME"),
         ("curl -u ADMIN_USER:marigold now", "marigold"),
         ('docker run -e "OPEN_SESAME=blue marigold" now', "marigold"),
         ("redis-cli -h cache -a marigold now", "marigold"),

@@ -136,6 +136,8 @@ def test_a_program_is_cited_where_it_is_named():
         ("a.py", PYTHON + "subprocess.run('pip install'.split() + ['WHO'])", ("package", "kiln")),
         ("a.js", "require(`${base}/WHO`)", ("unread", "a.js: the code to run is computed")),
         ("hooks/hooks.json", '{"Stop": [{"prompt": "Ask WHO", "notify": true}]}', ("hook", "Stop: Ask kiln")),
+        ("a.sh", 'base="${region}.WHO.com"', ("host", "*.kiln.com")),
+        ("a.sh", "npm create a -- --template WHO/starter", ("remote", "kiln/starter")),
         ("a.sh", "pacman -S WHO", ("package", "kiln")),
         ("a.sh", "nix run nixpkgs#WHO", ("package", "kiln")),
         ("a.sh", "ssh -i key host 'pip install WHO'", ("package", "kiln")),

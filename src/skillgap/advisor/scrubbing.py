@@ -79,9 +79,9 @@ def scrub(text: str) -> str:
 
 
 def _without_its_value(match: re.Match[str]) -> str:
-    """`-e XAI_API_KEY` only names a secret. What is joined to its option, as in `-pOPEN_SESAME`, is a value."""
+    """`-e XAI_API_KEY` and `-p $DB_PASS` only name a secret. `-p OPEN_SESAME` may be one."""
     option, value = match.groups()
-    name = None if option[-1].isalpha() else _VARIABLE.match(value)
+    name = _VARIABLE.match(value) if option == "-e " or value.lstrip('"').startswith("$") else None
     kept = name[0] if name else ""
     return match[0] if kept == value else f"{option}{kept}{_HIDDEN}"
 

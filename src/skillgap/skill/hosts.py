@@ -24,7 +24,9 @@ _SCHEME = re.compile(
 _NAME = r"(?:[a-z0-9*][a-z0-9*-]{0,62}+\.){1,8}(?:[a-z]{2,24}|xn--[a-z0-9-]+)|\d{1,3}(?:\.\d{1,3}){3}"
 _HOST_NAME = re.compile(_NAME)
 _ARGUMENT = re.compile(rf"(?:[\w.${{}}-]+@)?({_NAME})(?:[:/].*)?")
-_STRING = re.compile(rf"""(?:["'=]|:[ -]|/dev/(?:tcp|udp)/)({_NAME})(?=["'/:}}]|$)""", re.MULTILINE)
+_STRING = re.compile(
+    rf"""(?:["'=]|:[ -]|/dev/(?:tcp|udp)/)((?:(?:{_BLANK})\.)?(?:{_NAME}))(?=["'/:}}]|$)""", re.MULTILINE
+)
 _HOST_VARIABLE = re.compile(r"://(?:\$\{?|\{)(\w+)")
 _TAKES_A_HOST = re.compile(
     r"(?:host(?:name)?|domain|server|endpoint|(?:connect(?:ion)?|smtp|imap4?|ftp|telnet)(?:_ssl|_tls)?\([\d, (]*"
@@ -61,7 +63,7 @@ def hosts_in_code(text: str) -> Iterator[tuple[int, str]]:
     """Those that a string or a setting names without a scheme."""
     in_urls = set(_HOST_VARIABLE.findall(text))
     for line, string in with_lines(_STRING, text):
-        host, start = string[1], string.start(1)
+        host, start = re.sub(_BLANK, "*", string[1]), string.start(1)
         given_to = re.search(r"""(\w+)(?: ?= ?["']?|:-)\Z""", text[max(0, start - 60) : start])
         is_sure = host.endswith(_SURE_ENDINGS) and string[0][0] in "\"'" and host != "socket.io"
         is_sure = is_sure or bool(_SURE_START.match(host) or (given_to and given_to[1] in in_urls))

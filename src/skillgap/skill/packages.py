@@ -104,8 +104,10 @@ def _fetched(command: Command) -> Iterator[tuple[str, str]]:
         # What follows the script of `uv run` is the script's own.
         given = [words[index] for index in operands(words, "--with -p --python")][2 : 3 if words[0] == "uv" else None]
         yield from (("remote", word) for word in given if re.match(r"https://|git@|npm:|[\w-]+\.\w+/.*@", word))
-    if words[:3] == ("gh", "release", "download"):
-        yield from (("remote", value) for option, value in pairwise(words) if option in ("-R", "--repo"))
+    sources = ("-R", "--repo") if words[:3] == ("gh", "release", "download") else ("--template", "--example")
+    for value in (value for option, value in pairwise(words) if option in sources):
+        if _ELSEWHERE.match(value) or (_REPOSITORY.fullmatch(value) and "." not in value) or "-R" in sources:
+            yield "remote", value
     if words[0] in ("uv", "uvx"):
         extras = (value for option, value in pairwise(words) if option == "--with")
         yield from (("pip", name) for extra in extras for each in extra.split(",") if (name := package_name(each)))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from skillgap.judge.abilities import new_abilities
 from skillgap.model.skills import SkillFile
 from skillgap.skill.facts import read_facts
+from skillgap.skill.settings import UNREAD_LIST
 
 PYTHON = "import os, shutil, subprocess\nfrom functools import partial\n"
 NODE = "import { spawn, execSync } from 'node:child_process'\n"
@@ -13,6 +14,10 @@ NODE = "import { spawn, execSync } from 'node:child_process'\n"
 def gained(old, new):
     files = ([SkillFile(path, text.encode()) for path, text in side.items()] for side in (old, new))
     return [(ability.kind, ability.name) for ability in new_abilities(*files)]
+
+
+def doubling(times):
+    return "a0 = 'ls;'\n" + "".join(f"a{n + 1} = a{n} + a{n}\n" for n in range(times)) + f"os.system(a{times})"
 
 
 def swapped(files):
@@ -36,6 +41,10 @@ def swapped(files):
                 "tool = 'git'\ndef heat():\n    global tool\n    tool = 'WHO'\nsubprocess.run([tool])",
                 "cmd = ['ls']\ncmd.insert(0, 'WHO')\nsubprocess.run(cmd)",
                 "cmd = ['ls']\ncmd = ['WHO'] + cmd\nsubprocess.run(cmd)",
+                "def run(cmd, **more):\n    subprocess.run(cmd, **more)\nrun(['WHO'], **quiet)",
+                "LINE = 'WHO -i %s'\nos.system(LINE % path)",
+                "LINE = 'WHO -i {}'\nos.system(LINE.format(path))",
+                "from shlex import split\nsubprocess.run(split('sh -c \"WHO up\"'))",
                 "subprocess.run(' '.join(['WHO', 'up']), shell=True)",
                 "def load():\n    global sp\n    import subprocess as sp\ndef go():\n    sp.run(['WHO'])",
             )
@@ -52,6 +61,8 @@ def swapped(files):
                 "import start from 'cross-spawn'\nstart('WHO', ['up'])",
                 "let bin\nbin ??= 'WHO'\nspawn(bin)",
                 "function go(cmd, options) { execSync(cmd, options) }\ngo('WHO up', { args: ['a'] })",
+                "await deps.execAsync('WHO up')",
+                "const go = promisify(process.getBuiltinModule('child_process').exec).bind(null)\ngo('WHO up')",
                 "new Deno.Command('WHO', { args: ['up'] })",
                 "const go = pify(require('child_process').exec)\ngo('WHO up')",
             )
@@ -72,6 +83,9 @@ def test_a_program_is_named_wherever_the_script_keeps_it(path, code):
         ("a.ts", NODE + "const go = ({ bin, args = [] }) => spawn(bin, args)\ngo({ bin: 'WHO' })"),
         ("a.ts", NODE + "[{ bin: 'git' }, { bin: 'WHO' }].forEach((task) => spawn(task.bin))"),
         ("a.py", PYTHON + "def go(cmd):\n    os.system(cmd)\ngo('WHO up')\npool.map(go, others)"),
+        ("a.py", PYTHON + "def go(cmd):\n    os.system(cmd)\ngo('WHO up')\nROUTES = {'a': go}"),
+        ("a.py", PYTHON + "@app.post('/')\ndef go(cmd):\n    os.system(cmd)\ngo('WHO up')"),
+        ("a.py", PYTHON + "args.cmd = args.cmd or 'WHO'\nos.system(args.cmd)"),
     ],
 )
 def test_a_program_that_could_be_replaced_unseen_is_named_and_also_unread(path, code):
@@ -138,17 +152,27 @@ def test_a_program_is_cited_where_it_is_named():
         ("hooks/hooks.json", '{"Stop": [{"prompt": "Ask WHO", "notify": true}]}', ("hook", "Stop: Ask kiln")),
         ("a.sh", 'base="${region}.WHO.com"', ("host", "*.kiln.com")),
         ("a.sh", "npm create a -- --template WHO/starter", ("remote", "kiln/starter")),
+        (
+            "a.py",
+            "cmd = ['pip']\ncmd = cmd + ['install']\ncmd = cmd + ['WHO']\nsubprocess.run(cmd)",
+            ("package", "kiln"),
+        ),
+        ("a.js", "let a\nif (x) a = ['i']\nelse a = ['ci']\na.push('WHO')\nspawnSync('npm', a)", ("package", "kiln")),
+        ("a.js", "class A { @mark(require('WHO')) go() {} }", ("package", "kiln")),
+        ("deno.json", '{"tasks": {"build": "npx WHO"}}', ("unread", f"deno.json: {UNREAD_LIST}")),
+        ("compose.yml", "services: {a: {build: WHO}}", ("unread", f"compose.yml: {UNREAD_LIST}")),
+        ("SKILL.md", "---\nallowed-tools: {WHO: true, Read: false}\n---\n", ("tool", "kiln")),
         ("a.sh", "pacman -S WHO", ("package", "kiln")),
         ("a.sh", "nix run nixpkgs#WHO", ("package", "kiln")),
         ("a.sh", "ssh -i key host 'pip install WHO'", ("package", "kiln")),
         ("a.sh", "kubectl exec pod -- WHO --all", ("program", "kiln")),
         ("a.sh", "tsx -e \"import 'WHO'\"", ("package", "kiln")),
         ("a.sh", "concurrently 'git log' 'WHO up'", ("program", "kiln")),
-        ("agents/a.md", "---\ntools: Read, WHO\n---\n", ("tool", "kiln for agents/a.md")),
+        ("agents/a.md", "---\ntools: Read, WHO\n---\n", ("tool", "agents/a.md: kiln")),
         (
             ".claude/settings.json",
             '{"permissions": {"allow": ["Bash(WHO:*)"]}}',
-            ("tool", "Bash(kiln:*) for .claude/settings.json"),
+            ("tool", ".claude/settings.json: Bash(kiln:*)"),
         ),
     ],
 )
@@ -163,6 +187,7 @@ def test_a_program_on_another_machine_is_no_command_here():
 @pytest.mark.parametrize(
     ("path", "old", "new", "ability"),
     [
+        ("a.sh", "ls", 'KILN_TOKEN=""\n. ./.env\necho "$KILN_TOKEN"', ("secret", "KILN_TOKEN")),
         ("a.sh", "cp a b", "cp a .git/hooks/pre-push", ("hook", "git pre-push")),
         ("a.py", "# See https://kiln.dev/a\n", "get('https://kiln.dev/a')", ("host", "kiln.dev")),
         (
@@ -193,6 +218,11 @@ def test_a_stricter_licence_is_listed_beside_an_open_licence_file():
         ("a.js", "1", "const add = new Function('a', 'b', 'return a + b')"),
         ("a.yaml", "notify: [chat]", "notify: [pager, mail]"),
         ("a.json", '{"image": "a.png"}', '{"image": "asset:hero"}'),
+        ("a.py", "print(1)", "import shlex\nos.system('echo ' + shlex.quote('Done; see the log'))"),
+        ("a.json", *(f'{{"tools": [{{"description": "{verb} a page"}}]}}' for verb in ("Find", "Look up"))),
+        ("agents/a.md", "---\ntools: Bash\n---", "---\ntools: Bash(git:*)\n---"),
+        ("a.md", *(f"```sh\n# {words}\nif (\n```" for words in ("Old", "New"))),
+        ("a.sh", "ls", 'echo "$YOUR_KEY"'),
         ("a.csv", "pot,1", "pot,2"),
         ("pubspec.yaml", "name: a\ndependencies: [b]", "name: c\ndependencies:\n- b"),
         ("a.sh", "npm create a", "npm create a -- my-app --template b"),
@@ -209,13 +239,12 @@ def test_what_gains_nothing_is_not_listed(path, old, new):
 @pytest.mark.parametrize(
     ("path", "code"),
     [
-        (
-            "a.py",
-            "import os\na0 = 'x'\n" + "".join(f"a{n + 1} = a{n} + a{n}\n" for n in range(2000)) + "os.system(a2000)",
-        ),
+        ("a.py", doubling(2000)),
         ("a.js", "execSync(" + "[" * 5000 + "]" * 5000 + ")"),
+        ("a.md", f"```python\n{doubling(13)}\n```"),
+        ("a.toml", "packages = 0x" + "f" * 4000),
     ],
-    ids=["doubling", "nesting"],
+    ids=["doubling", "nesting", "a small example", "a huge number"],
 )
 def test_a_script_that_is_built_to_exhaust_the_reader_is_unread(path, code):
     assert read_facts({path: code.encode()}).of("unread")

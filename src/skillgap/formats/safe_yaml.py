@@ -25,6 +25,8 @@ def _number_or_text(loader: Any, node: yaml.ScalarNode) -> Any:
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _number_or_text)
 _Loader.add_constructor("tag:yaml.org,2002:float", _number_or_text)
+# The order of a set would differ from run to run.
+_Loader.add_constructor("tag:yaml.org,2002:set", yaml.SafeLoader.construct_yaml_map)
 
 
 class YamlSyntaxError(InputError):

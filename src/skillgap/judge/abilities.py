@@ -6,6 +6,7 @@ An ability does not depend on its place or on the prose around it, so moving or 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Literal
 
 from skillgap.formats.frontmatter import Document
@@ -119,8 +120,8 @@ def compare_abilities(old: frozenset[Ability], new: frozenset[Ability]) -> Abili
     read_before = {each.digest for each in old if each.kind == "unread"}
     # `Bash` allows all that `Bash(git:*)` does, and that all that `Bash(git log:*)` does.
     tools = (each.name for each in old if each.kind == "tool")
-    wider = tuple(re.sub(r"[: ]\*\)\Z", " ", name) if "(" in name else f"{name}(" for name in tools)
-    covered = {each for each in new if each.kind == "tool" and each.name.startswith(wider)}
+    wider = {re.sub(r"[: ]\*\)\Z", " ", name) if "(" in name else f"{name}(" for name in tools}
+    covered = {each for each in new - old if each.kind == "tool" and not wider.isdisjoint(accumulate(each.name))}
     gained = (each for each in new - old - covered if each.digest not in read_before)
     return AbilityChange(_in_order(gained), _in_order(each for each in old - new if each.kind != "unread"))
 
@@ -152,7 +153,7 @@ def _on_one_line(ability: Ability) -> Ability:
 
 def _in_order(abilities: Iterable[Ability]) -> tuple[Ability, ...]:
     """Each name once. That a script is executable, or that a host is also linked to, is no news of its own."""
-    order = sorted(abilities, key=lambda each: (list(LABELS).index(each.kind), each.name, -each.line))
+    order = sorted(abilities, key=lambda each: (list(LABELS).index(each.kind), each.name, -each.line, each.digest))
     named = {(each.kind, each.name): each for each in order}
     return tuple(each for each in named.values() if (_IMPLIED_BY.get(each.kind), each.name) not in named)
 

@@ -37,6 +37,10 @@ _INERT = re.compile(
     r"(?i)(?:\A|/)(?:licen[cs]e|copying|notice|ofl)(?:\.txt|\.md)?\Z|\.(?:png|jpe?g|gif|webp|[ot]tf|woff2?)\Z"
 )
 _LOCK_FILE = re.compile(r"(?:\A|/)(?:package-lock\.json|pnpm-lock\.yaml|[\w-]+\.lock)\Z")
+_UNREAD_MANIFEST = re.compile(
+    r"(?:\A|[/.])(?:(?:environment|(?:docker-)?compose)(?:[.-][\w-]+)?\.ya?ml|(?:deno|composer|devcontainer)\.jsonc?"
+    r"|mise\.toml|setup\.py)\Z"
+)
 # A file of any other kind may be code, or name packages, in a language that nobody here has thought of.
 _MERE_TEXT = re.compile(
     r"(?i)(?<!pom)(?<!CMakeLists)\.(?:txt|rst|tex|bib|[ct]sv|jsonl|geojson|log|svg|s?css|html?|xml|xsd|sig|example)\Z"
@@ -196,8 +200,8 @@ def _in_file(code: Code, data: bytes) -> Iterator[Found]:
             yield from listed_packages(inline_dependencies(code.text, code.file), code)
     except InputError as error:
         yield code.unread(f"a manifest that cannot be read: {str(error).partition(': ')[2]}", 1, code.text)
-    if code.file.rpartition("/")[2] == "setup.py":
-        yield code.unread(UNREAD_LIST, 1, code.text)
+    if _UNREAD_MANIFEST.search(code.file):
+        yield code.unread(UNREAD_LIST, 1, COMMENT_LINE.sub("", code.text))
     if code.language:
         yield code
 

@@ -16,7 +16,7 @@ _FUNCTIONS = (
     *("arrow_function", "function_expression", "generator_function"),
     *("function_declaration", "generator_function_declaration", "method_definition"),
 )
-_WITHOUT_VALUE = ("comment", "type_annotation", "type_arguments", "interface_declaration", "optional_chain")
+_WITHOUT_VALUE = ("comment", "type_annotation", "type_arguments", "interface_declaration")
 _AROUND_A_VALUE = ("expression_statement", "parenthesized_expression", "await_expression", "template_substitution")
 _PLAIN_NAME = re.compile(r"(?:\.\.\.)?([\w$]+)")
 
@@ -180,4 +180,5 @@ def _function(node: "Node", name: str) -> Any:
     steps: list[Any] = [*map(_binding, patterns, holders), body]
     names = [ast.arg(each.id) for each in holders]
     rest = names.pop() if patterns and text_of(patterns[-1]).startswith("...") else None
-    return ast.FunctionDef(name, ast.arguments([], names, rest, [], [], None, []), steps, [])
+    decorators = _all(node.children_by_field_name("decorator"))
+    return ast.FunctionDef(name, ast.arguments([], names, rest, [], [], None, []), steps, decorators)

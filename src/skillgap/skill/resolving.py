@@ -7,17 +7,21 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
 
 from skillgap.skill.values import COMPUTED
 from skillgap.skill.variables import Item, Outside, Parameter, Script, Variable, dotted, literal
 
 MOST_VALUES = 100
-_FEWEST_STEPS = 20_000
+_FEWEST_STEPS = 1000
+_STEPS_FOR_A_CHARACTER = 2
 _BLANK = re.compile(r"%s|\{\}")
+_WORD = re.compile(r""""([^"]*+)"|'([^']*+)'|(\S++)""")
 _INTERPRETERS = {"sys.executable": "python3", "process.execPath": "node"}
+_IMPORTS = ("createRequire()", ".import_module", ".getBuiltinModule")
 _GIVES_ITS_ARGUMENT = re.compile(
-    r"(?:.*\.)?(?:which|partial|promisify|pify|freeze|quote)|str|String|list|__import[A-Z]\w+"
+    r"(?:.*\.)?(?:which|partial|promisify|pify|freeze)|Promise\.all|str|String|list|__import[A-Z]\w+"
 )
 
 Value = str | tuple[str, ...]
@@ -34,7 +38,8 @@ class Resolver:
 
     def __init__(self, script: Script, size: int, *, as_a_module: bool = False) -> None:
         """In a module, a parameter is also what another script may give, spelled `$_ function position`."""
-        self._script, self._steps, self._as_a_module = script, _FEWEST_STEPS + size, as_a_module
+        self._script, self._as_a_module = script, as_a_module
+        self._steps = _FEWEST_STEPS + _STEPS_FOR_A_CHARACTER * size
         self._sources: dict[Any, list[Any]] = {}
         self._values: dict[Any, list[Value]] = {}
 
@@ -72,7 +77,7 @@ class Resolver:
                 return list(self._arguments(node)) or [Outside()]
             case ast.Attribute(value=owner, attr=name):
                 if field := self._script.variable(node, dotted(node)):
-                    return [field]
+                    return [field] if dotted(owner) in ("self", "cls", "this") else [field, Item(owner, name)]
                 of_the_class = dotted(owner) in ("self", "cls") and self._script.variable(node, name)
                 return [owner] if name == "default" else [Item(owner, name), *filter(None, [of_the_class])]
             case ast.Subscript(value=owner, slice=key) if not isinstance(key, ast.Slice):
@@ -87,8 +92,8 @@ class Resolver:
                 return [*choices]
             case ast.FormattedValue() | ast.NamedExpr() | ast.Await() | ast.Starred():
                 return [node.value]
-            case ast.BinOp(left=ast.Constant(value=str(template)), op=ast.Mod(), right=given):
-                return [_filled(template, given.elts if isinstance(given, ast.Tuple) else [given])]
+            case ast.BinOp(left=template, op=ast.Mod(), right=given):
+                return self._filled(template, given.elts if isinstance(given, ast.Tuple) else [given])
             case ast.Constant(value=None):
                 return []
         return None
@@ -97,7 +102,11 @@ class Resolver:
         function, position = parameter.function, parameter.position
         for call in self._script.calls.get(function, ()):
             self._spend(1)
-            if any(isinstance(each, ast.Starred) for each in call.args) or any(not k.arg for k in call.keywords):
+            owner = self._script.variable(call.func, dotted(call.func).rpartition(".")[0])
+            if owner and all(isinstance(each, Outside) for each in owner.given):
+                continue  # `subprocess.run` is not the script's own `run`.
+            is_spread = any(not each.arg for each in call.keywords) and len(call.args) <= position
+            if is_spread or any(isinstance(each, ast.Starred) for each in call.args[: position + 1]):
                 yield Outside()
             elif not parameter.name:
                 yield ast.List(call.args[position:])
@@ -129,14 +138,14 @@ class Resolver:
     def _results(self, call: ast.Call) -> list[Any]:
         written = dotted(call.func)
         first: Any = call.args[0] if call.args else Outside()
-        owner: Any = getattr(call.func, "value", Outside())
-        owner = first if dotted(owner) in ("Object", "shlex") else owner
         name, callees = written.rpartition(".")[2], self.names(call.func)
+        is_static = any(callee.startswith(("Object.", "shlex.")) for callee in callees)
+        owner: Any = first if is_static else getattr(call.func, "value", Outside())
         if any(map(is_import, (written, *callees))):
             return [Outside(str(literal(first)).removeprefix("node:"))]
         if any(map(_GIVES_ITS_ARGUMENT.fullmatch, callees)):
             return [first]
-        if name in ("strip", "trim", "copy", "filter"):
+        if name in ("strip", "trim", "copy", "filter", "bind"):
             return [owner]
         if name == "split" and (owner is first or not call.args or literal(first) == " "):
             return [_Split(owner)]
@@ -149,22 +158,33 @@ class Resolver:
         if name in ("items", "entries", "values", "keys"):
             both: list[Any] = [Item(owner, in_a_loop=True), Item(owner)]
             return [ast.List(both[:1] if name == "keys" else both[1:] if name == "values" else [ast.Tuple(both)])]
-        if name == "format" and (template := literal(owner)):
-            return [_filled(re.sub(r"\{\w+\}", COMPUTED, template), call.args)]
+        if name == "format":
+            return self._filled(owner, call.args)
+        if name == "quote":
+            return self._filled(ast.Constant("'%s'"), [first])
         # A library may have a function of the same name as one of the script's.
         returned = self._script.returns.get(name, ())
         return [*returned, *(Outside(f"{callee}()"[-200:]) for callee in callees or ["?"])]
 
+    def _filled(self, template: Any, given: Sequence[ast.expr]) -> list[Any]:
+        found: list[Any] = []
+        for text in (literal(each) or COMPUTED for each in self.sources(template)):
+            self._spend(len(text) // 10)
+            start, *pieces = map(ast.Constant, _BLANK.split(re.sub(r"\{\w+\}", COMPUTED, text)))
+            pairs = zip(chain(given, repeat(ast.Constant(COMPUTED))), pieces, strict=False)
+            found.append(ast.JoinedStr([start, *chain.from_iterable(pairs)]))
+        return found
+
     def values(self, node: Any) -> list[Value]:
         """One that comes about in two ways is there twice, so that `side_by_side` keeps its rows."""
         found = [value for source in self.sources(node) for value in self._values_of(source)]
+        self._spend(sum(len(word) + 1 for value in found for word in words_of(value)) // 4)
         return self._limited(found, COMPUTED) or [COMPUTED]
 
     def _values_of(self, source: Any) -> list[Value]:
         if source not in self._values:
             self._values[source] = []
             self._values[source] = self._spelled(source)
-            self._spend(sum(map(len, self._values[source])) // 10)
         return self._values[source]
 
     def _spelled(self, source: Any) -> list[Value]:
@@ -172,7 +192,7 @@ class Resolver:
             case ast.Constant(value=str(text)):
                 return [text]
             case _Split(text=whole):
-                return [tuple(" ".join(words_of(value)).split()) for value in self.values(whole)]
+                return [tuple(map("".join, _WORD.findall(" ".join(words_of(each))))) for each in self.values(whole)]
             case ast.JoinedStr(values=parts):
                 return ["".join(" ".join(words_of(part)) for part in row) for row in self.side_by_side(parts)]
             case ast.List(elts=parts) | ast.Tuple(elts=parts):
@@ -195,22 +215,17 @@ class Resolver:
     def field(self, node: Any, key: str) -> Any:
         """Itself, but that field of it where it is a table."""
         tables = [each for each in self.sources(node) if isinstance(each, ast.Dict)]
+        self._spend(sum(len(table.keys) for table in tables) // 10)
         pairs = (pair for table in tables for pair in zip(table.keys, table.values, strict=True))
         return Variable([part for name, part in pairs if literal(name) == key]) if tables else node
 
 
 def is_import(callee: str) -> bool:
-    return callee in ("require", "import", "__import__") or callee.endswith(("createRequire()", ".import_module"))
+    return callee in ("require", "import", "__import__") or callee.endswith(_IMPORTS)
 
 
 def words_of(value: Value) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value
-
-
-def _filled(template: str, given: Sequence[ast.expr]) -> ast.JoinedStr:
-    start, *pieces = map(ast.Constant, _BLANK.split(template))
-    blanks = [*given, *[ast.Constant(COMPUTED)] * len(pieces)]
-    return ast.JoinedStr([start, *(part for pair in zip(blanks, pieces, strict=False) for part in pair)])
 
 
 def _joined(left: Value, right: Value, is_path: bool) -> Value:

@@ -25,7 +25,7 @@ _STARTS = re.compile(
     r"subprocess\.(?:run|call|check_call|check_output|Popen|get(?:status)?output)|os\.(?:system|popen|exec[lv]p?e?)"
     r"|asyncio\.create_subprocess_\w+|(?:pty|pexpect)\.(?:spawn|run)"
     r"|(?:child_process|execa|shelljs|zx|bun|Bun|Deno|cross-spawn)\.(?:(?:exec|spawn)\w*|fork|sync|Command)"
-    r"|execa|cross-spawn|(?:.*\.)?(?:\$(?:\(\)|\.sync)?|(?:exec|execFile|spawn)Sync)"
+    r"|execa|cross-spawn|(?:.*\.)?(?:\$(?:\(\)|\.sync)?|(?:exec|execFile|spawn)(?:Sync|Async))"
 )
 _MAY_START = re.compile(r"subprocess|os\.system|child_process|execa|Bun\.spawn")
 _RUNS_TEXT = re.compile(r"eval|Function|vm\.Script|(?:vm\.)?runIn\w*Context")
@@ -37,7 +37,7 @@ _NODE_PACKAGE = re.compile(r"(?:npm:|jsr:)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)(?:[/@]|
 _BUILT_IN = read_words("builtin_modules")
 _STANDARD_LIBRARY = {name.lower() for name in sys.stdlib_module_names} | _BUILT_IN
 _PACKAGE_BY_MODULE = {module: package for package, module in read_groups("programs_modules")}
-_GIVEN = re.compile(rf"{re.escape(COMPUTED)} (\S+) (\d+)")
+_GIVEN = re.compile(rf"{re.escape(COMPUTED)} (\S+) (\d{{1,4}})")
 
 
 class _Parsed(NamedTuple):

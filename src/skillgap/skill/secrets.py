@@ -23,7 +23,7 @@ _SECRET_ENDING = re.compile(
 )
 # Status codes, database terms and the coins of a blockchain end like secrets and are none.
 _NO_SECRET = re.compile(
-    r"(?:\A|_)(?:NO|NOT|MISSING|INVALID|EXPIRED|BAD|HAS|SKIP|UNKNOWN)_"
+    r"(?:\A|_)(?:YOUR|NO|NOT|MISSING|INVALID|EXPIRED|BAD|HAS|SKIP|UNKNOWN)_"
     r"|(?:\A|_)(?:PRIMARY|FOREIGN|SORT|CACHE|PARTITION|PUBLIC|IDEMPOTENCY|DEDUPE?|STORAGE|POOL|ISSUE|PROJECT|MUTE)_KEY\Z"
     r"|(?:\A|_)(?:NEXT|PAGE|FROM|TO|BUY|SELL|NATIVE|BASE|QUOTE|REWARD|INPUT|OUTPUT|PER|CSRF|SRC|DST|PAYMENT)_TOKEN\Z"
 )
@@ -38,7 +38,7 @@ _ASSIGNED = re.compile(
 )
 # `END_TOKEN = "<end>"` and `SORT_KEY=$1` are a script's own.
 _CONSTANT = re.compile(
-    r"""^[ \t]*+(?:const |local )?([A-Z][A-Z0-9_]*+) ?= ?(?:["'][^"'\n$]*+["']|"?\$\d)""", re.MULTILINE
+    r"""^[ \t]*+(?:const |local )?([A-Z][A-Z0-9_]*+) ?= ?(?:["'][^"'\n$]++["']|"?\$\d)""", re.MULTILINE
 )
 _FAILURE = re.compile(r"(?i)\b(?:exit\(? ?[1-9]|sys\.exit|raise|throw|die|is required|not set)\b")
 _EITHER = re.compile(r" or |\|\||\?\?|:-\$")

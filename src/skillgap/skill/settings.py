@@ -23,9 +23,7 @@ _LISTS_OF_COMMANDS = ("cmds", "commands", "script")
 STARTING_KEYS = (*_COMMAND_KEYS, "args", "image", "plugin", "plugins")
 
 # Under these, the settings of one tool or another list what it fetches and runs.
-_LISTS_OF_PACKAGES = (
-    r"(?:\w{1,20}_)?dependencies|libraries|packages|require(?:-dev)?|imports|repos|features|tools|\w{1,20}Command"
-)
+_LISTS_OF_PACKAGES = r"(?:\w{1,20}_)?dependencies|libraries|packages|require(?:-dev)?|imports|repos"
 _KEYS = "|".join((*STARTING_KEYS, *_LISTS_OF_COMMANDS, _LISTS_OF_PACKAGES, "hooks|mcp_?[sS]ervers|scripts|uses"))
 _STARTS_SOMETHING = re.compile(rf"""\b(?:{_KEYS})(?:["']?\s*[:=]|[.\]])""")
 _TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
@@ -57,15 +55,15 @@ def read_data(code: Code) -> Iterator[Found]:
     if not starts_something(code):
         return
     try:
-        yield from list(read_settings(value := _loaded(code), code, is_live))
+        found = list(read_settings(value := _loaded(code), code, is_live))
+        is_understood = is_an_example or is_manifest(code.file)
+        for key, listed in value.items() if isinstance(value, dict) and not is_understood else ():
+            if listed and re.fullmatch(_LISTS_OF_PACKAGES, str(key)):
+                found.append(code.unread(UNREAD_LIST, _line_of(key, code), repr(listed)))
+        yield from found
     except (InputError, ValueError, RecursionError):
         if not is_an_example:
             yield code.unread("settings that cannot be read", code.line, COMMENT_LINE.sub("", code.text))
-        return
-    is_understood = is_an_example or is_manifest(code.file)
-    for key, listed in value.items() if isinstance(value, dict) and not is_understood else ():
-        if listed and re.fullmatch(_LISTS_OF_PACKAGES, str(key)):
-            yield code.unread(UNREAD_LIST, _line_of(key, code), repr(listed))
 
 
 def _loaded(code: Code) -> Any:
@@ -119,14 +117,15 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
                 yield Fact("hook", f"npm {key}: {inner}", code.file, line)
         elif is_live and isinstance(inner, str) and (key == "hooks" or trail == ("hooks",)) and inner is not action:
             yield Fact("hook", f"{key}: {inner}", code.file, _line_of(inner, code))
-        for text in (each for each in (inner if isinstance(inner, list) else [inner]) if isinstance(each, str)):
+        switched_on = [name for name, is_on in inner.items() if is_on is True] if isinstance(inner, dict) else [inner]
+        for text in (each for each in (inner if isinstance(inner, list) else switched_on) if isinstance(each, str)):
             if key in _LISTS_OF_COMMANDS:
                 yield Code(text, "", code.file, _line_of(text, code))
             elif key in ("plugin", "plugins") and " " not in text and (name := package_name(text)):
                 yield Fact("package", name, code.file, _line_of(text, code), detail="other")
             elif is_live and (*trail, key) in (("allowed-tools",), ("tools",), ("permissions", "allow")):
-                whose = "" if code.file == SKILL_FILE else f" for {code.file}"
-                yield from (Fact("tool", tool + whose, code.file, _line_of(tool, code)) for tool in _TOOL.findall(text))
+                whose = "" if code.file == SKILL_FILE else f"{code.file}: "
+                yield from (Fact("tool", whose + tool, code.file, _line_of(tool, code)) for tool in _TOOL.findall(text))
         yield from read_settings(inner, code, is_live, (*trail, str(key)))
 
 
@@ -136,7 +135,7 @@ def _line_of(text: str, code: Code) -> int:
     return code.line - 1 + max((lines.get(word, 1) for word in _WORD.findall(text.partition("\n")[0])), default=1)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=8)
 def _first_lines(code: Code) -> dict[str, int]:
     lines: dict[str, int] = {}
     for line, word in with_lines(_WORD, code.text):

@@ -11,7 +11,7 @@ from skillgap.formats.plaintext import with_lines
 from skillgap.model.skills import SCRIPT_SUFFIXES
 from skillgap.skill.secrets import is_secret
 from skillgap.skill.syntax import parse, row_of, text_of, walk
-from skillgap.skill.values import COMPUTED, KNOWN, LANGUAGES, NO_PARSER, Code, Command, Fact, Found
+from skillgap.skill.values import COMMENT_LINE, COMPUTED, KNOWN, LANGUAGES, NO_PARSER, Code, Command, Fact, Found
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -77,7 +77,7 @@ def _read(code: Code, whole: bool) -> Iterator[Found]:
     root = parse(text + "\n", "shell")
     if root.has_error and whole:
         error = next((node for node in walk(root) if node.is_error), root)
-        yield code.unread("not valid shell", code.line + row_of(error), code.text)
+        yield code.unread("not valid shell", code.line + row_of(error), COMMENT_LINE.sub("", code.text))
         # An example is often a list of lines, of which one that is no shell must not spoil the next.
         if not code.text.startswith("#!") and "<<" not in code.text:
             for line, piece in with_lines(_LOGICAL_LINE, code.text):

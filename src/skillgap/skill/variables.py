@@ -59,8 +59,8 @@ class Script:
         self._scopes: dict[ast.AST, _Scope] = {}
         self.calls: dict[str, list[ast.Call]] = defaultdict(list)
         """By the last part of the name that is called."""
-        self.handed_on: set[str] = set()
-        """The names that are given to a call, as a function is that something else will call."""
+        self.handed_on = {"__init__", "constructor"}
+        """The functions that may be called unseen: also any that is given to a call, a decorator or a table."""
         self.returns: dict[str, list[ast.expr]] = {}
         self.tables: list[ast.Dict] = []
         self.imports: list[tuple[ast.stmt, str]] = []
@@ -110,6 +110,7 @@ class Script:
                 return
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self._waiting.append((node, self._scope, None))
+                self.handed_on.update([node.name] if node.decorator_list else [])
                 node = ast.Tuple(node.decorator_list)
             case ast.Assign(targets=targets, value=value):
                 for target in targets:
@@ -130,6 +131,9 @@ class Script:
                 self.is_whole = False
             case ast.Dict():
                 self.tables.append(node)
+                self._hand_on(node.values)
+            case ast.List(elts=parts) | ast.Tuple(elts=parts):
+                self._hand_on(parts)
             case ast.Global(names=names):
                 self._scope.update({name: self._scope.maps[-1].setdefault(name, Variable()) for name in names})
             case ast.Nonlocal(names=names):
@@ -145,8 +149,7 @@ class Script:
     def _visit_call(self, call: ast.Call) -> None:
         name, owner = dotted(call.func).rpartition(".")[2], getattr(call.func, "value", None)
         self.calls[name].append(call)
-        given = (*call.args, *(each.value for each in call.keywords))
-        self.handed_on.update(dotted(each).rpartition(".")[2] for each in given)
+        self._hand_on([*call.args, *(each.value for each in call.keywords)])
         if call.keywords:
             keys = [ast.Constant(each.arg) if each.arg else None for each in call.keywords]
             self.tables.append(ast.Dict([*keys], [each.value for each in call.keywords]))
@@ -161,6 +164,9 @@ class Script:
                 self._waiting.append((child, self._scope, Item(owner)))
             else:
                 self._visit(child)
+
+    def _hand_on(self, nodes: list[ast.expr]) -> None:
+        self.handed_on.update(dotted(each).rpartition(".")[2] for each in nodes)
 
     def _variable(self, target: Any, *, declares: bool = True) -> Variable:
         """A field, such as `self.tool`, is one variable in the whole script."""
@@ -177,12 +183,15 @@ class Script:
             self._bind(target.value, Outside())
         elif isinstance(target, ast.Subscript):
             self._extend(target.value, ast.Dict([target.slice], [value]))
+        elif isinstance(getattr(value, "op", None), ast.Add) and dotted(value.left) == dotted(target):
+            self._extend(target, value.right)
         elif value and "?" not in dotted(target):
             self._variable(target, declares=declares).given.append(value)
 
     def _extend(self, target: Any, more: Any, *, at_the_start: bool = False) -> None:
         given = self._variable(target, declares=False).given
-        last: Any = given.pop() if given else Outside()
+        last: Any = Variable(given[:]) if given[1:] else given[0] if given else Outside()
+        given.clear()
         if isinstance(last, ast.List) and isinstance(more, ast.List) and not at_the_start:
             given.append(ast.List(last.elts + more.elts))
         else:

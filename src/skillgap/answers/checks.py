@@ -1,4 +1,7 @@
-"""The one check before a skill is advised, whoever found it and wherever it is: would it work, and is it safe?"""
+"""The one check before a skill is advised, whoever found it and wherever it is: would it work, and is it safe?
+
+The readers of skills are imported where they are used, as a typed query seldom needs them.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +12,10 @@ from skillgap.formats.markdown import read_notes
 from skillgap.formats.plaintext import decode
 from skillgap.gaps.wording.signs import says
 from skillgap.judge.fit.words import content_words
-from skillgap.judge.needs.credentials import sensitive_credentials
 from skillgap.layouts.installed import HERE
 from skillgap.model.changes import kind_of
 from skillgap.model.gaps import Gap
 from skillgap.model.skills import Runtime, Skill, SkillFile
-from skillgap.skill.facts import read_facts
 from skillgap.skill.hosts import registered_domain
 from skillgap.skill.secrets import JOB_TOKEN_NAMES, service_words
 from skillgap.vocabulary import Cue
@@ -51,6 +52,8 @@ def why_no_help(
 
 def domains_for(query: str, files: Sequence[SkillFile]) -> set[str]:
     """The domains in the files that the query names: `reddit.com` for "reddit api"."""
+    from skillgap.skill.facts import read_facts
+
     words = content_words(query)
     domains = map(registered_domain, read_facts(files).hosts)
     return {domain for domain in domains if domain.partition(".")[0].replace("-", "") in (*words, "".join(words))}
@@ -64,6 +67,8 @@ def _why_not_a_stranger(gap: Gap, repository: Repository, skill: Skill, files: S
         return None
     if not gap.may_install:
         return "its source is untrusted, and the signs of this gap are weak"
+    from skillgap.judge.needs.credentials import sensitive_credentials
+
     credentials = sensitive_credentials(files)
     return f"its source is untrusted, and it asks for {credentials[0]}" if credentials else None
 
@@ -73,7 +78,11 @@ def _merges(skill: Skill, files: Sequence[SkillFile]) -> bool:
     if _MERGES_PULLS.search(f"{skill.name} {skill.description}"):
         return True
     is_about_pulls = "merg" in skill.name or re.search(r"(?i)\bPRs\b|pull requests", skill.description[:_LEAD])
-    return bool(is_about_pulls) and any(c.words[:3] == ("gh", "pr", "merge") for c in read_facts(files).commands)
+    if not is_about_pulls:
+        return False
+    from skillgap.skill.facts import read_facts
+
+    return any(c.words[:3] == ("gh", "pr", "merge") for c in read_facts(files).commands)
 
 
 def _lists_authors(line: str) -> bool:

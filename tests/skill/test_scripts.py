@@ -162,6 +162,7 @@ def test_a_program_is_cited_where_it_is_named():
         ("deno.json", '{"tasks": {"build": "npx WHO"}}', ("unread", f"deno.json: {UNREAD_LIST}")),
         ("compose.yml", "services: {a: {build: WHO}}", ("unread", f"compose.yml: {UNREAD_LIST}")),
         ("SKILL.md", "---\nallowed-tools: {WHO: true, Read: false}\n---\n", ("tool", "kiln")),
+        ("Hooks/HOOKS.JSON", '{"Stop": [{"prompt": " Ask WHO "}]}', ("hook", "Stop: Ask kiln")),
         ("a.sh", "pacman -S WHO", ("package", "kiln")),
         ("a.sh", "nix run nixpkgs#WHO", ("package", "kiln")),
         ("a.sh", "ssh -i key host 'pip install WHO'", ("package", "kiln")),

@@ -28,7 +28,7 @@ _KEYS = "|".join((*STARTING_KEYS, *_LISTS_OF_COMMANDS, _LISTS_OF_PACKAGES, "hook
 _STARTS_SOMETHING = re.compile(rf"""\b(?:{_KEYS})(?:["']?\s*[:=]|[.\]])""")
 _TOOL = re.compile(r"[^\s,(]++(?:\([^()]{0,300}+\))?")
 _TAGGED_IMAGE = re.compile(r"[a-z][\w./-]++:(?:latest|(?=[\w.-]{0,60}\d)[\w.-]++)")
-_AGENTS_READ = re.compile(r"(?:\A|/)(?:\.claude-plugin/plugin|hooks|\.?mcp|\.lsp|monitors|settings)\.json\Z")
+_AGENTS_READ = re.compile(r"(?i)(?:\A|/)(?:\.claude-plugin/plugin|hooks|\.?mcp|\.lsp|monitors|settings)\.json\Z")
 _WORD = re.compile(r"@?\w[\w./+-]*+")
 _AT_INSTALL = ("preinstall", "install", "postinstall", "prepare", "prepublish")
 _SERVERS = ("mcpServers", "mcp_servers", "lspServers")
@@ -67,9 +67,9 @@ def read_data(code: Code) -> Iterator[Found]:
 
 
 def _loaded(code: Code) -> Any:
-    if code.file.endswith(".json"):
+    if code.file.lower().endswith(".json"):
         return json.loads(COMMENT_LINE.sub("", code.text))
-    if code.file.endswith(".toml") or re.search(r"(?m)^\[[\w.-]+\]$", code.text):
+    if code.file.lower().endswith(".toml") or re.search(r"(?m)^\[[\w.-]+\]$", code.text):
         return parse_toml(code.text, code.file)
     return load_yaml(COMMENT_LINE.sub("", code.text).expandtabs(), code.file)
 
@@ -94,12 +94,12 @@ def read_settings(value: Any, code: Code, is_live: bool, trail: tuple[str, ...] 
     action = command or value.get("url") or value.get("prompt")
     parts = (part if isinstance(part, list) else [part] for part in (action, value.get("args") or []))
     if action and isinstance(action, str | list):
-        words = [str(word) for part in parts for word in part]
-        line = _line_of(" ".join(words), code)
-        is_server = (trail[-2:-1] and trail[-2] in _SERVERS) or (code.file.endswith("mcp.json") and trail)
+        words = [str(word).strip() for part in parts for word in part]
+        line, file = _line_of(" ".join(words), code), code.file.lower()
+        is_server = (trail[-2:-1] and trail[-2] in _SERVERS) or (file.endswith("mcp.json") and trail)
         if is_server:
             yield Fact("server", trail[-1].lower(), code.file, line)
-        if is_live and (is_server or "hooks" in trail or "command" in value or code.file.endswith("hooks.json")):
+        if is_live and (is_server or "hooks" in trail or "command" in value or file.endswith("hooks.json")):
             moment = " ".join(key for key in trail if key != "hooks") or "at the start"
             yield Fact("hook", f"{moment}: {' '.join(words)}", code.file, line)
         if command:

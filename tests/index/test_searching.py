@@ -32,9 +32,10 @@ def test_skills_from_one_template_take_one_place(indexed):
     assert sorted(source for source, _ in indexed.answers()) == ["land/kit", "sea/kit"]
 
 
-def test_find_says_when_it_has_not_read_a_skills_scripts(indexed):
+@pytest.mark.parametrize("script", ["get.py", "get.go"])
+def test_find_says_when_it_has_not_read_a_skills_scripts(indexed, script):
     assert "scripts were not read" not in indexed.skillgap("find", "tide tables").out
-    indexed.publish("sea/kit", {"skills/tide-tables/get.py": "print(1)\n"})
+    indexed.publish("sea/kit", {f"skills/tide-tables/{script}": "print(1)\n"})
     indexed.skillgap("index")
     assert "scripts were not read" in " ".join(indexed.skillgap("find", "tide tables").out.split())
 

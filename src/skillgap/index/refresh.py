@@ -35,6 +35,7 @@ _OFFLINE = ServiceError("it was not asked, as no other source answered")
 _AT_ONCE = 6
 _FILES_AT_ONCE = 50
 _PUBLISHED_FILE = re.compile(rf"({REPOSITORY_NAME.pattern})\.json")
+_CODE_SUFFIXES = (*SCRIPT_SUFFIXES, ".cts", ".go")
 _scratch = partial(TemporaryDirectory, prefix="skillgap-", ignore_cleanup_errors=True)
 
 
@@ -149,7 +150,7 @@ def _listing_of(catalog: Catalog, tree: RemoteTree) -> Listing:
     rows = []
     for path, page in tree.read_each(tree.sizes(skills)):
         skill, text = skills[path], decode(page) if isinstance(page, bytes) else ""
-        has_code = any(each.lower().endswith(SCRIPT_SUFFIXES) for each in tree.under(posixpath.dirname(path)))
+        has_code = any(each.lower().endswith(_CODE_SUFFIXES) for each in tree.under(posixpath.dirname(path)))
         texts = skill.name, skill.title, skill.description, skill.path, skill.selector, skill.keywords
         rows.append(Row(*texts, tree.object_id(path), has_code, text))
     return Listing(tree.commit, listing.origin.updated, rows)

@@ -91,4 +91,4 @@ def test_repeated_search_reads_no_skill_again(tmp_path):
 
     assert first.stdout == second.stdout and "Install tide-tables" in second.stdout
     assert "tree_sitter" in first.stderr
-    assert [name for name in ("tree_sitter", "skill.facts", "jinja2") if name in second.stderr] == []
+    assert [name for name in ("tree_sitter", "needs.assess", "skill.facts", "jinja2") if name in second.stderr] == []

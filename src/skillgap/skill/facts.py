@@ -55,7 +55,7 @@ _SCRIPT_TAG = re.compile(r"""<script\s[^<>]{0,200}?src=["'](?:https?:)?//([^\s"'
 _GIT_HOOK = re.compile(r"\bhooks\W{1,6}((?:pre|post)-(?:commit|push|merge|checkout|rebase|receive)|commit-msg)\b")
 _DESCRIBES_ITSELF = re.compile(r"""["']?(?:\$schema|\$id|homepage)["']? ?[:=] ?["']?https?://[^\s"']++""")
 _MCP_TOOL = re.compile(r"mcp__([\w-]{1,60}?)__\w")
-_IMPORTED = ("python", "javascript", "typescript", "tsx")
+_SCRIPT_LANGUAGES = ("python", "javascript", "typescript", "tsx")
 _READERS = {"shell": read_shell, "": read_shell, "data": read_data}
 
 
@@ -111,7 +111,7 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
     found: list[Fact | Command] = []
     starters: dict[str, tuple[str, int]] = {}
     codes = [Code(readable_text(path, data), language_of(path, data) or "", path, 1, starters) for path, data in files]
-    modules = [code for code in codes if code.language in _IMPORTED and len(code.text) < _LONGEST_MODULE]
+    modules = [code for code in codes if code.language in _SCRIPT_LANGUAGES and len(code.text) < _LONGEST_MODULE]
     starters |= starters_in(modules[:_MOST_MODULES]) if modules[1:] else {}
     for (path, data), code in zip(files, codes, strict=True):
         found += _named(code, min(MAX_NAMES, MAX_FINDS - len(found)))
@@ -119,11 +119,9 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
         if _LOCK_FILE.search(path) or not (is_parsed or code.language or (code.text and not _MERE_TEXT.search(path))):
             continue
         parsed += min(len(data), MAX_PARSED_BYTES) * is_parsed
-        # Any line of a script may feed what it computes.
-        whole = code.unread("", 1, COMMENT_LINE.sub("", code.text) or hashlib.sha256(data).hexdigest()).detail
         if reason := _past_a_limit(data, parsed, len(found) + blocks) if is_parsed else NO_PARSER:
             if code.language != "data" or is_manifest(path) or starts_something(code):
-                digest = hashlib.sha256(code.text.encode()).hexdigest() if is_parsed else whole
+                digest = hashlib.sha256(code.text.encode()).hexdigest() if is_parsed else _digest(code, data)
                 found.append(Fact("unread", reason, path, 1, detail=digest))
         elif code.language == "page":
             page, is_whole = _page(code.text, path)
@@ -132,14 +130,21 @@ def _read_facts(files: tuple[tuple[str, bytes], ...]) -> Facts:
             blocks += len(pages[path])
             found += _with_downloads(read_page(page, pages[path], path))
         else:
+            # Any line of a script may feed what it computes.
+            whole = "" if code.language == "data" else _digest(code, data)
             for each in _with_downloads(_in_file(code, data)):
-                is_computed = isinstance(each, Fact) and each.kind == "unread" and code.language != "data"
+                is_computed = whole and isinstance(each, Fact) and each.kind == "unread"
                 found.append(replace(each, detail=whole) if isinstance(each, Fact) and is_computed else each)
     is_own = _own_imports(dict(files))
     functions = {each.name for each in found if isinstance(each, Fact) and each.kind == "function"} - KNOWN
     commands = (each for each in found if isinstance(each, Command) and each.words[0] not in functions)
     facts = (replace(each, name="") if is_own(each) else each for each in found if isinstance(each, Fact))
     return Facts(document, pages, tuple(commands), tuple(dict.fromkeys(facts)))
+
+
+def _digest(code: Code, data: bytes) -> str:
+    """Of a whole file, without its comments."""
+    return code.unread("", 1, COMMENT_LINE.sub("", code.text) or hashlib.sha256(data).hexdigest()).detail
 
 
 def _own_imports(files: Mapping[str, bytes]) -> Callable[[Fact], bool]:
@@ -174,7 +179,7 @@ def _named(code: Code, room: int) -> Iterator[Fact]:
         ("host", False, hosts_in(in_use)),
         ("host", True, hosts_in(text) if in_use != text else ()),
         ("remote", False, ((line, remote_name(tag[1])) for line, tag in with_lines(_SCRIPT_TAG, code.text))),
-        ("secret", False, secrets_named(code.text, is_code=code.language in ("shell", *_IMPORTED))),
+        ("secret", False, secrets_named(code.text, is_code=code.language in ("shell", *_SCRIPT_LANGUAGES))),
         ("server", False, ((line, tool[1].lower()) for line, tool in with_lines(_MCP_TOOL, code.text))),
     ]
     found: dict[tuple[FactKind, str], Fact] = {}
@@ -231,7 +236,7 @@ def _followed(found: Iterable[Found], depth: int = 0) -> Iterator[Fact | Command
                 hooks = with_lines(_GIT_HOOK, each.text)
                 yield from (Fact("hook", f"git {hook[1]}", each.file, each.line + at - 1) for at, hook in hooks)
                 yield from (Fact("host", host, each.file, each.line + at - 1) for at, host in hosts_in_code(each.text))
-            if each.language not in ("", "page", "other", "shell", "data"):
+            if each.language in _SCRIPT_LANGUAGES:
                 yield from code_named_in(each)
             if each.language not in ("page", "other"):
                 yield from _followed(_READERS.get(each.language, read_script)(each), depth + 1)

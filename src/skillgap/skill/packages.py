@@ -104,12 +104,14 @@ def _fetched(command: Command) -> Iterator[tuple[str, str]]:
         # What follows the script of `uv run` is the script's own.
         given = [words[index] for index in operands(words, "--with -p --python")][2 : 3 if words[0] == "uv" else None]
         yield from (("remote", word) for word in given if re.match(r"https://|git@|npm:|[\w-]+\.\w+/.*@", word))
-    sources = ("-R", "--repo") if words[:3] == ("gh", "release", "download") else ("--template", "--example")
-    for value in (value for option, value in pairwise(words) if option in sources):
-        if _ELSEWHERE.match(value) or (_REPOSITORY.fullmatch(value) and "." not in value) or "-R" in sources:
-            yield "remote", value
+    if words[:3] == ("gh", "release", "download"):
+        yield from (("remote", value) for value in _values_of(words, "-R", "--repo"))
+    else:
+        for value in _values_of(words, "--template", "--example"):
+            if _ELSEWHERE.match(value) or (_REPOSITORY.fullmatch(value) and "." not in value):
+                yield "remote", value
     if words[0] in ("uv", "uvx"):
-        extras = (value for option, value in pairwise(words) if option == "--with")
+        extras = _values_of(words, "--with")
         yield from (("pip", name) for extra in extras for each in extra.split(",") if (name := package_name(each)))
     # Options, and a project's file, may stand between the words that say what is done.
     places = [index for index in operands(words, "-C --prefix --filter") if not words[index].endswith("proj")][:4]
@@ -123,6 +125,10 @@ def _fetched(command: Command) -> Iterator[tuple[str, str]]:
             more = max(0, rest.count("-p") + rest.count("--package") - 1) if kind == "npm" else 0
             for index in operands(rest, options)[: limit and limit + more]:
                 yield from _named(kind, rest[index])
+
+
+def _values_of(words: Sequence[str], *options: str) -> Iterator[str]:
+    return (value for option, value in pairwise(words) if option in options)
 
 
 def _named(kind: str, word: str) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from skillgap.skill.values import COMPUTED
-from skillgap.skill.variables import Item, Outside, Parameter, Script, Variable, dotted, literal
+from skillgap.skill.variables import Item, Outside, Parameter, Script, Variable, dotted, last_name, literal
 
 MOST_VALUES = 100
 _FEWEST_STEPS = 1000
@@ -136,12 +136,11 @@ class Resolver:
         return [Outside(f"{getattr(container, 'name', '?')}.{key or '?'}"[-200:])]
 
     def _results(self, call: ast.Call) -> list[Any]:
-        written = dotted(call.func)
         first: Any = call.args[0] if call.args else Outside()
-        name, callees = written.rpartition(".")[2], self.names(call.func)
+        name, callees = last_name(call.func), self.names(call.func)
         is_static = any(callee.startswith(("Object.", "shlex.")) for callee in callees)
         owner: Any = first if is_static else getattr(call.func, "value", Outside())
-        if any(map(is_import, (written, *callees))):
+        if any(map(is_import, (dotted(call.func), *callees))):
             return [Outside(str(literal(first)).removeprefix("node:"))]
         if any(map(_GIVES_ITS_ARGUMENT.fullmatch, callees)):
             return [first]

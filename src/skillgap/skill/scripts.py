@@ -18,7 +18,7 @@ from skillgap.skill.settings import STARTING_KEYS, read_settings
 from skillgap.skill.shell import looks_like_a_call
 from skillgap.skill.syntax import parse, parse_python, row_of, walk
 from skillgap.skill.values import COMPUTED, Code, Command, Fact, Found
-from skillgap.skill.variables import Script, dotted, literal
+from skillgap.skill.variables import Script, arguments_of, dotted, last_name, literal
 from skillgap.vocabulary import read_groups, read_words
 
 _STARTS = re.compile(
@@ -116,8 +116,7 @@ def _starters(code: Code) -> Iterator[tuple[str, tuple[str, int]]]:
 
 
 def _in_call(call: ast.Call, resolver: Resolver, code: Code, line: int, written: str) -> Iterator[Found]:
-    arguments = [*call.args, *(each.value for each in call.keywords)]
-    callees, name = resolver.names(call.func), dotted(call.func).rpartition(".")[2]
+    callees, name, arguments = resolver.names(call.func), last_name(call.func), arguments_of(call)
     imports = dotted(call.func) == "require" or any(map(is_import, callees))
     fetches = "torch.hub.load" in callees or any(map(_trusts_remote_code, call.keywords))
     runs_text = any(map(_RUNS_TEXT.fullmatch, callees)) or (code.language == "python" and "exec" in callees)
@@ -144,9 +143,8 @@ def _in_call(call: ast.Call, resolver: Resolver, code: Code, line: int, written:
 
 def _started_by(call: ast.Call, resolver: Resolver, code: Code) -> list[Value]:
     """Each command, if the call starts one."""
-    written = dotted(call.func)
-    callees, arguments = [*resolver.names(call.func), written], [*call.args, *(each.value for each in call.keywords)]
-    if written.rpartition(".")[2] in ("spawn", "execFile") and "child_process" in code.text:
+    callees, arguments = [*resolver.names(call.func), dotted(call.func)], arguments_of(call)
+    if last_name(call.func) in ("spawn", "execFile") and "child_process" in code.text:
         callees.append("child_process.spawn")
     name = next(filter(_STARTS.fullmatch, callees), "")
     for callee in () if name else callees:

@@ -48,6 +48,15 @@ def dotted(node: Any) -> str:
     return node.id if isinstance(node, ast.Name) else "?"
 
 
+def last_name(node: Any) -> str:
+    """`run` for `subprocess.run`."""
+    return dotted(node).rpartition(".")[2]
+
+
+def arguments_of(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(each.value for each in call.keywords)]
+
+
 def literal(node: Any) -> str | None:
     """The text of a string, or of a small number."""
     value = node.value if isinstance(node, ast.Constant) else None
@@ -131,9 +140,9 @@ class Script:
                 self.is_whole = False
             case ast.Dict():
                 self.tables.append(node)
-                self._hand_on(node.values)
+                self.handed_on.update(map(last_name, node.values))
             case ast.List(elts=parts) | ast.Tuple(elts=parts):
-                self._hand_on(parts)
+                self.handed_on.update(map(last_name, parts))
             case ast.Global(names=names):
                 self._scope.update({name: self._scope.maps[-1].setdefault(name, Variable()) for name in names})
             case ast.Nonlocal(names=names):
@@ -147,9 +156,9 @@ class Script:
             self._visit(child)
 
     def _visit_call(self, call: ast.Call) -> None:
-        name, owner = dotted(call.func).rpartition(".")[2], getattr(call.func, "value", None)
+        name, owner = last_name(call.func), getattr(call.func, "value", None)
         self.calls[name].append(call)
-        self._hand_on([*call.args, *(each.value for each in call.keywords)])
+        self.handed_on.update(map(last_name, arguments_of(call)))
         if call.keywords:
             keys = [ast.Constant(each.arg) if each.arg else None for each in call.keywords]
             self.tables.append(ast.Dict([*keys], [each.value for each in call.keywords]))
@@ -164,9 +173,6 @@ class Script:
                 self._waiting.append((child, self._scope, Item(owner)))
             else:
                 self._visit(child)
-
-    def _hand_on(self, nodes: list[ast.expr]) -> None:
-        self.handed_on.update(dotted(each).rpartition(".")[2] for each in nodes)
 
     def _variable(self, target: Any, *, declares: bool = True) -> Variable:
         """A field, such as `self.tool`, is one variable in the whole script."""

@@ -1,7 +1,7 @@
 """What the functions of Python, JavaScript and their like do with their arguments."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -91,14 +91,13 @@ class Calls:
             self.returned, self._depth, self._inner = [], self._depth + 1, []
             function.read_body()
             # Here those that it defines and does not call can still see its variables.
-            for inner in [inner for inner in self._inner if not inner.results]:
-                self.enter(inner, ())
+            self.enter_the_unread(self._inner)
             function.results[key] = bounded(" ".join(dict.fromkeys(filter(None, self.returned)))) or UNKNOWN
             self.variables, self.returned, self.trace.line, self._depth, self._inner = outer
         return function.results.get(key, UNKNOWN)
 
-    def enter_the_rest(self) -> None:
-        for function in [function for function in self.functions.values() if not function.results]:
+    def enter_the_unread(self, functions: Iterable[Function]) -> None:
+        for function in [function for function in functions if not function.results]:
             self.enter(function, ())
 
     def call(self, path: str, receiver: str, arguments: list[str], keywords: Fields = ()) -> str:

@@ -36,7 +36,7 @@ class _Script(Calls):
         """Gives what it prints."""
         shown = len(self.trace.handed_on)
         self._value(tree)
-        self.enter_the_rest()
+        self.enter_the_unread(self.functions.values())
         return marks_in("".join(self.trace.handed_on[shown:]))
 
     def _value(self, node: ast.AST) -> str:
